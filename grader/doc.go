@@ -1,0 +1,2 @@
+// Package grader replays a submission and scores it.
+package grader

@@ -1,0 +1,40 @@
+// Package engines names the tools that the binary can be.
+package engines
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"labctl/internal/event"
+	"labctl/internal/tool"
+)
+
+// Table maps each name that the binary answers to onto its engine.
+var Table = map[string]tool.Main{
+	// Ansible: running plays.
+
+	// Ansible: inventories, settings and secrets.
+
+	// OpenTofu.
+}
+
+// Worker runs Ansible modules on a node.
+var Worker tool.Worker
+
+// NameOf gives the tool that a program path stands for.
+func NameOf(program string) string {
+	return strings.TrimSuffix(filepath.Base(program), ".exe")
+}
+
+// RunAlone runs a tool outside any lab, on the process's own streams.
+func RunAlone(name string, args []string) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return Table[name](ctx, tool.Call{
+		Name: name, Args: args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Emit: func(event.Event) {},
+	})
+}

@@ -1,0 +1,46 @@
+// Package event holds what engines tell the grader. Events are plain data that travel as JSON.
+package event
+
+import "fmt"
+
+// Event is one thing that happened in a run of a tool. Exactly one field is set.
+type Event struct {
+	// Unsupported is something that the real tool has and the engine lacks: the step cannot be graded.
+	Unsupported *Problem `json:"unsupported,omitempty"`
+	// Mistake is an error in the learner's files or command line that stopped the tool.
+	Mistake *Problem `json:"mistake,omitempty"`
+
+	Task      *Task      `json:"task,omitempty"`
+	Recap     *Recap     `json:"recap,omitempty"`
+	Inventory *Inventory `json:"inventory,omitempty"`
+	Variable  *Variable  `json:"variable,omitempty"`
+	Tofu      *Tofu      `json:"tofu,omitempty"`
+}
+
+// Problem is an error, worded for a learner, with its cure.
+type Problem struct {
+	Message string   `json:"message"`
+	At      Position `json:"at,omitzero"`
+}
+
+// Position is a place in a file. File is absolute in an event; Line counts from 1, and 0 means unknown.
+type Position struct {
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+}
+
+func (p Position) String() string {
+	if p.Line == 0 {
+		return p.File
+	}
+	return fmt.Sprintf("%s:%d", p.File, p.Line)
+}
+
+// Run is one command of a built-in tool, with all that it reported.
+type Run struct {
+	Tool   string   `json:"tool"`
+	Args   []string `json:"args"`
+	Dir    string   `json:"dir"`
+	Code   int      `json:"code"`
+	Events []Event  `json:"events,omitempty"`
+}

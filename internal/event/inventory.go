@@ -1,0 +1,34 @@
+package event
+
+import "encoding/json"
+
+// Inventory is an inventory as a tool loaded it.
+type Inventory struct {
+	Files []InventoryFile `json:"files"`
+}
+
+// InventoryFile is a file that loading an inventory came across.
+type InventoryFile struct {
+	Path   string `json:"path"`
+	Read   bool   `json:"read"`
+	Reason string `json:"reason"` // how it was read, or why it was skipped
+}
+
+// Variable is every setting of a watched variable that a host could see, at a task or in the inventory.
+type Variable struct {
+	Name     string    `json:"name"`
+	Host     string    `json:"host"`
+	Task     string    `json:"task,omitempty"` // empty for the inventory alone
+	At       Position  `json:"at,omitzero"`    // of the task
+	Settings []Setting `json:"settings"`       // lowest to highest: the last one wins
+	// Value is the winner's value after templating.
+	Value json.RawMessage `json:"value,omitempty"`
+}
+
+// Setting is one place that sets a variable.
+type Setting struct {
+	Place string          `json:"place"`
+	Scope string          `json:"scope,omitempty"` // the group, host or role
+	At    Position        `json:"at,omitzero"`
+	Value json.RawMessage `json:"value"` // as written
+}
