@@ -1,0 +1,159 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"labctl/grader"
+	"labctl/internal/term"
+)
+
+// A finding is one thing to tell about a step that did not pass. Its text is safe to display.
+type finding struct {
+	title   string // what the check asks; empty for the step's own cause
+	message string
+	file    string
+	line    int
+}
+
+// findings returns the step's one cause if it has one, or else its failed checks, without repeats.
+func findings(step grader.StepResult) []finding {
+	if step.Status == grader.Passed {
+		return nil
+	}
+	if step.Message != "" {
+		return []finding{{"", clean(step.Message), term.Line(step.File), step.Line}}
+	}
+	var found []finding
+	for _, check := range step.Checks {
+		if check.Status == grader.Passed {
+			continue
+		}
+		f := finding{term.Line(check.Title), clean(check.Message), term.Line(check.File), check.Line}
+		f.message = cmp.Or(f.message, fmt.Sprintf("The %s check did not pass.", term.Line(check.Type)))
+		if !slices.ContainsFunc(found, f.sameCause) {
+			found = append(found, f)
+		}
+	}
+	return found
+}
+
+func (f finding) sameCause(other finding) bool {
+	return f.message == other.message && f.file == other.file && f.line == other.line
+}
+
+// place returns "file:line", "file" or "".
+func (f finding) place() string {
+	if f.file != "" && f.line > 0 {
+		return fmt.Sprintf("%s:%d", f.file, f.line)
+	}
+	return f.file
+}
+
+// String returns the message, after its place unless the message starts with that.
+func (f finding) String() string {
+	if place := f.place(); place != "" && !strings.HasPrefix(f.message, place) {
+		return place + ": " + f.message
+	}
+	return f.message
+}
+
+// explain returns all of a step's findings as text.
+func explain(step grader.StepResult) string {
+	var lines []string
+	for _, f := range findings(step) {
+		lines = append(lines, f.String())
+	}
+	return strings.Join(lines, "\n")
+}
+
+// headline says in a line why a submission did not pass.
+func headline(result grader.Result) string {
+	if result.Message != "" {
+		return firstLine(clean(result.Message))
+	}
+	for _, step := range result.Steps {
+		if found := findings(step); step.Status == result.Status && len(found) > 0 {
+			return term.Line(step.ID) + ": " + firstLine(found[0].String())
+		}
+	}
+	return ""
+}
+
+// verdict is a result in a few words. One that could not be graded has no points.
+func verdict(result grader.Result) string {
+	switch result.Status {
+	case grader.Passed:
+		return fmt.Sprintf("Passed: %d of %s", result.Score, plural(result.MaxScore, "point"))
+	case grader.Failed:
+		return fmt.Sprintf("Failed: %d of %s", result.Score, plural(result.MaxScore, "point"))
+	}
+	return "Could not grade"
+}
+
+// stepPoints returns "2/3", or "" for a step that has no points or could not be graded.
+func stepPoints(step grader.StepResult) string {
+	score, maximum := step.Points()
+	if maximum == 0 || step.Status == grader.Error {
+		return ""
+	}
+	return fmt.Sprintf("%d/%d", score, maximum)
+}
+
+func stepTitle(step grader.StepResult) string { return term.Line(cmp.Or(step.Title, step.ID)) }
+
+func labTitle(result grader.Result) string { return term.Line(cmp.Or(result.Title, result.Lab)) }
+
+// concealed leaves of each hidden check only its status and points.
+func concealed(results iter.Seq[grader.Result]) iter.Seq[grader.Result] {
+	return func(yield func(grader.Result) bool) {
+		for result := range results {
+			result.Steps = slices.Clone(result.Steps)
+			for i, step := range result.Steps {
+				result.Steps[i].Checks = slices.Clone(step.Checks)
+				for k, check := range step.Checks {
+					if check.Hidden {
+						result.Steps[i].Checks[k] = conceal(check)
+					}
+				}
+			}
+			if !yield(result) {
+				return
+			}
+		}
+	}
+}
+
+func conceal(check grader.CheckResult) grader.CheckResult {
+	bare := grader.CheckResult{Type: "hidden", Status: check.Status, Score: check.Score, MaxScore: check.MaxScore, Hidden: true}
+	if check.Status != grader.Passed {
+		bare.Message = "A hidden check did not pass."
+	}
+	return bare
+}
+
+func clean(text string) string { return term.Safe(strings.TrimRight(text, "\n")) }
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return strings.ReplaceAll(line, "\t", " ")
+}
+
+// clip cuts the middle out of text longer than limit bytes: a log's start and end tell the most.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	head, tail := strings.ToValidUTF8(text[:limit/2], ""), strings.ToValidUTF8(text[len(text)-limit/2:], "")
+	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, len(text)-len(head)-len(tail), tail)
+}
+
+func plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,224 @@
+package report
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+
+	"labctl/grader"
+	"labctl/internal/term"
+)
+
+const (
+	findingsShown = 4 // a step; the first few are enough to go on with
+	underStep     = "      "
+)
+
+func writeTerminal(j *job) error {
+	if j.getenv("GITHUB_ACTIONS") != "" {
+		j.fenced(j.terminal)
+	} else {
+		j.terminal()
+	}
+	return nil
+}
+
+// fenced keeps GitHub's runner from obeying workflow commands in what write prints. Indenting is
+// not enough: the runner finds ##[name] anywhere in a line.
+func (j *job) fenced(write func()) {
+	token := rand.Text()
+	j.printf("::stop-commands::%s\n", token)
+	write()
+	j.printf("::%s::\n", token)
+}
+
+func (j *job) terminal() {
+	class := tallyOf(j.results)
+	switch {
+	case class.Total == 1:
+		j.submission(j.first())
+		return
+	case j.Verbose:
+		for result := range j.results {
+			j.submission(result)
+			j.printf("\n")
+		}
+	case class.Total > 0:
+		j.class(class)
+	}
+	j.printf("%s\n", j.palette.Bold(class.String()))
+}
+
+// class prints a line for each submission.
+func (j *job) class(class tally) {
+	nameWidth, pointsWidth := 0, len(fmt.Sprintf("%d/%[1]d", class.MaxScore))
+	for result := range j.results {
+		nameWidth = max(nameWidth, min(term.Width(term.Line(result.Submission)), 48))
+	}
+	j.printf("%s\n\n", j.palette.Bold(labTitle(j.first())))
+	for result := range j.results {
+		points, why := fmt.Sprintf("%d/%d", result.Score, result.MaxScore), headline(result)
+		if result.Status == grader.Error {
+			points, why = "", "could not grade: "+why
+		}
+		line := term.Pad(term.Line(result.Submission), nameWidth) + "  " + term.PadLeft(points, pointsWidth)
+		if why != "" {
+			line += "  " + j.palette.Dim(term.Truncate(why, max(cmp.Or(j.columns, 200)-term.Width(line)-7, 20)))
+		}
+		j.printf("  %s %s\n", j.mark(result.Status), line)
+	}
+	j.printf("\n")
+}
+
+// submission prints a line for each step, and under it what went wrong.
+func (j *job) submission(result grader.Result) {
+	j.printf("%s  %s\n\n", j.palette.Bold(labTitle(result)), j.palette.Dim(term.Line(result.Submission)))
+	var idWidth, titleWidth, pointsWidth int
+	for _, step := range result.Steps {
+		idWidth = max(idWidth, term.Width(term.Line(step.ID)))
+		titleWidth = max(titleWidth, term.Width(term.Line(step.Title)))
+		pointsWidth = max(pointsWidth, len(stepPoints(step)))
+	}
+	if j.columns > 0 {
+		titleWidth = min(titleWidth, max(j.columns-idWidth-pointsWidth-9, 10))
+	}
+	for i, step := range result.Steps {
+		title := term.Pad(term.Truncate(term.Line(step.Title), titleWidth), titleWidth)
+		line := term.Pad(term.Line(step.ID), idWidth) + "  " + title + "  " + term.PadLeft(stepPoints(step), pointsWidth)
+		j.printf("  %s %s\n", j.mark(step.Status), strings.TrimRight(line, " "))
+		if j.Verbose {
+			j.everything(step)
+		} else if step.Message == "" || step.Message != result.Message {
+			j.causes(step, result.Steps[:i])
+		}
+	}
+	if len(result.Steps) > 0 {
+		j.printf("\n")
+	}
+	for _, note := range result.Notes {
+		j.paragraph("", "Note: "+clean(note), j.palette.Dim)
+	}
+	j.printf("%s\n", j.palette.Bold(j.colour(result.Status)(verdict(result))))
+	if result.Message != "" {
+		j.paragraph("", clean(result.Message), plain)
+	}
+	if result.Status == grader.Error {
+		j.paragraph("", "This says nothing about the work: there is no score.", j.palette.Dim)
+	}
+}
+
+// causes prints why a step did not pass, and only refers to what an earlier step has told.
+func (j *job) causes(step grader.StepResult, earlier []grader.StepResult) {
+	found := findings(step)
+	if step.Status == grader.Blocked {
+		j.paragraph(underStep, cmp.Or(clean(step.Message), "Blocked by an earlier step."), j.palette.Dim)
+		return
+	}
+	var repeats []string
+	for _, before := range earlier {
+		told, left := findings(before), len(found)
+		told = told[:min(len(told), findingsShown)]
+		found = slices.DeleteFunc(found, func(f finding) bool { return slices.ContainsFunc(told, f.sameCause) })
+		if len(found) < left && !slices.ContainsFunc(step.Checks, hiddenFailure) {
+			repeats = append(repeats, term.Line(before.ID))
+		} else if len(found) < left {
+			found = findings(step) // two hidden checks read alike, and need not share a cause
+		}
+	}
+	for _, f := range found[:min(len(found), findingsShown)] {
+		j.finding(f, len(found)+len(repeats) > 1)
+	}
+	if more := len(found) - findingsShown; more > 0 {
+		j.paragraph(underStep, fmt.Sprintf("and %d more (--verbose shows all)", more), j.palette.Dim)
+	}
+	if len(repeats) > 0 {
+		lead := "Same cause as in "
+		if len(found) > 0 {
+			lead = "Also what failed in "
+		}
+		j.paragraph(underStep, lead+strings.Join(repeats, " and ")+".", j.palette.Dim)
+	}
+}
+
+func hiddenFailure(check grader.CheckResult) bool {
+	return check.Hidden && check.Status != grader.Passed
+}
+
+// finding prints a message with its place in colour, as an item of a list if there are several.
+func (j *job) finding(f finding, several bool) {
+	lead, indent := underStep, underStep
+	if several {
+		lead, indent = underStep+j.palette.Dim("·")+" ", underStep+"  "
+	}
+	for i, line := range j.wrap(f.String(), len(indent)) {
+		if rest, found := strings.CutPrefix(line, f.place()); found && i == 0 {
+			line = j.palette.Cyan(f.place()) + rest
+		}
+		j.printf("%s\n", strings.TrimRight(lead+line, " "))
+		lead = indent
+	}
+}
+
+// everything prints a step's command, output and every check.
+func (j *job) everything(step grader.StepResult) {
+	if step.Command != "" {
+		j.paragraph(underStep, "$ "+clean(step.Command), j.palette.Cyan)
+	}
+	for line := range strings.Lines(strings.Trim(term.Transcript(step.Output), "\n")) {
+		j.printf("%s%s\n", underStep, j.palette.Dim(strings.TrimRight("│ "+line, " \n")))
+	}
+	if step.Message != "" {
+		j.finding(finding{"", clean(step.Message), term.Line(step.File), step.Line}, false)
+	}
+	for _, check := range step.Checks {
+		j.printf("%s%s %s\n", underStep, j.mark(check.Status), term.Line(cmp.Or(check.Title, check.Type)))
+		if check.Message != "" && check.Message != step.Message {
+			j.paragraph(underStep+"  ", finding{"", clean(check.Message), term.Line(check.File), check.Line}.String(), plain)
+		}
+	}
+}
+
+func (j *job) paragraph(indent, text string, paint func(string) string) {
+	for _, line := range j.wrap(text, len(indent)) {
+		j.printf("%s\n", strings.TrimRight(indent+paint(line), " "))
+	}
+}
+
+// wrap leaves lines whole in a pipe, where someone may search them.
+func (j *job) wrap(text string, indent int) []string {
+	if j.columns == 0 {
+		return term.Wrap(text, 0)
+	}
+	return term.Wrap(text, max(min(j.columns, 110)-indent-1, 20))
+}
+
+func (j *job) mark(status grader.Status) string { return j.colour(status)(symbol(status)) }
+
+// symbol tells the statuses apart without colour.
+func symbol(status grader.Status) string {
+	switch status {
+	case grader.Passed:
+		return "✓"
+	case grader.Failed:
+		return "✗"
+	case grader.Blocked:
+		return "–"
+	}
+	return "?"
+}
+
+func (j *job) colour(status grader.Status) func(string) string {
+	switch status {
+	case grader.Passed:
+		return j.palette.Green
+	case grader.Failed:
+		return j.palette.Red
+	case grader.Blocked:
+		return j.palette.Dim
+	}
+	return j.palette.Yellow
+}
+
+func plain(s string) string { return s }
