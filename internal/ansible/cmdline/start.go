@@ -1,0 +1,75 @@
+package cmdline
+
+import (
+	"context"
+	"slices"
+
+	"labctl/internal/ansible/config"
+	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/vault"
+	"labctl/internal/tool"
+)
+
+// Setup is what a command works with once its options are read.
+type Setup struct {
+	Config *config.Config // with the command line laid over it
+	Vault  *vault.Keyring
+	Report *diag.Reporter
+
+	ctx     context.Context
+	call    tool.Call
+	options *Options
+}
+
+// Start loads the settings and gathers the vault passwords.
+func (o *Options) Start(ctx context.Context, call tool.Call, report *diag.Reporter) (*Setup, error) {
+	cfg, err := config.Load(report)
+	if err != nil {
+		return nil, err
+	}
+	for _, override := range o.overrides {
+		override(cfg)
+	}
+	if o.verbosity > 0 {
+		cfg.Verbosity = o.verbosity
+	}
+	keys, err := o.Keyring(ctx, cfg, vault.Asker{Stdin: call.Stdin, Stderr: call.Stderr}, report, false)
+	if err != nil {
+		return nil, err
+	}
+	return &Setup{Config: cfg, Vault: keys, Report: report, ctx: ctx, call: call, options: o}, nil
+}
+
+// Keyring gathers the vault passwords that the options and the settings name. If they name none and
+// one is needed, it asks. A source that fails is only a warning while another one works.
+func (o *Options) Keyring(ctx context.Context, cfg *config.Config, asker vault.Asker, report *diag.Reporter, needed bool) (*vault.Keyring, error) {
+	if o.askVault && len(o.passwordFiles) > 0 {
+		return nil, diag.Errorf(diag.Pos{}, "Give --ask-vault-pass or --vault-password-file, not both.").WithExit(diag.ExitFailed)
+	}
+	ids := slices.Concat(cfg.VaultIdentityList, o.vaultIDs)
+	for _, file := range append(slices.Clone(o.passwordFiles), cfg.VaultPasswordFile) {
+		if file != "" {
+			ids = append(ids, "@"+file)
+		}
+	}
+	if o.askVault || cfg.AskVaultPass || needed && len(ids) == 0 {
+		ids = append(ids, "prompt")
+	}
+	asker.DefaultID = cfg.VaultIdentity
+	keys := &vault.Keyring{MatchID: cfg.VaultIDMatch}
+	var failures []error
+	for _, id := range ids {
+		if secret, err := asker.Secret(ctx, id); err != nil {
+			failures = append(failures, err)
+		} else {
+			keys.Secrets = append(keys.Secrets, secret)
+		}
+	}
+	if len(failures) > 0 && len(keys.Secrets) == 0 {
+		return nil, failures[len(failures)-1]
+	}
+	for _, err := range failures {
+		report.Warn(err)
+	}
+	return keys, nil
+}

@@ -1,0 +1,65 @@
+// Package version holds the behaviours that differ between versions of ansible-core.
+package version
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+)
+
+// Variable is the environment variable that selects a version.
+const Variable = "LABCTL_ANSIBLE_VERSION"
+
+// Version is a release of ansible-core 2. The zero value is the newest.
+type Version struct{ behind int }
+
+const (
+	oldest = 14
+	newest = 20
+)
+
+// Behaviour is something that only some versions do.
+type Behaviour struct{ from, to int }
+
+// The table: each behaviour with the first and last minor version that has it.
+var (
+	// SkipsINIInDirectory: a directory inventory passes over files named *.ini.
+	SkipsINIInDirectory = Behaviour{oldest, 18}
+	// NamesJSONProfile: ansible-inventory --list has _meta.profile.
+	NamesJSONProfile = Behaviour{19, newest}
+)
+
+// Has reports whether this version behaves so.
+func (v Version) Has(b Behaviour) bool { return b.from <= v.Minor() && v.Minor() <= b.to }
+
+// Minor is 17 for 2.17.
+func (v Version) Minor() int { return newest - v.behind }
+
+// String gives the release that the engine is held to, such as "2.20.3".
+func (v Version) String() string {
+	patch := map[int]int{17: 6, 20: 3}[v.Minor()]
+	return fmt.Sprintf("2.%d.%d", v.Minor(), patch)
+}
+
+// Parse reads "2.17" or "2.17.6". The empty text is the newest version.
+func Parse(text string) (Version, error) {
+	if text == "" {
+		return Version{}, nil
+	}
+	if parts := strings.Split(text, "."); len(parts) >= 2 && len(parts) <= 3 && parts[0] == "2" {
+		if minor, err := strconv.Atoi(parts[1]); err == nil && oldest <= minor && minor <= newest {
+			return Version{newest - minor}, nil
+		}
+	}
+	return Version{}, fmt.Errorf("%q is not a version of ansible-core from 2.%d to 2.%d", text, oldest, newest)
+}
+
+// FromEnv gives the version that the environment selects.
+func FromEnv() (Version, error) {
+	v, err := Parse(os.Getenv(Variable))
+	if err != nil {
+		return v, fmt.Errorf("%s: %w", Variable, err)
+	}
+	return v, nil
+}
