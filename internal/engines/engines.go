@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"labctl/internal/ansible/modules"
 	"labctl/internal/event"
 	"labctl/internal/tool"
 )
@@ -23,7 +24,7 @@ var Table = map[string]tool.Main{
 }
 
 // Worker runs Ansible modules on a node.
-var Worker tool.Worker
+var Worker tool.Worker = modules.Work
 
 // NameOf gives the tool that a program path stands for.
 func NameOf(program string) string {

@@ -1,0 +1,53 @@
+package kit
+
+import "context"
+
+// Host is what a module's control half needs from the executor, for one task on one host.
+// An error from any method ends the module and reaches the executor as it is.
+type Host interface {
+	// Name is the host's inventory name.
+	Name() string
+	// Find looks for a file or folder on the task's search path, trying the subfolder ("files" or
+	// "templates") first in each place. It returns the absolute path, or "" and the paths that it tried.
+	Find(subfolder, name string) (path string, tried []string)
+	// BaseDir is the playbook's folder, in which a relative destination on the control node lies.
+	BaseDir() string
+	// Decrypt opens the content of a file that starts with $ANSIBLE_VAULT.
+	Decrypt(path string, content []byte) ([]byte, error)
+	// Render renders the template file at an absolute path with the task's variables.
+	Render(path string, options TemplateOptions) (string, error)
+	// Variable returns a variable's templated value, or false if it is not defined.
+	Variable(name string) (any, bool)
+	// Send hands a request to the Worker on the host's node, as the task's account, and returns its reply.
+	Send(ctx context.Context, request []byte) ([]byte, error)
+}
+
+// TemplateOptions are the template module's settings. Every field is filled in.
+type TemplateOptions struct {
+	Source, Dest               string // as written, for template_path and template_destpath
+	TrimBlocks, LstripBlocks   bool
+	Newline                    string // "\n", "\r" or "\r\n"
+	BlockStart, BlockEnd       string
+	VariableStart, VariableEnd string
+	CommentStart, CommentEnd   string
+}
+
+// Control is one run of a module's control half.
+type Control struct {
+	Args
+	Context     context.Context
+	Host        Host
+	Check, Diff bool
+
+	// Remote runs the module's node half. A failure there is a result, not an error.
+	// Data is the content of a file, on its way in either direction.
+	Remote func(args Args, data []byte) (Result, []byte, error)
+	// Delegate runs another module in this one's place, with the arguments as the user gave them,
+	// less those dropped. It returns false if no module has that name.
+	Delegate func(name string, drop ...string) (Result, bool, error)
+}
+
+// HostError carries an error of the Host past the code that turns errors into failed results.
+type HostError struct{ Err error }
+
+func (h HostError) Error() string { return h.Err.Error() }

@@ -1,0 +1,96 @@
+// Package kit is what modules are written with: their description, their arguments and results, and
+// the means to act on a node without touching the state of the process that hosts them.
+package kit
+
+// Module describes one Ansible module and holds its code.
+type Module struct {
+	Name       string
+	Collection string   // empty for ansible.builtin
+	Aliases    []string // other short names
+	Options    []Option
+	// Attributes adds the options that all modules which write a file share: mode, owner, group and so on.
+	Attributes bool
+	// Exclusive lists the sets of options of which at most one may be given.
+	Exclusive [][]string
+	// FreeForm modules take a command line, which arrives as the argument named by RawParams.
+	FreeForm bool
+	// Open modules hand unknown options on to another module, which judges them.
+	Open  bool
+	Check CheckSupport
+	// NoAsync is set for the modules that Ansible refuses to run in the background.
+	NoAsync bool
+
+	// Control runs on the control node. When it is nil, the arguments go straight to Run.
+	Control func(*Control) (Result, error)
+	// Run runs on the managed node.
+	Run func(*Task) (Result, error)
+}
+
+// RawParams is the name of a free-form module's command line among its arguments.
+const RawParams = "_raw_params"
+
+// CheckSupport says what a module does in check mode.
+type CheckSupport int
+
+// The degrees of support for check mode.
+const (
+	CheckFull    CheckSupport = iota // predicts its change
+	CheckPartial                     // predicts it for some arguments, and is skipped for others
+	CheckNone                        // is skipped
+)
+
+// Type is what an option's value is converted to.
+type Type int
+
+// The types of options.
+const (
+	Str Type = iota
+	Bool
+	Int
+	Float
+	Path // text in which the node expands ~ and $NAME
+	List // of strings; text is split at commas
+	Dict // of strings
+	Mode // a permission: a number becomes its octal digits
+	Text // text as it is, a list or dictionary as JSON
+)
+
+// Option describes one argument of a module.
+type Option struct {
+	Name     string
+	Type     Type
+	Aliases  []string
+	Required bool
+	Default  string // as a user would write it; empty means none
+	Choices  []string
+	// Lacking marks an option that Ansible has and we refuse, unless it is given its default.
+	Lacking bool
+}
+
+var attributeOptions = []Option{
+	{Name: "mode", Type: Mode},
+	{Name: "owner"},
+	{Name: "group"},
+	{Name: "attributes", Aliases: []string{"attr"}},
+	{Name: "unsafe_writes", Type: Bool},
+	{Name: "seuser"},
+	{Name: "serole"},
+	{Name: "setype"},
+	{Name: "selevel"},
+}
+
+// AllOptions returns the module's own options and the shared ones.
+func (m *Module) AllOptions() []Option {
+	if !m.Attributes {
+		return m.Options
+	}
+	return append(m.Options[:len(m.Options):len(m.Options)], attributeOptions...)
+}
+
+// FullName returns the name with its collection, such as "ansible.builtin.copy".
+func (m *Module) FullName() string {
+	if m.Collection == "" {
+		return "ansible.builtin." + m.Name
+	}
+	return m.Collection + "." + m.Name
+}

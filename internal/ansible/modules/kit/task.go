@@ -1,0 +1,110 @@
+package kit
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// Task is one run of a module on a node.
+type Task struct {
+	Args
+	Context     context.Context
+	Check, Diff bool
+	Env         map[string]string // the task's environment keyword
+	Data        []byte            // the file that came with the request
+
+	Report
+	Reply []byte // a file to send back
+}
+
+// Report is what a module tells the engine beside its result.
+type Report struct {
+	Paths    []string `json:"paths,omitempty"`
+	Command  string   `json:"command,omitempty"`
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// Manage notes that the task is about a file.
+func (t *Task) Manage(path string) {
+	if absolute, err := filepath.Abs(path); err == nil && !slices.Contains(t.Paths, absolute) {
+		t.Paths = append(t.Paths, absolute)
+	}
+}
+
+// Warn adds a warning for the user.
+func (t *Task) Warn(format string, args ...any) {
+	t.Warnings = append(t.Warnings, fmt.Sprintf(format, args...))
+}
+
+// Getenv reads the task's environment, which lies over that of the process.
+func (t *Task) Getenv(name string) (string, bool) {
+	if value, ok := t.Env[name]; ok {
+		return value, true
+	}
+	return os.LookupEnv(name)
+}
+
+// Environ returns the whole environment of the task. A later entry beats an earlier one.
+func (t *Task) Environ() []string {
+	env := os.Environ()
+	for name, value := range t.Env {
+		env = append(env, name+"="+value)
+	}
+	return env
+}
+
+// Expand replaces $NAME, ${NAME} and a leading ~ or ~user. What is not set stays as written.
+func (t *Task) Expand(text string) string { return t.ExpandHome(t.expandVariables(text)) }
+
+// ExpandHome replaces a leading ~ or ~user.
+func (t *Task) ExpandHome(path string) string {
+	if !strings.HasPrefix(path, "~") {
+		return path
+	}
+	name, _, _ := strings.Cut(path[1:], "/")
+	home, ok := t.Getenv("HOME")
+	if name != "" || !ok {
+		var user User
+		if user, ok = FindUser(name); name == "" {
+			user, ok = UserByID(os.Getuid())
+		}
+		home = user.Home
+	}
+	if !ok {
+		return path
+	}
+	if expanded := strings.TrimRight(home, "/") + path[1+len(name):]; expanded != "" {
+		return expanded
+	}
+	return "/"
+}
+
+func (t *Task) expandVariables(text string) string {
+	var out strings.Builder
+	for {
+		before, after, found := strings.Cut(text, "$")
+		out.WriteString(before)
+		if !found {
+			return out.String()
+		}
+		length := len(after) - len(strings.TrimLeftFunc(after, isWordCharacter))
+		name := after[:length]
+		if end := strings.IndexByte(after, '}'); strings.HasPrefix(after, "{") && end > 0 {
+			name, length = after[1:end], end+1
+		}
+		if value, ok := t.Getenv(name); ok {
+			out.WriteString(value)
+		} else {
+			out.WriteString("$" + after[:length])
+		}
+		text = after[length:]
+	}
+}
+
+func isWordCharacter(r rune) bool {
+	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+}

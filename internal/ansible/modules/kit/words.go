@@ -1,0 +1,63 @@
+package kit
+
+import (
+	"errors"
+	"strings"
+)
+
+// Split cuts a command line into words as a POSIX shell would, but expands nothing.
+func Split(line string) ([]string, error) {
+	var words []string
+	var word strings.Builder
+	var quote byte
+	inWord := false
+	for i := 0; i < len(line); i++ {
+		switch c := line[i]; {
+		case c == '\\' && quote != '\'':
+			if i++; i == len(line) {
+				return nil, errors.New("No escaped character")
+			}
+			if quote == '"' && line[i] != '"' && line[i] != '\\' {
+				word.WriteByte('\\')
+			}
+			word.WriteByte(line[i])
+			inWord = true
+		case quote != 0 && c == quote:
+			quote = 0
+		case quote != 0:
+			word.WriteByte(c)
+		case c == '\'' || c == '"':
+			quote, inWord = c, true
+		case c == ' ' || c == '\t' || c == '\n' || c == '\r':
+			if inWord {
+				words = append(words, word.String())
+				word.Reset()
+			}
+			inWord = false
+		default:
+			word.WriteByte(c)
+			inWord = true
+		}
+	}
+	if quote != 0 {
+		return nil, errors.New("No closing quotation")
+	}
+	if inWord {
+		words = append(words, word.String())
+	}
+	return words, nil
+}
+
+// Join makes a command line that Split, or a shell, cuts into those words.
+func Join(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = word
+		if word == "" || strings.ContainsFunc(word, needsQuotes) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+func needsQuotes(r rune) bool { return !isWordCharacter(r) && !strings.ContainsRune("@%+=:,./-", r) }

@@ -1,0 +1,137 @@
+package modules
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+
+	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/modules/kit"
+	"labctl/internal/jinja"
+)
+
+// Call is one run of a module for one host, or one item of a loop.
+type Call struct {
+	// Args are templated. A free-form module's command line is under RawParams.
+	Args        *jinja.Dict
+	Check, Diff bool
+	Env         map[string]string
+	// Async is the task's time limit in seconds, or 0. Run then waits for the end, unless Poll is 0.
+	Async, Poll int
+}
+
+// Outcome is what came of a Call.
+type Outcome struct {
+	// Result is what register stores. It always has "changed"; "failed" and "skipped" are there when true.
+	// It may hold "ansible_facts", and "diff", which callbacks leave out when they print a result.
+	Result *jinja.Dict
+	// Diffs is what --diff shows if the result is changed. It is empty outside diff mode.
+	Diffs    []Diff
+	Warnings []string
+	Paths    []string // the files that the module managed
+	Command  string   // what command, shell, raw or script ran
+}
+
+// Run runs a module. A task that fails is an Outcome. The error is one that the Host returned, as it
+// is, or a diag.Unsupported refusal without a position.
+func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) {
+	r := &run{ctx: ctx, call: call, host: host}
+	result, err := r.module(m, call.Args)
+	if cause, ok := errors.AsType[kit.HostError](err); ok {
+		return Outcome{}, cause.Err
+	} else if unsupported, ok := errors.AsType[*kit.Unsupported](err); ok {
+		return Outcome{}, diag.Unsupportedf(diag.Pos{}, "%s", unsupported.What)
+	} else if err != nil {
+		result = kit.AsResult(err)
+	}
+	outcome := Outcome{Warnings: r.report.Warnings, Paths: r.report.Paths, Command: r.report.Command}
+	if outcome.Result, err = registered(result); err == nil && call.Diff {
+		outcome.Diffs = diffsOf(outcome.Result.Value("diff"))
+	}
+	return outcome, err
+}
+
+type run struct {
+	ctx    context.Context
+	call   Call
+	host   Host
+	report kit.Report
+}
+
+func (r *run) module(m *Module, given *jinja.Dict) (kit.Result, error) {
+	switch {
+	case r.call.Async > 0 && m.NoAsync:
+		return nil, kit.Fail("This action (%s) does not support async.", m.Name)
+	case r.call.Async > 0 && r.call.Check:
+		return nil, kit.Fail("check mode and async cannot be used on same task.")
+	}
+	args, err := checkArguments(m, given)
+	if err != nil {
+		// Ansible judges arguments on the node, so an unreachable host is reported first.
+		if _, unreachable := r.host.Send(r.ctx, encode(request{Module: "ping"}, nil)); unreachable != nil {
+			return nil, kit.HostError{Err: unreachable}
+		}
+		return nil, err
+	}
+	if m.Control == nil {
+		result, _, err := r.remote(m, args, nil)
+		return result, err
+	}
+	return m.Control(&kit.Control{
+		Args: args, Context: r.ctx, Host: r.host, Check: r.call.Check, Diff: r.call.Diff,
+		Remote: func(args kit.Args, data []byte) (kit.Result, []byte, error) { return r.remote(m, args, data) },
+		Delegate: func(name string, drop ...string) (kit.Result, bool, error) {
+			other, rest := Find(name), given.Clone()
+			if other == nil && Elsewhere(name) {
+				return nil, true, kit.Lack("The module %q", name)
+			} else if other == nil || other == m {
+				return nil, false, nil
+			}
+			for _, option := range drop {
+				rest.Delete(option)
+			}
+			result, err := r.module(other, rest)
+			return result, true, err
+		},
+	})
+}
+
+func (r *run) remote(m *Module, args kit.Args, data []byte) (kit.Result, []byte, error) {
+	req := request{Module: m.Name, Args: args, Check: r.call.Check, Diff: r.call.Diff, Env: r.call.Env}
+	if r.call.Async > 0 {
+		req.Limit, req.Job, req.Detach = r.call.Async, newJobID(), r.call.Poll == 0
+	}
+	message, err := r.host.Send(r.ctx, encode(req, data))
+	if err != nil {
+		return nil, nil, kit.HostError{Err: err}
+	}
+	var answer reply
+	if data, err = decode(message, &answer); err != nil {
+		return nil, nil, err
+	}
+	if answer.Unsupported != "" {
+		return nil, nil, &kit.Unsupported{What: answer.Unsupported}
+	}
+	r.report.Paths = append(r.report.Paths, answer.Paths...)
+	r.report.Warnings = append(r.report.Warnings, answer.Warnings...)
+	if answer.Command != "" {
+		r.report.Command = answer.Command
+	}
+	return answer.Result, data, nil
+}
+
+// registered completes a result, and turns it into the engine's values.
+func registered(result kit.Result) (*jinja.Dict, error) {
+	result = kit.Result{"changed": false}.With(result)
+	for _, stream := range []string{"stdout", "stderr"} {
+		if text, ok := result[stream].(string); ok {
+			result[stream+"_lines"] = kit.Lines(text)
+		}
+	}
+	encoded, err := json.Marshal(result)
+	if err != nil {
+		return nil, err
+	}
+	dict := jinja.NewDict()
+	return dict, dict.UnmarshalJSON(encoded)
+}

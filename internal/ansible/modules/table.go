@@ -1,0 +1,28 @@
+// Package modules runs the Ansible modules that touch a node.
+//
+// Run is the half on the control node: it checks the arguments, reads local files and sends requests.
+// Work is the half on the managed node. Table lists the modules, which live in the packages below.
+package modules
+
+import (
+	"labctl/internal/ansible/modules/basic"
+	"labctl/internal/ansible/modules/kit"
+)
+
+// Table lists every module.
+var Table = []*Module{
+	&basic.AsyncStatus,
+	&basic.Command,
+	&basic.Ping,
+	&basic.Shell,
+}
+
+// The types that an executor needs.
+type (
+	Module          = kit.Module
+	Host            = kit.Host
+	TemplateOptions = kit.TemplateOptions
+)
+
+// RawParams is the argument that holds a free-form module's command line.
+const RawParams = kit.RawParams
