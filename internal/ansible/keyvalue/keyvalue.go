@@ -146,3 +146,13 @@ func escape(text string) (r rune, length int) {
 	}
 	return '\\', 1
 }
+
+// First splits the first word off text.
+func First(text string) (word, rest string) {
+	text = strings.TrimLeft(text, " \n")
+	end, err := wordEnd(text)
+	if err != nil {
+		end = len(text)
+	}
+	return text[:end], strings.TrimLeft(text[end:], " \n")
+}
