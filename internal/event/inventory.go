@@ -4,7 +4,21 @@ import "encoding/json"
 
 // Inventory is an inventory as a tool loaded it.
 type Inventory struct {
-	Files []InventoryFile `json:"files"`
+	Sources []string        `json:"sources,omitempty"`
+	Files   []InventoryFile `json:"files"`
+	Hosts   []string        `json:"hosts,omitempty"`
+	Groups  []Group         `json:"groups,omitempty"`
+	// Merge is set under hash_behaviour = merge.
+	Merge bool `json:"merge,omitempty"`
+}
+
+// Group is a group of an inventory.
+type Group struct {
+	Name     string   `json:"name"`
+	Hosts    []string `json:"hosts,omitempty"` // its own, not its children's
+	Children []string `json:"children,omitempty"`
+	Depth    int      `json:"depth"`
+	Priority int      `json:"priority"`
 }
 
 // InventoryFile is a file that loading an inventory came across.
@@ -12,6 +26,9 @@ type InventoryFile struct {
 	Path   string `json:"path"`
 	Read   bool   `json:"read"`
 	Reason string `json:"reason"` // how it was read, or why it was skipped
+	// Broken is set for a source that did not parse; Line is where, if that is known.
+	Broken bool `json:"broken,omitempty"`
+	Line   int  `json:"line,omitempty"`
 }
 
 // Variable is every setting of a watched variable that a host could see, at a task or in the inventory.

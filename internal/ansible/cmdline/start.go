@@ -1,12 +1,17 @@
 package cmdline
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/inventory"
 	"labctl/internal/ansible/vault"
+	"labctl/internal/ansible/yaml"
+	"labctl/internal/event"
+	"labctl/internal/jinja"
 	"labctl/internal/tool"
 )
 
@@ -38,6 +43,35 @@ func (o *Options) Start(ctx context.Context, call tool.Call, report *diag.Report
 		return nil, err
 	}
 	return &Setup{Config: cfg, Vault: keys, Report: report, ctx: ctx, call: call, options: o}, nil
+}
+
+// YAML gives the options with which the user's files are loaded: vault passwords, and warnings of duplicate keys.
+func (s *Setup) YAML() yaml.Options {
+	options := yaml.Options{Decrypt: func(text string) (string, error) {
+		plain, err := s.Vault.Decrypt([]byte(text))
+		return string(plain), err
+	}}
+	if s.Config.DuplicateYAMLKey != "ignore" {
+		options.Warn = func(at jinja.Pos, message string) { s.Report.Warn(diag.Errorf(diag.Pos(at), "%s", message)) }
+	}
+	return options
+}
+
+// LoadInventory reads the sources that -i or the settings name, applies --limit and tells the grader.
+// The event also accounts for the group_vars and host_vars in Config.PlaybookDir, so set that first.
+func (s *Setup) LoadInventory() (*inventory.Inventory, error) {
+	sources := s.options.Sources
+	if len(sources) == 0 {
+		sources = s.Config.Inventory
+	}
+	inv, err := inventory.Load(s.ctx, sources, inventory.Options{Config: s.Config, YAML: s.YAML(), Report: s.Report})
+	if s.call.Lab != nil {
+		s.call.Emit(event.Event{Inventory: inv.Event(cmp.Or(s.Config.PlaybookDir, "."))})
+	}
+	if err != nil {
+		return nil, err
+	}
+	return inv, inv.SetLimit(s.options.Limit)
 }
 
 // Keyring gathers the vault passwords that the options and the settings name. If they name none and

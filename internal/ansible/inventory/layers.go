@@ -1,0 +1,165 @@
+package inventory
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+
+	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/place"
+	"labctl/internal/event"
+	"labctl/internal/jinja"
+)
+
+// Layer is the variables that one file gives one group or host. Nobody may change Vars.
+type Layer struct {
+	Place place.Place
+	Scope string // the group or the host
+	File  string
+	Vars  *jinja.Dict
+}
+
+// Pos tells where the layer sets a variable.
+func (l Layer) Pos(name string) diag.Pos {
+	if e, _ := l.Vars.Entry(name); e.KeyPos.File != "" {
+		return diag.Pos(e.KeyPos)
+	}
+	return diag.Pos{File: l.File}
+}
+
+// Flatten lays each layer over those before it. With merge, dicts under one name are merged and not replaced.
+func Flatten(layers []Layer, merge bool) *jinja.Dict {
+	vars := jinja.NewDict()
+	for _, layer := range layers {
+		if merge {
+			vars = jinja.Merge(vars, layer.Vars)
+		} else {
+			vars.Update(layer.Vars)
+		}
+	}
+	return vars
+}
+
+// Settings lists the layers that set a variable, for event.Variable.
+func Settings(layers []Layer, name string) []event.Setting {
+	var settings []event.Setting
+	for _, layer := range layers {
+		if value, ok := layer.Vars.Get(name); ok {
+			settings = append(settings, event.Setting{Place: layer.Place.String(), Scope: layer.Scope, At: layer.Pos(name).Event(), Value: EventValue(value)})
+		}
+	}
+	return settings
+}
+
+// EventValue gives a value as events carry it. JSON has no infinity, so a value that holds one travels as text.
+func EventValue(value jinja.Value) json.RawMessage {
+	options := jinja.JSONOptions{Unicode: true}
+	if data := []byte(jinja.ToJSON(value, options)); json.Valid(data) {
+		return data
+	}
+	return []byte(jinja.ToJSON(jinja.Str(value), options))
+}
+
+// root is a folder that may hold group_vars and host_vars.
+type root struct {
+	dir      string
+	playbook bool
+}
+
+// roots gives the folder of each source, and then the playbook's. A folder that comes twice counts where it is strongest.
+func (inv *Inventory) roots(playbookDir string) []root {
+	var roots []root
+	add := func(r root) {
+		if n := len(roots); n == 0 || roots[n-1].dir != r.dir {
+			roots = append(slices.DeleteFunc(roots, func(other root) bool { return other.dir == r.dir }), r)
+		}
+	}
+	for _, dir := range inv.sourceDirs {
+		add(root{dir, false})
+	}
+	if playbookDir != "" {
+		if abs, err := filepath.Abs(playbookDir); err == nil {
+			playbookDir = abs
+		}
+		add(root{playbookDir, true})
+	}
+	return roots
+}
+
+// Layers gives a host's variables from the lowest layer to the highest. playbookDir may be empty.
+// Files in group_vars and host_vars are read when first needed, and a faulty one is an error.
+func (inv *Inventory) Layers(host *Host, playbookDir string) ([]Layer, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	c := collector{inv: inv, roots: inv.roots(playbookDir), layers: make([]Layer, 0, 8)}
+	groups := inv.graph.groupsOf(host)
+	names := make([]string, len(groups))
+	c.layers = append(c.layers, inv.graph.groups[All].layers...)
+	for i, g := range groups {
+		names[i], c.layers = g.name, append(c.layers, g.layers...)
+	}
+	c.files("group_vars", place.InventoryGroupVarsAll, place.PlaybookGroupVarsAll, All)
+	c.files("group_vars", place.InventoryGroupVarsGroup, place.PlaybookGroupVarsGroup, names...)
+	c.host(host)
+	return c.layers, c.err
+}
+
+// HostLayers gives the layers that belong to the host itself, and none from its groups.
+func (inv *Inventory) HostLayers(host *Host, playbookDir string) ([]Layer, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	c := collector{inv: inv, roots: inv.roots(playbookDir)}
+	c.host(host)
+	return c.layers, c.err
+}
+
+// GroupLayers gives the layers that belong to a group itself, and none from its parents.
+func (inv *Inventory) GroupLayers(name, playbookDir string) ([]Layer, error) {
+	inv.mu.Lock()
+	defer inv.mu.Unlock()
+	c := collector{inv: inv, roots: inv.roots(playbookDir)}
+	if g := inv.graph.groups[name]; g != nil {
+		c.layers = slices.Clone(g.layers)
+	}
+	if name == All {
+		c.files("group_vars", place.InventoryGroupVarsAll, place.PlaybookGroupVarsAll, All)
+	} else {
+		c.files("group_vars", place.InventoryGroupVarsGroup, place.PlaybookGroupVarsGroup, name)
+	}
+	return c.layers, c.err
+}
+
+// collector gathers layers, and stops at the first faulty file.
+type collector struct {
+	inv    *Inventory
+	roots  []root
+	layers []Layer
+	err    error
+}
+
+func (c *collector) host(host *Host) {
+	c.layers = append(c.layers, host.layers...)
+	c.files("host_vars", place.InventoryHostVarsFile, place.PlaybookHostVarsFile, host.Name)
+}
+
+// files adds the files of each name, root by root: a later source outranks a deeper group.
+func (c *collector) files(folder string, besideInventory, besidePlaybook place.Place, names ...string) {
+	for _, r := range c.roots {
+		where := besideInventory
+		if r.playbook {
+			where = besidePlaybook
+		}
+		dir := c.inv.varsDir(r.dir, folder)
+		for _, name := range names {
+			if c.err != nil {
+				return
+			}
+			var files []Layer
+			files, c.err = dir.load(name)
+			for _, layer := range files {
+				layer.Place = where
+				c.layers = append(c.layers, layer)
+			}
+		}
+	}
+}
