@@ -165,6 +165,12 @@ func (m *Match) Span() (start, end int) {
 	return start, start + length
 }
 
+// GroupSpan returns the byte offsets of a group that took part in the match.
+func (m *Match) GroupSpan(n int) (start, end int) {
+	start, length := m.match.Groups()[n].ByteRange()
+	return start, start + length
+}
+
 // Groups returns the number of groups in the pattern, not counting the whole match.
 func (m *Match) Groups() int { return m.match.GroupCount() - 1 }
 

@@ -16,6 +16,8 @@ type Call struct {
 	Args        *jinja.Dict
 	Check, Diff bool
 	Env         map[string]string
+	// Dir is the working folder, for a local connection that of the playbook. Empty means the Worker's own.
+	Dir string
 	// Async is the task's time limit in seconds, or 0. Run then waits for the end, unless Poll is 0.
 	Async, Poll int
 }
@@ -28,6 +30,7 @@ type Outcome struct {
 	// Diffs is what --diff shows if the result is changed. It is empty outside diff mode.
 	Diffs    []Diff
 	Warnings []string
+	Cause    string   // for a failure, the error behind its msg, if there is one
 	Paths    []string // the files that the module managed
 	Command  string   // what command, shell, raw or script ran
 }
@@ -45,6 +48,8 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 		result = kit.AsResult(err)
 	}
 	outcome := Outcome{Warnings: r.report.Warnings, Paths: r.report.Paths, Command: r.report.Command}
+	outcome.Cause, _ = result[kit.CauseKey].(string)
+	delete(result, kit.CauseKey)
 	if outcome.Result, err = registered(result); err == nil && call.Diff {
 		outcome.Diffs = diffsOf(outcome.Result.Value("diff"))
 	}
@@ -97,7 +102,7 @@ func (r *run) module(m *Module, given *jinja.Dict) (kit.Result, error) {
 }
 
 func (r *run) remote(m *Module, args kit.Args, data []byte) (kit.Result, []byte, error) {
-	req := request{Module: m.Name, Args: args, Check: r.call.Check, Diff: r.call.Diff, Env: r.call.Env}
+	req := request{Module: m.Name, Args: args, Check: r.call.Check, Diff: r.call.Diff, Env: r.call.Env, Dir: r.call.Dir}
 	if r.call.Async > 0 {
 		req.Limit, req.Job, req.Detach = r.call.Async, newJobID(), r.call.Poll == 0
 	}

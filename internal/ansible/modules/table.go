@@ -6,6 +6,8 @@ package modules
 
 import (
 	"labctl/internal/ansible/modules/basic"
+	"labctl/internal/ansible/modules/facts"
+	"labctl/internal/ansible/modules/files"
 	"labctl/internal/ansible/modules/kit"
 )
 
@@ -14,7 +16,25 @@ var Table = []*Module{
 	&basic.AsyncStatus,
 	&basic.Command,
 	&basic.Ping,
+	&basic.Raw,
+	&basic.Script,
 	&basic.Shell,
+	&basic.WaitFor,
+	&basic.WaitForConnection,
+	&facts.Setup,
+	&facts.GatherFacts,
+	&files.Assemble,
+	&files.BlockInFile,
+	&files.Copy,
+	&files.Fetch,
+	&files.File,
+	&files.Find,
+	&files.LineInFile,
+	&files.Replace,
+	&files.Slurp,
+	&files.Stat,
+	&files.TempFile,
+	&files.Template,
 }
 
 // The types that an executor needs.

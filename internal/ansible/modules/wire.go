@@ -17,6 +17,7 @@ type request struct {
 	Check  bool              `json:"check,omitempty"`
 	Diff   bool              `json:"diff,omitempty"`
 	Env    map[string]string `json:"env,omitempty"`
+	Dir    string            `json:"dir,omitempty"`
 	Limit  int               `json:"limit,omitempty"`  // seconds that an async task may take
 	Job    string            `json:"job,omitempty"`    // the id of an async task
 	Detach bool              `json:"detach,omitempty"` // poll: 0

@@ -15,7 +15,7 @@ func Work(ctx context.Context, message []byte) []byte {
 	if err != nil {
 		return encode(reply{Result: kit.AsResult(err)}, nil)
 	}
-	task := &kit.Task{Args: req.Args, Context: ctx, Check: req.Check, Diff: req.Diff, Env: req.Env, Data: data}
+	task := &kit.Task{Args: req.Args, Context: ctx, Check: req.Check, Diff: req.Diff, Env: req.Env, Dir: req.Dir, Data: data}
 	var result kit.Result
 	switch {
 	case req.Detach:
@@ -46,8 +46,11 @@ func perform(task *kit.Task, name string) (kit.Result, error) {
 		return kit.Result{"skipped": true, "msg": "remote module (" + m.Name + ") does not support check mode"}, nil
 	}
 	for _, option := range m.Options {
-		if option.Type == kit.Path && task.Has(option.Name) {
-			task.Args[option.Name] = kit.Arg{Text: task.Expand(task.Str(option.Name))}
+		switch arg, given := task.Args[option.Name]; {
+		case given && option.Type == kit.Path:
+			task.Args[option.Name] = kit.Arg{Text: task.Locate(task.Expand(arg.Text))}
+		case given && option.Type == kit.LoosePath:
+			task.Args[option.Name] = kit.Arg{Text: task.Expand(arg.Text)}
 		}
 	}
 	result, err := m.Run(task)
@@ -56,5 +59,6 @@ func perform(task *kit.Task, name string) (kit.Result, error) {
 	} else if err != nil {
 		result = kit.AsResult(err)
 	}
-	return result.DescribePath(), nil
+	task.Shown(result.DescribePath())
+	return result, nil
 }

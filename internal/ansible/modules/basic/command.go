@@ -15,8 +15,8 @@ var commandOptions = []kit.Option{
 	{Name: "argv", Type: kit.List},
 	{Name: "chdir", Type: kit.Path},
 	{Name: "executable"},
-	{Name: "creates", Type: kit.Path},
-	{Name: "removes", Type: kit.Path},
+	{Name: "creates", Type: kit.LoosePath},
+	{Name: "removes", Type: kit.LoosePath},
 	{Name: "stdin"},
 	{Name: "stdin_add_newline", Type: kit.Bool, Default: "true"},
 	{Name: "strip_empty_ends", Type: kit.Bool, Default: "true"},
@@ -72,12 +72,11 @@ func execute(t *kit.Task, shown any, argv []string) (kit.Result, error) {
 	result["cmd"] = shown
 	dir := t.Str("chdir")
 	if dir != "" {
-		if _, err := os.Stat(dir + "/."); err != nil {
-			return nil, result.Fail("Unable to change directory before execution: %s",
-				strings.Replace(kit.Describe(err), "/.'", "'", 1))
+		if _, err := os.Stat(dir + "/"); err != nil {
+			return nil, result.Because(err).Fail("Unable to change directory before execution.")
 		}
 	}
-	if path, state := alreadyDone(t, dir); path != "" {
+	if path, state := alreadyDone(t, cmp.Or(dir, t.Dir)); path != "" {
 		verb := "Did"
 		if t.Check {
 			verb = "Would"

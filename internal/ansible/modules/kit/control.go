@@ -1,6 +1,10 @@
 package kit
 
-import "context"
+import (
+	"bytes"
+	"context"
+	"strings"
+)
 
 // Host is what a module's control half needs from the executor, for one task on one host.
 // An error from any method ends the module and reaches the executor as it is.
@@ -45,6 +49,27 @@ type Control struct {
 	// Delegate runs another module in this one's place, with the arguments as the user gave them,
 	// less those dropped. It returns false if no module has that name.
 	Delegate func(name string, drop ...string) (Result, bool, error)
+}
+
+// Source finds a file or folder on the control node, and fails as Ansible does if there is none.
+func (c *Control) Source(subfolder, name string) (string, error) {
+	path, tried := c.Host.Find(subfolder, name)
+	if path != "" {
+		return path, nil
+	}
+	return "", Fail("Could not find or access '%s'\nSearched in:\n\t%s on the Ansible Controller.", name, strings.Join(tried, "\n\t"))
+}
+
+// Read returns a file of the control node, decrypted unless the task says decrypt: false.
+func (c *Control) Read(path string) ([]byte, error) {
+	content, err := ReadFile(path)
+	if err != nil || !c.Bool("decrypt") || !bytes.HasPrefix(content, []byte("$ANSIBLE_VAULT;")) {
+		return content, err
+	}
+	if content, err = c.Host.Decrypt(path, content); err != nil {
+		return nil, HostError{Err: err}
+	}
+	return content, nil
 }
 
 // HostError carries an error of the Host past the code that turns errors into failed results.

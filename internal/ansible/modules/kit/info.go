@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 )
 
@@ -117,8 +118,28 @@ func Within(dir, path string) string {
 	return dir + "/" + path
 }
 
+// Parent returns the folder of a path, untidied; that of a bare name is ".".
+func Parent(path string) string {
+	dir, _ := filepath.Split(path)
+	if dir == "" {
+		return "."
+	} else if dir == "/" || strings.HasSuffix(dir, anchor) {
+		return dir
+	}
+	return dir[:len(dir)-1]
+}
+
+const bareKey = "_bare"
+
+// Bare marks a result to which DescribePath adds nothing, and returns it.
+func (r Result) Bare() Result { return r.With(Result{bareKey: true}) }
+
 // DescribePath adds owner, mode and the like to a result that names a path or dest which exists.
 func (r Result) DescribePath() Result {
+	if r[bareKey] != nil {
+		delete(r, bareKey)
+		return r
+	}
 	path, ok := r["path"].(string)
 	if !ok {
 		path, _ = r["dest"].(string)

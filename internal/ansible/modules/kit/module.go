@@ -48,11 +48,12 @@ const (
 	Bool
 	Int
 	Float
-	Path // text in which the node expands ~ and $NAME
-	List // of strings; text is split at commas
-	Dict // of strings
-	Mode // a permission: a number becomes its octal digits
-	Text // text as it is, a list or dictionary as JSON
+	Path      // text in which the node expands ~ and $NAME, and which it locates
+	LoosePath // a Path that is not located, as it is relative to something else
+	List      // of strings; text is split at commas
+	Dict      // of strings
+	Mode      // a permission: a number becomes its octal digits
+	Text      // text as it is, a list or dictionary as JSON
 )
 
 // Option describes one argument of a module.

@@ -2,6 +2,7 @@ package kit
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -60,7 +61,7 @@ func (t *Task) Start(p Process) (Output, error) {
 	for attempt := 0; ; attempt++ {
 		var stdout, stderr limitedBuffer
 		cmd := exec.CommandContext(t.Context, program)
-		cmd.Args, cmd.Dir, cmd.Env = p.Argv, p.Dir, append(t.Environ(), p.Env...)
+		cmd.Args, cmd.Dir, cmd.Env = p.Argv, cmp.Or(p.Dir, t.Dir), append(t.Environ(), p.Env...)
 		cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &stdout, &stderr, lingering
 		if p.Stdin != "" {
 			cmd.Stdin = strings.NewReader(p.Stdin)

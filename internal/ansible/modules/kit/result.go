@@ -31,6 +31,12 @@ func (r Result) Fail(format string, args ...any) error {
 	return &Failure{Message: fmt.Sprintf(format, args...), Result: r}
 }
 
+// CauseKey is the entry of a failed result that says why. It is shown to the user, but not registered.
+const CauseKey = "_cause"
+
+// Because notes the error behind a failure and returns r.
+func (r Result) Because(err error) Result { return r.With(Result{CauseKey: Describe(err)}) }
+
 // Failure is a module's own verdict that its task failed.
 type Failure struct {
 	Message string

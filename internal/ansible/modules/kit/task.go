@@ -15,7 +15,9 @@ type Task struct {
 	Context     context.Context
 	Check, Diff bool
 	Env         map[string]string // the task's environment keyword
-	Data        []byte            // the file that came with the request
+	// Dir is where relative paths lie and programs start. Empty means the folder of the process.
+	Dir  string
+	Data []byte // the file that came with the request
 
 	Report
 	Reply []byte // a file to send back
@@ -33,6 +35,42 @@ func (t *Task) Manage(path string) {
 	if absolute, err := filepath.Abs(path); err == nil && !slices.Contains(t.Paths, absolute) {
 		t.Paths = append(t.Paths, absolute)
 	}
+}
+
+// anchor joins Dir to a relative path in a way that Shown can undo.
+const anchor = "/./"
+
+// Locate makes a relative path lead to the task's folder, since the process cannot go there.
+func (t *Task) Locate(path string) string {
+	if t.Dir == "" || path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return t.Dir + anchor + path
+}
+
+// Shown turns located paths in a result, or a part of one, back into what the user wrote.
+func (t *Task) Shown(value any) any {
+	switch value := value.(type) {
+	case string:
+		if t.Dir != "" {
+			return strings.ReplaceAll(value, t.Dir+anchor, "")
+		}
+	case Result:
+		for key, item := range value {
+			if key != "stdout" && key != "stderr" {
+				value[key] = t.Shown(item)
+			}
+		}
+	case []Result:
+		for _, item := range value {
+			t.Shown(item)
+		}
+	case []string:
+		for i, item := range value {
+			value[i], _ = t.Shown(item).(string)
+		}
+	}
+	return value
 }
 
 // Warn adds a warning for the user.

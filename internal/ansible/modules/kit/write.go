@@ -11,6 +11,21 @@ import (
 	"time"
 )
 
+// FileLimit is the size of the largest file that a module will hold in memory.
+const FileLimit = 512 << 20
+
+// ReadFile returns a file's content. It refuses what would never end, such as a device, or would not fit.
+func ReadFile(path string) ([]byte, error) {
+	switch info, err := Stat(path); {
+	case err != nil || info.Kind == Directory || path == os.DevNull:
+	case info.Kind != Regular:
+		return nil, Fail("%s is not a regular file", path)
+	case info.Size > FileLimit:
+		return nil, Lack("Handling a file of more than 512 MiB (%s)", path)
+	}
+	return os.ReadFile(path)
+}
+
 // Replace puts content at a path in one step. A file that was there hands on its mode and owner.
 func (t *Task) Replace(path string, content []byte) error {
 	old, _ := Lstat(path)
@@ -112,8 +127,8 @@ func CouldNotRun(argv []string, err error) error {
 	if !ok {
 		return err
 	}
-	return Result{"rc": int(errno), "cmd": Join(argv...), "stdout": "", "stderr": ""}.
-		Fail("Error executing command: %s", Describe(err))
+	return Result{"rc": int(errno), "cmd": Join(argv...), "stdout": "", "stderr": ""}.Because(err).
+		Fail("Error executing command.")
 }
 
 // Backup copies a file to a name with the process and the time in it, and returns that name.
