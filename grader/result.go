@@ -35,6 +35,7 @@ type Result struct {
 	Version          string `json:"version,omitempty"` // of labctl
 	Runtime          string `json:"runtime,omitempty"`
 	Engine           string `json:"engine,omitempty"`
+	Shard            *Shard `json:"shard,omitempty"`
 	// Seconds is the only field that differs between two grades of the same files, apart from what
 	// the learner's own commands print.
 	Seconds float64 `json:"seconds,omitempty"`

@@ -11,6 +11,9 @@ import (
 	"labctl/internal/term"
 )
 
+// hiddenFailure stands for any hidden check's message, so two of them need not share a cause.
+const hiddenFailure = "A hidden check did not pass."
+
 // A finding is one thing to tell about a step that did not pass. Its text is safe to display.
 type finding struct {
 	title   string // what the check asks; empty for the step's own cause
@@ -83,6 +86,33 @@ func headline(result grader.Result) string {
 	return ""
 }
 
+// unexplained reports whether a submission did not pass, and no step tells why.
+func unexplained(result grader.Result) bool {
+	return result.Status != grader.Passed &&
+		!slices.ContainsFunc(result.Steps, func(step grader.StepResult) bool { return step.Status == result.Status })
+}
+
+// summary is the verdict, with the result's message and notes.
+func summary(result grader.Result) string {
+	lines := []string{verdict(result) + "."}
+	if result.Message != "" {
+		lines = append(lines, clean(result.Message))
+	}
+	for _, note := range result.Notes {
+		lines = append(lines, "Note: "+clean(note))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// transcript is a step's command and what it printed, in at most about limit bytes.
+func transcript(step grader.StepResult, limit int) string {
+	text := strings.Trim(term.Transcript(step.Output), "\n")
+	if step.Command != "" {
+		text = strings.TrimSuffix("$ "+clean(step.Command)+"\n"+text, "\n")
+	}
+	return clip(text, limit)
+}
+
 // verdict is a result in a few words. One that could not be graded has no points.
 func verdict(result grader.Result) string {
 	switch result.Status {
@@ -130,7 +160,7 @@ func concealed(results iter.Seq[grader.Result]) iter.Seq[grader.Result] {
 func conceal(check grader.CheckResult) grader.CheckResult {
 	bare := grader.CheckResult{Type: "hidden", Status: check.Status, Score: check.Score, MaxScore: check.MaxScore, Hidden: true}
 	if check.Status != grader.Passed {
-		bare.Message = "A hidden check did not pass."
+		bare.Message = hiddenFailure
 	}
 	return bare
 }

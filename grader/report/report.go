@@ -5,11 +5,9 @@ package report
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"iter"
-	"os"
 	"strings"
 
 	"labctl/grader"
@@ -20,16 +18,27 @@ import (
 // formats is every format, in the order in which help lists them.
 var formats = []format{
 	{name: "terminal", write: writeTerminal},
-	{name: "json", write: writeJSON, forStaff: true},
+	{name: "json", write: writeJSON, keepsHidden: true},
+	{name: "html", write: writeHTML, keepsHidden: true},
+	{name: "junit", write: writeJUnit},
+	{name: "markdown", write: writeMarkdown},
+	{name: "github", write: writeGitHub},
+	{name: "classroom50", write: writeClassroom50, single: true},
+	{name: "gradescope", write: writeGradescope, single: true, keepsHidden: true},
+	{name: "prairielearn", write: writePrairieLearn, single: true},
+	{name: "canvas", write: writeCanvas, gradebook: true},
+	{name: "moodle", write: writeMoodle, gradebook: true},
 }
 
 type format struct {
 	name  string
 	write func(*job) error
-	// forStaff formats always show hidden checks. The others may reach a learner.
-	forStaff bool
+	// keepsHidden formats get hidden checks whole: they are for staff, or hide them by their own means.
+	keepsHidden bool
 	// single formats hold one submission.
 	single bool
+	// gradebook formats match submissions to a roster.
+	gradebook bool
 }
 
 // Options adjusts a report. The zero value suits a learner.
@@ -38,6 +47,13 @@ type Options struct {
 	Verbose bool
 	// ShowHidden tells what hidden checks ask and why they failed. Without it only json and html do.
 	ShowHidden bool
+	// Roster is the path of a CSV file of learners, for canvas and moodle. Without one, a
+	// submission's name is taken for the learner's login.
+	Roster string
+	// Assignment heads the column of scores in canvas and moodle. It is the lab's name if empty.
+	Assignment string
+	// Notify, if set, is told whom a gradebook leaves out, and why.
+	Notify func(message string)
 }
 
 // job is one report in the writing. Its writer keeps the first error, so formats need not check each write.
@@ -47,7 +63,6 @@ type job struct {
 	results iter.Seq[grader.Result]
 	palette term.Palette
 	columns int // 0 if unknown
-	getenv  func(string) string
 }
 
 // Formats returns the names of the formats.
@@ -62,28 +77,46 @@ func Formats() []string {
 // Write renders the results of one lab. It may range over them several times and keeps none, so a
 // class can be read from disk as it goes.
 func Write(w io.Writer, formatName string, results iter.Seq[grader.Result], options Options) error {
-	f, err := find(formatName)
+	f, err := choose(formatName, results, options)
 	if err != nil {
 		return err
 	}
-	if f.single {
-		if n := count(results); n != 1 {
-			return fmt.Errorf("The %s format holds one submission, and there are %d. Grade one at a time, or choose another --format.", f.name, n)
-		}
-	}
-	if !f.forStaff && !options.ShowHidden {
+	if !f.keepsHidden && !options.ShowHidden {
 		results = concealed(results)
 	}
-	j := &job{bufio.NewWriter(w), options, results, term.For(w), term.Columns(w), os.Getenv}
+	j := &job{bufio.NewWriter(w), options, results, term.For(w), term.Columns(w)}
 	if err := f.write(j); err != nil {
 		return err
 	}
 	return j.Flush()
 }
 
+// Check returns the error, if any, with which Write would refuse these submissions, so that it can be
+// told before they are graded. Of each result it needs only Lab, Submission and Learner.
+func Check(formatName string, results iter.Seq[grader.Result], options Options) error {
+	f, err := choose(formatName, results, options)
+	if err == nil && f.gradebook {
+		_, _, err = matchRoster(results, options.Roster)
+	}
+	return err
+}
+
 // Terminal writes one result in the terminal format.
 func Terminal(w io.Writer, result grader.Result, options Options) error {
 	return Write(w, "terminal", func(yield func(grader.Result) bool) { yield(result) }, options)
+}
+
+func choose(name string, results iter.Seq[grader.Result], options Options) (format, error) {
+	f, err := find(name)
+	switch {
+	case err != nil:
+		return f, err
+	case !f.gradebook && (options.Roster != "" || options.Assignment != ""):
+		return f, fmt.Errorf("--roster and --assignment go with --format canvas or moodle, not %s.", name)
+	case f.single && count(results) != 1:
+		return f, fmt.Errorf("The %s format holds one submission, and there are %d. Grade one at a time, or choose another --format.", name, count(results))
+	}
+	return f, nil
 }
 
 func find(name string) (format, error) {
@@ -111,18 +144,4 @@ func count(results iter.Seq[grader.Result]) (n int) {
 		n++
 	}
 	return n
-}
-
-func writeJSON(j *job) error {
-	encoder := json.NewEncoder(j)
-	encoder.SetEscapeHTML(false)
-	for result := range j.results {
-		if result.Steps == nil {
-			result.Steps = []grader.StepResult{}
-		}
-		if err := encoder.Encode(result); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ const (
 )
 
 func writeTerminal(j *job) error {
-	if j.getenv("GITHUB_ACTIONS") != "" {
+	if os.Getenv("GITHUB_ACTIONS") != "" {
 		j.fenced(j.terminal)
 	} else {
 		j.terminal()
@@ -120,11 +121,11 @@ func (j *job) causes(step grader.StepResult, earlier []grader.StepResult) {
 	for _, before := range earlier {
 		told, left := findings(before), len(found)
 		told = told[:min(len(told), findingsShown)]
-		found = slices.DeleteFunc(found, func(f finding) bool { return slices.ContainsFunc(told, f.sameCause) })
-		if len(found) < left && !slices.ContainsFunc(step.Checks, hiddenFailure) {
+		found = slices.DeleteFunc(found, func(f finding) bool {
+			return f.message != hiddenFailure && slices.ContainsFunc(told, f.sameCause)
+		})
+		if len(found) < left {
 			repeats = append(repeats, term.Line(before.ID))
-		} else if len(found) < left {
-			found = findings(step) // two hidden checks read alike, and need not share a cause
 		}
 	}
 	for _, f := range found[:min(len(found), findingsShown)] {
@@ -140,10 +141,6 @@ func (j *job) causes(step grader.StepResult, earlier []grader.StepResult) {
 		}
 		j.paragraph(underStep, lead+strings.Join(repeats, " and ")+".", j.palette.Dim)
 	}
-}
-
-func hiddenFailure(check grader.CheckResult) bool {
-	return check.Hidden && check.Status != grader.Passed
 }
 
 // finding prints a message with its place in colour, as an item of a list if there are several.

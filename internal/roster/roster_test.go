@@ -1,0 +1,93 @@
+package roster
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func read(t *testing.T, text string) (*Roster, error) {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "roster.csv")
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return Read(path)
+}
+
+func TestAsSpreadsheetsSaveIt(t *testing.T) {
+	const plain = "Student,SIS User ID,Email\n\"Roy, Renée\",007,rr@example.org\n"
+	renee := []Learner{{Name: "Roy, Renée", Number: "007", Email: "rr@example.org"}}
+	encode := func(e encoding.Encoding, text string) string {
+		out, err := e.NewEncoder().String(text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return out
+	}
+	for name, c := range map[string]struct {
+		text string
+		want []Learner
+	}{
+		"plain":        {plain, renee},
+		"BOM and CRLF": {"\ufeff" + strings.ReplaceAll(plain, "\n", "\r\n"), renee},
+		"CR":           {strings.ReplaceAll(plain, "\n", "\r"), renee},
+		"Windows":      {encode(charmap.Windows1252, plain), renee},
+		"UTF-16, tabs": {encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "Student\tID\tSIS User ID\tEmail\nRoy, Renée\t\t007\trr@example.org"), renee},
+		"semicolons":   {"sep=;\nName;Autumn\n;;\nE-MAIL; student ;sis_user_id\n;;\n\n rr@example.org ;Roy, Renée;=\"007\";\n;;\n", renee},
+		"Canvas":       {"Student,SIS User ID,Email,web (12)\n,,,Manual Posting\n    Points Possible,,,11\n\"Roy, Renée\",007,rr@example.org,3\n", renee},
+		"pasted twice": {plain + plain, renee},
+		"Shift JIS":    {encode(japanese.ShiftJIS, "姓,名,ユーザ名\n山田,花子,hanako\n"), []Learner{{Name: "花子 山田", Login: "hanako"}}},
+	} {
+		if roster, err := read(t, c.text); err != nil {
+			t.Errorf("%s: %v", name, err)
+		} else if !slices.Equal(roster.Learners, c.want) {
+			t.Errorf("%s: got %#v, want %#v", name, roster.Learners, c.want)
+		}
+	}
+}
+
+func TestBadRosters(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                             "no row of headings",
+		"ada,1\nbob,2\n":               "no row of headings",
+		"PK\x03\x04":                   "Save it as CSV",
+		"Student,ID\nOkafor, Ada,1\n":  "roster.csv:2: this row has more cells",
+		"ID,Student\n1,\"Ada\n2,Bob\n": "roster.csv:2: a quote",
+	} {
+		if _, err := read(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestFind(t *testing.T) {
+	roster, err := read(t, `Student,ID,SIS Login ID,Email,submission
+"Okafor, Ada",11,aokafor,ada@example.org,
+"Roy, Renée",12,rroy,,octocat
+Sam Lee,13,slee,,
+Sam Lee,14,slee2,,class/late/
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for name, want := range map[string]string{
+		"AOkafor": "11", "ａｏｋａｆｏｒ": "11", "ada": "11", "ada@example.org": "11", "ada_okafor": "11", "OctoCat": "12", "late": "14",
+		"okaforada_11_900_rroy": "11", "leesam_LATE_13_901_x_11_1_y": "13",
+		"Rene\u0301e Roy_77_assignsubmission_file_": "12",
+		"Sam Lee_78_assignsubmission_file":          "line 4 or on line 5",
+		"nobody":                                    "has no learner for",
+	} {
+		learner, err := roster.Find("class/"+name, name)
+		if learner.ID != want && (err == nil || len(want) == 2 || !strings.Contains(err.Error(), want)) {
+			t.Errorf("%s: got %q, %v; want %q", name, learner.ID, err, want)
+		}
+	}
+}
