@@ -1,0 +1,108 @@
+package batch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"labctl/grader"
+)
+
+// Merge reads files of results into one list. It refuses results that do not belong in one gradebook.
+// What is only missing it returns as gaps, a sentence each, so that the rest can still be reported.
+func Merge(paths []string) (results *Results, gaps []string, err error) {
+	var all []entry
+	for _, path := range paths {
+		file, err := readFile(path)
+		if err != nil {
+			return nil, nil, err
+		}
+		if file.torn {
+			gaps = append(gaps, path+" ends in the middle of a result. Finish it with labctl grade --resume.")
+		}
+		all = append(all, file.entries...)
+	}
+	if len(all) == 0 {
+		return nil, nil, fmt.Errorf("There are no results in %s.", strings.Join(paths, ", "))
+	}
+	if err := cmp.Or(mixed(all), doubled(all)); err != nil {
+		return nil, nil, err
+	}
+	if len(paths) > 1 || slices.ContainsFunc(all, isSharded) {
+		slices.SortFunc(all, func(a, b entry) int { return strings.Compare(a.submission, b.submission) })
+	}
+	return &Results{entries: all}, append(gaps, missing(all)...), nil
+}
+
+func isSharded(e entry) bool { return e.shard.Of > 0 }
+
+func mixed(all []entry) error {
+	first := all[0]
+	var split entry
+	for _, e := range all {
+		switch {
+		case e.lab != first.lab:
+			return fmt.Errorf("%s has results of the lab %q, and %s of %q. Report one lab at a time.", first.path, first.lab, e.path, e.lab)
+		case e.labDigest != first.labDigest:
+			return fmt.Errorf("%q in %s and %q in %s were graded with different copies of the lab. Grade both with one; --resume regrades only what it must.",
+				first.submission, first.path, e.submission, e.path)
+		case !isSharded(e):
+		case !isSharded(split):
+			split = e
+		case e.shard.Of != split.shard.Of:
+			return fmt.Errorf("%s is shard %d/%d, and %s is shard %d/%d. Split the class the same way in every job.",
+				split.path, split.shard.Index, split.shard.Of, e.path, e.shard.Index, e.shard.Of)
+		case e.shard.ClassDigest != split.shard.ClassDigest:
+			return fmt.Errorf("%s and %s are shards of different lists of submissions. Give every job the whole class.", split.path, e.path)
+		}
+	}
+	return nil
+}
+
+func doubled(all []entry) error {
+	seen := map[string]entry{}
+	for _, e := range all {
+		other, twice := seen[e.submission]
+		switch {
+		case twice && isSharded(e) && e.shard == other.shard:
+			return fmt.Errorf("Shard %d/%d is doubled: %q is in %s, and again in %s. Give each shard once.", e.shard.Index, e.shard.Of, e.submission, other.path, e.path)
+		case twice:
+			return fmt.Errorf("A result is doubled: %q is in %s, and again in %s. Leave one out.", e.submission, other.path, e.path)
+		}
+		seen[e.submission] = e
+	}
+	for index, found := range shardCounts(all) {
+		if class := all[slices.IndexFunc(all, isSharded)].shard; index > 0 && found > share(class, index) {
+			return fmt.Errorf("Shard %d/%d is doubled: it has %d results, of %d submissions. Give each shard once.", index, class.Of, found, share(class, index))
+		}
+	}
+	return nil
+}
+
+// shardCounts returns how many results each shard has, by its index, or nil if there are no shards.
+func shardCounts(all []entry) (counts []int) {
+	for _, e := range all {
+		if isSharded(e) {
+			counts = append(counts, make([]int, max(e.shard.Of+1-len(counts), 0))...)
+			counts[e.shard.Index]++
+		}
+	}
+	return counts
+}
+
+func missing(all []entry) (gaps []string) {
+	var class grader.Shard
+	if i := slices.IndexFunc(all, isSharded); i >= 0 {
+		class = all[i].shard
+	}
+	counts := shardCounts(all)
+	for index := 1; index <= class.Of; index++ {
+		if found, due := counts[index], share(class, index); found == 0 && due > 0 {
+			gaps = append(gaps, fmt.Sprintf("Shard %d/%d is missing, with %d of the %d submissions.", index, class.Of, due, class.ClassSize))
+		} else if found < due {
+			gaps = append(gaps, fmt.Sprintf("Shard %d/%d is missing %d of its %d results. Finish it with labctl grade --resume.", index, class.Of, due-found, due))
+		}
+	}
+	return gaps
+}

@@ -1,0 +1,119 @@
+package batch
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"labctl/grader"
+)
+
+// stored is what a file of results holds.
+type stored struct {
+	entries []entry
+	torn    bool // a part of another follows, as when labctl was killed while it wrote
+}
+
+// readFile reads the results at path, or on standard input if path is "-".
+func readFile(path string) (stored, error) {
+	if path == "-" {
+		return scan(os.Stdin, "standard input", false)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return stored{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return stored{}, err
+	}
+	if info.IsDir() {
+		return stored{}, fmt.Errorf("%s is a folder. Name the files of results in it, as in %[1]s/*.jsonl.", path)
+	}
+	return scan(file, path, info.Mode().IsRegular())
+}
+
+// scan keeps only the place of each result if the source can be read again, and else the result itself.
+func scan(source io.Reader, path string, rereadable bool) (s stored, err error) {
+	buffered := bufio.NewReader(source)
+	source = buffered
+	// PowerShell's > writes a byte-order mark, and may write UTF-16.
+	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] >= 0xef {
+		source, rereadable = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), false
+	}
+	decoder := json.NewDecoder(source)
+	for {
+		var raw json.RawMessage
+		err := decoder.Decode(&raw)
+		if errors.Is(err, io.EOF) {
+			return s, nil
+		}
+		if _, unreadable := errors.AsType[*os.PathError](err); unreadable {
+			return s, err
+		}
+		if err != nil && isTorn(io.MultiReader(decoder.Buffered(), source)) {
+			s.torn = true
+			return s, nil
+		}
+		var result grader.Result
+		if err == nil {
+			result, err = parse(raw)
+		}
+		if newer, ok := errors.AsType[newerFormat](err); ok {
+			return s, fmt.Errorf("%s: %w", path, newer)
+		} else if err != nil {
+			return s, fmt.Errorf("%s: entry %d is not a result (%w). Results are written by labctl grade --format json.", path, len(s.entries)+1, err)
+		}
+
+		e := entryOf(result)
+		e.path, e.offset, e.size = path, decoder.InputOffset()-int64(len(raw)), len(raw)
+		if !rereadable {
+			e.data = raw
+		}
+		s.entries = append(s.entries, e)
+	}
+}
+
+// isTorn reports whether all that is left of a file is the start of one result. After a power cut
+// it may be zeros instead.
+func isTorn(rest io.Reader) bool {
+	data, err := io.ReadAll(io.LimitReader(rest, 256<<20))
+	data = bytes.TrimSpace(bytes.TrimRight(data, "\x00"))
+	start := []byte(`{"format":`)
+	return err == nil && !bytes.ContainsRune(data, '\n') && (bytes.HasPrefix(data, start) || bytes.HasPrefix(start, data))
+}
+
+type newerFormat int
+
+func (f newerFormat) Error() string {
+	return fmt.Sprintf("these results have format %d, and this labctl reads up to %d: upgrade labctl.", int(f), grader.Format)
+}
+
+func parse(data []byte) (result grader.Result, err error) {
+	// A field of another type does not stop the decoder, so the format is known even then.
+	err = json.Unmarshal(data, &result)
+	switch {
+	case result.Format > grader.Format:
+		return result, newerFormat(result.Format)
+	case err != nil:
+		return result, err
+	case result.Format < 1 || result.Lab == "" || result.Submission == "":
+		return result, errors.New("it lacks a format, a lab or a submission")
+	case !slices.Contains([]grader.Status{grader.Passed, grader.Failed, grader.Error}, result.Status):
+		return result, fmt.Errorf("its status is %q", result.Status)
+	case result.Score < 0 || result.Score > result.MaxScore:
+		return result, fmt.Errorf("its score is %d of %d", result.Score, result.MaxScore)
+	case result.Shard != nil && (result.Shard.Index < 1 || result.Shard.Index > result.Shard.Of || result.Shard.Of > maxShards):
+		return result, fmt.Errorf("it is from shard %d/%d", result.Shard.Index, result.Shard.Of)
+	}
+	return result, nil
+}
