@@ -137,7 +137,7 @@ func TestResumeFromEveryTear(t *testing.T) {
 
 func TestResumeLeavesOtherFilesAlone(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "notes")
-	for _, text := range []string{"my notes", `{"name":"x"}`, `{"format":2,"steps":7}`} {
+	for _, text := range []string{"my notes", `{"name":"x"}`, `{"format":1,}`, `{"format":2,"steps":7}`} {
 		must(0, os.WriteFile(path, []byte(text), 0o644))
 		if _, err := OpenJournal(path, true); err == nil || string(must(os.ReadFile(path))) != text {
 			t.Errorf("%s: %v", text, err)

@@ -89,7 +89,10 @@ func isTorn(rest io.Reader) bool {
 	data, err := io.ReadAll(io.LimitReader(rest, 256<<20))
 	data = bytes.TrimSpace(bytes.TrimRight(data, "\x00"))
 	start := []byte(`{"format":`)
-	return err == nil && !bytes.ContainsRune(data, '\n') && (bytes.HasPrefix(data, start) || bytes.HasPrefix(start, data))
+	if err != nil || bytes.ContainsRune(data, '\n') || !bytes.HasPrefix(data, start[:min(len(start), len(data))]) {
+		return false
+	}
+	return len(data) == 0 || errors.Is(json.NewDecoder(bytes.NewReader(data)).Decode(&struct{}{}), io.ErrUnexpectedEOF)
 }
 
 type newerFormat int

@@ -133,7 +133,7 @@ func (h header) cells(row []string) (cells [len(headings)]string) {
 			if inner, found := strings.CutPrefix(cells[c], `="`); found && strings.Index(inner, `"`) == len(inner)-1 {
 				cells[c] = strings.TrimSuffix(inner, `"`)
 			} else if c == numberColumn || c == idColumn {
-				cells[c] = strings.TrimPrefix(cells[c], "'")
+				cells[c] = strings.TrimSuffix(strings.TrimPrefix(cells[c], "'"), ".0") // data frames save 12 as 12.0
 			}
 		}
 	}
@@ -147,7 +147,7 @@ func (h header) holdsRows(cell string) bool {
 }
 
 func dropInvisible(r rune) rune {
-	if r == '\ufeff' || r == '\u200b' || r == '\x1a' {
+	if r == '\ufeff' || r == '\u200b' || r == '\x1a' || r == 0 {
 		return -1
 	}
 	return r

@@ -49,7 +49,7 @@ func (r *Roster) add(cells [len(headings)]string, line int) {
 		Section: cells[sectionColumn],
 	}
 	// A Canvas export has a row of maxima among the learners.
-	if learner.String() == "" || letters(learner.Name) == "pointspossible" {
+	if letters(learner.String()) == "" || letters(learner.Name) == "pointspossible" {
 		return
 	}
 	i := slices.Index(r.Learners, learner)

@@ -43,6 +43,7 @@ func TestAsSpreadsheetsSaveIt(t *testing.T) {
 		"UTF-16, tabs": {encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), "Student\tID\tSIS User ID\tEmail\nRoy, Renée\t\t007\trr@example.org"), renee},
 		"semicolons":   {"sep=;\nName;Autumn\n;;\nE-MAIL; student ;sis_user_id\n;;\n\n rr@example.org ;Roy, Renée;=\"007\";\n;;\n", renee},
 		"Canvas":       {"Student,SIS User ID,Email,web (12)\n,,,Manual Posting\n    Points Possible,,,11\n\"Roy, Renée\",007,rr@example.org,3\n", renee},
+		"data frame":   {strings.Replace(plain, "007", "007.0\x00", 1) + "---\n", renee},
 		"pasted twice": {plain + plain, renee},
 		"Shift JIS":    {encode(japanese.ShiftJIS, "姓,名,ユーザ名\n山田,花子,hanako\n"), []Learner{{Name: "花子 山田", Login: "hanako"}}},
 	} {

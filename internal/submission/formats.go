@@ -35,12 +35,12 @@ func zipArchive(file *os.File) (archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &rationedReaderAt{file, maxListing}
+	source := &rationedReaderAt{io.NewSectionReader(file, 0, info.Size()), maxListing}
 	reader, err := zip.NewReader(source, info.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // localName judges the names
 		return nil, err
 	}
-	source.left = math.MaxInt64
+	source.left = 2*info.Size() + 1<<20 // enough, unless entries overlap
 	return func(visit func(entry) error) error {
 		for _, f := range reader.File {
 			e := entry{name: f.Name, mode: f.Mode(), size: int64(f.UncompressedSize64), open: f.Open}
@@ -63,7 +63,7 @@ func zipArchive(file *os.File) (archive, error) {
 	}, nil
 }
 
-// rationedReaderAt stops the zip package from loading a directory of any size.
+// rationedReaderAt stops the zip package from loading a directory of any size, or the same bytes without end.
 type rationedReaderAt struct {
 	io.ReaderAt
 	left int64
