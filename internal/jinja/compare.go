@@ -3,6 +3,7 @@ package jinja
 import (
 	"cmp"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 )
@@ -14,9 +15,12 @@ func Equal(a, b Value) bool {
 		x, _ := Text(a)
 		y, ok := Text(b)
 		return ok && x == y
-	case bool, int, float64:
+	case bool, int, float64, *big.Int:
 		if x, y, ok := bothInts(a, b); ok {
 			return x == y
+		}
+		if x, y, ok := bothBig(a, b); ok {
+			return x.Cmp(y) == 0
 		}
 		x, _ := Number(a)
 		y, ok := Number(b)
@@ -66,9 +70,12 @@ func compare(operator string, a, b Value) (int, error) {
 		if y, ok := b.(string); ok {
 			return strings.Compare(x, y), nil
 		}
-	case bool, int, float64:
+	case bool, int, float64, *big.Int:
 		if i, j, ok := bothInts(a, b); ok {
 			return cmp.Compare(i, j), nil
+		}
+		if i, j, ok := bothBig(a, b); ok {
+			return i.Cmp(j), nil
 		}
 		if g, ok := Number(b); ok {
 			f, _ := Number(a)

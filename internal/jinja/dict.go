@@ -22,7 +22,6 @@ type Dict struct {
 
 	entries []Entry
 	index   map[any]int // nil while a linear search is quicker
-	lazy    bool
 }
 
 const smallDict = 8

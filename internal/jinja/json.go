@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -46,7 +47,7 @@ type jsonWriter struct {
 
 func (w *jsonWriter) value(v Value, depth int) {
 	switch v := v.(type) {
-	case nil, bool, int, float64:
+	case nil, bool, int, float64, *big.Int:
 		w.WriteString(jsonScalar(v))
 	case *List, Tuple:
 		items, _ := Items(v)
@@ -148,7 +149,7 @@ func decodeJSON(decoder *json.Decoder) (Value, error) {
 	token, err := decoder.Token()
 	switch token := token.(type) {
 	case json.Number:
-		if n, err := strconv.Atoi(string(token)); err == nil {
+		if n, ok := ParseInt(string(token), 10); ok {
 			return n, nil
 		}
 		f, _ := token.Float64() // out of range is infinity, as in Python

@@ -3,6 +3,7 @@ package jinja
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"strconv"
 	"strings"
 	"unicode"
@@ -15,6 +16,8 @@ func Str(v Value) string {
 		return v
 	case Trusted:
 		return v.Text
+	case blank:
+		return ""
 	case Time:
 		return v.ISO(" ")
 	case Duration:
@@ -78,6 +81,8 @@ func scalarRepr(v Value) string {
 		return "False"
 	case int:
 		return strconv.Itoa(v)
+	case *big.Int:
+		return v.String()
 	case float64:
 		return formatFloat(v)
 	case string:

@@ -3,12 +3,14 @@ package jinja
 
 import (
 	"fmt"
+	"math/big"
 	"strings"
 )
 
 // Value is one of:
 //
 //	nil, bool, int, float64   Python's None, bool, int and float
+//	*big.Int                  an int too large for Go's
 //	string                    text that is data: it is never templated
 //	*List, Tuple, *Dict       containers; lists and dicts are shared and mutable
 //	Time, Duration            dates, datetimes and timedeltas
@@ -122,8 +124,6 @@ type List struct {
 	Items []Value
 	// Positions tells where each item was written. It is nil, or shorter than Items, for computed items: use Pos.
 	Positions []Pos
-
-	lazy bool
 }
 
 // NewList returns a list that owns items.
@@ -194,7 +194,7 @@ func mapItems(items []Value, f func(Value) Value) []Value {
 // Truthy is Python's bool(v).
 func Truthy(v Value) bool {
 	switch v := v.(type) {
-	case nil, *Undefined:
+	case nil, *Undefined, blank:
 		return false
 	case bool:
 		return v
@@ -210,6 +210,10 @@ func Truthy(v Value) bool {
 		return len(v) > 0
 	case Duration:
 		return v != 0
+	case *rangeValue:
+		return len(v.items) > 0
+	case *Evaluator:
+		return Truthy(v.scope)
 	case *Dict:
 		return v.Len() > 0
 	case Scope:
@@ -239,6 +243,10 @@ func Number(v Value) (float64, bool) {
 	if f, ok := v.(float64); ok {
 		return f, true
 	}
+	if n, ok := v.(*big.Int); ok {
+		f, _ := n.Float64()
+		return f, true
+	}
 	n, ok := Int(v)
 	return float64(n), ok
 }
@@ -264,7 +272,7 @@ func TypeName(v Value) string {
 		return "NoneType"
 	case bool:
 		return "bool"
-	case int:
+	case int, *big.Int:
 		return "int"
 	case float64:
 		return "float"
@@ -274,7 +282,7 @@ func TypeName(v Value) string {
 		return "list"
 	case Tuple:
 		return "tuple"
-	case *Dict, Scope:
+	case *Dict, Scope, *Evaluator:
 		return "dict"
 	case Time:
 		if v.DateOnly {

@@ -59,10 +59,9 @@ func parseInt(text string) jinja.Value {
 	if strings.Contains(text, ":") {
 		return int(sexagesimal(text))
 	}
-	if n, err := strconv.ParseInt(text, 0, 0); err == nil {
-		return int(n)
+	if n, ok := jinja.ParseInt(text, 0); ok {
+		return n
 	}
-	// Too large for an int: as text it at least keeps every digit.
 	return text
 }
 

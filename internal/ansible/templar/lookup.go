@@ -1,0 +1,186 @@
+package templar
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"labctl/internal/jinja"
+)
+
+type lookupPlugin struct {
+	run func(l *lookup) []jinja.Value
+	// lazy lookups take terms that are not yet evaluated, and may be undefined.
+	lazy bool
+}
+
+// lookups returns the table of lookups.
+var lookups = sync.OnceValue(func() map[string]lookupPlugin {
+	return map[string]lookupPlugin{
+		"dict":          {run: lookupDict},
+		"indexed_items": {run: lookupIndexedItems},
+		"items":         {run: func(l *lookup) []jinja.Value { return flattenOnce(l.terms) }},
+		"list":          {run: func(l *lookup) []jinja.Value { return l.terms }},
+	}
+})
+
+// lookup is one call of a lookup. Errors go to the Call, whose Named holds the options.
+type lookup struct {
+	*jinja.Call
+	templar Templar
+	terms   []jinja.Value
+	// action is the module of the task, if this is a with_ loop.
+	action string
+}
+
+func (l *lookup) run(name string) ([]jinja.Value, error) {
+	plugin, err := resolve(lookups(), jinja.Lookup, name)
+	if err != nil {
+		return nil, err
+	}
+	if !plugin.lazy {
+		l.terms, _ = jinja.Items(l.Plained(jinja.NewList(l.terms...)))
+	}
+	if l.Failed() {
+		return nil, nil
+	}
+	var results []jinja.Value
+	outer := l.Call
+	v, err := l.Evaluator.Call(jinja.Func{Run: func(inner *jinja.Call) (jinja.Value, error) {
+		inner.Named, l.Call = outer.Named, inner
+		results = plugin.run(l)
+		return nil, inner.Spend(len(results))
+	}}, nil, nil, nil)
+	if l.Call = outer; err != nil {
+		return nil, lookupFailure{name, err}
+	}
+	return results, jinja.Require(v)
+}
+
+type lookupFailure struct {
+	name string
+	err  error
+}
+
+func (f lookupFailure) Error() string {
+	return fmt.Sprintf("The lookup plugin '%s' failed: %v", f.name, f.err)
+}
+
+func (f lookupFailure) Unwrap() error { return f.err }
+
+// lookupFunction is lookup, or with wantList query.
+func (t Templar) lookupFunction(wantList bool) jinja.Func {
+	return jinja.Func{Params: "plugin_name * **", Takes: jinja.AnyValues, Run: func(c *jinja.Call) (jinja.Value, error) {
+		name := c.AsString(c.Plained(c.Arg("plugin_name")))
+		l := &lookup{Call: c, templar: t, terms: c.Rest}
+		asList, onError := wantList || l.flag("wantlist", false), l.text("errors", "strict")
+		results, err := l.run(name)
+		if errors.As(err, &lookupFailure{}) && onError != "strict" && !jinja.IsKind(err, jinja.Unsupported) {
+			if warn := t.env().Warn; warn != nil && onError == "warn" {
+				warn(err)
+			}
+			if err = nil; !asList {
+				return nil, nil
+			}
+		}
+		if err != nil || asList {
+			return jinja.NewList(results...), jinja.At(jinja.Pos{}, err)
+		}
+		return unwrap(results), nil
+	}}
+}
+
+// unwrap gives one result as it is, and several strings as one.
+func unwrap(results []jinja.Value) jinja.Value {
+	if len(results) == 1 {
+		return results[0]
+	}
+	var texts []string
+	for _, result := range results {
+		if text, ok := result.(string); ok {
+			texts = append(texts, text)
+		}
+	}
+	if len(texts) == 0 || len(texts) < len(results) {
+		return jinja.NewList(results...)
+	}
+	return strings.Join(texts, ",")
+}
+
+// Loop gives the items of with_NAME. The terms are not yet templated; action is the task's module.
+func (t Templar) Loop(name string, terms jinja.Value, action string, at jinja.Pos) ([]jinja.Value, error) {
+	e := t.evaluator()
+	v, err := e.Call(jinja.Func{Run: func(c *jinja.Call) (jinja.Value, error) {
+		given := e.Lazy(terms)
+		l := &lookup{Call: c, templar: t, terms: []jinja.Value{given}, action: action}
+		if slices.Contains([]string{"list", "tuple", "range"}, jinja.TypeName(given)) {
+			l.terms = c.Each(given)
+		}
+		results, err := l.run(name)
+		return jinja.NewList(results...), err
+	}}, nil, nil, nil)
+	if err == nil {
+		v, err = e.Final(v)
+	}
+	items, _ := jinja.Items(v)
+	return items, jinja.At(at, err)
+}
+
+func (l *lookup) option(name string, fallback jinja.Value) jinja.Value {
+	if v, ok := l.Named.Get(name); ok {
+		return l.Plained(v)
+	}
+	return fallback
+}
+
+func (l *lookup) text(name, fallback string) string { return jinja.Str(l.option(name, fallback)) }
+
+func (l *lookup) flag(name string, fallback bool) bool {
+	value, ok := jinja.Boolean(l.option(name, fallback))
+	if !ok {
+		l.Failf("%s must be true or false", name)
+	}
+	return value
+}
+
+func (l *lookup) number(name string, fallback int) int {
+	n, _ := jinja.ParseInt(l.text(name, fmt.Sprint(fallback)), 10)
+	if _, ok := n.(int); !ok || n == 0 && strings.Trim(l.text(name, "0"), "0") != "" {
+		l.Failf("%s must be an integer, not %s", name, jinja.Repr(l.option(name, nil)))
+		return fallback
+	}
+	return n.(int)
+}
+
+// flattenOnce replaces each list by its items.
+func flattenOnce(terms []jinja.Value) (flat []jinja.Value) {
+	for _, term := range terms {
+		flat = append(flat, asList(term)...)
+	}
+	return flat
+}
+
+func asList(v jinja.Value) []jinja.Value {
+	if items, ok := jinja.Items(v); ok {
+		return items
+	}
+	return []jinja.Value{v}
+}
+
+func lookupDict(l *lookup) (results []jinja.Value) {
+	for _, term := range l.terms {
+		for key, value := range l.Mapping(term).All() {
+			results = append(results, jinja.DictOf("key", key, "value", value))
+		}
+	}
+	return results
+}
+
+func lookupIndexedItems(l *lookup) (results []jinja.Value) {
+	for i, item := range flattenOnce(l.terms) {
+		results = append(results, jinja.Tuple{i, item})
+	}
+	return results
+}
