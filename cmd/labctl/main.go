@@ -1,15 +1,85 @@
-// Labctl runs hands-on labs and grades them.
+// Labctl runs hands-on labs and grades them. Called by the name of one of its built-in tools, it is that tool.
 package main
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
 
 	"labctl/internal/engines"
+	"labctl/internal/term"
+	"labctl/internal/version"
 )
 
 func main() {
 	if name := engines.NameOf(os.Args[0]); engines.Table[name] != nil {
 		os.Exit(engines.RunAlone(name, os.Args[1:]))
 	}
-	os.Exit(2)
+	os.Exit(run())
+}
+
+func run() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A second Ctrl-C ends labctl at once. The nodes then end by themselves.
+	context.AfterFunc(ctx, stop)
+
+	err := rootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return exitPassed
+	}
+	exit := &exitError{code: exitWrongCall, cause: err}
+	errors.As(err, &exit)
+	if exit.cause != nil {
+		fmt.Fprintln(os.Stderr, term.For(os.Stderr).Red("labctl:"), term.Safe(exit.cause.Error()))
+	}
+	return exit.code
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "labctl",
+		Short: "Hands-on Ansible and OpenTofu labs, graded by what really happened",
+		Long: "labctl runs hands-on Ansible and OpenTofu labs on container nodes, and grades what really happened.\n\n" +
+			"Exit status: 0 all passed, 1 graded and something failed, 2 wrong call or broken lab, 3 could not grade.",
+		Example:       "  labctl demo\n  labctl list\n  labctl grade idempotence class/*",
+		Version:       version.String(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	cobra.EnableCommandSorting = false
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Getting started:", []*cobra.Command{
+			demoCommand(),
+			listCommand(),
+			doctorCommand(),
+		}},
+		{"Taking a lab:", []*cobra.Command{
+			// start, check, shell...
+		}},
+		{"Grading:", []*cobra.Command{
+			gradeCommand(),
+		}},
+		{"Writing a lab:", []*cobra.Command{
+			testCommand(),
+		}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	return root
 }

@@ -1,0 +1,141 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/spf13/cobra"
+
+	"labctl/grader"
+	"labctl/grader/report"
+	"labctl/internal/term"
+	"labctl/labs"
+)
+
+func demoCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "demo [LAB]",
+		Short:             "Watch a lab's solution being graded, and a mistake being caught",
+		Long:              "Demo replays a lab's solution on fresh nodes, then its first mistake. LAB defaults to the first that `labctl list` shows.",
+		Example:           "  labctl demo\n  labctl demo state-drift --runtime docker",
+		Args:              arguments(0, 1),
+		ValidArgsFunction: completeLab,
+	}
+	options := nodeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		lab, err := demoLab(args)
+		if err != nil {
+			return err
+		}
+		solution, err := lab.Solution()
+		if err != nil {
+			return err
+		}
+		g, err := newGrader(cmd, lab, *options)
+		if err != nil {
+			return err
+		}
+		defer g.Close()
+		show := demo{cmd.OutOrStdout(), term.For(cmd.OutOrStdout())}
+		fmt.Fprintf(show.out, "%s\n%s\n", show.colour.Bold(term.Line(lab.Title)), term.Safe(lab.Summary))
+		solved := g.Grade(cmd.Context(), grader.Submission{Name: "solution", Files: solution})
+		show.heading(fmt.Sprintf("The solution, replayed on %s (%s)", strings.Join(lab.NodeNames(), ", "), solved.Runtime))
+		for _, step := range solved.Steps {
+			show.step(step)
+		}
+		show.grade(solved)
+		if solved.Status != grader.Passed || len(lab.Mistakes) == 0 {
+			return exitFor(solved.Status)
+		}
+
+		name := lab.MistakeNames()[0]
+		mistake, err := lab.Mistake(name)
+		if err != nil {
+			return err
+		}
+		show.heading("The same, with one mistake: " + name)
+		show.changes(solution, mistake)
+		caught := g.Grade(cmd.Context(), grader.Submission{Name: "mistakes/" + name, Files: mistake})
+		step := caught.Steps[slices.Index(lab.StepIDs(), lab.Mistakes[name])]
+		show.step(step)
+		show.grade(caught)
+		switch step.Status {
+		case grader.Failed:
+			fmt.Fprintln(show.out, "\nYour turn:", show.colour.Cyan("labctl start "+term.Line(append(args, lab.Name)[0])))
+			return nil
+		case grader.Error:
+			return exitFor(grader.Error)
+		}
+		return &exitError{exitFailed, fmt.Errorf("the mistake %s should have failed the step %s", name, step.ID)}
+	}
+	return cmd
+}
+
+func demoLab(args []string) (*labs.Lab, error) {
+	if len(args) > 0 {
+		return labs.Find(args[0], labs.Options{})
+	}
+	all, err := labs.Builtin(labs.Options{})
+	if err != nil {
+		return nil, err
+	}
+	return all[0], nil
+}
+
+type demo struct {
+	out    io.Writer
+	colour term.Palette
+}
+
+func (d demo) heading(text string) {
+	fmt.Fprintf(d.out, "\n%s\n", d.colour.Bold("━━ "+term.Line(text)+" ━━"))
+}
+
+func (d demo) grade(result grader.Result) {
+	fmt.Fprintln(d.out)
+	_ = report.Terminal(d.out, result, report.Options{})
+}
+
+// step shows a step's commands and the end of their output, which is where the tools sum up.
+func (d demo) step(step grader.StepResult) {
+	const tail = 12
+	if step.Command == "" {
+		return
+	}
+	fmt.Fprintf(d.out, "\n%s %s\n", d.colour.Bold(step.ID), term.Line(step.Title))
+	for line := range strings.Lines(term.Safe(step.Command)) {
+		if line = strings.TrimRight(line, "\n"); line != "" && line[0] != '#' {
+			fmt.Fprintln(d.out, " ", d.colour.Cyan("$ "+line))
+		}
+	}
+	lines := slices.DeleteFunc(strings.Split(term.Transcript(step.Output), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	if len(lines) > tail {
+		fmt.Fprintln(d.out, " ", d.colour.Dim(fmt.Sprintf("… %d lines", len(lines)-tail)))
+		lines = lines[len(lines)-tail:]
+	}
+	for _, line := range lines {
+		fmt.Fprintln(d.out, " ", strings.TrimRight(line, " "))
+	}
+}
+
+// changes shows how a mistake differs from the solution.
+func (d demo) changes(solution, mistake labs.Files) {
+	for _, path := range mistake.Paths() {
+		for line := range strings.Lines(term.Safe(udiff.Unified(path, path, string(solution[path].Data), string(mistake[path].Data)))) {
+			switch line = strings.TrimRight(line, "\n"); {
+			case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "@@"):
+			case strings.HasPrefix(line, "+++ "):
+				fmt.Fprintf(d.out, "\n%s\n", d.colour.Bold(line[4:]))
+			case strings.HasPrefix(line, "+"):
+				fmt.Fprintln(d.out, " ", d.colour.Green(line))
+			case strings.HasPrefix(line, "-"):
+				fmt.Fprintln(d.out, " ", d.colour.Red(line))
+			default:
+				fmt.Fprintln(d.out, " ", line)
+			}
+		}
+	}
+}

@@ -1,0 +1,39 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"labctl/internal/doctor"
+	"labctl/internal/term"
+)
+
+func doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Show what works on this machine, and the cure for what does not",
+		Long: "Doctor starts real nodes on each runtime and says what it finds.\n" +
+			"It exits with 0 if some runtime can serve a lab with two users, and else with 3.",
+		Example: "  labctl doctor",
+		Args:    arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			out := cmd.OutOrStdout()
+			colour := term.For(out)
+			marks := map[doctor.Health]string{doctor.Works: colour.Green("✓"), doctor.Partly: colour.Yellow("!"), doctor.Broken: colour.Red("✗")}
+			findings, usable := doctor.Examine(cmd.Context())
+			const subjectWidth = 18
+			for _, finding := range findings {
+				lead := marks[finding.Health] + " " + colour.Bold(term.Pad(finding.Subject, subjectWidth))
+				for _, line := range term.Wrap(term.Safe(finding.Detail), max(term.Columns(out)-subjectWidth-3, 0)) {
+					fmt.Fprintln(out, lead, line)
+					lead = term.Pad("", subjectWidth+2)
+				}
+			}
+			if !usable {
+				return &exitError{code: exitUngraded}
+			}
+			return nil
+		},
+	}
+}

@@ -1,2 +1,0 @@
-// Package grader replays a submission and scores it.
-package grader

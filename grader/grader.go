@@ -1,0 +1,105 @@
+// Package grader replays a submission on fresh nodes, and scores what really happened.
+package grader
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+
+	"labctl/internal/version"
+	"labctl/labs"
+	"labctl/runner"
+)
+
+// Grader grades submissions of one lab, any number at once.
+type Grader struct {
+	lab    *labs.Lab
+	runner *runner.Runner
+	digest string
+}
+
+// Submission is one learner's work.
+type Submission struct {
+	Name    string
+	Learner string // the id from which the lab's parameters are drawn
+	Files   labs.Files
+}
+
+// New chooses a runtime for a lab. Its error means that nothing can be graded here, and says what to do.
+func New(ctx context.Context, lab *labs.Lab, options runner.Options) (*Grader, error) {
+	digest, err := lab.Digest()
+	if err != nil {
+		return nil, err
+	}
+	r, err := runner.New(ctx, lab, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Grader{lab: lab, runner: r, digest: digest}, nil
+}
+
+// Close releases the runtime, once every replay is closed.
+func (g *Grader) Close() error { return g.runner.Close() }
+
+// Grade replays a submission. Whatever goes wrong is in the result.
+func (g *Grader) Grade(ctx context.Context, submission Submission) Result {
+	replay, err := g.Begin(ctx, submission)
+	if err != nil {
+		return g.Ungraded(submission, err)
+	}
+	defer replay.Close()
+	for replay.Next() != nil {
+		replay.Advance(ctx)
+	}
+	return replay.Result()
+}
+
+// GradeFolder reads a submission's files from a folder, and grades them.
+func (g *Grader) GradeFolder(ctx context.Context, submission Submission, folder fs.FS) Result {
+	files, err := g.lab.ReadSubmission(folder)
+	if err != nil {
+		return g.Ungraded(submission, err)
+	}
+	submission.Files = files
+	return g.Grade(ctx, submission)
+}
+
+// Blank is a submission's result before any step: all that says what was graded, and with what.
+func (g *Grader) Blank(submission Submission) Result {
+	result := blank(g.lab, submission)
+	result.LabDigest, result.Runtime, result.Engine = g.digest, g.runner.Options.Runtime, g.runner.Options.Engine
+	return result
+}
+
+func blank(lab *labs.Lab, submission Submission) Result {
+	result := Result{
+		Format: Format, Lab: lab.Name, Title: lab.Title, Submission: submission.Name, Learner: submission.Learner,
+		MaxScore: lab.MaxScore(), Version: version.String(), Steps: []StepResult{},
+	}
+	if submission.Files != nil {
+		result.SubmissionDigest = submission.Files.Digest()
+	}
+	return result
+}
+
+// Ungraded is the result of a submission that could not be replayed. A *labs.RefusedError is the
+// learner's doing, and fails; any other cause is an error.
+func (g *Grader) Ungraded(submission Submission, cause error) Result {
+	return unplayed(g.Blank(submission), g.lab, cause)
+}
+
+// Ungraded is Grader.Ungraded for when there is not even a Grader.
+func Ungraded(lab *labs.Lab, submission Submission, cause error) Result {
+	return unplayed(blank(lab, submission), lab, cause)
+}
+
+func unplayed(result Result, lab *labs.Lab, cause error) Result {
+	result.Status, result.Message = Error, cause.Error()
+	if refused := new(labs.RefusedError); errors.As(cause, &refused) {
+		result.Status = Failed
+	}
+	for i := range lab.Steps {
+		result.Steps = append(result.Steps, wholeStep(&lab.Steps[i], result.Status, result.Message))
+	}
+	return result
+}

@@ -1,0 +1,148 @@
+package grader
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"labctl/internal/check"
+	"labctl/internal/event"
+	"labctl/labs"
+	"labctl/runner"
+)
+
+// Replay is one submission on its nodes, graded a step at a time.
+type Replay struct {
+	lab     *labs.Lab
+	files   labs.Files
+	session *runner.Session
+	scene   *check.Scene
+	result  Result
+	started time.Time
+	broken  error // labctl's own failure, after which no step can be graded
+}
+
+// Begin starts fresh nodes and copies a submission in. Engines report on the watched variables, as well
+// as on those that the lab's checks need.
+func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...string) (*Replay, error) {
+	r := &Replay{lab: g.lab, files: labs.Files{}, result: g.Blank(submission), started: time.Now()}
+	for path, file := range submission.Files {
+		if !r.lab.Ignores(path) {
+			r.files[path] = file
+		}
+	}
+	var err error
+	if r.session, err = g.runner.Start(ctx, r.lab, watch...); err != nil {
+		return nil, err
+	}
+	if err := r.session.Lay(ctx, r.files); err != nil {
+		r.Close()
+		return nil, err
+	}
+	r.scene = &check.Scene{Nodes: r.session, Earlier: map[string]*event.Transcript{}, Memory: map[check.Spec]any{}}
+	return r, nil
+}
+
+// Close ends the nodes.
+func (r *Replay) Close() { r.session.Close() }
+
+// Session is the nodes, as the steps so far have left them.
+func (r *Replay) Session() *runner.Session { return r.session }
+
+// Transcript is all that was seen of a step's command, or nil if the replay has not come to it.
+func (r *Replay) Transcript(id string) *event.Transcript { return r.scene.Earlier[id] }
+
+// Next is the step that Advance will take, or nil after the last.
+func (r *Replay) Next() *labs.Step {
+	if done := len(r.result.Steps); done < len(r.lab.Steps) {
+		return &r.lab.Steps[done]
+	}
+	return nil
+}
+
+// Advance runs and grades the next step.
+func (r *Replay) Advance(ctx context.Context) StepResult {
+	step := r.Next()
+	r.scene.Step = &event.Transcript{}
+	var result StepResult
+	if r.broken == nil {
+		result, r.broken = r.take(ctx, step)
+	}
+	if r.broken != nil {
+		if errors.Is(r.broken, context.Canceled) {
+			r.broken = errors.New("grading was interrupted")
+		}
+		result = wholeStep(step, Error, r.broken.Error())
+	}
+	result.Command, result.Output = r.scene.Step.Command, shorten(r.scene.Step.Output)
+	r.scene.Earlier[step.ID] = r.scene.Step
+	r.result.Steps = append(r.result.Steps, result)
+	return result
+}
+
+func (r *Replay) take(ctx context.Context, step *labs.Step) (StepResult, error) {
+	for _, earlier := range r.result.Steps {
+		if slices.Contains(step.Needs, earlier.ID) && earlier.Status != Passed {
+			blocked := wholeStep(step, Blocked, fmt.Sprintf("It needs the step %s, which did not pass.", earlier.ID))
+			return blocked, r.observe(ctx, check.Moment{Step: step.ID, After: true}, nil)
+		}
+	}
+	err := r.session.Enter(ctx, step, r.files)
+	if refused := new(labs.RefusedError); errors.As(err, &refused) {
+		return wholeStep(step, Failed, refused.Reason), r.observe(ctx, check.Moment{Step: step.ID, After: true}, nil)
+	}
+	if err == nil {
+		err = r.observe(ctx, check.Moment{Step: step.ID}, step)
+	}
+	if err != nil {
+		return StepResult{}, err
+	}
+	transcript, err := r.session.Perform(ctx, step)
+	if err != nil {
+		return StepResult{}, err
+	}
+	r.scene.Step = transcript
+	r.scene.Rerun = func(ctx context.Context) (*event.Transcript, error) { return r.session.Perform(ctx, step) }
+	if err := r.observe(ctx, check.Moment{Step: step.ID, After: true}, step); err != nil {
+		return StepResult{}, err
+	}
+	return r.judge(ctx, step)
+}
+
+// observe shows a moment to the checks of the later steps, and to those of own, the step that is running.
+func (r *Replay) observe(ctx context.Context, moment check.Moment, own *labs.Step) error {
+	for i := len(r.result.Steps); i < len(r.lab.Steps); i++ {
+		moment.Own = &r.lab.Steps[i] == own
+		for _, c := range r.lab.Steps[i].Checks {
+			if observer, observes := c.Spec.(check.Observer); observes {
+				if err := observer.Observe(ctx, r.scene, moment); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Result is the grade of the steps taken so far.
+func (r *Replay) Result() Result {
+	result := r.result
+	result.Steps, result.Status = slices.Clone(result.Steps), Passed
+	result.Seconds = math.Round(time.Since(r.started).Seconds()*1000) / 1000
+	for _, step := range result.Steps {
+		score, _ := step.Points()
+		result.Score += score
+		if step.Status == Error && result.Status != Error {
+			result.Status, result.Message = Error, step.Message
+		} else if step.Status != Passed && result.Status == Passed {
+			result.Status = Failed
+		}
+	}
+	if r.Next() != nil && result.Status == Passed {
+		result.Status = Failed
+	}
+	return result
+}

@@ -1,0 +1,66 @@
+package event
+
+import "slices"
+
+// Transcript is all that was seen of one command on a node.
+type Transcript struct {
+	Command string
+	Code    int
+	Output  string // standard error too, unless Stderr was asked for apart
+	Stderr  string
+	Runs    []Run // of built-in tools, in the order in which they started
+	// Stopped says why the command was not run, or was cut short by a limit. Its checks all fail.
+	Stopped string
+}
+
+// LastPlaybook returns the last run that reached a recap.
+func (t *Transcript) LastPlaybook() (Run, *Recap) {
+	for _, run := range slices.Backward(t.Runs) {
+		if recap := run.Recap(); recap != nil {
+			return run, recap
+		}
+	}
+	return Run{}, nil
+}
+
+// Recap is nil unless the run was a playbook's, and reached its end.
+func (r Run) Recap() *Recap {
+	for _, e := range slices.Backward(r.Events) {
+		if e.Recap != nil {
+			return e.Recap
+		}
+	}
+	return nil
+}
+
+// Tasks lists the run's task outcomes, in order.
+func (r Run) Tasks() []*Task {
+	var tasks []*Task
+	for _, e := range r.Events {
+		if e.Task != nil {
+			tasks = append(tasks, e.Task)
+		}
+	}
+	return tasks
+}
+
+// Tasks lists the task outcomes of every run.
+func (t *Transcript) Tasks() []*Task {
+	var tasks []*Task
+	for _, run := range t.Runs {
+		tasks = append(tasks, run.Tasks()...)
+	}
+	return tasks
+}
+
+// Unsupported returns the first thing that an engine refused, or nil.
+func (t *Transcript) Unsupported() *Problem {
+	for _, run := range t.Runs {
+		for _, e := range run.Events {
+			if e.Unsupported != nil {
+				return e.Unsupported
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+// Package labtest proves that a lab tells right from wrong, by grading its own solution, starter and mistakes.
+package labtest
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"iter"
+	"runtime"
+	"slices"
+	"strings"
+
+	"labctl/grader"
+	"labctl/labs"
+)
+
+// Trial is one set of a lab's files, and what its grade must be.
+type Trial struct {
+	Name  string
+	Files labs.Files
+	// Solves is set for the solution, which is graded twice.
+	Solves bool
+	// Fails names the step that a mistake must fail. The starter may fail any.
+	Fails string
+}
+
+// Outcome says whether a trial went as it must.
+type Outcome struct {
+	Name    string
+	Status  grader.Status // of the trial: Passed for a mistake that was caught
+	Finding string        // follows the name
+	Told    string        // what a learner would read about the failure
+	Result  grader.Result
+}
+
+// Plan lists a lab's trials. Its error means that the lab is broken.
+func Plan(lab *labs.Lab) ([]Trial, error) {
+	solution, err := lab.Solution()
+	if err != nil {
+		return nil, err
+	}
+	starter, err := lab.Starter()
+	if err != nil {
+		return nil, err
+	}
+	trials := []Trial{{Name: "solution", Files: solution, Solves: true}, {Name: "starter", Files: starter}}
+	for _, name := range lab.MistakeNames() {
+		files, err := lab.Mistake(name)
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, Trial{Name: "mistakes/" + name, Files: files, Fails: lab.Mistakes[name]})
+	}
+	return trials, nil
+}
+
+// Run grades the trials, several at once, and yields their outcomes in order.
+func Run(ctx context.Context, g *grader.Grader, trials []Trial) iter.Seq[Outcome] {
+	return func(yield func(Outcome) bool) {
+		ctx, cancel := context.WithCancel(ctx)
+		pending := make(chan chan Outcome, max(runtime.NumCPU()-1, 1))
+		go func() {
+			defer close(pending)
+			for _, trial := range trials {
+				outcome := make(chan Outcome, 1)
+				pending <- outcome
+				go func() { outcome <- trial.run(ctx, g) }()
+			}
+		}()
+		defer cancel()
+		wanted := true
+		for outcome := range pending {
+			// Every trial is waited for, even if unwanted, so that no node outlives the call.
+			if next := <-outcome; wanted && !yield(next) {
+				wanted = false
+				cancel()
+			}
+		}
+	}
+}
+
+func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
+	submission := grader.Submission{Name: t.Name, Files: t.Files}
+	result := g.Grade(ctx, submission)
+	outcome := func(status grader.Status, format string, args ...any) Outcome {
+		return Outcome{Name: t.Name, Status: status, Finding: fmt.Sprintf(format, args...), Result: result, Told: told(result, t.Fails)}
+	}
+	score := fmt.Sprintf("%d of %d", result.Score, result.MaxScore)
+	switch {
+	case result.Status == grader.Error:
+		return outcome(grader.Error, "could not be graded")
+	case t.Solves && result.Status != grader.Passed:
+		return outcome(grader.Failed, "gets %s, and must get full marks", score)
+	case t.Solves:
+		first := result
+		if result = g.Grade(ctx, submission); result.Status == grader.Error {
+			return outcome(grader.Error, "could not be graded a second time")
+		} else if difference := Difference(first, result); difference != "" {
+			return outcome(grader.Failed, "is graded differently the second time: %s", difference)
+		}
+		return outcome(grader.Passed, "gets %s, twice over", score)
+	case t.Fails == "" && result.Score == result.MaxScore:
+		return outcome(grader.Failed, "gets full marks, so the lab asks nothing of the learner")
+	case t.Fails == "":
+		return outcome(grader.Passed, "gets %s", score)
+	}
+	step := result.Steps[slices.IndexFunc(result.Steps, func(s grader.StepResult) bool { return s.ID == t.Fails })]
+	if step.Status != grader.Failed {
+		return outcome(grader.Failed, "must fail the step %s, but that step is %s", t.Fails, step.Status)
+	}
+	return outcome(grader.Passed, "fails %s, and gets %s", t.Fails, score)
+}
+
+// told is the failure message of the named step, or of the first that failed.
+func told(result grader.Result, id string) string {
+	for _, step := range result.Steps {
+		if step.Status != grader.Failed || step.ID != cmp.Or(id, step.ID) {
+			continue
+		}
+		if step.Message != "" {
+			return step.Message
+		}
+		var messages []string
+		for _, check := range step.Checks {
+			if check.Status == grader.Failed {
+				messages = append(messages, check.Message)
+			}
+		}
+		return strings.Join(messages, "\n")
+	}
+	return ""
+}
+
+// Difference names the first check on which two grades of one lab disagree, or is empty. Output is not
+// compared: hosts that run in parallel finish in any order.
+func Difference(a, b grader.Result) string {
+	for i, step := range a.Steps {
+		for j, first := range step.Checks {
+			if second := b.Steps[i].Checks[j]; first != second {
+				return fmt.Sprintf("check %d of the step %s was %s (%q), and then %s (%q)", j+1, step.ID, first.Status, first.Message, second.Status, second.Message)
+			}
+		}
+		if step.Status != b.Steps[i].Status {
+			return fmt.Sprintf("the step %s was %s, and then %s", step.ID, step.Status, b.Steps[i].Status)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,141 @@
+package labs
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"labctl/internal/glob"
+)
+
+// Files is a folder held in memory, by slash-separated path.
+type Files map[string]File
+
+// File is a regular file, a link or a folder.
+type File struct {
+	Data []byte
+	Link string // its target, which is never followed on the host
+	Dir  bool
+}
+
+// Executable goes by content, not by mode: Windows, archives and embedding all lose or invent the bit.
+func (f File) Executable() bool {
+	return bytes.HasPrefix(f.Data, []byte("#!")) || bytes.HasPrefix(f.Data, []byte("\x7fELF"))
+}
+
+// DeletedSuffix ends the name of a file that, in a layer, removes the path before it.
+const DeletedSuffix = ".deleted"
+
+// RefusedError means that a submission cannot be taken as it is: the learner's to mend.
+type RefusedError struct{ Reason string }
+
+func (e *RefusedError) Error() string { return e.Reason }
+
+// neverGraded are kept by other programs in a learner's folder.
+var neverGraded = []string{".git/", ".labctl/", ".DS_Store", "__MACOSX/"}
+
+// Ignores reports whether a path of a submission is left out of a replay.
+func (l *Lab) Ignores(path string) bool {
+	return glob.Any(neverGraded, path) || glob.Any(l.Generated, path)
+}
+
+// ReadSubmission reads a learner's folder, less what Ignores names. Links are read as links.
+// A folder that is over the lab's limits gives a *RefusedError.
+func (l *Lab) ReadSubmission(folder fs.FS) (Files, error) {
+	return read(folder, l.Ignores, l.Limits)
+}
+
+func read(folder fs.FS, ignores func(string) bool, limits Limits) (Files, error) {
+	files, room := Files{}, int64(limits.Submission)
+	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == ".":
+			return err
+		case ignores(path) && entry.IsDir():
+			return fs.SkipDir
+		case ignores(path):
+			return nil
+		case !utf8.ValidString(path):
+			return &RefusedError{fmt.Sprintf("The name %q is not UTF-8: rename it.", path)}
+		case len(files) >= limits.Files:
+			return &RefusedError{fmt.Sprintf("The submission is over the limit of %d files, at %s. Remove what the lab does not need.", limits.Files, path)}
+		}
+		var file File
+		switch {
+		case entry.IsDir():
+			file.Dir = true
+		case entry.Type() == fs.ModeSymlink:
+			file.Link, err = fs.ReadLink(folder, path)
+		case entry.Type().IsRegular():
+			file.Data, err = readAtMost(folder, path, room+1)
+			if room -= int64(len(file.Data)); room < 0 {
+				return &RefusedError{fmt.Sprintf("The submission is over the size limit of %s, at %s. Remove what the lab does not need.", limits.Submission, path)}
+			}
+		default:
+			return nil // a pipe or a socket has nothing to copy
+		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // an editor's temporary file, gone already
+		}
+		files[path] = file
+		return err
+	})
+	return files, err
+}
+
+func readAtMost(folder fs.FS, path string, most int64) ([]byte, error) {
+	file, err := folder.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, most))
+}
+
+// Paths lists the paths in order, so that a folder comes before what it holds.
+func (f Files) Paths() []string { return slices.Sorted(maps.Keys(f)) }
+
+// Under returns what a folder holds, by paths relative to it.
+func (f Files) Under(dir string) Files {
+	within := Files{}
+	for path, file := range f {
+		if rest, found := strings.CutPrefix(path, dir+"/"); found {
+			within[rest] = file
+		}
+	}
+	return within
+}
+
+// Overlay returns the files with a layer laid over them. In the layer, NAME.deleted removes NAME.
+// If NAME is not there to remove, the marker is kept: it is then meant for a step's own layer.
+func (f Files) Overlay(layer Files) Files {
+	merged := Files{}
+	maps.Copy(merged, f)
+	for _, path := range layer.Paths() {
+		gone, isMarker := strings.CutSuffix(path, DeletedSuffix)
+		if _, exists := f[gone]; isMarker && exists {
+			maps.DeleteFunc(merged, func(other string, _ File) bool { return other == gone || strings.HasPrefix(other, gone+"/") })
+		} else {
+			merged[path] = layer[path]
+		}
+	}
+	return merged
+}
+
+// Digest is the same for two folders exactly when their paths and contents are.
+func (f Files) Digest() string {
+	hash := sha256.New()
+	for _, path := range f.Paths() {
+		file := f[path]
+		fmt.Fprintf(hash, "%q %t %q %d\n", path, file.Dir, file.Link, len(file.Data))
+		hash.Write(file.Data)
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}

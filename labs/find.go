@@ -1,0 +1,71 @@
+package labs
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"labctl/content"
+	"labctl/internal/suggest"
+)
+
+// Find loads a built-in lab by its name, or else the lab in a folder.
+//
+// A built-in name wins over a folder of that name, so that a submission cannot bring its own copy of
+// the lab; write ./NAME for the folder.
+func Find(nameOrDir string, options Options) (*Lab, error) {
+	names := BuiltinNames()
+	if slices.Contains(names, nameOrDir) {
+		folder, err := fs.Sub(content.Labs, nameOrDir)
+		if err != nil {
+			return nil, err
+		}
+		return Load(folder, nameOrDir, options)
+	}
+	dir := nameOrDir
+	if filepath.Base(dir) == FileName {
+		dir = filepath.Dir(dir)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%q is neither a built-in lab nor a folder.%s `labctl list` shows the built-in labs.", nameOrDir, suggest.Hint(nameOrDir, names))
+	}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	lab, err := Load(os.DirFS(absolute), filepath.Base(absolute), options)
+	if broken := new(BrokenError); errors.As(err, &broken) {
+		broken.Dir = filepath.ToSlash(dir)
+	}
+	return lab, err
+}
+
+// BuiltinNames lists the labs that are in the binary, by name.
+func BuiltinNames() []string {
+	entries, _ := content.Labs.ReadDir(".")
+	var names []string
+	for _, entry := range entries {
+		if entry.IsDir() {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// Builtin loads the labs that are in the binary, in the order in which to take them.
+func Builtin(options Options) ([]*Lab, error) {
+	var all []*Lab
+	for _, name := range BuiltinNames() {
+		lab, err := Find(name, options)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, lab)
+	}
+	slices.SortStableFunc(all, func(a, b *Lab) int { return cmp.Compare(a.Order, b.Order) })
+	return all, nil
+}

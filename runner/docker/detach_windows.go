@@ -1,0 +1,8 @@
+package docker
+
+import "syscall"
+
+// detached keeps the console's Ctrl-C from a process.
+func detached() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP}
+}

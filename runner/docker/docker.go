@@ -1,0 +1,154 @@
+// Package docker runs nodes as containers, on Docker or Podman, here or at a remote DOCKER_HOST.
+// It is the runner's to use: programs choose it by name, through runner.Options.
+package docker
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/registry"
+	"github.com/docker/docker/client"
+	"github.com/testcontainers/testcontainers-go"
+
+	"labctl/internal/machine"
+)
+
+// defaultImage serves nodes that name none, unless LABCTL_IMAGE is set.
+const defaultImage = "debian:bookworm-slim"
+
+// runLabel marks every container with the run that made it.
+const runLabel = "labctl.run"
+
+type engine struct {
+	provider *testcontainers.DockerProvider
+	client   client.APIClient
+	run      string
+	janitor  io.Closer
+
+	mu     sync.Mutex
+	images map[string]*nodeImage
+}
+
+// nodeImage is an image that the engine has, and the volume with a labctl that starts in it.
+type nodeImage struct {
+	name, id, arch string
+
+	mu     sync.Mutex
+	volume string
+	filled bool // this process has itself put the binary there
+}
+
+// Open connects to the engine that the environment selects.
+func Open(ctx context.Context) (machine.Runtime, error) {
+	provider, err := connect(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("no Docker engine answers (%w); start Docker or Podman, or set DOCKER_HOST", err)
+	}
+	e := &engine{provider: provider, client: provider.Client(), run: rand.Text(), images: map[string]*nodeImage{}}
+	if e.janitor, err = startJanitor(e.run); err != nil {
+		return nil, errors.Join(err, provider.Close())
+	}
+	return e, nil
+}
+
+func connect(ctx context.Context) (provider *testcontainers.DockerProvider, err error) {
+	// Ryuk needs a pull and fails on Podman. Nodes end by themselves, and the janitor sees to the rest.
+	if err := os.Setenv("TESTCONTAINERS_RYUK_DISABLED", "true"); err != nil {
+		return nil, err
+	}
+	defer func() {
+		// testcontainers panics when it finds no engine.
+		if cause := recover(); cause != nil {
+			first, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
+			provider, err = nil, errors.New(first)
+		}
+	}()
+	if provider, err = testcontainers.NewDockerProvider(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	if _, err := provider.Client().Ping(ctx); err != nil {
+		return nil, errors.Join(err, provider.Close())
+	}
+	return provider, nil
+}
+
+func (e *engine) Close() error { return errors.Join(e.janitor.Close(), e.provider.Close()) }
+
+func (e *engine) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
+	img, err := e.image(ctx, spec.Image)
+	if err != nil {
+		return nil, err
+	}
+	// The volume is nearly always filled already, and asking would cost as much as trying.
+	img.mu.Lock()
+	filled := img.filled
+	img.mu.Unlock()
+	n, err := e.startNode(ctx, img, spec)
+	if err != nil && ctx.Err() == nil && (!filled || strings.Contains(err.Error(), "no such file")) {
+		if err := e.fill(ctx, img, filled); err != nil {
+			return nil, err
+		}
+		n, err = e.startNode(ctx, img, spec)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("starting a container of %s: %w", img.name, err)
+	}
+	return n, nil
+}
+
+// image finds an image, pulling it if need be.
+func (e *engine) image(ctx context.Context, name string) (*nodeImage, error) {
+	if name == "" {
+		if name = os.Getenv("LABCTL_IMAGE"); name == "" {
+			name = defaultImage
+		}
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if known := e.images[name]; known != nil {
+		return known, nil
+	}
+	info, err := e.client.ImageInspect(ctx, name)
+	if cerrdefs.IsNotFound(err) {
+		if err = e.pull(ctx, name); err == nil {
+			info, err = e.client.ImageInspect(ctx, name)
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("Docker answers, but has no image %s and cannot pull it (%w); "+
+			"pull it on a connected machine and bring it here with `docker save` and `docker load`, "+
+			"or set LABCTL_IMAGE to a Debian image that you have", name, err)
+	}
+	img := &nodeImage{name: name, id: info.ID, arch: info.Architecture}
+	if img.volume, err = volumeName(img); err != nil {
+		return nil, err
+	}
+	e.images[name] = img
+	return img, nil
+}
+
+// pull tries once: testcontainers would retry for a quarter of an hour on a machine that is offline.
+func (e *engine) pull(ctx context.Context, name string) error {
+	var options image.PullOptions
+	if _, login, err := testcontainers.DockerImageAuth(ctx, name); err == nil {
+		options.RegistryAuth, _ = registry.EncodeAuthConfig(login)
+	}
+	progress, err := e.client.ImagePull(ctx, name, options)
+	if err != nil {
+		return err
+	}
+	defer progress.Close()
+	_, err = io.Copy(io.Discard, progress)
+	return err
+}

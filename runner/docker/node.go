@@ -1,0 +1,133 @@
+package docker
+
+import (
+	"context"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/docker/docker/api/types"
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/mount"
+	"github.com/docker/docker/pkg/stdcopy"
+	"github.com/testcontainers/testcontainers-go"
+
+	"labctl/internal/machine"
+	"labctl/internal/wire"
+)
+
+// node is a container, attached to by its standard streams. Its agent exits when they close, as they
+// do if labctl dies, and Docker then removes it.
+type node struct {
+	io.Reader
+	engine   *engine
+	id       string
+	origin   string
+	attached types.HijackedResponse
+	output   *io.PipeReader
+	log      machine.Log
+	closing  sync.Once
+}
+
+func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spec) (*node, error) {
+	created, err := e.create(ctx, img, []string{wire.Binary, wire.AgentArg}, func(config *container.Config) {
+		config.Hostname = spec.Name
+		config.OpenStdin, config.StdinOnce, config.AttachStdin = true, true, true
+	}, func(host *container.HostConfig) { confine(host, spec) })
+	if err != nil {
+		return nil, err
+	}
+	n := &node{engine: e, id: created.GetContainerID(), origin: img.id}
+	n.attached, err = e.client.ContainerAttach(ctx, n.id, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
+	if err != nil {
+		e.remove(n.id)
+		return nil, err
+	}
+	output, demultiplexed := io.Pipe()
+	n.Reader, n.output = output, output
+	go func() {
+		_, err := stdcopy.StdCopy(demultiplexed, &n.log, n.attached.Reader)
+		_ = demultiplexed.CloseWithError(err)
+	}()
+	defer context.AfterFunc(ctx, n.attached.Close)()
+	if err = created.Start(ctx); err == nil {
+		err = machine.AwaitReady(n)
+	}
+	if err != nil {
+		_ = n.Close()
+		return nil, n.log.Or(err)
+	}
+	return n, nil
+}
+
+// confine sets the kernel's bounds a little beyond the limits, which the agent enforces by name.
+func confine(host *container.HostConfig, spec machine.Spec) {
+	processes := int64(spec.Limits.Processes + 128)
+	host.PidsLimit = &processes
+	host.Memory = 2*spec.Limits.Memory + 128<<20
+	host.MemorySwap = host.Memory
+	host.AutoRemove = true
+	host.SecurityOpt = []string{"no-new-privileges"}
+	if spec.Network {
+		host.CapAdd = []string{"NET_ADMIN"} // for the agent alone: it drops this for every child
+		host.Devices = []container.DeviceMapping{{PathOnHost: "/dev/net/tun", PathInContainer: "/dev/net/tun", CgroupPermissions: "rw"}}
+	}
+	host.Mounts[0].ReadOnly = true
+	for _, path := range spec.Mounts {
+		host.Mounts = append(host.Mounts, mount.Mount{Type: mount.TypeBind, Source: path, Target: path, ReadOnly: true})
+	}
+}
+
+// create makes a container with no network, and with labctl's volume as its first mount.
+func (e *engine) create(ctx context.Context, img *nodeImage, entrypoint []string,
+	configure func(*container.Config), place func(*container.HostConfig),
+) (testcontainers.Container, error) {
+	// A cancelled request may still make a container, whose id nobody would then know.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
+	defer cancel()
+	return e.provider.CreateContainer(ctx, testcontainers.ContainerRequest{
+		Image: img.name, Entrypoint: entrypoint, Labels: map[string]string{runLabel: e.run},
+		ConfigModifier: func(config *container.Config) {
+			config.User, config.WorkingDir = "0:0", "/"
+			config.Healthcheck = &container.HealthConfig{Test: []string{"NONE"}}
+			configure(config)
+		},
+		HostConfigModifier: func(host *container.HostConfig) {
+			host.NetworkMode = "none"
+			host.Init = new(bool) // the agent must be process 1
+			host.LogConfig.Type = "none"
+			host.Mounts = []mount.Mount{{
+				Type: mount.TypeVolume, Source: img.volume, Target: wire.OwnDir,
+				VolumeOptions: &mount.VolumeOptions{NoCopy: true, Labels: map[string]string{binaryLabel: "true"}},
+			}}
+			place(host)
+		},
+	})
+}
+
+// remove returns once a container is gone, whether this call or Docker's own removal does it.
+func (e *engine) remove(id string) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	if e.client.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true}) == nil {
+		return
+	}
+	removed, failed := e.client.ContainerWait(ctx, id, container.WaitConditionRemoved)
+	select {
+	case <-removed:
+	case <-failed:
+	}
+}
+
+func (n *node) Write(data []byte) (int, error) { return n.attached.Conn.Write(data) }
+
+func (n *node) Origin() string { return n.origin }
+
+func (n *node) Close() error {
+	n.closing.Do(func() {
+		n.attached.Close()
+		_ = n.output.Close()
+		n.engine.remove(n.id)
+	})
+	return nil
+}

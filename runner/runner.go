@@ -1,0 +1,165 @@
+// Package runner starts a lab's nodes, and runs its steps on them.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"labctl/internal/machine"
+	"labctl/internal/suggest"
+	"labctl/internal/wire"
+	"labctl/labs"
+	"labctl/runner/docker"
+	"labctl/runner/sandbox"
+)
+
+// Auto is the runtime that takes the sandbox when it can serve the lab, and else Docker.
+const Auto = "auto"
+
+// runtimes are tried in this order.
+var runtimes = []struct {
+	name     string
+	open     func(context.Context) (machine.Runtime, error)
+	explicit bool // Auto never takes it
+}{
+	{name: "sandbox", open: sandbox.Open},
+	{name: "docker", open: docker.Open},
+}
+
+// Runtimes lists the values of Options.Runtime.
+func Runtimes() []string {
+	names := []string{Auto}
+	for _, runtime := range runtimes {
+		names = append(names, runtime.name)
+	}
+	return names
+}
+
+// Engines lists the values of Options.Engine.
+func Engines() []string { return []string{"builtin"} }
+
+// Options say where and with what a lab runs. The zero value is auto, with the built-in engines.
+type Options struct {
+	Runtime string
+	Engine  string
+}
+
+// Validate reports a runtime or an engine that does not exist.
+func (o Options) Validate() error {
+	for _, option := range []struct {
+		name, value string
+		known       []string
+	}{{"runtime", o.Runtime, Runtimes()}, {"engine", o.Engine, Engines()}} {
+		if option.value != "" && !slices.Contains(option.known, option.value) {
+			return fmt.Errorf("unknown %s %q: use %s.%s", option.name, option.value, strings.Join(option.known, ", "), suggest.Hint(option.value, option.known))
+		}
+	}
+	return nil
+}
+
+// Runner starts sessions of one lab, any number at once.
+type Runner struct {
+	// Options hold the runtime and engine that were chosen.
+	Options Options
+
+	runtime machine.Runtime
+	specs   []machine.Spec
+	mu      sync.Mutex
+	spare   []machine.Machine
+}
+
+// New chooses a runtime for a lab. Only starting machines shows that one works, so it starts a set,
+// which the first session then takes. The error says, for each runtime, what to do.
+func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
+	if err := options.Validate(); err != nil {
+		return nil, err
+	}
+	if options.Engine == "" {
+		options.Engine = Engines()[0]
+	}
+	auto := options.Runtime == "" || options.Runtime == Auto
+	var reasons []string
+	for _, candidate := range runtimes {
+		if candidate.name != options.Runtime && (!auto || candidate.explicit) {
+			continue
+		}
+		r := &Runner{Options: Options{Runtime: candidate.name, Engine: options.Engine}, specs: specsOf(lab)}
+		var err error
+		if lab.Runtime == "docker" && candidate.name == "sandbox" {
+			err = errors.New(`this lab says runtime = "docker"`)
+		} else if r.runtime, err = candidate.open(ctx); err == nil {
+			if r.spare, err = r.startMachines(ctx); err == nil {
+				return r, nil
+			}
+			_ = r.runtime.Close()
+		}
+		if ctx.Err() != nil {
+			return nil, context.Cause(ctx)
+		}
+		reasons = append(reasons, fmt.Sprintf("  %s: %v", candidate.name, err))
+	}
+	return nil, fmt.Errorf("cannot start the nodes of %s.\n%s", lab.Name, strings.Join(reasons, "\n"))
+}
+
+func specsOf(lab *labs.Lab) []machine.Spec {
+	control := lab.Nodes[wire.Control]
+	secondUser := control.Setup != "" || len(control.Files) > 0
+	for _, node := range lab.Nodes {
+		secondUser = secondUser || slices.ContainsFunc(node.Users, func(user string) bool { return user != "root" })
+	}
+	var specs []machine.Spec
+	for _, name := range lab.NodeNames() {
+		specs = append(specs, machine.Spec{Name: name, Image: lab.Nodes[name].Image, Network: lab.Network, SecondUser: secondUser, Limits: nodeLimits(lab)})
+	}
+	return specs
+}
+
+func nodeLimits(lab *labs.Lab) wire.Limits {
+	return wire.Limits{Memory: int64(lab.Limits.Memory), Disk: int64(lab.Limits.Disk), Processes: lab.Limits.Processes}
+}
+
+func (r *Runner) startMachines(ctx context.Context) ([]machine.Machine, error) {
+	machines := make([]machine.Machine, len(r.specs))
+	var group errgroup.Group
+	for i, spec := range r.specs {
+		group.Go(func() (err error) {
+			machines[i], err = r.runtime.Start(ctx, spec)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		closeAll(machines)
+		return nil, err
+	}
+	return machines, nil
+}
+
+func (r *Runner) takeSpare() []machine.Machine {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	spare := r.spare
+	r.spare = nil
+	return spare
+}
+
+// Close releases the runtime. Close every session first.
+func (r *Runner) Close() error {
+	closeAll(r.takeSpare())
+	return r.runtime.Close()
+}
+
+func closeAll(machines []machine.Machine) {
+	var closing sync.WaitGroup
+	for _, m := range machines {
+		if m != nil {
+			closing.Go(func() { _ = m.Close() })
+		}
+	}
+	closing.Wait()
+}

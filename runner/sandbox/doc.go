@@ -1,0 +1,3 @@
+// Package sandbox runs nodes in Linux namespaces, with the host's /usr read-only and all else their own.
+// It is the runner's to use: programs choose it by name, through runner.Options.
+package sandbox

@@ -1,0 +1,154 @@
+package sandbox
+
+import (
+	"context"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"labctl/internal/machine"
+	"labctl/internal/wire"
+)
+
+type sandbox struct {
+	programs []string
+	ids      func() (idRange, error)
+}
+
+// Open returns the runtime. Whether the kernel allows it shows when the first machine starts.
+func Open(context.Context) (machine.Runtime, error) {
+	programs, missing := machine.HostPrograms()
+	if slices.Contains(missing, "bash") {
+		return nil, errors.New("it borrows bash from /usr/bin or /bin, and there is none; install bash, or use Docker")
+	}
+	return &sandbox{programs: programs, ids: sync.OnceValues(findIDs)}, nil
+}
+
+func (*sandbox) Close() error { return nil }
+
+func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
+	if spec.Image != "" {
+		return nil, fmt.Errorf("the node %s names an image, which needs Docker", spec.Name)
+	}
+	plan := bootPlan{Spec: spec, Programs: s.programs}
+	ids, noRange := s.ids()
+	if noRange != nil && (spec.SecondUser || os.Geteuid() == 0) {
+		return nil, noRange
+	}
+	attr := &syscall.SysProcAttr{
+		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
+			unix.CLONE_NEWUTS | unix.CLONE_NEWIPC | unix.CLONE_NEWCGROUP,
+		Setsid: true,
+		// Until it has an id in the namespace, only ambient capabilities outlast the exec.
+		AmbientCaps: bootCapabilities,
+	}
+	if noRange != nil {
+		plan.SingleID = true
+		if spec.Name == wire.Control {
+			plan.ID = 1000
+		}
+		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: plan.ID, HostID: os.Geteuid(), Size: 1}}
+		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: plan.ID, HostID: os.Getegid(), Size: 1}}
+	}
+
+	n, err := launch(attr)
+	if err != nil {
+		return nil, explain(err)
+	}
+	defer context.AfterFunc(ctx, func() { _ = n.Conn.Close() })()
+	if !plan.SingleID {
+		err = ids.grant(n.process.Process.Pid)
+	}
+	if err == nil {
+		encoded, _ := json.Marshal(plan)
+		_, err = n.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(encoded))), encoded...))
+	}
+	if err == nil {
+		err = machine.AwaitReady(n)
+	}
+	if err != nil {
+		_ = n.Close()
+		return nil, explain(n.log.Or(err))
+	}
+	return n, nil
+}
+
+// node is a running sandbox. Its agent is process 1, so when that ends the kernel ends all the rest,
+// and the mounts go with their namespace.
+type node struct {
+	net.Conn
+	process *exec.Cmd
+	log     machine.Log
+	closing sync.Once
+}
+
+func launch(attr *syscall.SysProcAttr) (*node, error) {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs := os.NewFile(uintptr(pair[0]), "agent"), os.NewFile(uintptr(pair[1]), "runner")
+	defer ours.Close()
+	defer theirs.Close()
+	conn, err := net.FileConn(ours)
+	if err != nil {
+		return nil, err
+	}
+	n := &node{Conn: conn}
+	n.process = &exec.Cmd{
+		Path: "/proc/self/exe", Args: []string{"labctl", bootArg}, Env: []string{"GOMAXPROCS=2"}, Dir: "/",
+		Stdin: theirs, Stdout: theirs, Stderr: &n.log, SysProcAttr: attr,
+	}
+	if err := n.process.Start(); err != nil {
+		_ = conn.Close()
+		return nil, fmt.Errorf("making namespaces: %w", errors.Unwrap(err))
+	}
+	return n, nil
+}
+
+func (*node) Origin() string { return "sandbox" }
+
+func (n *node) Close() error {
+	n.closing.Do(func() {
+		_ = n.process.Process.Kill()
+		_ = n.Conn.Close()
+		_ = n.process.Wait()
+	})
+	return nil
+}
+
+// explain adds the likely cause of a failed start, and its cure.
+func explain(err error) error {
+	setting := func(name string) string {
+		value, _ := os.ReadFile("/proc/sys/" + strings.ReplaceAll(name, ".", "/"))
+		return strings.TrimSpace(string(value))
+	}
+	text := err.Error()
+	denied := strings.Contains(text, unix.EPERM.Error()) || strings.Contains(text, unix.EACCES.Error())
+	var cure string
+	switch {
+	case denied && os.Geteuid() != 0 && setting("kernel.apparmor_restrict_unprivileged_userns") == "1":
+		cure = "AppArmor restricts user namespaces, as on Ubuntu 24.04: run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+	case denied && setting("kernel.unprivileged_userns_clone") == "0":
+		cure = "user namespaces are off: run `sudo sysctl kernel.unprivileged_userns_clone=1`"
+	case setting("user.max_user_namespaces") == "0":
+		cure = "user namespaces are off: run `sudo sysctl user.max_user_namespaces=15000`"
+	case strings.Contains(text, unix.ENOSYS.Error()):
+		cure = "the sandbox needs Linux 5.12 or later"
+	case denied:
+		cure = "namespaces are not allowed here, as is usual inside a container: run it with --privileged, or, as root in a grading container, use --runtime chroot"
+	default:
+		return err
+	}
+	return fmt.Errorf("%w; %s", err, cure)
+}

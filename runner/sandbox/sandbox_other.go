@@ -1,0 +1,15 @@
+//go:build !linux
+
+package sandbox
+
+import (
+	"context"
+	"errors"
+
+	"labctl/internal/machine"
+)
+
+// Open fails: namespaces are Linux's.
+func Open(context.Context) (machine.Runtime, error) {
+	return nil, errors.New("it needs Linux; use Docker here, or run labctl in WSL 2 or a virtual machine")
+}

@@ -1,0 +1,144 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"labctl/internal/check"
+	"labctl/internal/inside"
+	"labctl/internal/machine"
+	"labctl/internal/remote"
+	"labctl/internal/tool"
+	"labctl/internal/wire"
+	"labctl/labs"
+)
+
+// Session is one set of fresh nodes. It runs one step or probe at a time.
+type Session struct {
+	lab      *labs.Lab
+	machines []machine.Machine
+	nodes    map[string]*remote.Node
+	briefing wire.Briefing
+
+	mu        sync.Mutex
+	recording *recording // of the command that is running, if any
+	tripped   error      // a limit that a node hit while none was
+}
+
+// Start returns fresh nodes, set up for the lab that the Runner was made for, or another form of it.
+// Engines report every setting of the variables that its checks watch, and of any named here.
+func (r *Runner) Start(ctx context.Context, lab *labs.Lab, watch ...string) (*Session, error) {
+	s := &Session{lab: lab, machines: r.takeSpare(), nodes: map[string]*remote.Node{}, briefing: brief(lab, watch)}
+	var err error
+	if s.machines == nil {
+		if s.machines, err = r.startMachines(ctx); err != nil {
+			return nil, err
+		}
+	}
+	if err := s.setUp(ctx); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func brief(lab *labs.Lab, watch []string) wire.Briefing {
+	briefing := wire.Briefing{Watched: slices.Clone(watch)}
+	for _, name := range lab.NodeNames() {
+		briefing.Nodes = append(briefing.Nodes, tool.Node{Name: name, Aliases: lab.Nodes[name].Aliases, Login: append(usersOf(lab, name), "root")[0]})
+	}
+	for _, step := range lab.Steps {
+		for _, c := range step.Checks {
+			if watcher, watches := c.Spec.(check.Watcher); watches {
+				briefing.Watched = append(briefing.Watched, watcher.Watches()...)
+			}
+		}
+	}
+	slices.Sort(briefing.Watched)
+	briefing.Watched = slices.Compact(briefing.Watched)
+	return briefing
+}
+
+func usersOf(lab *labs.Lab, node string) []string {
+	if node == wire.Control {
+		return []string{wire.Learner}
+	}
+	return slices.Clone(lab.Nodes[node].Users)
+}
+
+func (s *Session) setUp(ctx context.Context) error {
+	for i, name := range s.Names() {
+		handlers := []wire.Handler{wire.Limit.Handle(func(_ *wire.Conn, limit string) (wire.None, error) {
+			s.trip(name, limit)
+			return wire.None{}, nil
+		})}
+		if name == wire.Control {
+			handlers = append(handlers, wire.Engine.Forward(s.serveEngine), wire.SSH.Forward(s.serveSSH))
+		}
+		node, err := remote.Connect(name, s.machines[i], handlers...)
+		if err != nil {
+			return err
+		}
+		s.nodes[name] = node
+	}
+	var group errgroup.Group
+	for i, name := range s.Names() {
+		group.Go(func() error {
+			_, err := remote.Ask(ctx, s.nodes[name], wire.Init, s.setupOf(name))
+			if err == nil {
+				err = s.prepare(ctx, name, s.machines[i].Origin())
+			}
+			if err != nil {
+				return fmt.Errorf("the node %s: %w", name, err)
+			}
+			return nil
+		})
+	}
+	if err := group.Wait(); err != nil || !s.lab.Network {
+		return err
+	}
+	return s.joinNetwork()
+}
+
+func (s *Session) setupOf(name string) wire.Setup {
+	setup := wire.Setup{
+		Name: name, Users: usersOf(s.lab, name), Tools: []string{"sudo"}, Env: []string{"TZ=UTC"},
+		Hosts: s.hosts(name), Limits: nodeLimits(s.lab),
+	}
+	if name == wire.Control {
+		setup.Briefing, setup.Engines = s.briefing, inside.Engines()
+		setup.Tools = append([]string{"jq", "ssh", "sudo", "labctl"}, setup.Engines...)
+		if s.lab.Ansible != "" {
+			setup.Env = append(setup.Env, "LABCTL_ANSIBLE_VERSION="+s.lab.Ansible)
+		}
+	}
+	return setup
+}
+
+// Names lists the nodes, control first.
+func (s *Session) Names() []string { return s.lab.NodeNames() }
+
+// Node returns the connection to a node's agent, or nil if the lab has no such node.
+func (s *Session) Node(name string) *remote.Node { return s.nodes[name] }
+
+// lost returns an error if any node has stopped answering.
+func (s *Session) lost() error {
+	for _, name := range s.Names() {
+		if err := s.nodes[name].Lost(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Close ends the nodes, and returns once nothing of them is left.
+func (s *Session) Close() {
+	closeAll(s.machines)
+	for _, node := range s.nodes {
+		_ = node.Close()
+	}
+}

@@ -1,0 +1,146 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"strings"
+	"time"
+
+	"labctl/internal/event"
+	"labctl/internal/plaintext"
+	"labctl/internal/remote"
+	"labctl/internal/wire"
+	"labctl/labs"
+)
+
+const (
+	probeTimeout = 30 * time.Second
+	// longestScript is what Linux takes as one argument.
+	longestScript = 127 << 10
+)
+
+// Lay copies files over /workspace, as the learner's. If the learner's own doing is in the way, as a
+// full disk is, the error is a *labs.RefusedError.
+func (s *Session) Lay(ctx context.Context, files labs.Files) error {
+	return s.lay(ctx, filesOf(files))
+}
+
+func (s *Session) lay(ctx context.Context, files []wire.File) error {
+	err := s.nodes[wire.Control].Put(ctx, wire.Upload{Dir: wire.Workspace, Owner: wire.Learner, Files: files})
+	if fault := new(wire.Fault); errors.As(err, &fault) {
+		return &labs.RefusedError{Reason: "The files could not be laid out: " + fault.Message + "."}
+	}
+	return err
+}
+
+func filesOf(files labs.Files) []wire.File {
+	var converted []wire.File
+	for _, name := range files.Paths() {
+		file := files[name]
+		next := wire.File{Path: name, Kind: wire.Regular, Mode: 0o644, Data: file.Data}
+		switch {
+		case file.Dir:
+			next.Kind, next.Mode = wire.Directory, 0o755
+		case file.Link != "":
+			next.Kind, next.Target = wire.Link, file.Link
+		case file.Executable():
+			next.Mode = 0o755
+		}
+		converted = append(converted, next)
+	}
+	return converted
+}
+
+// Enter sets the scene for a step: it lays the step's folder of the submission over /workspace, and
+// runs its before commands.
+func (s *Session) Enter(ctx context.Context, step *labs.Step, submission labs.Files) error {
+	if step.Files != "" {
+		var removed, laid []wire.File
+		for _, file := range filesOf(submission.Under(step.Files)) {
+			if gone, isMarker := strings.CutSuffix(file.Path, labs.DeletedSuffix); isMarker && path.Base(file.Path) != labs.DeletedSuffix {
+				removed = append(removed, wire.File{Path: gone, Kind: wire.Absent})
+			} else {
+				laid = append(laid, file)
+			}
+		}
+		if err := s.lay(ctx, append(removed, laid...)); err != nil {
+			return err
+		}
+	}
+	for _, action := range step.Before {
+		if _, err := s.record(ctx, action.Node, labCommand(action.Node, action.Run), time.Duration(step.Timeout)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// labCommand runs as root on a node, and as the learner on control.
+func labCommand(node, script string) wire.Command {
+	if node == wire.Control {
+		return wire.Command{Argv: []string{"bash", "-c", script}, Dir: wire.Workspace}
+	}
+	return wire.Command{Argv: []string{"bash", "-c", script}, User: "root", Dir: "/"}
+}
+
+// Probe runs a check's command: as root on a node, or as the learner on control.
+func (s *Session) Probe(ctx context.Context, node, script string) (*event.Transcript, error) {
+	command := labCommand(node, script)
+	command.Alone = true
+	return s.record(ctx, node, command, probeTimeout)
+}
+
+// Perform runs a step's command or script. An error is labctl's own failure: what is the learner's,
+// a limit included, is in the transcript.
+func (s *Session) Perform(ctx context.Context, step *labs.Step) (*event.Transcript, error) {
+	text, name := step.Run, "bash"
+	if step.Script != "" {
+		var unfit string
+		var err error
+		if text, unfit, err = s.readScript(ctx, step.Script); unfit != "" || err != nil {
+			return &event.Transcript{Stopped: unfit}, err
+		}
+		name = step.Script
+	}
+	transcript := &event.Transcript{}
+	if text != "" {
+		var err error
+		command := wire.Command{Argv: []string{"bash", "-c", text, name}, Dir: wire.Workspace, Merge: true, Alone: true}
+		if transcript, err = s.record(ctx, wire.Control, command, time.Duration(step.Timeout)); err != nil {
+			return nil, err
+		}
+		// A process left on control could act in a later step's name.
+		if _, err := remote.Ask(ctx, s.nodes[wire.Control], wire.KillAll, wire.None{}); err != nil {
+			return nil, err
+		}
+		transcript.Command = text
+	}
+	if err := s.takeTripped(); err != nil && transcript.Stopped == "" {
+		transcript.Stopped = err.Error()
+	}
+	return transcript, nil
+}
+
+// readScript returns a learner's script, or else why it cannot be run.
+func (s *Session) readScript(ctx context.Context, name string) (text, unfit string, err error) {
+	file, err := remote.Ask(ctx, s.nodes[wire.Control], wire.Stat, wire.Lookup{Path: path.Join(wire.Workspace, name), Follow: true, Read: longestScript})
+	text = plaintext.Decode(file.Data)
+	switch {
+	case err != nil:
+		return "", "", err
+	case file.Kind != wire.Regular:
+		return "", fmt.Sprintf("There is no file %s. Write this step's commands there.", name), nil
+	case file.Cut || len(text) > longestScript:
+		return "", fmt.Sprintf("%s is over the limit of %d KB for a script.", name, longestScript>>10), nil
+	case strings.ContainsRune(text, 0):
+		return "", fmt.Sprintf("%s is not text. Save it as plain UTF-8.", name), nil
+	}
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return text, "", nil
+		}
+	}
+	return "", fmt.Sprintf("%s has no commands yet. Write this step's commands there.", name), nil
+}
