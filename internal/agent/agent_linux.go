@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -28,12 +29,18 @@ type Machine struct {
 	OwnUsers bool
 	// OwnDisk is set when the root file system is the node's alone, and as large as its limit.
 	OwnDisk bool
+	// Tunnel is what OpenTunnel gave while the device was in reach; 0 means to open it when needed.
+	Tunnel int
 }
 
 // In a container the runtime has done all that is needed, and the agent starts as it is.
 func init() {
 	if len(os.Args) == 2 && os.Args[1] == wire.AgentArg {
 		Main(func() (Machine, error) {
+			// Below its heading, this file has a line for each route.
+			if routes, _ := os.ReadFile("/proc/net/route"); bytes.Count(routes, []byte("\n")) > 1 {
+				return Machine{}, errors.New("the container has a network, although labctl asked for none")
+			}
 			proc, err := os.OpenRoot("/proc")
 			return Machine{Path: containerPath(), Proc: proc}, err
 		})

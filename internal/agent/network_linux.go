@@ -13,9 +13,9 @@ import (
 // network gives the node an interface whose packets travel on c. The runner passes them between the
 // lab's nodes and nowhere else, so there is no route out to close, and no Docker network to run out of.
 func (a *agent) network(c *wire.Conn, address wire.NetworkAddress) (wire.None, error) {
-	device, err := openTunnel(address)
+	device, err := a.connectTunnel(address)
 	if err != nil {
-		return wire.None{}, fmt.Errorf("making its network interface with /dev/net/tun: %w", err)
+		return wire.None{}, fmt.Errorf("making its network interface: %w", err)
 	}
 	defer device.Close()
 	// The reply comes first here: it says that the interface is up.
@@ -39,11 +39,22 @@ func (a *agent) network(c *wire.Conn, address wire.NetworkAddress) (wire.None, e
 	}
 }
 
-func openTunnel(address wire.NetworkAddress) (*os.File, error) {
-	const name = "eth0"
+// OpenTunnel opens the device from which an interface is made, in the current network namespace.
+func OpenTunnel() (int, error) {
 	fd, err := unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {
-		return nil, err
+		return 0, fmt.Errorf("the lab's network needs /dev/net/tun (%w): run `sudo modprobe tun; sudo chmod 666 /dev/net/tun`", err)
+	}
+	return fd, nil
+}
+
+func (a *agent) connectTunnel(address wire.NetworkAddress) (device *os.File, err error) {
+	const name = "eth0"
+	fd := a.Tunnel
+	if fd == 0 {
+		if fd, err = OpenTunnel(); err != nil {
+			return nil, err
+		}
 	}
 	request, _ := unix.NewIfreq(name)
 	request.SetUint16(unix.IFF_TUN | unix.IFF_NO_PI)

@@ -52,7 +52,7 @@ func Examine(ctx context.Context) (findings []Finding, usable bool) {
 			continue
 		}
 		if err := probe(ctx, name, "network"); err != nil {
-			findings = append(findings, Finding{name + " network", Partly, "labs with network = true will not start; try `sudo modprobe tun`: " + err.Error()})
+			findings = append(findings, Finding{name + " network", Partly, "labs with network = true will not start: " + err.Error()})
 		}
 		if name == "sandbox" {
 			if _, missing := machine.HostPrograms(); len(missing) > 0 {

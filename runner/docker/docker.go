@@ -72,7 +72,8 @@ func connect(ctx context.Context) (provider *testcontainers.DockerProvider, err 
 			provider, err = nil, errors.New(first)
 		}
 	}()
-	if provider, err = testcontainers.NewDockerProvider(); err != nil {
+	// Unless its default network is its bridge, testcontainers joins every container to one of its own.
+	if provider, err = testcontainers.NewDockerProvider(testcontainers.DefaultNetwork("none"), testcontainers.WithDefaultBridgeNetwork("none")); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)

@@ -43,6 +43,10 @@ func init() {
 
 func boot() (agent.Machine, error) {
 	plan, err := readPlan()
+	var tunnel int
+	if err == nil && plan.Network {
+		tunnel, err = agent.OpenTunnel()
+	}
 	if err == nil {
 		err = build(plan)
 	}
@@ -50,7 +54,7 @@ func boot() (agent.Machine, error) {
 		return agent.Machine{}, err
 	}
 	proc, err := os.OpenRoot("/proc")
-	return agent.Machine{Path: machine.Path, Proc: proc, SingleID: plan.SingleID, OwnUsers: true, OwnDisk: true}, err
+	return agent.Machine{Path: machine.Path, Proc: proc, SingleID: plan.SingleID, OwnUsers: true, OwnDisk: true, Tunnel: tunnel}, err
 }
 
 func readPlan() (plan bootPlan, err error) {
@@ -192,9 +196,6 @@ func (m mount) attach() error {
 // are links into /usr, it returns those links instead.
 func borrow(plan bootPlan) (mounts []mount, links map[string]string, err error) {
 	paths := []string{"/usr", "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
-	if plan.Network {
-		paths = append(paths, "/dev/net/tun")
-	}
 	links = map[string]string{}
 	// Debian's awk and others are links through /etc/alternatives.
 	for _, path := range []string{"/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"} {

@@ -137,6 +137,8 @@ func explain(err error) error {
 	denied := strings.Contains(text, unix.EPERM.Error()) || strings.Contains(text, unix.EACCES.Error())
 	var cure string
 	switch {
+	case strings.Contains(text, "sudo "):
+		return err // it names its own cure
 	case denied && os.Geteuid() != 0 && setting("kernel.apparmor_restrict_unprivileged_userns") == "1":
 		cure = "AppArmor restricts user namespaces, as on Ubuntu 24.04: run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
 	case denied && setting("kernel.unprivileged_userns_clone") == "0":
