@@ -70,6 +70,7 @@ func rootCommand() *cobra.Command {
 		}},
 		{"Grading:", []*cobra.Command{
 			gradeCommand(),
+			reportCommand(),
 		}},
 		{"Writing a lab:", []*cobra.Command{
 			testCommand(),

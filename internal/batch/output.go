@@ -65,8 +65,18 @@ func (o *Output) JournalPath() string {
 	return o.Path + ".results.jsonl"
 }
 
-// MakeFolder makes the folder that the report goes in.
-func (o *Output) MakeFolder() error { return os.MkdirAll(filepath.Dir(o.Path), 0o755) }
+// OpenJournal opens the journal of this report. Only a report in a file has one that stays.
+func (o *Output) OpenJournal(resume bool) (*Journal, error) {
+	if !o.IsFile() {
+		return ScratchJournal(), nil
+	}
+	if err := o.makeFolder(); err != nil {
+		return nil, err
+	}
+	return OpenJournal(o.JournalPath(), resume)
+}
+
+func (o *Output) makeFolder() error { return os.MkdirAll(filepath.Dir(o.Path), 0o755) }
 
 // Write writes the report. A file is replaced whole or not at all.
 func (o *Output) Write(stdout io.Writer, results *Results) error {
@@ -78,7 +88,7 @@ func (o *Output) Write(stdout io.Writer, results *Results) error {
 	case o.Path == "":
 		return write(stdout)
 	case o.IsFile():
-		return cmp.Or(o.MakeFolder(), atomicfile.Stream(o.Path, modeOf(o.Path), write))
+		return cmp.Or(o.makeFolder(), atomicfile.Stream(o.Path, modeOf(o.Path), write))
 	}
 	device, err := os.OpenFile(o.Path, os.O_WRONLY, 0)
 	if err != nil {

@@ -229,7 +229,7 @@ func (b *body) read(e entry) error {
 
 func byteSize(n int64) string {
 	if n%(1<<20) == 0 {
-		return fmt.Sprintf("%d MiB", n>>20)
+		return fmt.Sprintf("%dMB", n>>20)
 	}
 	return fmt.Sprintf("%d bytes", n)
 }

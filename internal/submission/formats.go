@@ -93,7 +93,7 @@ func tarArchive(file *os.File, compressed bool) archive {
 	}
 }
 
-const errTarTooLong = Refusal("Unpacked, the archive is over the size limit of 1 GiB. Hand in only the lab's files.")
+const errTarTooLong = Refusal("Unpacked, the archive is over the size limit of 1GB. Hand in only the lab's files.")
 
 func walkTar(stream io.Reader, visit func(entry) error) error {
 	reader := tar.NewReader(stream)

@@ -122,7 +122,7 @@ func TestArchives(t *testing.T) {
 		{"drive", []string{`C:\x=b`}, "refused: leads outside"},
 		{"through a link", []string{"out->..", "out/x=b"}, "refused: is a link or a file"},
 		{"a link over a folder", []string{"out/x=b", "out->.."}, "refused: both as a folder"},
-		{"bomb", []string{"site.yml=" + huge}, "refused: size limit of 1 MiB"},
+		{"bomb", []string{"site.yml=" + huge}, "refused: size limit of 1MB"},
 		{"too many", many, "refused: limit of 20 files"},
 	} {
 		for kind, pack := range map[string]func(...string) []byte{"zip": zipOf, "tar": tarOf} {
