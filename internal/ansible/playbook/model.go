@@ -38,6 +38,8 @@ type Frame struct {
 	Vars     *jinja.Dict
 	Role     *Role // the role that the frame belongs to, if any
 	At       diag.Pos
+	// Includes is set for an include_tasks or include_role task, whose vars are already parameters.
+	Includes bool
 
 	depth int
 }

@@ -60,6 +60,7 @@ func (in section) step(parent *Frame, d *jinja.Dict) (Step, error) {
 	case "import_tasks", "import_role":
 		return in.imported(task)
 	case "include_tasks", "include_role":
+		task.Includes = true
 		return task, in.checkInclude(task)
 	}
 	return task, nil

@@ -1,0 +1,321 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"labctl/internal/ansible/callback"
+	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/place"
+	"labctl/internal/ansible/playbook"
+	"labctl/internal/ansible/templar"
+	"labctl/internal/ansible/vars"
+	"labctl/internal/event"
+	"labctl/internal/jinja"
+)
+
+// attempt is a job with one item of its loop, through all its retries.
+type attempt struct {
+	*job
+	scope   *vars.Scope
+	templar templar.Templar
+	result  *result
+	route   route
+	ctx     context.Context // ends at the task's timeout
+}
+
+func (j *job) attempt(scope *vars.Scope) *attempt {
+	r := &result{Result: callback.Result{Host: j.host.Name, Module: j.task.Module}}
+	return &attempt{job: j, scope: scope, templar: j.templar(j.task, scope), result: r, ctx: j.ctx}
+}
+
+func (a *attempt) use(scope *vars.Scope) { a.scope, a.templar.Vars = scope, scope }
+
+func (a *attempt) keywords() *keywords { return &keywords{frame: a.task.Frame, templar: a.templar} }
+
+func (a *attempt) run() *result { return a.finish(a.perform()) }
+
+func skipped(condition jinja.Value) *jinja.Dict {
+	return jinja.DictOf("changed", false, "skipped", true, "skip_reason", "Conditional result was False", "false_condition", condition)
+}
+
+func (a *attempt) perform() (*jinja.Dict, error) {
+	if err := a.findRoute(); err != nil {
+		return nil, err
+	}
+	if condition, unmet, err := unmetWhen(a.templar, a.task); unmet || err != nil {
+		return skipped(condition), err
+	}
+	if err := a.resolveModule(); err != nil {
+		return nil, err
+	}
+	k := a.keywords()
+	a.result.check = k.boolean("check_mode", a.Check)
+	k.boolean("ignore_errors", false)
+	k.boolean("no_log", false)
+	hasUntil := len(playbook.Listed(a.task.Own("until"))) > 0
+	retries := 0
+	if hasUntil {
+		retries = 3
+	}
+	retries = int(k.number("retries", float64(retries)))
+	delay, timeout := k.number("delay", 5), k.number("timeout", float64(a.Config.TaskTimeout))
+	for _, name := range playbook.Listed(k.value("notify")) {
+		a.result.notify = append(a.result.notify, jinja.Str(name))
+	}
+	var err error
+	if a.result.args, err = a.arguments(); cmp.Or(err, k.err) != nil {
+		return nil, cmp.Or(err, k.err)
+	}
+	for try := 1; ; try++ {
+		data, err := a.within(timeout)
+		if err != nil || a.task.Includes {
+			return data, err
+		}
+		if retries > 0 {
+			data.Set("attempts", try)
+		}
+		a.judge(data)
+		again := data.Value("failed") == true
+		if hasUntil && retries > 0 {
+			_, again, err = firstFalse(a.templar, a.task.Frame, "until")
+		}
+		if err != nil || !again || retries <= 0 {
+			return data, err
+		}
+		if try > retries {
+			data.Update(jinja.DictOf("attempts", retries, "failed", true))
+			return data, nil
+		}
+		line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", a.result.HostLabel(), a.task.WithRole(a.name), retries-try+1)
+		a.show(func() { a.Callback.Note(callback.Grey, line) })
+		if !a.sleep(a.job.ctx, delay) {
+			return data, nil
+		}
+	}
+}
+
+// resolveModule finds the module of a task whose action is a template.
+func (a *attempt) resolveModule() error {
+	if a.task.Module != "" {
+		return nil
+	}
+	name, err := a.templar.Text(jinja.Trust(a.task.Action, jinja.Pos(a.task.At)))
+	if err == nil {
+		a.result.Module, err = resolve(name, a.task.At)
+	}
+	return err
+}
+
+// within runs the module or action once, for at most that many seconds if they are more than none.
+func (a *attempt) within(seconds float64) (*jinja.Dict, error) {
+	if seconds > 0 {
+		var cancel context.CancelFunc
+		a.ctx, cancel = context.WithTimeout(a.job.ctx, time.Duration(seconds*float64(time.Second)))
+		defer cancel()
+	}
+	data, err := a.dispatch()
+	if errors.Is(a.ctx.Err(), context.DeadlineExceeded) {
+		return nil, timedOut(seconds)
+	}
+	return data, err
+}
+
+type timedOut float64
+
+func (t timedOut) Error() string { return fmt.Sprintf("Timed out after %d second(s).", int(t)) }
+
+func (a *attempt) dispatch() (*jinja.Dict, error) {
+	action := actionNamed(a.result.Module)
+	if action == nil {
+		return a.runModule()
+	}
+	if err := action.checkOptions(a.result.args, a.task.At); err != nil {
+		return nil, err
+	}
+	if action.run == nil {
+		return nil, diag.Errorf(a.task.At, "%s cannot be used here.", action.Name).WithCure("%s", action.misplaced)
+	}
+	return action.run(a, a.result.args)
+}
+
+// arguments templates the task's arguments, over its module_defaults.
+func (a *attempt) arguments() (*jinja.Dict, error) {
+	raw, err := a.moduleDefaults()
+	if err != nil {
+		return nil, err
+	}
+	if a.task.MoreArgs != nil {
+		more, err := a.templar.Template(a.task.MoreArgs)
+		if err != nil {
+			return nil, err
+		}
+		d, ok := more.(*jinja.Dict)
+		if !ok {
+			return nil, diag.Errorf(a.task.At, "The arguments of %s must be a dictionary, but the template gave a %s.", a.task.Action, jinja.TypeName(more))
+		}
+		raw.Update(d)
+	}
+	args, action := jinja.NewDict(), actionNamed(a.result.Module)
+	for _, layer := range []*jinja.Dict{raw, a.task.Args} {
+		for _, entry := range layer.Entries() {
+			if entry.Key, err = a.templar.Template(entry.Key); err == nil && (action == nil || entry.Key != action.untemplated) {
+				entry.Value, err = a.templar.Template(entry.Value)
+			}
+			if err != nil {
+				return nil, diag.At(diag.Pos(entry.ValuePos), fmt.Errorf("Finalization of task args for '%s' failed: Error while resolving value for '%s': %w",
+					fullName(a.result.Module), jinja.Str(entry.Key), err))
+			}
+			if _, omitted := entry.Value.(jinja.OmitType); !omitted {
+				args.SetEntry(entry)
+			}
+		}
+	}
+	return args, nil
+}
+
+// moduleDefaults gives the nearest module_defaults entry for the task's module, untemplated.
+func (a *attempt) moduleDefaults() (*jinja.Dict, error) {
+	var nearest jinja.Value
+	for _, f := range a.task.Setters("module_defaults") {
+		for _, item := range playbook.Listed(f.Own("module_defaults")) {
+			defaults, _ := item.(*jinja.Dict)
+			for key, value := range defaults.All() {
+				if strings.HasPrefix(jinja.Str(key), "group/") {
+					return nil, diag.Unsupportedf(f.PosOf("module_defaults"), "The action group %s", jinja.Str(key))
+				}
+				name, err := resolve(jinja.Str(key), f.PosOf("module_defaults"))
+				if err != nil {
+					return nil, err
+				}
+				if name == a.result.Module || name == "setup" && a.result.Module == "gather_facts" {
+					nearest = value
+				}
+			}
+		}
+	}
+	if _, isTemplate := nearest.(jinja.Trusted); isTemplate {
+		var err error
+		if nearest, err = a.templar.Template(nearest); err != nil {
+			return nil, err
+		}
+	}
+	d, _ := nearest.(*jinja.Dict)
+	return d.Clone(), nil
+}
+
+// judge completes a module's result, lets the task see it, and applies changed_when and failed_when.
+func (a *attempt) judge(data *jinja.Dict) {
+	r := a.result
+	for _, key := range []string{"failed", "changed"} {
+		if !data.Has(key) {
+			data.Set(key, false)
+		}
+	}
+	r.moduleChanged = r.moduleChanged || data.Value("changed") == true
+	if facts, ok := data.Value("ansible_facts").(*jinja.Dict); ok && r.Module != "debug" {
+		r.facts = facts
+		if r.factPlaces == nil {
+			r.factPlaces = []place.Place{place.Facts}
+		}
+		if r.factPlaces[0] == place.Facts {
+			facts = a.vars.AsFacts(a.host.Name, facts)
+		}
+		if r.factsOwner == "" {
+			a.use(a.scope.With(facts))
+		}
+	}
+	if name := a.task.Own("register"); name != nil {
+		a.use(a.scope.With(jinja.DictOf(name, data)))
+	}
+	if data.Has("skipped") {
+		return
+	}
+	for _, verdict := range []string{"changed", "failed"} {
+		keyword := verdict + "_when"
+		if len(playbook.Listed(a.task.Own(keyword))) == 0 {
+			continue
+		}
+		_, unmet, err := firstFalse(a.templar, a.task.Frame, keyword)
+		if err != nil {
+			data.Update(jinja.DictOf("failed", true, keyword+"_result", err.Error()))
+			a.blame(err)
+			return
+		}
+		if verdict == "failed" {
+			if unmet && data.Value("failed") == true {
+				data.Set("failed_when_suppressed_exception", noTraceback)
+			} else if !unmet {
+				r.Cause = diag.Errorf(a.task.PosOf(keyword), "Task failed: its failed_when condition holds.")
+			}
+			data.Set("failed_when_result", !unmet)
+		}
+		data.Set(verdict, !unmet)
+	}
+}
+
+const noTraceback = "(traceback unavailable)"
+
+// blame names the cause of a failure. What the engine lacks is no failure of the task: it ends the run.
+func (a *attempt) blame(err error) {
+	a.result.Cause = diag.At(a.task.At, fmt.Errorf("Task failed: %w", err))
+	if diag.IsUnsupported(err) {
+		a.err = diag.At(a.task.At, err)
+	}
+}
+
+// finish makes the result from what a module returned, or from the error that kept it from running.
+func (a *attempt) finish(data *jinja.Dict, err error) *result {
+	r := a.result
+	if err != nil {
+		a.blame(err)
+		data = jinja.DictOf("changed", false, "msg", r.Cause.Error())
+		if _, ok := errors.AsType[unreachable](err); ok {
+			data.Set("unreachable", true)
+		} else {
+			data.Set("failed", true)
+		}
+		if seconds, ok := errors.AsType[timedOut](err); ok {
+			data.Set("timedout", jinja.DictOf("period", int(seconds)))
+		}
+	}
+	r.Data, r.Outcome = data, outcomeOf(data)
+	k := a.keywords()
+	// When no_log cannot be worked out, hiding is the safe side.
+	r.NoLog = k.boolean("no_log", a.Config.NoLog) || k.err != nil
+	switch r.Outcome {
+	case event.Failed:
+		r.Ignored = k.boolean("ignore_errors", false)
+	case event.Unreachable:
+		r.Ignored = k.boolean("ignore_unreachable", false)
+	default:
+		r.Cause = nil
+		return r
+	}
+	data.Set("exception", noTraceback)
+	if r.Cause == nil {
+		a.blame(errors.New(jinja.Str(cmp.Or(data.Value("msg"), "its until condition never held."))))
+	}
+	return r
+}
+
+// spoil turns a finished item into a failure.
+func (a *attempt) spoil(r *result, err error) {
+	a.blame(err)
+	r.Data.Delete("skipped")
+	r.Data.Update(jinja.DictOf("failed", true, "msg", err.Error()))
+	a.finish(r.Data, nil)
+}
+
+func outcomeOf(data *jinja.Dict) event.Outcome {
+	for _, outcome := range []event.Outcome{event.Unreachable, event.Failed, event.Skipped, event.Changed} {
+		if data.Value(string(outcome)) == true {
+			return outcome
+		}
+	}
+	return event.OK
+}

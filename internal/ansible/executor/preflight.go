@@ -1,0 +1,43 @@
+package executor
+
+import (
+	"cmp"
+	"slices"
+
+	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/modules"
+	"labctl/internal/ansible/playbook"
+	"labctl/internal/ansible/templar"
+	"labctl/internal/ansible/vars"
+	"labctl/internal/jinja"
+)
+
+// Preflight refuses, before anything has run, what the engine lacks and the playbook is sure to reach.
+// A task under a condition, such as yum on a Debian node, is refused only if it comes to run.
+func (r *Runner) Preflight(book *playbook.Playbook) (err error) {
+	for _, play := range book.Plays {
+		p := &Plan{Play: &vars.Play{Play: play}, runner: r}
+		playbook.Walk(slices.Concat(play.Sections[:]...), false, func(task *playbook.Task) {
+			if err != nil || len(task.Setters("when")) > 0 {
+				return
+			}
+			if selected, _ := p.Selected(task); selected {
+				err = lacking(task)
+			}
+		})
+	}
+	return err
+}
+
+func lacking(task *playbook.Task) error {
+	var err error
+	if m := modules.Find(task.Module); m != nil {
+		err = modules.Refuse(task.At, m, task.Args)
+	} else if task.Module != "" && actionNamed(task.Module) == nil {
+		err = modules.Unknown(task.At, task.Action, nil)
+	}
+	if task.LoopWith != "" {
+		err = cmp.Or(err, templar.CheckLookup(task.LoopWith, jinja.Pos(task.At)))
+	}
+	return diag.At(task.At, cmp.Or(err, templar.Scan(task.Args), templar.Scan(task.Loop)))
+}
