@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"labctl/internal/ansible/modules"
+	"labctl/internal/ansible/playcmd"
 	"labctl/internal/event"
 	"labctl/internal/tool"
 )
@@ -17,6 +18,8 @@ import (
 // Table maps each name that the binary answers to onto its engine.
 var Table = map[string]tool.Main{
 	// Ansible: running plays.
+	"ansible":          playcmd.AdHoc,
+	"ansible-playbook": playcmd.Playbook,
 
 	// Ansible: inventories, settings and secrets.
 

@@ -8,7 +8,6 @@ import (
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
-	"labctl/internal/ansible/yaml"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
 	"labctl/internal/term"
@@ -150,10 +149,6 @@ func (r *Result) Brief() *jinja.Dict {
 }
 
 func (s *screen) dump(d *jinja.Dict, indented bool) string {
-	if s.config.ResultFormat == "yaml" {
-		text := strings.TrimSuffix(yaml.Dump(d, yaml.DumpOptions{Indent: 4}), "\n")
-		return "\n    " + strings.ReplaceAll(text, "\n", "\n    ")
-	}
 	return toJSON(d, indented || s.config.Verbosity > 2)
 }
 

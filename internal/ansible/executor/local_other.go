@@ -7,4 +7,6 @@ import (
 	"os/exec"
 )
 
-func becomeCommand(ctx context.Context, name string) (*exec.Cmd, error) { return sudoCommand(ctx, name) }
+func becomeCommand(ctx context.Context, name string) (*exec.Cmd, error) {
+	return sudoCommand(ctx, name)
+}

@@ -85,7 +85,9 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 		if outcome.Result.Value("failed") == true {
 			state = "FAILED"
 		}
-		a.show(func() { a.Callback.Note(callback.Grey, fmt.Sprintf("ASYNC %s on %s: jid=%s", state, a.host.Name, jinja.Str(id))) })
+		a.show(func() {
+			a.Callback.Note(callback.Grey, fmt.Sprintf("ASYNC %s on %s: jid=%s", state, a.host.Name, jinja.Str(id)))
+		})
 	}
 	return outcome.Result, nil
 }
@@ -127,4 +129,6 @@ func (h moduleHost) Variable(name string) (any, bool) {
 	return v, found && err == nil
 }
 
-func (h moduleHost) Send(ctx context.Context, request []byte) ([]byte, error) { return h.send(ctx, request) }
+func (h moduleHost) Send(ctx context.Context, request []byte) ([]byte, error) {
+	return h.send(ctx, request)
+}

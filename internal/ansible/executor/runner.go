@@ -188,4 +188,3 @@ func (r *Runner) Run(book *playbook.Playbook) (int, error) {
 	}
 	return 0, nil
 }
-

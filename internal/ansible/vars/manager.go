@@ -27,9 +27,9 @@ type Manager struct {
 	// Dir is the folder of the playbook that is running.
 	Dir string
 
-	hosts map[string]*learnt
-groupHosts *jinja.Dict // the variable groups, as of that generation of the inventory
-generation int
+	hosts      map[string]*learnt
+	groupHosts *jinja.Dict // the variable groups, as of that generation of the inventory
+	generation int
 }
 
 // Play is a play as it runs.

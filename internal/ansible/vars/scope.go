@@ -23,7 +23,7 @@ type Layer struct {
 // Scope is the variables that a host sees at one point of a run. It is a jinja.Scope.
 type Scope struct {
 	manager *Manager
-	play    *Play  // nil in hostvars
+	play    *Play           // nil in hostvars
 	host    *inventory.Host // nil before a host is known
 	task    *jinja.Dict
 	layers  []Layer // lowest to highest
