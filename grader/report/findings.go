@@ -3,16 +3,12 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
 	"labctl/grader"
 	"labctl/internal/term"
 )
-
-// hiddenFailure stands for any hidden check's message, so two of them need not share a cause.
-const hiddenFailure = "A hidden check did not pass."
 
 // A finding is one thing to tell about a step that did not pass. Its text is safe to display.
 type finding struct {
@@ -73,10 +69,20 @@ func explain(step grader.StepResult) string {
 	return strings.Join(lines, "\n")
 }
 
+// ownCause is the result's message, at the place that the step it came from gives.
+func ownCause(result grader.Result) finding {
+	for _, step := range result.Steps {
+		if step.Message != "" && step.Message == result.Message && step.Status != grader.Passed {
+			return findings(step)[0]
+		}
+	}
+	return finding{message: clean(result.Message)}
+}
+
 // headline says in a line why a submission did not pass.
 func headline(result grader.Result) string {
 	if result.Message != "" {
-		return firstLine(clean(result.Message))
+		return firstLine(ownCause(result).String())
 	}
 	for _, step := range result.Steps {
 		if found := findings(step); step.Status == result.Status && len(found) > 0 {
@@ -96,7 +102,7 @@ func unexplained(result grader.Result) bool {
 func summary(result grader.Result) string {
 	lines := []string{verdict(result) + "."}
 	if result.Message != "" {
-		lines = append(lines, clean(result.Message))
+		lines = append(lines, ownCause(result).String())
 	}
 	for _, note := range result.Notes {
 		lines = append(lines, "Note: "+clean(note))
@@ -136,34 +142,6 @@ func stepPoints(step grader.StepResult) string {
 func stepTitle(step grader.StepResult) string { return term.Line(cmp.Or(step.Title, step.ID)) }
 
 func labTitle(result grader.Result) string { return term.Line(cmp.Or(result.Title, result.Lab)) }
-
-// concealed leaves of each hidden check only its status and points.
-func concealed(results iter.Seq[grader.Result]) iter.Seq[grader.Result] {
-	return func(yield func(grader.Result) bool) {
-		for result := range results {
-			result.Steps = slices.Clone(result.Steps)
-			for i, step := range result.Steps {
-				result.Steps[i].Checks = slices.Clone(step.Checks)
-				for k, check := range step.Checks {
-					if check.Hidden {
-						result.Steps[i].Checks[k] = conceal(check)
-					}
-				}
-			}
-			if !yield(result) {
-				return
-			}
-		}
-	}
-}
-
-func conceal(check grader.CheckResult) grader.CheckResult {
-	bare := grader.CheckResult{Type: "hidden", Status: check.Status, Score: check.Score, MaxScore: check.MaxScore, Hidden: true}
-	if check.Status != grader.Passed {
-		bare.Message = hiddenFailure
-	}
-	return bare
-}
 
 func clean(text string) string { return term.Safe(strings.TrimRight(text, "\n")) }
 

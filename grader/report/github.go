@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -68,7 +69,9 @@ func (j *job) annotations() {
 			prefix = term.Line(result.Submission) + ": "
 		}
 		if result.Status == grader.Error {
-			annotate("warning", prefix+"Could not grade", "", finding{message: headline(result)})
+			cause := ownCause(result)
+			cause.message = cmp.Or(cause.message, headline(result))
+			annotate("warning", prefix+"Could not grade", result.Submission, cause)
 			continue
 		}
 		var told []finding

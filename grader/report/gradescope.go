@@ -33,6 +33,9 @@ type gradescopeTest struct {
 // of the autograder, which is what a result that could not be graded is.
 func writeGradescope(j *job) error {
 	result := j.first()
+	if result.Status == grader.Error && !j.ShowHidden {
+		result = conceal(result)
+	}
 	out := gradescopeResult{
 		Seconds: int(math.Ceil(result.Seconds)), Output: summary(result),
 		OutputFormat: "text", TestOutputFormat: "text", TestNameFormat: "text", // the default renders HTML

@@ -64,7 +64,7 @@ func (p *page) submission(result grader.Result) {
 	for _, step := range result.Steps {
 		p.add("| %s | %s | %s |\n", emoji(step.Status), markdownText(stepTitle(step)), stepPoints(step))
 	}
-	told := map[string]string{clean(result.Message): ""} // explanations, and the step that gave each
+	told := map[string]string{ownCause(result).String(): ""} // explanations, and the step that gave each
 	for _, step := range result.Steps {
 		why := explain(step)
 		before, repeated := told[why]

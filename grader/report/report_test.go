@@ -76,6 +76,32 @@ func TestHiddenChecksStayHidden(t *testing.T) {
 	}
 }
 
+func TestAHiddenChecksErrorStaysHidden(t *testing.T) {
+	isolate(t)
+	result := graded("ada", func(r *grader.Result) {
+		step := &r.Steps[2]
+		step.Checks[1].Status, step.Checks[1].Message = grader.Error, "SECRET"
+		step.Status, step.Message, r.Message = grader.Error, "SECRET", "SECRET"
+	})
+	for _, f := range formats {
+		forStaff := f.name == "json" || f.name == "html"
+		if out := render(t, f.name, Options{Verbose: true}, result); strings.Contains(out, "SECRET") != forStaff {
+			t.Errorf("%s:\n%s", f.name, out)
+		}
+	}
+}
+
+func TestWhatCouldNotBeGradedKeepsItsPlace(t *testing.T) {
+	isolate(t)
+	result := ungraded()
+	result.Steps[1].File, result.Steps[1].Line = "site.yml", 3
+	for format, want := range map[string]string{"terminal": "site.yml:3: The node", "github": "::warning file=class/sam/site.yml,line=3,"} {
+		if out := render(t, format, Options{}, result); strings.Count(out, want) != 1 {
+			t.Errorf("%s should say %q once:\n%s", format, want, out)
+		}
+	}
+}
+
 func TestGradebooksSayWhomTheyLeaveOut(t *testing.T) {
 	var told []string
 	render(t, "moodle", Options{Roster: "testdata/roster.csv", Notify: func(m string) { told = append(told, m) }}, class()...)

@@ -91,7 +91,7 @@ func (j *job) submission(result grader.Result) {
 		j.printf("  %s %s\n", j.mark(step.Status), strings.TrimRight(line, " "))
 		if j.Verbose {
 			j.everything(step)
-		} else if step.Message == "" || step.Message != result.Message {
+		} else if step.Message == "" || step.Message != result.Message { // else it is told once, below
 			j.causes(step, result.Steps[:i])
 		}
 	}
@@ -103,7 +103,7 @@ func (j *job) submission(result grader.Result) {
 	}
 	j.printf("%s\n", j.palette.Bold(j.colour(result.Status)(verdict(result))))
 	if result.Message != "" {
-		j.paragraph("", clean(result.Message), plain)
+		j.paragraph("", ownCause(result).String(), plain)
 	}
 	if result.Status == grader.Error {
 		j.paragraph("", "This says nothing about the work: there is no score.", j.palette.Dim)
