@@ -3,6 +3,7 @@ package jinja
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -127,4 +128,16 @@ func newJoiner(c *Call) (Value, error) {
 		next = separator
 		return current, nil
 	}}}, nil
+}
+
+// Group is one result of the groupby filter: a pair whose parts are also called grouper and list.
+func Group(grouper Value, members *List) Value {
+	return &List{Items: []Value{grouper, members}, fields: []string{"grouper", "list"}}
+}
+
+func (l *List) attr(name string) (Value, bool) {
+	if i := slices.Index(l.fields, name); i >= 0 {
+		return item(l, i)
+	}
+	return nil, false
 }

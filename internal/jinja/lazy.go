@@ -143,7 +143,7 @@ func (e *Evaluator) copy(v Value, mode copyMode, depth int) (Value, error) {
 		if len(items) != len(v.Items) {
 			return NewList(items...), err
 		}
-		return &List{Items: items, Positions: v.Positions}, err
+		return &List{Items: items, Positions: v.Positions, fields: v.fields}, err
 	case Tuple:
 		items, err := e.copyItems(v, mode, depth)
 		if mode >= forText {

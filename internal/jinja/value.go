@@ -124,6 +124,8 @@ type List struct {
 	Items []Value
 	// Positions tells where each item was written. It is nil, or shorter than Items, for computed items: use Pos.
 	Positions []Pos
+
+	fields []string // names for the items, if it stands for a named tuple
 }
 
 // NewList returns a list that owns items.

@@ -77,6 +77,8 @@ func lacking(kind jinja.PluginKind) []string {
 		return strings.Fields(`urlize vault unvault json_query ipaddr ipv4 ipv6 ipwrap ipmath ipsubnet nthhost next_nth_usable
 			previous_nth_usable network_in_network network_in_usable reduce_on_network cidr_merge hwaddr macaddr slaac ip4_hex
 			random_mac dict_kv parse_cli parse_cli_textfsm parse_xml vlan_parser comp_type5 hash_salt type5_pw k8s_config_resource_name`)
+	case jinja.Test:
+		return []string{"vault_encrypted"}
 	case jinja.Lookup:
 		return strings.Fields(`url cartesian flattened filetree dig dnstxt passwordstore keyring redis etcd etcd3 consul_kv credstash
 			hashi_vault hiera lastpass onepassword onepassword_raw shelvefile chef_databag cyberarkpassword mongodb k8s

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"labctl/internal/ansible/keyvalue"
 	"labctl/internal/jinja"
 )
 
@@ -19,10 +21,30 @@ type lookupPlugin struct {
 // lookups returns the table of lookups.
 var lookups = sync.OnceValue(func() map[string]lookupPlugin {
 	return map[string]lookupPlugin{
-		"dict":          {run: lookupDict},
-		"indexed_items": {run: lookupIndexedItems},
-		"items":         {run: func(l *lookup) []jinja.Value { return flattenOnce(l.terms) }},
-		"list":          {run: func(l *lookup) []jinja.Value { return l.terms }},
+		"config":              {run: lookupConfig},
+		"csvfile":             {run: lookupCSV},
+		"dict":                {run: lookupDict},
+		"env":                 {run: lookupEnv},
+		"file":                {run: lookupFile},
+		"fileglob":            {run: lookupFileGlob},
+		"first_found":         {run: lookupFirstFound, lazy: true},
+		"indexed_items":       {run: lookupIndexedItems},
+		"ini":                 {run: lookupINI},
+		"inventory_hostnames": {run: lookupHostnames},
+		"items":               {run: func(l *lookup) []jinja.Value { return flattenOnce(l.terms) }},
+		"lines":               {run: lookupLines},
+		"list":                {run: func(l *lookup) []jinja.Value { return l.terms }},
+		"nested":              {run: lookupNested},
+		"password":            {run: lookupPassword},
+		"pipe":                {run: lookupPipe},
+		"random_choice":       {run: lookupRandomChoice},
+		"sequence":            {run: lookupSequence},
+		"subelements":         {run: lookupSubelements},
+		"template":            {run: lookupTemplate},
+		"together":            {run: lookupTogether},
+		"unvault":             {run: lookupUnvault},
+		"varnames":            {run: lookupVarNames},
+		"vars":                {run: lookupVars},
 	}
 })
 
@@ -146,41 +168,40 @@ func (l *lookup) flag(name string, fallback bool) bool {
 }
 
 func (l *lookup) number(name string, fallback int) int {
-	n, _ := jinja.ParseInt(l.text(name, fmt.Sprint(fallback)), 10)
-	if _, ok := n.(int); !ok || n == 0 && strings.Trim(l.text(name, "0"), "0") != "" {
+	n, err := strconv.Atoi(l.text(name, strconv.Itoa(fallback)))
+	if err != nil {
 		l.Failf("%s must be an integer, not %s", name, jinja.Repr(l.option(name, nil)))
 		return fallback
 	}
-	return n.(int)
+	return n
 }
 
-// flattenOnce replaces each list by its items.
-func flattenOnce(terms []jinja.Value) (flat []jinja.Value) {
-	for _, term := range terms {
-		flat = append(flat, asList(term)...)
-	}
-	return flat
-}
-
-func asList(v jinja.Value) []jinja.Value {
-	if items, ok := jinja.Items(v); ok {
-		return items
-	}
-	return []jinja.Value{v}
-}
-
-func lookupDict(l *lookup) (results []jinja.Value) {
+// eachTerm runs f for terms such as "name key=value", with the pairs as options and the other words as its argument.
+func (l *lookup) eachTerm(options string, f func(words string) []jinja.Value) (results []jinja.Value) {
+	given := l.Named
 	for _, term := range l.terms {
-		for key, value := range l.Mapping(term).All() {
-			results = append(results, jinja.DictOf("key", key, "value", value))
+		pairs, words, err := keyvalue.Parse(jinja.Str(term), nil)
+		l.Fail(err)
+		l.Named = given.Clone()
+		for _, pair := range pairs {
+			if !slices.Contains(strings.Fields(options), pair.Key) {
+				l.Failf("unrecognized option '%s'; there are: %s", pair.Key, options)
+			}
+			l.Named.Set(pair.Key, pair.Value)
+		}
+		if !l.Failed() {
+			results = append(results, f(words)...)
 		}
 	}
 	return results
 }
 
-func lookupIndexedItems(l *lookup) (results []jinja.Value) {
-	for i, item := range flattenOnce(l.terms) {
-		results = append(results, jinja.Tuple{i, item})
+// each gives one result for each term, which must be text. It stops at the first error.
+func (l *lookup) each(f func(term string) jinja.Value) (results []jinja.Value) {
+	for _, term := range l.terms {
+		if text := l.AsString(term); !l.Failed() {
+			results = append(results, f(text))
+		}
 	}
 	return results
 }

@@ -1,0 +1,36 @@
+package filters
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/itchyny/timefmt-go"
+
+	"labctl/internal/jinja"
+)
+
+func strftime(c *call) (value, error) {
+	t := time.Now()
+	if given := c.Arg("second"); given != nil {
+		seconds, ok := asFloat(given)
+		if !ok || !(math.Abs(seconds) < 1e12) {
+			return nil, fmt.Errorf("Invalid value for epoch value (%s)", jinja.Str(given))
+		}
+		t = time.UnixMicro(int64(math.Round(seconds * 1e6)))
+	}
+	if c.Bool("utc", false) {
+		t = t.UTC()
+	}
+	return jinja.Time{Time: t, Zoned: true}.Strftime(c.AsString(c.Subject)), nil
+}
+
+func toDatetime(c *call) (value, error) {
+	text, layout := c.AsString(c.Subject), c.String("format", "%Y-%m-%d %H:%M:%S")
+	t, err := timefmt.Parse(text, layout)
+	if err != nil {
+		return nil, fmt.Errorf("time data '%s' does not match format '%s'", text, layout)
+	}
+	return jinja.Time{Time: t, Zoned: strings.Contains(layout, "%z")}, nil
+}
