@@ -1,0 +1,14 @@
+- name: Set the banner
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Banner
+      ansible.builtin.shell: echo "Maintenance on Sunday" > /etc/banner
+      changed_when: false
+      notify: Announce
+
+  handlers:
+    - name: Announce
+      ansible.builtin.shell: cat /etc/banner >> /var/log/announcements

@@ -1,0 +1,2 @@
+ansible-playbook banner.yml
+ansible-playbook banner.yml
