@@ -9,8 +9,11 @@ import (
 	"strings"
 	"syscall"
 
+	"labctl/internal/ansible/configcmd"
+	"labctl/internal/ansible/inventorycmd"
 	"labctl/internal/ansible/modules"
 	"labctl/internal/ansible/playcmd"
+	"labctl/internal/ansible/vaultcmd"
 	"labctl/internal/event"
 	"labctl/internal/tool"
 )
@@ -22,6 +25,9 @@ var Table = map[string]tool.Main{
 	"ansible-playbook": playcmd.Playbook,
 
 	// Ansible: inventories, settings and secrets.
+	"ansible-config":    configcmd.Main,
+	"ansible-inventory": inventorycmd.Main,
+	"ansible-vault":     vaultcmd.Main,
 
 	// OpenTofu.
 }
