@@ -24,7 +24,11 @@ func TestRoundTripAtEveryPadding(t *testing.T) {
 func TestWhatMustNotOpen(t *testing.T) {
 	sealed, _ := Secret{"dev", "right"}.Encrypt([]byte("text"))
 	tampered := bytes.Clone(sealed)
-	copy(tampered[len(tampered)-17:], "3030303030303030")
+	if digit := tampered[len(tampered)-3:]; string(digit) == "30\n" {
+		copy(digit, "31")
+	} else {
+		copy(digit, "30")
+	}
 	right := &Keyring{Secrets: []Secret{{"prod", "right"}}}
 	for want, c := range map[string]struct {
 		keys *Keyring
