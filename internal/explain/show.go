@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"labctl/internal/event"
-	"labctl/internal/suggest"
 	"labctl/internal/term"
 )
 
@@ -18,67 +17,6 @@ const widestValue = 48
 type Printer struct {
 	Out  io.Writer
 	Root string // paths below it are shown relative to it
-}
-
-// Question asks about a variable.
-type Question struct {
-	Variable string
-	Host     string // empty for every host
-	Task     string // empty for the last task, or for the inventory if no task ran
-}
-
-// LastInventory gives the inventory that a run loaded, or nil.
-func LastInventory(run event.Run) *event.Inventory {
-	for _, e := range slices.Backward(run.Events) {
-		if e.Inventory != nil {
-			return e.Inventory
-		}
-	}
-	return nil
-}
-
-// Answers gives, for each host that the question fits, the last report of the variable in a run.
-func Answers(run event.Run, q Question) []*event.Variable {
-	var answers []*event.Variable
-	index := map[string]int{}
-	for _, e := range run.Events {
-		v := e.Variable
-		if v == nil || v.Name != q.Variable || q.Host != "" && v.Host != q.Host || q.Task != "" && v.Task != q.Task {
-			continue
-		}
-		if i, seen := index[v.Host]; seen {
-			answers[i] = v
-		} else {
-			index[v.Host], answers = len(answers), append(answers, v)
-		}
-	}
-	return answers
-}
-
-// WhyNoAnswer says, in a sentence, why Answers found nothing in a run.
-func WhyNoAnswer(run event.Run, q Question) string {
-	var tasks []string
-	for _, e := range run.Events {
-		if e.Mistake != nil {
-			return run.Tool + " stopped: " + e.Mistake.Message
-		}
-		if v := e.Variable; v != nil && v.Task != "" && !slices.Contains(tasks, v.Task) {
-			tasks = append(tasks, v.Task)
-		}
-	}
-	if inv := LastInventory(run); inv != nil && q.Host != "" && q.Host != "localhost" && !slices.Contains(inv.Hosts, q.Host) {
-		return fmt.Sprintf("The inventory has no host %q.%s", q.Host, suggest.Hint(q.Host, inv.Hosts))
-	}
-	if q.Task != "" && !slices.Contains(tasks, q.Task) {
-		return fmt.Sprintf("No task named %q ran.%s", q.Task, suggest.Hint(q.Task, tasks))
-	}
-	if q.Task != "" {
-		return fmt.Sprintf("The task %q did not run for %s.", q.Task, q.Host)
-	}
-	if q.Host != "" {
-		return fmt.Sprintf("No task ran for %s.", q.Host)
-	}
-	return run.Tool + " reached no host."
 }
 
 func (p Printer) relative(file string) string {
