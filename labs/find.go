@@ -44,6 +44,9 @@ func Find(nameOrDir string, options Options) (*Lab, error) {
 	return lab, err
 }
 
+// Bare is a lab with only a control node and no steps, in which to run commands on any folder.
+func Bare() *Lab { return &Lab{Name: "this folder", Format: Format, Limits: defaultLimits} }
+
 // BuiltinNames lists the labs that are in the binary, by name.
 func BuiltinNames() []string {
 	entries, _ := content.Labs.ReadDir(".")

@@ -67,6 +67,7 @@ func rootCommand() *cobra.Command {
 		}},
 		{"Taking a lab:", []*cobra.Command{
 			// start, check, shell...
+			explainCommand(),
 		}},
 		{"Grading:", []*cobra.Command{
 			gradeCommand(),

@@ -27,10 +27,12 @@ var Table = map[string]Kind{
 	"exit":       {func() Spec { return new(exit) }, "The exit status of the step's own command."},
 	"file":       {func() Spec { return new(file) }, "What is at a path on a node, as the agent itself sees it."},
 	"idempotent": {func() Spec { return new(idempotent) }, "The step's run, judged as a second run: it changes nothing, whatever it reports."},
+	"inventory":  {func() Spec { return new(inventory) }, "The merged inventory that the step's last Ansible command loaded: its groups, a pattern's hosts, its files."},
 	"json":       {func() Spec { return new(jsonQuery) }, "A jq query over a JSON file."},
 	"output":     {func() Spec { return new(output) }, "The text that the step's own command printed. A script can print anything."},
 	"recap":      {func() Spec { return new(recap) }, "A node's line in the recap of the step's last playbook run."},
 	"task":       {func() Spec { return new(task) }, "The outcome of a task or handler on a node, in the step's last playbook run."},
+	"variable":   {func() Spec { return new(variable) }, "A variable on a host: its value, the place that won, and the places that it beat."},
 }
 
 // Spec is one check of a lab. It is shared by every replay, so it keeps no state: see Scene.Memory.

@@ -47,8 +47,8 @@ func (p Printer) table(rows [][]string, paint func(row int, text string) string)
 	}
 }
 
-// Variable shows every setting, lowest to highest, the winner and the rule that decided. inv may be nil.
-func (p Printer) Variable(v *event.Variable, inv *event.Inventory) {
+// variable shows every setting, lowest to highest, the winner and the rule that decided. inv may be nil.
+func (p Printer) variable(v *event.Variable, inv *event.Inventory) {
 	colours := term.For(p.Out)
 	when := "in the inventory"
 	if v.Task != "" {
@@ -115,8 +115,8 @@ func (p Printer) unset(v *event.Variable, inv *event.Inventory) {
 	}
 }
 
-// Inventory shows each file that was read or skipped, and why.
-func (p Printer) Inventory(inv *event.Inventory) {
+// inventory shows each file that was read or skipped, and why.
+func (p Printer) inventory(inv *event.Inventory) {
 	sources := make([]string, len(inv.Sources))
 	for i, source := range inv.Sources {
 		sources[i] = p.relative(path.Clean(source))

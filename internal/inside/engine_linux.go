@@ -16,6 +16,7 @@ import (
 
 	"labctl/internal/engines"
 	"labctl/internal/event"
+	"labctl/internal/explain"
 	"labctl/internal/tool"
 	"labctl/internal/wire"
 )
@@ -39,7 +40,7 @@ func serveEngine([]string) int {
 	if engine == nil {
 		engine = refuse
 	}
-	code := engine(ctx, tool.Call{
+	code := explain.Tapped(engine)(ctx, tool.Call{
 		Name: orders.Tool, Args: orders.Args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Lab: lab,
 		Emit: func(e event.Event) { _ = wire.SendJSON(channel, wire.Event, e) },
 	})

@@ -1,0 +1,207 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"labctl/internal/event"
+	"labctl/internal/explain"
+	"labctl/internal/launcher"
+	"labctl/internal/suggest"
+	"labctl/internal/term"
+	"labctl/internal/wire"
+	"labctl/labs"
+	"labctl/runner"
+)
+
+// explanation is one call of labctl explain.
+type explanation struct {
+	question       explain.Question
+	lab, dir, step string
+	sources        []string
+	command        []string // asked instead of the lab's steps
+	nodes          *runner.Options
+}
+
+func explainCommand() *cobra.Command {
+	e := &explanation{}
+	cmd := &cobra.Command{
+		Use:   "explain [VARIABLE [HOST]] [-- COMMAND...]",
+		Short: "Show why a variable has its value, or which inventory files were read",
+		Long: "With a variable, explain shows every place that sets it, the winner and the rule that decided.\n" +
+			"With none, it shows each file of the inventory that was read or skipped, and why.\n\n" +
+			"It replays the lab's steps on fresh nodes, and looks at them, or at COMMAND if you give one.\n" +
+			"Typed inside a node it runs COMMAND right there. With no lab, COMMAND is ansible-inventory --list.",
+		Example: "  labctl explain -i inventory\n  labctl explain app_port web1 --step ports\n" +
+			"  labctl explain app_port web1 --task 'Write the config' -- ansible-playbook site.yml",
+		RunE: e.run,
+	}
+	cmd.Flags().StringVar(&e.question.Task, "task", "", "look at the task with this `name` (default the last at which it is set)")
+	cmd.Flags().StringVar(&e.step, "step", "", "replay up to the step with this `id`, and look at that one")
+	cmd.Flags().StringArrayVarP(&e.sources, "inventory", "i", nil, "look at this inventory `source`; may be repeated")
+	cmd.Flags().StringVar(&e.lab, "lab", "", "the `lab` that the folder belongs to")
+	cmd.Flags().StringVar(&e.dir, "dir", ".", "the `folder` with your files")
+	_ = cmd.RegisterFlagCompletionFunc("lab", completeLab)
+	e.nodes = nodeFlags(cmd)
+	return cmd
+}
+
+func (e *explanation) run(cmd *cobra.Command, args []string) error {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, e.command = args[:dash], args[dash:]
+	}
+	if err := arguments(0, 2)(cmd, args); err != nil {
+		return err
+	}
+	args = append(slices.Clone(args), "", "")
+	e.question.Variable, e.question.Host = args[0], args[1]
+	switch {
+	case len(e.command) > 0 && len(e.sources) > 0:
+		return errors.New("give -i to the command after --, or leave the command out")
+	case e.question.Task != "" && e.question.Variable == "":
+		return errors.New("--task goes with a variable: labctl explain VARIABLE HOST --task NAME")
+	case e.nodes.Engine != "" && e.nodes.Engine != runner.Engines()[0]:
+		return errors.New("only the built-in engine knows where a value came from: leave out --engine")
+	}
+	ask := e.replay
+	if _, err := os.Stat(launcher.Socket); err == nil {
+		ask = e.listen
+	}
+	runs, err := ask(cmd)
+	if err != nil {
+		return err
+	}
+	if err := (explain.Printer{Out: cmd.OutOrStdout(), Root: wire.Workspace}).Answer(e.question, runs); err != nil {
+		return &exitError{exitFailed, err}
+	}
+	return nil
+}
+
+// argv gives the command to ask: the caller's own, or else one that lists the inventory.
+func (e *explanation) argv() []string {
+	if len(e.command) > 0 {
+		return e.command
+	}
+	argv := []string{"ansible-inventory", "--list"}
+	for _, source := range e.sources {
+		argv = append(argv, "-i", source)
+	}
+	return argv
+}
+
+// listen asks inside the node in which it was typed.
+func (e *explanation) listen(cmd *cobra.Command) ([]explain.Run, error) {
+	if e.step != "" || e.lab != "" || e.dir != "." {
+		return nil, errors.New("inside a node nothing is replayed: leave out --step, --lab and --dir, and give the command after --")
+	}
+	runs, err := explain.Listen(cmd.Context(), e.question.Variable, e.argv(), cmd.InOrStdin(), cmd.ErrOrStderr())
+	if err != nil {
+		return nil, err
+	}
+	return reported(&event.Transcript{Runs: runs}, "")
+}
+
+// replay asks on fresh nodes, since the learner's files are parsed and run nowhere else.
+func (e *explanation) replay(cmd *cobra.Command) ([]explain.Run, error) {
+	ctx := cmd.Context()
+	lab, steps, err := e.stepsToReplay()
+	if err != nil {
+		return nil, err
+	}
+	files, err := lab.ReadSubmission(os.DirFS(e.dir))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.dir, err)
+	}
+	if err := e.nodes.Validate(); err != nil {
+		return nil, err
+	}
+	nodes, err := runner.New(ctx, lab, *e.nodes)
+	if err != nil {
+		return nil, couldNotGrade(err)
+	}
+	defer nodes.Close()
+	session, err := nodes.Start(ctx, lab, strings.Fields(e.question.Variable)...)
+	if err != nil {
+		return nil, couldNotGrade(err)
+	}
+	defer session.Close()
+	if err := session.Lay(ctx, files); err != nil {
+		return nil, couldNotGrade(err)
+	}
+	ownCommand := len(steps) == 0 || len(e.command)+len(e.sources) > 0
+	var runs []explain.Run
+	for _, step := range steps {
+		if err := session.Enter(ctx, &step, files); err != nil {
+			return nil, couldNotGrade(err)
+		}
+		transcript, err := session.Perform(ctx, &step)
+		if err != nil {
+			return nil, couldNotGrade(err)
+		}
+		if !ownCommand && step.ID == e.step {
+			return reported(transcript, step.ID)
+		}
+		for _, run := range transcript.Runs {
+			runs = append(runs, explain.Run{Run: run, Step: step.ID})
+		}
+	}
+	if !ownCommand {
+		return runs, nil
+	}
+	transcript, err := session.Probe(ctx, wire.Control, quoted(e.argv()))
+	if err != nil {
+		return nil, couldNotGrade(err)
+	}
+	fmt.Fprint(cmd.ErrOrStderr(), term.Transcript(transcript.Stderr))
+	return reported(transcript, "")
+}
+
+func (e *explanation) stepsToReplay() (*labs.Lab, []labs.Step, error) {
+	if e.lab == "" && e.step != "" {
+		return nil, nil, errors.New("--step needs a lab: name it with --lab")
+	}
+	if e.lab == "" {
+		return labs.Bare(), nil, nil
+	}
+	lab, err := labs.Find(e.lab, labs.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	if e.step == "" {
+		return lab, lab.Steps, nil
+	}
+	last := slices.Index(lab.StepIDs(), e.step)
+	if last < 0 {
+		return nil, nil, fmt.Errorf("%s has no step %q.%s Its steps are %s", lab.Name, e.step, suggest.Hint(e.step, lab.StepIDs()), strings.Join(lab.StepIDs(), ", "))
+	}
+	return lab, lab.Steps[:last+1], nil
+}
+
+// reported gives the runs of the one command that was asked about, unless it was cut short.
+func reported(transcript *event.Transcript, step string) ([]explain.Run, error) {
+	if refused := transcript.Unsupported(); refused != nil {
+		return nil, couldNotGrade(errors.New(refused.Message))
+	}
+	if transcript.Stopped != "" {
+		return nil, &exitError{exitFailed, errors.New(transcript.Stopped)}
+	}
+	var runs []explain.Run
+	for _, run := range transcript.Runs {
+		runs = append(runs, explain.Run{Run: run, Step: step})
+	}
+	return runs, nil
+}
+
+// quoted gives the shell command that has exactly these words.
+func quoted(argv []string) string {
+	words := make([]string, len(argv))
+	for i, word := range argv {
+		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(words, " ")
+}
