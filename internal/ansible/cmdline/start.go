@@ -51,7 +51,8 @@ func (s *Setup) YAML() yaml.Options {
 		plain, err := s.Vault.Decrypt([]byte(text))
 		return string(plain), err
 	}}
-	if s.Config.DuplicateYAMLKey != "ignore" {
+	options.RefuseDuplicates = s.Config.DuplicateYAMLKey == "error"
+	if s.Config.DuplicateYAMLKey == "warn" {
 		options.Warn = func(at jinja.Pos, message string) { s.Report.Warn(diag.Errorf(diag.Pos(at), "%s", message)) }
 	}
 	return options

@@ -179,15 +179,18 @@ func (c *Config) resolve(entries map[string]entry, getenv func(string) (string, 
 		text, base := s.Default, ""
 		for _, key := range s.Keys() {
 			if e, ok := entries[key]; ok {
-				text, base, v.Origin, v.At = unquote(e.value), filepath.Dir(c.File), c.File, e.at
+				text, base, v.Origin, v.At = e.value, filepath.Dir(c.File), c.File, e.at
 			}
+		}
+		if s.kind == word {
+			text = unquote(text)
 		}
 		for _, name := range s.Variables() {
 			if value, ok := getenv(name); ok {
 				text, base, v.Origin, v.At = value, "", "env: "+name, diag.Pos{}
 			}
 		}
-		if v.Changed() || text != "" || s.kind == list {
+		if v.Changed() || s.Default != "" || s.kind == list {
 			var err error
 			if v.Value, err = s.convert(text, base); err != nil {
 				return diag.Errorf(v.At, "The setting %s (%s) %w.", s.Name, v.spelling(), err).WithExit(diag.ExitOptions)

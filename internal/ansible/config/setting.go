@@ -22,7 +22,7 @@ type Setting struct {
 type kind int
 
 const (
-	text kind = iota
+	word kind = iota
 	boolean
 	integer
 	list     // parted by commas
@@ -151,7 +151,7 @@ func (only onlyValues) refuses(v Value) string {
 		}
 		return []string{fmt.Sprint(value)}
 	}
-	byDefault, _ := v.convert(v.Default, "")
+	byDefault, _ := v.convert(unquote(v.Default), "")
 	if slices.Equal(words(v.Value), words(byDefault)) {
 		return ""
 	}

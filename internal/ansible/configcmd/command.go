@@ -13,6 +13,7 @@ import (
 	"labctl/internal/ansible/cmdline"
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/version"
 	"labctl/internal/ansible/yaml"
 	"labctl/internal/jinja"
 	"labctl/internal/suggest"
@@ -118,17 +119,24 @@ func (c *command) dump() error {
 	for _, v := range values {
 		switch {
 		case c.onlyChanged && !v.Changed():
+		case c.format == "display" && v.Name == "INVENTORY_IGNORE_EXTS" && !v.Changed() && c.config.Version.Has(version.DumpsEndingsAsTuple):
+			fmt.Fprintf(c.out, "%s(%s) = %s\n", v.Name, v.Origin, jinja.Str(jinja.Tuple(jinja.ListOf(c.config.IgnoreExtensions).Items)))
 		case c.format == "display":
 			fmt.Fprintf(c.out, "%s(%s) = %s\n", v.Name, v.Origin, jinja.Str(plain(v.Value)))
 		default:
 			rows.Append(jinja.DictOf("name", v.Name, "origin", v.Origin, "value", plain(v.Value)))
 		}
 	}
+	galaxy := c.config.Version.Has(version.DumpsGalaxyServers)
 	if c.format == "display" {
-		_, err := fmt.Fprint(c.out, "\nGALAXY_SERVERS:\n")
-		return err
+		if galaxy {
+			fmt.Fprint(c.out, "\nGALAXY_SERVERS:\n")
+		}
+		return nil
 	}
-	rows.Append(jinja.DictOf("GALAXY_SERVERS", jinja.NewDict()))
+	if galaxy {
+		rows.Append(jinja.DictOf("GALAXY_SERVERS", jinja.NewDict()))
+	}
 	return c.write(rows)
 }
 

@@ -101,23 +101,29 @@ func (g *graph) addGroup(name string) *group {
 
 func isWord(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) }
 
-// safeName applies force_valid_group_names to a name that could not be a variable's.
-func (g *graph) safeName(name string) string {
+// identifier replaces each character that a variable's name could not hold.
+func identifier(name string) string {
 	safe := []rune(name)
 	for i, r := range safe {
 		if !isWord(r) || i == 0 && unicode.IsDigit(r) {
 			safe[i] = '_'
 		}
 	}
-	if string(safe) == name {
+	return string(safe)
+}
+
+// safeName applies force_valid_group_names to a name that could not be a variable's.
+func (g *graph) safeName(name string) string {
+	safe := identifier(name)
+	if safe == name {
 		return name
 	}
 	switch g.options.Config.InvalidGroupChars {
 	case "always":
 		g.options.Report.Warnf("Invalid characters were found in group names and automatically replaced.")
-		return string(safe)
+		return safe
 	case "silently":
-		return string(safe)
+		return safe
 	case "never":
 		g.options.Report.Warnf("Invalid characters were found in group names but not replaced. A name of only letters, digits and _ is safe everywhere.")
 	}
@@ -191,16 +197,13 @@ func (g *graph) groupsOf(host *Host) []*group {
 	return groups
 }
 
-// settle puts groups with no parent under all and hosts with no group in ungrouped, and measures depths.
+// settle puts groups with no parent under all and hosts with no group in ungrouped.
 func (g *graph) settle() {
 	all, ungrouped := g.groups[All], g.groups[Ungrouped]
 	for _, each := range g.groupOrder {
-		if each.depth = 0; each != all && len(each.parents) == 0 {
+		if each != all && len(each.parents) == 0 {
 			link(all, each)
 		}
-	}
-	for _, each := range g.groupOrder {
-		each.measure()
 		if g.hosts[each.name] != nil {
 			g.options.Report.Warnf("Found both group and host with same name: %s", each.name)
 		}
@@ -215,6 +218,16 @@ func (g *graph) settle() {
 		} else {
 			g.join(ungrouped, host)
 		}
+	}
+}
+
+// measure gives each group its depth.
+func (g *graph) measure() {
+	for _, each := range g.groupOrder {
+		each.depth = 0
+	}
+	for _, each := range g.groupOrder {
+		each.measure()
 	}
 }
 

@@ -149,7 +149,6 @@ func (r *iniReader) child(line string) error {
 			return diag.Errorf(r.at, "Expected group name, got: %s", line).WithCure("A :children section lists one group's name on each line.")
 		}
 	}
-	name = r.safeName(name)
 	if known := r.groups[name]; known != nil {
 		return r.nest(r.current, known)
 	}

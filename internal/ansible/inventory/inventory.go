@@ -112,11 +112,14 @@ func (inv *Inventory) Refresh(ctx context.Context) error {
 			return err
 		}
 	}
+	if len(inv.replays) > 0 {
+		inv.graph.settle()
+	}
 	return nil
 }
 
 func (inv *Inventory) changed() {
-	inv.graph.settle()
+	inv.graph.measure()
 	inv.matches = map[string][]*Host{}
 	inv.generation++
 }
@@ -252,6 +255,7 @@ func (inv *Inventory) mutate(change func(*graph) error) (bool, error) {
 	if err == nil {
 		inv.replays = append(inv.replays, func() error { return change(inv.graph) })
 	}
+	inv.graph.settle()
 	inv.changed()
 	return true, err
 }

@@ -167,7 +167,7 @@ func TestWarningsNameTheLineAndTheCure(t *testing.T) {
 
 func TestWhatIsNotSupportedIsRefused(t *testing.T) {
 	for name, text := range map[string]string{
-		"a.toml": "[web.hosts]", "aws_ec2.yml": "plugin: amazon.aws.aws_ec2", "huge": "h[0:99999999999]", "product": "h[0:999][0:999]",
+		"aws_ec2.yml": "plugin: amazon.aws.aws_ec2", "huge": "h[0:99999999999]", "product": "h[0:999][0:999]",
 	} {
 		lay(t, "-- "+name+" --\n"+text)
 		if _, err := Load(t.Context(), []string{name}, Options{}); !diag.IsUnsupported(err) {

@@ -229,7 +229,7 @@ func (g *graph) mismatch(pattern string) error {
 	}
 	switch g.options.Config.PatternMismatch {
 	case "error":
-		return errors.New(message)
+		return &diag.Error{Message: message, Cause: ErrNoTargets}
 	case "warning":
 		g.options.Report.Warnf("%s", message)
 	}

@@ -13,6 +13,7 @@ import (
 func fromINI(text string) (*Inventory, error) {
 	inv := newInventory(nil, Options{})
 	defer inv.changed()
+	defer inv.graph.settle()
 	return inv, inv.graph.readINI("hosts", text)
 }
 

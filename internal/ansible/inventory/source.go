@@ -38,6 +38,9 @@ func (inv *Inventory) read(ctx context.Context) error {
 		}
 		anyParsed = anyParsed || parsed
 	}
+	if anyParsed { // if not, what a broken source added stays outside all
+		inv.graph.settle()
+	}
 	if !anyParsed && cfg.UnparsedIsFailed {
 		return errors.New("No inventory was parsed, and the setting unparsed_is_failed makes that an error.")
 	}
@@ -193,7 +196,7 @@ func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (fo
 		case plugin == "ini" && ext != ".toml":
 			format, likely, err = "INI", true, g.loadINI(path, data)
 		case plugin == "toml" && ext == ".toml":
-			return "", diag.Unsupportedf(diag.Pos{File: path}, "A TOML inventory")
+			format, likely, err = "TOML", true, g.readTOML(path, string(data))
 		case plugin == "advanced_host_list":
 			return "", diag.Unsupportedf(diag.Pos{}, "The inventory plugin %q", plugin)
 		default:

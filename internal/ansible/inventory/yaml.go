@@ -21,7 +21,10 @@ func (g *graph) readYAML(path string, document jinja.Value) error {
 	}
 	if e, _ := top.Entry("plugin"); jinja.Truthy(e.Value) {
 		name := strings.TrimPrefix(jinja.Str(e.Value), "ansible.builtin.")
-		if strings.Count(name, ".") >= 2 || slices.Contains([]string{"constructed", "generator", "aws_ec2", "azure_rm", "gcp_compute"}, name) {
+		if name == "constructed" && (g.enabled("auto") || g.enabled(name)) {
+			return g.construct(path, top)
+		}
+		if strings.Count(name, ".") >= 2 || slices.Contains([]string{"generator", "aws_ec2", "azure_rm", "gcp_compute"}, name) {
 			return diag.Unsupportedf(diag.Pos(e.KeyPos), "The inventory plugin %q", jinja.Str(e.Value))
 		}
 		return diag.Errorf(diag.Pos(e.KeyPos), "There is no inventory plugin %q that a YAML file can configure.", name)

@@ -82,7 +82,12 @@ func (l listing) start(group inventory.Group) (body *jinja.Dict, hosts []string,
 }
 
 func (l listing) addFlat(top *jinja.Dict, all []*inventory.Host) error {
-	for _, name := range slices.Sorted(maps.Keys(l.groups)) {
+	for queue := []string{inventory.All}; len(queue) > 0; queue = queue[1:] {
+		name := queue[0]
+		if l.seenGroups[name] {
+			continue
+		}
+		l.seenGroups[name], queue = true, append(queue, l.groups[name].Children...)
 		body, hosts, err := l.start(l.groups[name])
 		if err != nil {
 			return err

@@ -26,6 +26,10 @@ type Behaviour struct{ from, to int }
 var (
 	// SkipsINIInDirectory: a directory inventory passes over files named *.ini.
 	SkipsINIInDirectory = Behaviour{oldest, 18}
+	// DumpsEndingsAsTuple: ansible-config dump shows the default of INVENTORY_IGNORE_EXTS in round brackets.
+	DumpsEndingsAsTuple = Behaviour{oldest, 18}
+	// DumpsGalaxyServers: ansible-config dump ends with GALAXY_SERVERS.
+	DumpsGalaxyServers = Behaviour{18, newest}
 	// NamesJSONProfile: ansible-inventory --list has _meta.profile.
 	NamesJSONProfile = Behaviour{19, newest}
 )

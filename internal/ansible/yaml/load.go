@@ -23,6 +23,8 @@ type Options struct {
 	Decrypt func(ciphertext string) (string, error)
 	// Warn hears of duplicate keys. It may be nil.
 	Warn func(at jinja.Pos, message string)
+	// RefuseDuplicates makes a duplicate key an error.
+	RefuseDuplicates bool
 }
 
 const (
@@ -205,6 +207,9 @@ func (l *loader) mapping(n *goyaml.Node, depth int) (jinja.Value, error) {
 				return nil, l.errorAt(n.Content[i+1], "The merge key << needs a mapping, or a list of mappings.")
 			}
 			continue
+		}
+		if own.Has(key) && l.RefuseDuplicates && !l.isJSON {
+			return nil, l.errorAt(keyNode, "Found duplicate mapping key %s.", jinja.Repr(key))
 		}
 		if own.Has(key) && l.Warn != nil && l.aliasDepth == 0 && !l.isJSON {
 			l.Warn(l.pos(keyNode), fmt.Sprintf("Found duplicate mapping key %s. Using last defined value only.", jinja.Repr(key)))
