@@ -80,7 +80,7 @@ func (v *variable) judge(seen *event.Variable, inv *event.Inventory) (Verdict, e
 		if i := slices.IndexFunc(losers, v.isMeant); i >= 0 {
 			return failAt(losers[i].At, "%s It beats %s%s. %s", said, brief(losers[i].Value), parenthesised(losers[i].At), explain.Rule(winner, losers[i], inv))
 		}
-		return failAt(winner.At, "%s The setting that this step is about does not reach %s%s.%s", said, v.Host, atTask(seen), unread(inv))
+		return failAt(winner.At, "%s The setting that should win is missing, or does not apply to %s%s.%s", said, v.Host, atTask(seen), unread(inv))
 	}
 	if v.Value != nil && !sameJSON(seen.Value, *v.Value) {
 		return failAt(winner.At, "%s That is not the value that this step asks for%s.", said, typeRemark(seen.Value, *v.Value))
