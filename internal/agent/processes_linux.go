@@ -70,10 +70,23 @@ func (a *agent) kill(chosen func(process) bool) {
 	}
 }
 
-// killSession ends a child and what it started, except daemons, which have left its session.
+// killSession ends a child and what it started, except daemons: those have left its session, and have
+// no parent in it.
 func (a *agent) killSession(leader int) {
+	_ = unix.Kill(-leader, unix.SIGSTOP)
+	doomed, sessions, processes := map[int]bool{}, map[int]bool{leader: true}, a.processes()
+	for grew := true; grew; {
+		grew = false
+		for _, p := range processes {
+			if !doomed[p.pid] && (sessions[p.session] || doomed[p.parent]) {
+				doomed[p.pid], sessions[p.session], grew = true, true, true
+			}
+		}
+	}
 	_ = unix.Kill(-leader, unix.SIGKILL)
-	a.kill(func(p process) bool { return p.session == leader })
+	if len(doomed) > 0 {
+		a.kill(func(p process) bool { return sessions[p.session] })
+	}
 }
 
 func (a *agent) killAll() {
