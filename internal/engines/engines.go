@@ -15,6 +15,7 @@ import (
 	"labctl/internal/ansible/playcmd"
 	"labctl/internal/ansible/vaultcmd"
 	"labctl/internal/event"
+	tofu "labctl/internal/tofu/command"
 	"labctl/internal/tool"
 )
 
@@ -30,6 +31,8 @@ var Table = map[string]tool.Main{
 	"ansible-vault":     vaultcmd.Main,
 
 	// OpenTofu.
+	"tofu":      tofu.Main,
+	"terraform": tofu.Main,
 }
 
 // Worker runs Ansible modules on a node.

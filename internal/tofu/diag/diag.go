@@ -1,0 +1,62 @@
+// Package diag makes HCL diagnostics. A summary is the real tools' headline; the detail is our own.
+package diag
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+)
+
+// Kind is the Extra of a diagnostic that needs special treatment.
+type Kind int
+
+const (
+	// Lacking marks something that the real tool has and the engine does not.
+	Lacking Kind = iota + 1
+	// Quoted marks a detail that is the user's own error_message.
+	Quoted
+	// Provisional marks a warning about a plan that its apply will settle.
+	Provisional
+	// Environmental marks a failure that is nobody's mistake, such as an interrupt.
+	Environmental
+)
+
+// Error returns one error. A nil range means that it has no place in a file.
+func Error(at *hcl.Range, summary, format string, args ...any) hcl.Diagnostics {
+	return hcl.Diagnostics{{Severity: hcl.DiagError, Summary: summary, Detail: fmt.Sprintf(format, args...), Subject: at}}
+}
+
+// Warning returns one warning.
+func Warning(at *hcl.Range, summary, format string, args ...any) hcl.Diagnostics {
+	return AsWarnings(Error(at, summary, format, args...))
+}
+
+// Unsupported refuses a feature by name. The cure may be empty.
+func Unsupported(at *hcl.Range, feature, cure string) hcl.Diagnostics {
+	if cure == "" {
+		cure = "Leave it out, or use the real tool."
+	}
+	return As(Lacking, Error(at, "Not supported by labctl: "+feature, "labctl's built-in engine does not have %s. %s", feature, cure))
+}
+
+// As gives the diagnostics a kind.
+func As(kind Kind, diags hcl.Diagnostics) hcl.Diagnostics {
+	for _, d := range diags {
+		d.Extra = kind
+	}
+	return diags
+}
+
+// Is reports whether a diagnostic is of a kind.
+func Is(d *hcl.Diagnostic, kind Kind) bool {
+	found, _ := d.Extra.(Kind)
+	return found == kind
+}
+
+// AsWarnings lowers the severity of the diagnostics.
+func AsWarnings(diags hcl.Diagnostics) hcl.Diagnostics {
+	for _, d := range diags {
+		d.Severity = hcl.DiagWarning
+	}
+	return diags
+}

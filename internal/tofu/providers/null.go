@@ -1,0 +1,41 @@
+package providers
+
+import (
+	"context"
+	"math/rand/v2"
+	"strconv"
+
+	"github.com/zclconf/go-cty/cty"
+)
+
+func nullResource() *Type {
+	return &Type{
+		Attributes: map[string]Attribute{"id": computed(cty.String), "triggers": optional(cty.Map(cty.String))},
+		Create: func(o Object) *Error {
+			o.setText("id", strconv.FormatInt(rand.Int64(), 10))
+			return nil
+		},
+	}
+}
+
+func nullDataSource() *Type {
+	return &Type{
+		Deprecated: "Use local values or a terraform_data resource.",
+		Attributes: map[string]Attribute{
+			"has_computed_default": {Type: cty.String, Optional: true, Computed: true},
+			"id":                   computed(cty.String),
+			"inputs":               optional(cty.Map(cty.String)),
+			"outputs":              computed(cty.Map(cty.String)),
+			"random":               computed(cty.String),
+		},
+		Read: func(_ context.Context, o Object) *Error {
+			o["outputs"] = o["inputs"]
+			o.setText("id", "static")
+			o.setText("random", strconv.FormatInt(rand.Int64(), 10))
+			if !o.has("has_computed_default") {
+				o.setText("has_computed_default", "default")
+			}
+			return nil
+		},
+	}
+}
