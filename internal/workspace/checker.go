@@ -1,0 +1,58 @@
+package workspace
+
+import (
+	"context"
+	"sync"
+
+	"labctl/grader"
+)
+
+// Checker grades a folder again and again. So that a grade waits for neither, it starts the next nodes
+// ahead of time and ends the last ones afterwards. It is safe for concurrent use.
+type Checker struct {
+	Folder *Folder
+	Grader *grader.Grader
+	Once   bool // there will be no next grade to start nodes for
+
+	behind sync.WaitGroup
+}
+
+// Check replays the folder as it is now, and records its progress. Each step's result goes to each, if set.
+func (c *Checker) Check(ctx context.Context, each func(grader.StepResult)) grader.Result {
+	submission, err := c.Folder.Submission()
+	if err != nil {
+		return c.Grader.Ungraded(submission, err)
+	}
+	replay, err := c.Grader.Begin(ctx, submission)
+	if err != nil {
+		return c.Grader.Ungraded(submission, err)
+	}
+	defer c.Discard(ctx, replay)
+	for replay.Next() != nil {
+		if step := replay.Advance(ctx); each != nil {
+			each(step)
+		}
+	}
+	result := replay.Result()
+	c.Folder.Record(result)
+	return result
+}
+
+// Discard ends a replay in the background, and starts nodes for the next.
+func (c *Checker) Discard(ctx context.Context, replay *grader.Replay) {
+	c.behind.Go(replay.Close)
+	c.Warm(ctx)
+}
+
+// Warm starts nodes for the next replay, in the background.
+func (c *Checker) Warm(ctx context.Context) {
+	if !c.Once && ctx.Err() == nil {
+		c.behind.Go(func() { c.Grader.Warm(context.WithoutCancel(ctx)) })
+	}
+}
+
+// Close waits for what goes on in the background, and closes the Grader.
+func (c *Checker) Close() error {
+	c.behind.Wait()
+	return c.Grader.Close()
+}

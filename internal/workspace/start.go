@@ -1,0 +1,197 @@
+package workspace
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"labctl/labs"
+)
+
+// GuideName is the learner's copy of the guide.
+const GuideName = "GUIDE.md"
+
+// Started says what Start did with each file of the starter and the guide.
+type Started struct {
+	Written []string
+	Kept    []string // something was there already
+}
+
+// Start writes a lab's starter and guide into dir, and overwrites nothing. In a folder that has been
+// started with the same lab, it puts back what is missing.
+func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, Started{}, err
+	}
+	if _, err := labs.Find(nameOrDir, labs.Options{}); err != nil {
+		return nil, Started{}, err
+	}
+	var old marker
+	if err := load(dir, markerName, &old); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, Started{}, err
+	}
+	m := marker{Format, nameOrDir, cmp.Or(options.Learner, old.Learner, userName()), cmp.Or(options.Lang, old.Lang), old.Hints}
+	if !slices.Contains(labs.BuiltinNames(), nameOrDir) {
+		if m.Lab, err = filepath.Abs(nameOrDir); err != nil {
+			return nil, Started{}, err
+		}
+		if filepath.Base(m.Lab) == labs.FileName {
+			m.Lab = filepath.Dir(m.Lab)
+		}
+	}
+	f, err := open(dir, m, "")
+	switch {
+	case err != nil:
+		return nil, Started{}, err
+	case old.Lab != "" && filepath.Base(old.Lab) != f.Lab.Name:
+		return nil, Started{}, fmt.Errorf("%s holds your work on %s. Give %s a folder of its own", dir, filepath.Base(old.Lab), f.Lab.Name)
+	case m.Lab == dir:
+		return nil, Started{}, fmt.Errorf("%s is the lab itself. Name another folder for your work", dir)
+	}
+	started, err := f.lay(m, old)
+	return f, started, err
+}
+
+func (f *Folder) lay(m, old marker) (started Started, err error) {
+	files, err := f.Lab.Starter()
+	if err != nil {
+		return started, err
+	}
+	guide, err := f.guideText()
+	if err != nil {
+		return started, err
+	}
+	if _, own := files[GuideName]; !own {
+		files[GuideName] = labs.File{Data: []byte(guide)}
+		f.dropUntouchedGuide(old, guide)
+	}
+	if err := Store(f, markerName, m); err != nil {
+		return started, err
+	}
+	if err := f.write(OwnDir+"/.gitignore", []byte("*\n!.gitignore\n!"+markerName+"\n")); err != nil {
+		return started, err
+	}
+	for _, name := range files.Paths() {
+		file := files[name]
+		at, err := f.resolve(name)
+		if _, absent := os.Lstat(at); err != nil || !errors.Is(absent, fs.ErrNotExist) {
+			if !file.Dir {
+				started.Kept = append(started.Kept, name)
+			}
+			continue
+		}
+		switch {
+		case file.Dir:
+			err = os.MkdirAll(at, 0o755)
+		case file.Link != "":
+			err = os.Symlink(file.Link, at)
+		default:
+			err = f.write(name, file.Data)
+		}
+		if err != nil {
+			return started, err
+		}
+		if !file.Dir {
+			started.Written = append(started.Written, name)
+		}
+	}
+	f.register()
+	return started, nil
+}
+
+// dropUntouchedGuide makes way for a guide in another language, unless the learner has written in theirs.
+func (f *Folder) dropUntouchedGuide(old marker, next string) {
+	if old.Lab == "" {
+		return
+	}
+	if before, err := open(f.Dir, old, ""); err == nil {
+		written, _ := before.guideText()
+		if found, err := f.Read(GuideName); err == nil && string(found) == written && written != next {
+			_ = f.Remove(GuideName)
+		}
+	}
+}
+
+// guideText is the whole guide, with its questions written in.
+func (f *Folder) guideText() (string, error) {
+	guide, err := f.Guide()
+	if err != nil {
+		return "", err
+	}
+	parts := []string{guide.Intro}
+	if !strings.HasPrefix(guide.Intro, "# ") {
+		parts = []string{"# " + f.Lab.Title, guide.Intro}
+	}
+	for i := range f.Lab.Steps {
+		step := &f.Lab.Steps[i]
+		parts = append(parts, strings.TrimSuffix(fmt.Sprintf("## %d. %s: %s", i+1, step.ID, step.Title), ": "), guide.Text(step))
+	}
+	parts = slices.DeleteFunc(append(parts, guide.Closing), func(part string) bool { return part == "" })
+	return strings.Join(parts, "\n\n") + "\n", nil
+}
+
+// Guide is the lab's guide. A lab without one has an empty one, which still asks the questions.
+func (f *Folder) Guide() (labs.Guide, error) {
+	guide, err := f.Lab.Guide()
+	if errors.Is(err, fs.ErrNotExist) {
+		return labs.Guide{}, nil
+	}
+	return guide, err
+}
+
+// DefaultDir is where a lab starts when no folder is named: here, unless this is plainly no place for one
+// lab's work, all of which is graded. Then it is a folder of the lab's name.
+func DefaultDir(lab *labs.Lab) string {
+	var m marker
+	if load(".", markerName, &m) == nil {
+		if filepath.Base(m.Lab) == lab.Name {
+			return "."
+		}
+		return filepath.Join("..", lab.Name)
+	}
+	here, _ := os.Getwd()
+	home, _ := os.UserHomeDir()
+	starter, _ := lab.Starter()
+	entries, _ := os.ReadDir(".")
+	if here == home || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		return entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !starter[entry.Name()].Dir
+	}) {
+		return lab.Name
+	}
+	return "."
+}
+
+func userName() string {
+	name := cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"))
+	if name == "" {
+		if current, err := user.Current(); err == nil {
+			name = current.Username
+		}
+	}
+	return cmp.Or(name, "learner")
+}
+
+// LocaleLang is the language of the user's locale, such as "ja", or "" if it names none.
+func LocaleLang() string {
+	lang, _ := ParseLang(cmp.Or(os.Getenv("LC_ALL"), os.Getenv("LC_MESSAGES"), os.Getenv("LANG")))
+	return lang
+}
+
+// ParseLang reads a language as people and locales write it: ja, JA, ja-JP or ja_JP.UTF-8.
+func ParseLang(text string) (string, error) {
+	lang := strings.ToLower(text)
+	if end := strings.IndexAny(lang, "_-.@"); end >= 0 {
+		lang = lang[:end]
+	}
+	if len(lang) != 2 || strings.Trim(lang, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return "", fmt.Errorf("%q is not a language: write its two letters, such as en or ja", text)
+	}
+	return lang, nil
+}
