@@ -78,6 +78,9 @@ func (d *Dict) find(key Value) int {
 	return -1
 }
 
+// Grow makes room for n more keys.
+func (d *Dict) Grow(n int) { d.entries = slices.Grow(d.entries, n) }
+
 // Len returns the number of keys.
 func (d *Dict) Len() int { return len(d.Entries()) }
 

@@ -45,6 +45,7 @@ type Inventory struct {
 	generation int
 	replays    []func() error // what add_host and group_by did, to do again after Refresh
 	varsDirs   map[string]*varsDir
+	rootsFor   map[string][]root // by the playbook's folder
 	matches    map[string][]*Host
 }
 
@@ -80,7 +81,7 @@ func newInventory(sources []string, options Options) *Inventory {
 	if options.Config == nil {
 		options.Config = config.Default(version.Version{})
 	}
-	inv := &Inventory{options: options, varsDirs: map[string]*varsDir{}, graph: newGraph(options)}
+	inv := &Inventory{options: options, varsDirs: map[string]*varsDir{}, rootsFor: map[string][]root{}, graph: newGraph(options)}
 	for _, source := range sources {
 		if source == "" {
 			continue
@@ -102,7 +103,9 @@ func newInventory(sources []string, options Options) *Inventory {
 func (inv *Inventory) Refresh(ctx context.Context) error {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	inv.graph, inv.varsDirs = newGraph(inv.options), map[string]*varsDir{}
+	inv.graph = newGraph(inv.options)
+	clear(inv.varsDirs)
+	clear(inv.rootsFor)
 	if err := inv.read(ctx); err != nil {
 		return err
 	}

@@ -29,7 +29,12 @@ func (l Layer) Pos(name string) diag.Pos {
 
 // Flatten lays each layer over those before it. With merge, dicts under one name are merged and not replaced.
 func Flatten(layers []Layer, merge bool) *jinja.Dict {
+	size := 0
+	for _, layer := range layers {
+		size += layer.Vars.Len()
+	}
 	vars := jinja.NewDict()
+	vars.Grow(size)
 	for _, layer := range layers {
 		if merge {
 			vars = jinja.Merge(vars, layer.Vars)
@@ -62,27 +67,30 @@ func EventValue(value jinja.Value) json.RawMessage {
 
 // root is a folder that may hold group_vars and host_vars.
 type root struct {
-	dir      string
-	playbook bool
+	dir                 string
+	playbook            bool
+	groupVars, hostVars *varsDir
 }
 
 // roots gives the folder of each source, and then the playbook's. A folder that comes twice counts where it is strongest.
 func (inv *Inventory) roots(playbookDir string) []root {
-	var roots []root
-	add := func(r root) {
-		if n := len(roots); n == 0 || roots[n-1].dir != r.dir {
-			roots = append(slices.DeleteFunc(roots, func(other root) bool { return other.dir == r.dir }), r)
+	roots, known := inv.rootsFor[playbookDir]
+	if known {
+		return roots
+	}
+	add := func(dir string, playbook bool) {
+		if n := len(roots); n == 0 || roots[n-1].dir != dir {
+			roots = slices.DeleteFunc(roots, func(other root) bool { return other.dir == dir })
+			roots = append(roots, root{dir, playbook, inv.varsDir(dir, "group_vars"), inv.varsDir(dir, "host_vars")})
 		}
 	}
 	for _, dir := range inv.sourceDirs {
-		add(root{dir, false})
+		add(dir, false)
 	}
-	if playbookDir != "" {
-		if abs, err := filepath.Abs(playbookDir); err == nil {
-			playbookDir = abs
-		}
-		add(root{playbookDir, true})
+	if abs, err := filepath.Abs(playbookDir); err == nil && playbookDir != "" {
+		add(abs, true)
 	}
+	inv.rootsFor[playbookDir] = roots
 	return roots
 }
 
@@ -91,15 +99,15 @@ func (inv *Inventory) roots(playbookDir string) []root {
 func (inv *Inventory) Layers(host *Host, playbookDir string) ([]Layer, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	c := collector{inv: inv, roots: inv.roots(playbookDir), layers: make([]Layer, 0, 8)}
+	c := collector{roots: inv.roots(playbookDir), layers: make([]Layer, 0, 8)}
 	groups := inv.graph.groupsOf(host)
 	names := make([]string, len(groups))
 	c.layers = append(c.layers, inv.graph.groups[All].layers...)
 	for i, g := range groups {
 		names[i], c.layers = g.name, append(c.layers, g.layers...)
 	}
-	c.files("group_vars", place.InventoryGroupVarsAll, place.PlaybookGroupVarsAll, All)
-	c.files("group_vars", place.InventoryGroupVarsGroup, place.PlaybookGroupVarsGroup, names...)
+	c.files(place.InventoryGroupVarsAll, place.PlaybookGroupVarsAll, All)
+	c.files(place.InventoryGroupVarsGroup, place.PlaybookGroupVarsGroup, names...)
 	c.host(host)
 	return c.layers, c.err
 }
@@ -108,7 +116,7 @@ func (inv *Inventory) Layers(host *Host, playbookDir string) ([]Layer, error) {
 func (inv *Inventory) HostLayers(host *Host, playbookDir string) ([]Layer, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	c := collector{inv: inv, roots: inv.roots(playbookDir)}
+	c := collector{roots: inv.roots(playbookDir)}
 	c.host(host)
 	return c.layers, c.err
 }
@@ -117,21 +125,20 @@ func (inv *Inventory) HostLayers(host *Host, playbookDir string) ([]Layer, error
 func (inv *Inventory) GroupLayers(name, playbookDir string) ([]Layer, error) {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
-	c := collector{inv: inv, roots: inv.roots(playbookDir)}
+	c := collector{roots: inv.roots(playbookDir)}
 	if g := inv.graph.groups[name]; g != nil {
 		c.layers = slices.Clone(g.layers)
 	}
 	if name == All {
-		c.files("group_vars", place.InventoryGroupVarsAll, place.PlaybookGroupVarsAll, All)
+		c.files(place.InventoryGroupVarsAll, place.PlaybookGroupVarsAll, All)
 	} else {
-		c.files("group_vars", place.InventoryGroupVarsGroup, place.PlaybookGroupVarsGroup, name)
+		c.files(place.InventoryGroupVarsGroup, place.PlaybookGroupVarsGroup, name)
 	}
 	return c.layers, c.err
 }
 
 // collector gathers layers, and stops at the first faulty file.
 type collector struct {
-	inv    *Inventory
 	roots  []root
 	layers []Layer
 	err    error
@@ -139,17 +146,20 @@ type collector struct {
 
 func (c *collector) host(host *Host) {
 	c.layers = append(c.layers, host.layers...)
-	c.files("host_vars", place.InventoryHostVarsFile, place.PlaybookHostVarsFile, host.Name)
+	c.files(place.InventoryHostVarsFile, place.PlaybookHostVarsFile, host.Name)
 }
 
 // files adds the files of each name, root by root: a later source outranks a deeper group.
-func (c *collector) files(folder string, besideInventory, besidePlaybook place.Place, names ...string) {
+func (c *collector) files(besideInventory, besidePlaybook place.Place, names ...string) {
 	for _, r := range c.roots {
 		where := besideInventory
 		if r.playbook {
 			where = besidePlaybook
 		}
-		dir := c.inv.varsDir(r.dir, folder)
+		dir := r.groupVars
+		if besideInventory == place.InventoryHostVarsFile {
+			dir = r.hostVars
+		}
 		for _, name := range names {
 			if c.err != nil {
 				return

@@ -23,10 +23,10 @@ type varsDir struct {
 }
 
 func (inv *Inventory) varsDir(root, folder string) *varsDir {
-	path := root + string(filepath.Separator) + folder
+	path := filepath.Join(root, folder)
 	dir := inv.varsDirs[path]
 	if dir == nil {
-		dir = &varsDir{path: filepath.Clean(path), options: inv.options, loaded: map[string][]Layer{}}
+		dir = &varsDir{path: path, options: inv.options, loaded: map[string][]Layer{}}
 		entries, _ := os.ReadDir(path) // most roots have no such folder
 		for _, entry := range entries {
 			dir.names = append(dir.names, entry.Name())
@@ -115,8 +115,8 @@ func (inv *Inventory) surveyVars(playbookDir string) []event.InventoryFile {
 	hosts := append(Names(inv.graph.hostOrder), "localhost")
 	var files []event.InventoryFile
 	for _, r := range inv.roots(playbookDir) {
-		files = append(files, inv.varsDir(r.dir, "group_vars").survey("group", groups)...)
-		files = append(files, inv.varsDir(r.dir, "host_vars").survey("host", hosts)...)
+		files = append(files, r.groupVars.survey("group", groups)...)
+		files = append(files, r.hostVars.survey("host", hosts)...)
 	}
 	return files
 }

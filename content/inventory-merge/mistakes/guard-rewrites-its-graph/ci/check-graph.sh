@@ -1,0 +1,2 @@
+ansible-inventory -i sources/site.ini -i sources/migration.ini --graph > ci/graph.txt
+ansible-inventory -i sources/site.ini -i sources/migration.ini --graph | diff ci/graph.txt -

@@ -1,0 +1,1 @@
+# The port is under [web:vars] instead.

@@ -1,0 +1,2 @@
+color: green
+ansible_group_priority: 1000

@@ -1,0 +1,1 @@
+ansible-inventory -i sources/migration.ini -i sources/site.ini --host web1

@@ -1,0 +1,1 @@
+cp hotfix ordered/90-hotfix

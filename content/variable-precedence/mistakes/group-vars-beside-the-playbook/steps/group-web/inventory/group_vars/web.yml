@@ -1,0 +1,1 @@
+# It is beside the playbook instead.

@@ -1,0 +1,7 @@
+- name: Measure
+  hosts: web
+  gather_facts: false
+  vars_files:
+    - vars/tier.yml
+  roles:
+    - svc

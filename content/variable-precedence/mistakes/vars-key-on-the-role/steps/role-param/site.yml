@@ -1,0 +1,11 @@
+- name: Measure
+  hosts: web
+  gather_facts: false
+  vars_files:
+    - vars/tier.yml
+  vars:
+    svc_tier: play
+  roles:
+    - role: svc
+      vars:
+        svc_tier: role-param

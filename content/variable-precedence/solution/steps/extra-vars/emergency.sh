@@ -1,0 +1,1 @@
+ansible-playbook site.yml -e svc_tier=extra

@@ -1,0 +1,7 @@
+- name: Measure
+  hosts: web
+  gather_facts: false
+  vars:
+    svc_tier: play
+  roles:
+    - svc

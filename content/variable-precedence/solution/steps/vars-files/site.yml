@@ -1,0 +1,9 @@
+- name: Measure
+  hosts: web
+  gather_facts: false
+  vars_files:
+    - vars/tier.yml
+  vars:
+    svc_tier: play
+  roles:
+    - svc

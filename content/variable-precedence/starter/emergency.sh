@@ -1,0 +1,2 @@
+# Run site.yml, and set svc_tier to "extra" on the command line.
+ansible-playbook site.yml

@@ -1,0 +1,3 @@
+svc_limits:
+  cpu: 1
+  memory: 256

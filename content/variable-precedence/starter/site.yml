@@ -1,0 +1,5 @@
+- name: Measure
+  hosts: web
+  gather_facts: false
+  roles:
+    - svc
