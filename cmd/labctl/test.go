@@ -1,30 +1,57 @@
 package main
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io"
+	"slices"
+	"strings"
 
+	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
 	"labctl/grader"
 	"labctl/grader/report"
 	"labctl/internal/labtest"
+	"labctl/internal/mutate"
 	"labctl/internal/term"
 	"labctl/labs"
+	"labctl/runner"
 )
+
+// labTest is one call of labctl test.
+type labTest struct {
+	cmd             *cobra.Command
+	nodes           *runner.Options
+	verbose, mutate bool
+	only            string
+
+	out    io.Writer
+	colour term.Palette
+	worst  grader.Status
+}
 
 func testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test LAB...",
 		Short: "Prove that a lab tells right from wrong",
 		Long: "Test grades a lab's own files. The solution must get full marks twice over, with equal results;\n" +
-			"the starter must not; and each mistake must fail the step that lab.toml names.",
-		Example:           "  labctl test ./my-lab\n  labctl test idempotence --runtime docker --verbose",
+			"the starter must not; and each mistake must fail the step that lab.toml names.\n\n" +
+			"With --mutate it then breaks the solution in many small ways, and lists those that still get full marks.",
+		Example: "  labctl test ./my-lab\n  labctl test idempotence --runtime docker --verbose\n" +
+			"  labctl test ./my-lab --mutate --only site.yml",
 		Args:              arguments(1, -1),
 		ValidArgsFunction: completeLab,
 	}
-	options := nodeFlags(cmd)
-	verbose := cmd.Flags().BoolP("verbose", "v", false, "show what a learner would be told about each mistake")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	t := &labTest{cmd: cmd, nodes: nodeFlags(cmd), worst: grader.Passed}
+	cmd.Flags().BoolVarP(&t.verbose, "verbose", "v", false, "show what a learner would be told about each mistake, and where each break was caught")
+	cmd.Flags().BoolVar(&t.mutate, "mutate", false, "list the small breaks of the solution that the checks miss")
+	cmd.Flags().StringVar(&t.only, "only", "", "with --mutate, break only this file or folder: a `PATH` within solution/")
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if t.only != "" && !t.mutate {
+			return errors.New("--only goes with --mutate.")
+		}
 		var all []*labs.Lab
 		for _, name := range args {
 			lab, err := labs.Find(name, labs.Options{})
@@ -33,44 +60,126 @@ func testCommand() *cobra.Command {
 			}
 			all = append(all, lab)
 		}
-		worst := grader.Passed
+		t.out, t.colour = cmd.OutOrStdout(), term.For(cmd.OutOrStdout())
 		for _, lab := range all {
-			trials, err := labtest.Plan(lab)
-			if err != nil {
+			if err := t.run(cmd.Context(), lab); err != nil {
 				return err
 			}
-			g, err := newGrader(cmd, lab, *options)
-			if err != nil {
-				return err
-			}
-			out := cmd.OutOrStdout()
-			fmt.Fprintln(out, term.For(out).Bold(term.Line(lab.Name)))
-			for outcome := range labtest.Run(cmd.Context(), g, trials) {
-				showOutcome(cmd, outcome, *verbose)
-				if outcome.Status != grader.Passed && worst != grader.Error {
-					worst = outcome.Status
-				}
-			}
-			_ = g.Close()
 		}
-		return exitFor(worst)
+		return exitFor(t.worst)
 	}
 	return cmd
 }
 
-func showOutcome(cmd *cobra.Command, outcome labtest.Outcome, verbose bool) {
-	out := cmd.OutOrStdout()
-	colour := term.For(out)
-	mark := map[grader.Status]string{grader.Passed: colour.Green("✓"), grader.Failed: colour.Red("✗"), grader.Error: colour.Yellow("?")}[outcome.Status]
-	fmt.Fprintf(out, "  %s %s %s\n", mark, term.Line(outcome.Name), term.Safe(outcome.Finding))
+func (t *labTest) run(ctx context.Context, lab *labs.Lab) error {
+	trials, err := labtest.Plan(lab)
+	if err != nil {
+		return err
+	}
+	mutants, err := t.mutants(lab)
+	if err != nil {
+		return err
+	}
+	g, err := newGrader(t.cmd, lab, *t.nodes)
+	if err != nil {
+		return err
+	}
+	defer g.Close()
+	fmt.Fprintln(t.out, t.colour.Bold(term.Line(lab.Name)))
+	sound := true
+	for outcome := range labtest.Run(ctx, g, trials) {
+		if ctx.Err() != nil {
+			break
+		}
+		t.show(outcome)
+		sound = sound && outcome.Status == grader.Passed
+	}
+	if t.mutate && sound {
+		t.hunt(ctx, g, trials[0].Submission, mutants)
+	} else if t.mutate {
+		fmt.Fprintln(t.out, "  Mend that first: --mutate needs a lab that passes.")
+	}
+	if ctx.Err() != nil {
+		return couldNotGrade(errors.New("Interrupted."))
+	}
+	return nil
+}
+
+// say prints one finding, which counts towards the exit status.
+func (t *labTest) say(status grader.Status, format string, args ...any) {
+	mark := map[grader.Status]string{grader.Passed: t.colour.Green("✓"), grader.Failed: t.colour.Red("✗"), grader.Error: t.colour.Yellow("?")}[status]
+	fmt.Fprintln(t.out, " ", mark, term.Safe(fmt.Sprintf(format, args...)))
+	if status != grader.Passed && t.worst != grader.Error {
+		t.worst = status
+	}
+}
+
+func (t *labTest) show(outcome labtest.Outcome) {
+	t.say(outcome.Status, "%s %s", outcome.Name, outcome.Finding)
 	switch {
 	case outcome.Status != grader.Passed && outcome.Result.Status != grader.Passed:
-		fmt.Fprintln(out)
-		_ = report.Terminal(out, outcome.Result, report.Options{ShowHidden: true, Verbose: verbose})
-		fmt.Fprintln(out)
-	case verbose && outcome.Told != "":
-		for _, line := range term.Wrap(term.Safe(outcome.Told), max(term.Columns(out)-6, 0)) {
-			fmt.Fprintln(out, "     ", colour.Dim(line))
+		fmt.Fprintln(t.out)
+		_ = report.Terminal(t.out, outcome.Result, report.Options{ShowHidden: true, Verbose: t.verbose})
+		fmt.Fprintln(t.out)
+	case t.verbose && outcome.Told != "":
+		for _, line := range term.Wrap(term.Safe(outcome.Told), max(term.Columns(t.out)-6, 0)) {
+			fmt.Fprintln(t.out, "     ", t.colour.Dim(line))
 		}
+	}
+}
+
+func (t *labTest) mutants(lab *labs.Lab) ([]mutate.Mutant, error) {
+	if !t.mutate {
+		return nil, nil
+	}
+	mutants, err := mutate.Of(lab)
+	if err != nil || t.only == "" {
+		return mutants, err
+	}
+	only := strings.TrimSuffix(strings.TrimPrefix(t.only, "solution/"), "/")
+	mutants = slices.DeleteFunc(mutants, func(m mutate.Mutant) bool { return !strings.HasPrefix(m.File+"/", only+"/") })
+	if len(mutants) == 0 {
+		return nil, fmt.Errorf("the solution of %s has nothing to break in %q: give --only a path within solution/.", lab.Name, t.only)
+	}
+	return mutants, nil
+}
+
+func (t *labTest) hunt(ctx context.Context, g *grader.Grader, solution grader.Submission, mutants []mutate.Mutant) {
+	fmt.Fprintf(t.out, "\n  Breaking the solution in %d ways\n", len(mutants))
+	count := map[grader.Status]int{}
+	for fate := range labtest.Hunt(ctx, g, solution, mutants) {
+		if ctx.Err() != nil {
+			return
+		}
+		count[fate.Status]++
+		name := fmt.Sprintf("solution/%s:%d: %s", fate.File, fate.Line, fate.What)
+		switch {
+		case fate.Status == grader.Passed:
+			t.say(grader.Failed, "%s: still gets full marks", name)
+			t.diff(fate.Before, fate.After)
+		case fate.Status == grader.Error:
+			t.say(grader.Error, "%s: could not be graded: %s", name, fate.Message)
+		case t.verbose:
+			t.say(grader.Passed, "%s: fails %s", name, fate.Step)
+		}
+	}
+	fmt.Fprintf(t.out, "  The checks caught %d of %d.\n", count[grader.Failed], len(mutants))
+	if count[grader.Passed] > 0 {
+		fmt.Fprintln(t.out, "  For each ✗, add a check, unless the changed solution is as right as yours.")
+	}
+}
+
+func (t *labTest) diff(before, after string) {
+	unified, _ := udiff.ToUnified("", "", before, udiff.Lines(before, after), 1)
+	for _, line := range strings.Split(strings.TrimSuffix(term.Safe(unified), "\n"), "\n") {
+		switch {
+		case line == "--- ", line == "+++ ", strings.HasPrefix(line, "@@"):
+			continue
+		case strings.HasPrefix(line, "+"):
+			line = t.colour.Green(line)
+		case strings.HasPrefix(line, "-"):
+			line = t.colour.Red(line)
+		}
+		fmt.Fprintln(t.out, "     ", line)
 	}
 }

@@ -21,7 +21,7 @@ type Answer struct {
 	Text  string   // as written, less comments
 	Items []string // in one spelling, for comparing; none if the answer is blank
 	Line  int
-	last  int // its last line
+	Last  int // its last line
 }
 
 // Sheet holds the answers by id.
@@ -59,7 +59,7 @@ func Parse(data []byte) Sheet {
 		_, isItem := cutBullet(text)
 		answer := sheet[current]
 		switch {
-		case isPair && !isItem && (!indented || current == "" || answer.last == answer.Line && answer.Text != ""):
+		case isPair && !isItem && (!indented || current == "" || answer.Last == answer.Line && answer.Text != ""):
 			if current = id; rest == "" && sheet[id].Text != "" {
 				current = "" // a blank line of the starter does not undo an answer above it
 				continue
@@ -70,7 +70,7 @@ func Parse(data []byte) Sheet {
 		default:
 			continue
 		}
-		answer.Items, answer.last = Items(answer.Text), i+1
+		answer.Items, answer.Last = Items(answer.Text), i+1
 		sheet[current] = answer
 	}
 	return sheet
@@ -158,7 +158,7 @@ func Set(data []byte, id, text string) []byte {
 	entry := strings.TrimSpace(id + ": " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  "))
 	lines := strings.Split(strings.TrimSuffix(plaintext.Decode(data), "\n"), "\n")
 	if old, found := Parse(data)[id]; found {
-		lines = slices.Replace(lines, old.Line-1, old.last, entry)
+		lines = slices.Replace(lines, old.Line-1, old.Last, entry)
 	} else {
 		lines = append(lines, entry)
 	}

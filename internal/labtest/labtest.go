@@ -16,8 +16,7 @@ import (
 
 // Trial is one set of a lab's files, and what its grade must be.
 type Trial struct {
-	Name  string
-	Files labs.Files
+	grader.Submission
 	// Solves is set for the solution, which is graded twice.
 	Solves bool
 	// Fails names the step that a mistake must fail. The starter may fail any.
@@ -43,34 +42,42 @@ func Plan(lab *labs.Lab) ([]Trial, error) {
 	if err != nil {
 		return nil, err
 	}
-	trials := []Trial{{Name: "solution", Files: solution, Solves: true}, {Name: "starter", Files: starter}}
+	trials := []Trial{
+		{Submission: grader.Submission{Name: "solution", Files: solution}, Solves: true},
+		{Submission: grader.Submission{Name: "starter", Files: starter}},
+	}
 	for _, name := range lab.MistakeNames() {
 		files, err := lab.Mistake(name)
 		if err != nil {
 			return nil, err
 		}
-		trials = append(trials, Trial{Name: "mistakes/" + name, Files: files, Fails: lab.Mistakes[name]})
+		trials = append(trials, Trial{Submission: grader.Submission{Name: "mistakes/" + name, Files: files}, Fails: lab.Mistakes[name]})
 	}
 	return trials, nil
 }
 
 // Run grades the trials, several at once, and yields their outcomes in order.
 func Run(ctx context.Context, g *grader.Grader, trials []Trial) iter.Seq[Outcome] {
-	return func(yield func(Outcome) bool) {
+	return inOrder(ctx, trials, func(ctx context.Context, trial Trial) Outcome { return trial.run(ctx, g) })
+}
+
+// inOrder does jobs several at once, and yields their outcomes in order.
+func inOrder[Job, Out any](ctx context.Context, jobs []Job, do func(context.Context, Job) Out) iter.Seq[Out] {
+	return func(yield func(Out) bool) {
 		ctx, cancel := context.WithCancel(ctx)
-		pending := make(chan chan Outcome, max(runtime.NumCPU()-1, 1))
+		pending := make(chan chan Out, max(runtime.NumCPU()-1, 1))
 		go func() {
 			defer close(pending)
-			for _, trial := range trials {
-				outcome := make(chan Outcome, 1)
+			for _, job := range jobs {
+				outcome := make(chan Out, 1)
 				pending <- outcome
-				go func() { outcome <- trial.run(ctx, g) }()
+				go func() { outcome <- do(ctx, job) }()
 			}
 		}()
 		defer cancel()
 		wanted := true
 		for outcome := range pending {
-			// Every trial is waited for, even if unwanted, so that no node outlives the call.
+			// Every job is waited for, even if unwanted, so that no node outlives the call.
 			if next := <-outcome; wanted && !yield(next) {
 				wanted = false
 				cancel()
@@ -80,8 +87,7 @@ func Run(ctx context.Context, g *grader.Grader, trials []Trial) iter.Seq[Outcome
 }
 
 func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
-	submission := grader.Submission{Name: t.Name, Files: t.Files}
-	result := g.Grade(ctx, submission)
+	result := g.Grade(ctx, t.Submission)
 	outcome := func(status grader.Status, format string, args ...any) Outcome {
 		return Outcome{Name: t.Name, Status: status, Finding: fmt.Sprintf(format, args...), Result: result, Told: told(result, t.Fails)}
 	}
@@ -93,7 +99,7 @@ func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
 		return outcome(grader.Failed, "gets %s, and must get full marks", score)
 	case t.Solves:
 		first := result
-		if result = g.Grade(ctx, submission); result.Status == grader.Error {
+		if result = g.Grade(ctx, t.Submission); result.Status == grader.Error {
 			return outcome(grader.Error, "could not be graded a second time")
 		} else if difference := Difference(first, result); difference != "" {
 			return outcome(grader.Failed, "is graded differently the second time: %s", difference)
