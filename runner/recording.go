@@ -118,12 +118,14 @@ func (s *Session) currentRecording() *recording {
 
 // trip ends the running command for a limit that a node reports, or else holds it against the step.
 func (s *Session) trip(node, limit string) {
-	var err limitError
+	var err error
 	switch limits := s.lab.Limits; limit {
 	case wire.MemoryLimit:
 		err = limitError(fmt.Sprintf("It was stopped at the memory limit of %s on %s.", limits.Memory, node))
 	case wire.ProcessLimit:
 		err = limitError(fmt.Sprintf("It was stopped at the limit of %d processes on %s.", limits.Processes, node))
+	case wire.HostDiskFull:
+		err = fmt.Errorf("the disk that holds the node %s is full: free some space, and grade again", node)
 	default:
 		err = limitError(fmt.Sprintf("It was stopped at the disk limit of %s on %s.", limits.Disk, node))
 	}

@@ -15,6 +15,7 @@ import (
 	"labctl/internal/suggest"
 	"labctl/internal/wire"
 	"labctl/labs"
+	"labctl/runner/chroot"
 	"labctl/runner/docker"
 	"labctl/runner/sandbox"
 )
@@ -24,12 +25,14 @@ const Auto = "auto"
 
 // runtimes are tried in this order.
 var runtimes = []struct {
-	name     string
-	open     func(context.Context) (machine.Runtime, error)
-	explicit bool // Auto never takes it
+	name string
+	open func(context.Context) (machine.Runtime, error)
+	// weak is set where nodes are poorly isolated: Auto never takes it, and its sessions take turns.
+	weak bool
 }{
 	{name: "sandbox", open: sandbox.Open},
 	{name: "docker", open: docker.Open},
+	{name: "chroot", open: chroot.Open, weak: true},
 }
 
 // Runtimes lists the values of Options.Runtime.
@@ -70,6 +73,7 @@ type Runner struct {
 
 	runtime machine.Runtime
 	specs   []machine.Spec
+	turn    chan struct{} // nil if sessions may overlap
 	mu      sync.Mutex
 	spare   []machine.Machine
 }
@@ -86,12 +90,15 @@ func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
 	auto := options.Runtime == "" || options.Runtime == Auto
 	var reasons []string
 	for _, candidate := range runtimes {
-		if candidate.name != options.Runtime && (!auto || candidate.explicit) {
+		if candidate.name != options.Runtime && (!auto || candidate.weak) {
 			continue
 		}
 		r := &Runner{Options: Options{Runtime: candidate.name, Engine: options.Engine}, specs: specsOf(lab)}
+		if candidate.weak {
+			r.turn = make(chan struct{}, 1)
+		}
 		var err error
-		if lab.Runtime == "docker" && candidate.name == "sandbox" {
+		if lab.Runtime == "docker" && candidate.name != "docker" {
 			err = errors.New(`this lab says runtime = "docker"`)
 		} else if r.runtime, err = candidate.open(ctx); err == nil {
 			if r.spare, err = r.startMachines(ctx); err == nil {
@@ -138,6 +145,19 @@ func (r *Runner) startMachines(ctx context.Context) ([]machine.Machine, error) {
 		return nil, err
 	}
 	return machines, nil
+}
+
+// awaitTurn returns the function that ends the turn.
+func (r *Runner) awaitTurn(ctx context.Context) (func(), error) {
+	if r.turn == nil {
+		return func() {}, nil
+	}
+	select {
+	case r.turn <- struct{}{}:
+		return sync.OnceFunc(func() { <-r.turn }), nil
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
 }
 
 func (r *Runner) takeSpare() []machine.Machine {

@@ -23,6 +23,7 @@ type Session struct {
 	machines []machine.Machine
 	nodes    map[string]*remote.Node
 	briefing wire.Briefing
+	endTurn  func()
 
 	mu        sync.Mutex
 	recording *recording // of the command that is running, if any
@@ -32,14 +33,18 @@ type Session struct {
 // Start returns fresh nodes, set up for the lab that the Runner was made for, or another form of it.
 // Engines report every setting of the variables that its checks watch, and of any named here.
 func (r *Runner) Start(ctx context.Context, lab *labs.Lab, watch ...string) (*Session, error) {
-	s := &Session{lab: lab, machines: r.takeSpare(), nodes: map[string]*remote.Node{}, briefing: brief(lab, watch)}
-	var err error
-	if s.machines == nil {
-		if s.machines, err = r.startMachines(ctx); err != nil {
-			return nil, err
-		}
+	endTurn, err := r.awaitTurn(ctx)
+	if err != nil {
+		return nil, err
 	}
-	if err := s.setUp(ctx); err != nil {
+	s := &Session{lab: lab, endTurn: endTurn, machines: r.takeSpare(), nodes: map[string]*remote.Node{}, briefing: brief(lab, watch)}
+	if s.machines == nil {
+		s.machines, err = r.startMachines(ctx)
+	}
+	if err == nil {
+		err = s.setUp(ctx)
+	}
+	if err != nil {
 		s.Close()
 		return nil, err
 	}
@@ -141,4 +146,5 @@ func (s *Session) Close() {
 	for _, node := range s.nodes {
 		_ = node.Close()
 	}
+	s.endTurn()
 }

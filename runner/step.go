@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,7 +30,7 @@ func (s *Session) Lay(ctx context.Context, files labs.Files) error {
 
 func (s *Session) lay(ctx context.Context, files []wire.File) error {
 	err := s.nodes[wire.Control].Put(ctx, wire.Upload{Dir: wire.Workspace, Owner: wire.Learner, Files: files})
-	if fault := new(wire.Fault); errors.As(err, &fault) {
+	if fault := new(wire.Fault); errors.As(err, &fault) && fault.Content {
 		return &labs.RefusedError{Reason: "The files could not be laid out: " + fault.Message + "."}
 	}
 	return err
@@ -117,8 +118,12 @@ func (s *Session) Perform(ctx context.Context, step *labs.Step) (*event.Transcri
 		}
 		transcript.Command = text
 	}
-	if err := s.takeTripped(); err != nil && transcript.Stopped == "" {
-		transcript.Stopped = err.Error()
+	err := s.takeTripped()
+	if limit, isLimit := errors.AsType[limitError](err); isLimit {
+		transcript.Stopped, err = cmp.Or(transcript.Stopped, limit.Error()), nil
+	}
+	if err != nil {
+		return nil, err
 	}
 	return transcript, nil
 }

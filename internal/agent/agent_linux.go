@@ -31,6 +31,10 @@ type Machine struct {
 	OwnDisk bool
 	// Tunnel is what OpenTunnel gave while the device was in reach; 0 means to open it when needed.
 	Tunnel int
+	// SharedNetwork is set when the network is the host's, so that children must be kept from it.
+	SharedNetwork bool
+	// Leave, if set, is the last thing that the agent does.
+	Leave func()
 }
 
 // In a container the runtime has done all that is needed, and the agent starts as it is.
@@ -61,6 +65,9 @@ func Main(prepare func() (Machine, error)) {
 		machine, err := prepare()
 		if err == nil {
 			err = serve(machine)
+		}
+		if machine.Leave != nil {
+			machine.Leave()
 		}
 		if err != nil {
 			fmt.Fprintln(os.Stderr, err)
@@ -97,7 +104,7 @@ func serve(machine Machine) error {
 	runtime.GOMAXPROCS(2)
 	syscall.Umask(0o022)
 	go ignoreSignals()
-	children, err := newChildren()
+	children, err := newChildren(machine.SharedNetwork)
 	if err != nil {
 		return err
 	}

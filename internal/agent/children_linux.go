@@ -34,7 +34,7 @@ type child struct {
 	ended <-chan wire.Exit
 }
 
-func newChildren() (*children, error) {
+func newChildren(offline bool) (*children, error) {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return nil, err
 	}
@@ -43,7 +43,11 @@ func newChildren() (*children, error) {
 	go func() {
 		// Capabilities belong to a thread. Every child is forked from this one, and inherits its bounds.
 		runtime.LockOSThread()
-		ready <- confineThread()
+		err := confineThread()
+		if err == nil && offline {
+			err = forbidSockets()
+		}
+		ready <- err
 		for fork := range c.forks {
 			fork()
 		}

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -95,10 +96,18 @@ func (a *agent) put(_ *wire.Conn, upload wire.Upload) (wire.None, error) {
 			file.UID, file.GID, file.Modified = owner.uid, owner.gid, 0
 		}
 		if err := lay(root, file, owner == nil); err != nil {
-			return wire.None{}, fmt.Errorf("cannot write %s: %w", path.Join(upload.Dir, file.Path), err)
+			return wire.None{}, &wire.Fault{Message: fmt.Sprintf("cannot write %s: %v", path.Join(upload.Dir, file.Path), err), Content: a.contentsFault(err)}
 		}
 	}
 	return wire.None{}, nil
+}
+
+// contentsFault tells a write that the files themselves, or those in their way, made fail from one that the machine did.
+func (a *agent) contentsFault(err error) bool {
+	errno, fromKernel := errors.AsType[unix.Errno](err)
+	return !fromKernel || // a link that leads out of the folder
+		errno == unix.ENOSPC && a.OwnDisk ||
+		slices.Contains([]unix.Errno{unix.ENAMETOOLONG, unix.ENOTDIR, unix.ENOENT, unix.ELOOP, unix.EEXIST, unix.EINVAL, unix.EFBIG}, errno)
 }
 
 // lay puts one file in place of whatever is at its path. A folder that exists is kept, and unless the
@@ -147,7 +156,12 @@ func stamp(root *os.Root, file wire.File) error {
 	if err := root.Lchown(file.Path, file.UID, file.GID); err != nil || file.Kind == wire.Link {
 		return err
 	}
-	if err := root.Chmod(file.Path, file.FileMode()); err != nil || file.Modified == 0 {
+	// Root.Chmod needs /proc on many kernels, and a chroot has none.
+	opened, err := root.OpenFile(file.Path, os.O_RDONLY|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(opened.Chmod(file.FileMode()), opened.Close()); err != nil || file.Modified == 0 {
 		return err
 	}
 	return root.Chtimes(file.Path, time.Time{}, time.Unix(0, file.Modified))

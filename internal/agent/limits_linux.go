@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"math"
 	"os"
 	"runtime"
 	"strconv"
@@ -103,7 +104,7 @@ func (a *agent) overMemory(processes []process) bool {
 func diskSpace() (free int64, noInodes bool) {
 	var info unix.Statfs_t
 	if unix.Statfs("/", &info) != nil {
-		return 0, false
+		return math.MaxInt64, false
 	}
 	return int64(info.Bavail) * info.Bsize, info.Files > 0 && info.Ffree == 0
 }
@@ -117,7 +118,7 @@ func (a *agent) checkDisk() {
 	if a.OwnDisk {
 		full := free == 0 || noInodes
 		over, a.diskFull = full && !a.diskFull, full
-	} else if a.freeDisk-free > a.Limits.Disk/4 {
+	} else if a.freeDisk-free > a.Limits.Disk/4 || free == 0 {
 		// The disk is shared, so a fall in free space is only a reason to count.
 		written := a.written()
 		over = written > a.Limits.Disk && written > a.lastWritten
@@ -128,6 +129,8 @@ func (a *agent) checkDisk() {
 	a.tripping.Unlock()
 	if over {
 		a.trip(wire.DiskLimit)
+	} else if !a.OwnDisk && (free == 0 || noInodes) {
+		a.trip(wire.HostDiskFull)
 	}
 }
 

@@ -67,6 +67,8 @@ const (
 	MemoryLimit  = "memory"
 	DiskLimit    = "disk"
 	ProcessLimit = "processes"
+	// HostDiskFull is no limit, and not the learner's doing: the disk that the node shares has run out.
+	HostDiskFull = "host disk"
 )
 
 // Briefing is what an engine knows of its lab.

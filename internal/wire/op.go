@@ -100,10 +100,15 @@ type Fault struct {
 	Message string `json:"message"`
 	Login   bool   `json:"login,omitempty"`
 	Become  bool   `json:"become,omitempty"`
+	// Content is set when what was uploaded is to blame, and not the machine.
+	Content bool `json:"content,omitempty"`
 }
 
 // FaultOf prepares an error for travel.
 func FaultOf(err error) *Fault {
+	if fault, direct := err.(*Fault); direct { //nolint:errorlint // a wrapped one has more to say
+		return fault
+	}
 	return &Fault{Message: err.Error(), Login: errors.Is(err, tool.ErrLogin), Become: errors.Is(err, tool.ErrBecome)}
 }
 

@@ -25,8 +25,11 @@ import (
 // defaultImage serves nodes that name none, unless LABCTL_IMAGE is set.
 const defaultImage = "debian:bookworm-slim"
 
-// runLabel marks every container with the run that made it.
-const runLabel = "labctl.run"
+// The labels of a container: the run that made it, and the node that it is.
+const (
+	runLabel  = "labctl.run"
+	nodeLabel = "labctl.node"
+)
 
 type engine struct {
 	provider *testcontainers.DockerProvider

@@ -31,7 +31,7 @@ type node struct {
 
 func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spec) (*node, error) {
 	created, err := e.create(ctx, img, []string{wire.Binary, wire.AgentArg}, func(config *container.Config) {
-		config.Hostname = spec.Name
+		config.Hostname, config.Labels[nodeLabel] = spec.Name, spec.Name
 		config.OpenStdin, config.StdinOnce, config.AttachStdin = true, true, true
 	}, func(host *container.HostConfig) { confine(host, spec) })
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"slices"
@@ -61,69 +60,35 @@ func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine
 		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: plan.ID, HostID: os.Getegid(), Size: 1}}
 	}
 
-	n, err := launch(attr)
+	process, err := machine.StartProcess(&exec.Cmd{Args: []string{"labctl", bootArg}, Dir: "/", SysProcAttr: attr})
 	if err != nil {
-		return nil, explain(err)
+		return nil, explain(fmt.Errorf("making namespaces: %w", err))
 	}
-	defer context.AfterFunc(ctx, func() { _ = n.Conn.Close() })()
 	if !plan.SingleID {
-		err = ids.grant(n.process.Process.Pid)
+		err = ids.grant(process.PID())
 	}
 	if err == nil {
 		encoded, _ := json.Marshal(plan)
-		_, err = n.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(encoded))), encoded...))
+		_, err = process.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(encoded))), encoded...))
 	}
 	if err == nil {
-		err = machine.AwaitReady(n)
+		err = process.AwaitReady(ctx)
 	}
 	if err != nil {
-		_ = n.Close()
-		return nil, explain(n.log.Or(err))
+		process.Stop(0)
+		return nil, explain(err)
 	}
-	return n, nil
+	return node{process}, nil
 }
 
 // node is a running sandbox. Its agent is process 1, so when that ends the kernel ends all the rest,
 // and the mounts go with their namespace.
-type node struct {
-	net.Conn
-	process *exec.Cmd
-	log     machine.Log
-	closing sync.Once
-}
+type node struct{ *machine.Process }
 
-func launch(attr *syscall.SysProcAttr) (*node, error) {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	ours, theirs := os.NewFile(uintptr(pair[0]), "agent"), os.NewFile(uintptr(pair[1]), "runner")
-	defer ours.Close()
-	defer theirs.Close()
-	conn, err := net.FileConn(ours)
-	if err != nil {
-		return nil, err
-	}
-	n := &node{Conn: conn}
-	n.process = &exec.Cmd{
-		Path: "/proc/self/exe", Args: []string{"labctl", bootArg}, Env: []string{"GOMAXPROCS=2"}, Dir: "/",
-		Stdin: theirs, Stdout: theirs, Stderr: &n.log, SysProcAttr: attr,
-	}
-	if err := n.process.Start(); err != nil {
-		_ = conn.Close()
-		return nil, fmt.Errorf("making namespaces: %w", errors.Unwrap(err))
-	}
-	return n, nil
-}
+func (node) Origin() string { return "sandbox" }
 
-func (*node) Origin() string { return "sandbox" }
-
-func (n *node) Close() error {
-	n.closing.Do(func() {
-		_ = n.process.Process.Kill()
-		_ = n.Conn.Close()
-		_ = n.process.Wait()
-	})
+func (n node) Close() error {
+	n.Stop(0)
 	return nil
 }
 

@@ -3,6 +3,9 @@
 package facts
 
 import (
+	"os"
+	"strings"
+
 	"golang.org/x/sys/unix"
 
 	"labctl/internal/ansible/modules/kit"
@@ -12,7 +15,14 @@ func uname() (system, node, release, version, machine string) {
 	var u unix.Utsname
 	_ = unix.Uname(&u)
 	text := unix.ByteSliceToString
-	return text(u.Sysname[:]), text(u.Nodename[:]), text(u.Release[:]), text(u.Version[:]), text(u.Machine[:])
+	node = text(u.Nodename[:])
+	// A chroot has no /proc, and no name of its own in the kernel.
+	if unix.Access("/proc/self", 0) != nil {
+		if own, _ := os.ReadFile("/etc/hostname"); len(own) > 0 {
+			node = strings.TrimSpace(string(own))
+		}
+	}
+	return text(u.Sysname[:]), node, text(u.Release[:]), text(u.Version[:]), text(u.Machine[:])
 }
 
 func usage(path string) kit.Result {

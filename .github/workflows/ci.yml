@@ -1,0 +1,28 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-go@v6
+        with:
+          go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow user namespaces, and fetch the node image
+        run: |
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+          docker pull debian:bookworm-slim
+      - name: Install the tools and run every check
+        run: |
+          git config --global --add safe.directory "$PWD"
+          sudo --preserve-env=HOME env "PATH=$PATH" bash -c 'source scripts/install-test-tools && scripts/check'

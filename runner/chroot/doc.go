@@ -1,0 +1,4 @@
+// Package chroot runs nodes as plain folders, for root in a grading container that allows neither
+// namespaces nor Docker. docs/security.md says how much weaker that is.
+// It is the runner's to use: programs choose it by name, through runner.Options.
+package chroot
