@@ -8,6 +8,7 @@ import (
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
+	"labctl/internal/ansible/yaml"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
 	"labctl/internal/term"
@@ -30,12 +31,12 @@ type Callback interface {
 // Result is how a task, or one item of its loop, ended on a host.
 type Result struct {
 	Host string
-	// Delegate is the host that the task was delegated to, as it is shown.
-	Delegate string
-	Module   string
-	Outcome  event.Outcome
-	Data     *jinja.Dict
-	Diffs    []modules.Diff
+	// Delegate is the host that the task was delegated to, and DelegateAddress how that was reached.
+	Delegate, DelegateAddress string
+	Module                    string
+	Outcome                   event.Outcome
+	Data                      *jinja.Dict
+	Diffs                     []modules.Diff
 	// Cause explains a failure, with its position and cure.
 	Cause error
 
@@ -149,6 +150,10 @@ func (r *Result) Brief() *jinja.Dict {
 }
 
 func (s *screen) dump(d *jinja.Dict, indented bool) string {
+	if s.config.ResultFormat == "yaml" {
+		text := strings.TrimSuffix(yaml.Dump(d, yaml.DumpOptions{Indent: 4, Width: -1, Readable: true}), "\n")
+		return "\n    " + strings.ReplaceAll(text, "\n", "\n    ")
+	}
 	return toJSON(d, indented || s.config.Verbosity > 2)
 }
 

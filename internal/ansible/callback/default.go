@@ -77,11 +77,12 @@ func (d *Default) Result(r *Result) {
 }
 
 func (d *Default) success(r *Result) {
-	if r.Outcome == event.OK && !d.config.DisplayOkHosts {
+	includes := r.Module == "include_tasks" || r.Module == "include_role"
+	if r.Outcome == event.OK && !d.config.DisplayOkHosts && !includes {
 		return
 	}
 	d.announce()
-	if r.Looped || r.Module == "include_tasks" || r.Module == "include_role" {
+	if r.Looped || includes {
 		return
 	}
 	d.diffs(r)
@@ -102,7 +103,7 @@ func (d *Default) failure(r *Result) {
 		return
 	case r.Outcome == event.Unreachable:
 		d.Print(BrightRed, "fatal: ["+r.HostLabel()+"]: UNREACHABLE! => "+data)
-	case !r.Looped || r.Module == "debug" || r.NoLog:
+	case !r.Looped || r.Module == "debug":
 		d.Print(Red, "fatal: ["+r.HostLabel()+"]: FAILED! => "+data)
 	}
 	if r.Ignored {
@@ -126,6 +127,9 @@ func (d *Default) details(r *Result) string {
 func (r *Result) HostLabel() string {
 	if r.Delegate == "" || r.Delegate == r.Host {
 		return r.Host
+	}
+	if r.DelegateAddress != "" && r.DelegateAddress != r.Delegate {
+		return r.Host + " -> " + r.Delegate + "(" + r.DelegateAddress + ")"
 	}
 	return r.Host + " -> " + r.Delegate
 }

@@ -137,6 +137,14 @@ func assert(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	if args.Value("that") == nil {
 		return failure("missing required arguments: that"), nil
 	}
+	for _, option := range []string{"fail_msg", "msg", "success_msg"} {
+		for _, line := range playbook.Listed(args.Value(option)) {
+			if _, ok := line.(string); !ok {
+				return nil, diag.Errorf(a.options(args).frame.PosOf(option), "%s must be text or a list of texts, but it holds a %s.", option, jinja.TypeName(line)).
+					WithCure("Add | string to the template.")
+			}
+		}
+	}
 	if whole, isTemplate := args.Value("that").(jinja.Trusted); isTemplate {
 		if v, err := a.templar.Template(whole); err == nil {
 			if _, isList := v.(*jinja.List); isList {

@@ -25,7 +25,9 @@ type attempt struct {
 	templar templar.Templar
 	result  *result
 	route   route
-	ctx     context.Context // ends at the task's timeout
+	// sourceMissing is set when a module found no file on the control node. No failed_when or retry undoes that.
+	sourceMissing bool
+	ctx           context.Context // ends at the task's timeout
 }
 
 func (j *job) attempt(scope *vars.Scope) *attempt {
@@ -73,7 +75,7 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 	}
 	for try := 1; ; try++ {
 		data, err := a.within(timeout)
-		if err != nil || a.task.Includes {
+		if err != nil || a.task.Includes || a.sourceMissing && data.Value("failed") == true {
 			return data, err
 		}
 		if retries > 0 {
@@ -163,6 +165,9 @@ func (a *attempt) arguments() (*jinja.Dict, error) {
 	args, action := jinja.NewDict(), actionNamed(a.result.Module)
 	for _, layer := range []*jinja.Dict{raw, a.task.Args} {
 		for _, entry := range layer.Entries() {
+			if key, ok := entry.Key.(string); ok && layer == a.task.Args {
+				entry.Key = jinja.Trust(key, entry.KeyPos) // set_fact may compute a name
+			}
 			if entry.Key, err = a.templar.Template(entry.Key); err == nil && (action == nil || entry.Key != action.untemplated) {
 				entry.Value, err = a.templar.Template(entry.Value)
 			}
@@ -170,7 +175,9 @@ func (a *attempt) arguments() (*jinja.Dict, error) {
 				return nil, diag.At(diag.Pos(entry.ValuePos), fmt.Errorf("Finalization of task args for '%s' failed: Error while resolving value for '%s': %w",
 					fullName(a.result.Module), jinja.Str(entry.Key), err))
 			}
-			if _, omitted := entry.Value.(jinja.OmitType); !omitted {
+			if _, omitted := entry.Value.(jinja.OmitType); omitted {
+				args.Delete(entry.Key) // even its module_defaults
+			} else {
 				args.SetEntry(entry)
 			}
 		}
@@ -247,7 +254,7 @@ func (a *attempt) judge(data *jinja.Dict) {
 			return
 		}
 		if verdict == "failed" {
-			if unmet && data.Value("failed") == true {
+			if unmet && data.Value("failed") == true && actionNamed(r.Module) == nil {
 				data.Set("failed_when_suppressed_exception", noTraceback)
 			} else if !unmet {
 				r.Cause = diag.Errorf(a.task.PosOf(keyword), "Task failed: its failed_when condition holds.")
@@ -273,7 +280,7 @@ func (a *attempt) finish(data *jinja.Dict, err error) *result {
 	r := a.result
 	if err != nil {
 		a.blame(err)
-		data = jinja.DictOf("changed", false, "msg", r.Cause.Error())
+		data, r.DelegateAddress = jinja.DictOf("changed", false, "msg", r.Cause.Error()), ""
 		if _, ok := errors.AsType[unreachable](err); ok {
 			data.Set("unreachable", true)
 		} else {

@@ -34,10 +34,13 @@ type host struct {
 	*inventory.Host
 	// failing lasts from a failure until a rescue takes it up. gone is for good.
 	failing, gone bool
-	leaving       *playbook.Role // after meta: end_role
+	// doomed hosts failed with another's run_once task, and miss the nearest rescue or always.
+	doomed  bool
+	leaving *playbook.Role // after meta: end_role
 
 	notified            []string // names and topics, until the next flush
 	due                 map[*playbook.Task]bool
+	nextHandler         int // after a handler has failed, the next flush goes on from here
 	ranRoles, doneRoles map[string]bool
 }
 
@@ -196,15 +199,29 @@ func (b *batch) block(block *playbook.Block, hosts []*host, at position) error {
 		return err
 	}
 	if len(block.Rescue) > 0 && !b.over {
-		failing := where(hosts, func(h *host) bool { return h.failing })
+		failing := where(spare(hosts), func(h *host) bool { return h.failing })
 		for _, h := range failing {
 			h.failing = false
+			delete(b.plan.Removed, h.Name)
 		}
 		if err := b.steps(block.Rescue, failing, at); err != nil {
 			return err
 		}
 	}
+	if len(block.Always) == 0 {
+		return nil
+	}
+	hosts = spare(hosts)
 	return despiteFailure(hosts, func() error { return b.steps(block.Always, hosts, at) })
+}
+
+// spare gives the hosts that are not doomed, and lifts the doom of the others.
+func spare(hosts []*host) []*host {
+	return where(hosts, func(h *host) bool {
+		doomed := h.doomed
+		h.doomed = false
+		return !doomed
+	})
 }
 
 // role runs a role's own tasks on the hosts that have not been through it yet.

@@ -90,17 +90,21 @@ func (b *batch) flush(hosts []*host, at position) error {
 		}
 		h.notified = nil
 	}
-	for _, handler := range slices.Concat(b.plan.Handlers...) {
-		due := where(b.active(hosts), func(h *host) bool { return h.due[handler] })
+	for i, handler := range slices.Concat(b.plan.Handlers...) {
+		due := where(b.active(hosts), func(h *host) bool { return h.due[handler] && i >= h.nextHandler })
 		if len(due) == 0 {
 			continue
 		}
 		for _, h := range due {
 			delete(h.due, handler)
+			h.nextHandler = i + 1
 		}
 		if err := b.task(handler, due, at); err != nil {
 			return err
 		}
+	}
+	for _, h := range b.active(hosts) {
+		h.nextHandler = 0
 	}
 	return nil
 }

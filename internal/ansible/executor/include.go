@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -107,12 +108,16 @@ func (b *batch) include(task *playbook.Task, jobs []*job, at position) error {
 // failInclusion fails the hosts of what cannot be loaded. As in Ansible, ignore_errors does not help,
 // and the failure is counted even if a rescue follows.
 func (b *batch) failInclusion(in *inclusion, err error, at position) {
+	fmt.Fprint(b.Call.Stderr, diag.Format("ERROR", err))
 	for _, j := range in.jobs {
 		j.result = &result{Result: callback.Result{
-			Host: j.host.Name, Module: j.task.Module, Outcome: event.Failed, NoLog: in.NoLog, Cause: err,
+			Host: j.host.Name, Module: j.task.Module, Outcome: event.Failed, NoLog: in.NoLog,
 			Data: jinja.DictOf("changed", false, "failed", true, "reason", err.Error()),
 		}}
-		b.Callback.Result(&j.result.Result)
+		if !in.IsItem {
+			b.Callback.Result(&j.result.Result)
+		}
+		j.result.Cause = err
 		j.counts().Failed++
 		b.fail(j.host, at)
 		j.emit(position{})

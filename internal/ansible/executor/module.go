@@ -8,8 +8,10 @@ import (
 	"labctl/internal/ansible/callback"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
+	"labctl/internal/ansible/modules/kit"
 	"labctl/internal/ansible/playbook"
 	"labctl/internal/ansible/templar"
+	"labctl/internal/ansible/yaml"
 	"labctl/internal/jinja"
 )
 
@@ -76,6 +78,9 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	for _, warning := range outcome.Warnings {
 		a.Report.Warnf("%s", warning)
 	}
+	if a.task.Loop != nil { // elsewhere, Ansible drops it before it is registered
+		outcome.Result.Set("invocation", invocation(m, r.args))
+	}
 	if outcome.Cause != "" {
 		a.blame(fmt.Errorf("%s: %s", jinja.Str(outcome.Result.Value("msg")), outcome.Cause))
 	}
@@ -92,6 +97,21 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	return outcome.Result, nil
 }
 
+// invocation gives a module's arguments with all its defaults.
+func invocation(m *modules.Module, given *jinja.Dict) *jinja.Dict {
+	args := given.Clone()
+	for _, option := range m.AllOptions() {
+		value := firstOf(given.Clone(), append([]string{option.Name}, option.Aliases...)...)
+		if value == nil && option.Default != "" {
+			if value = option.Default; option.Type == kit.Bool || option.Type == kit.Int {
+				value = yaml.Scalar(option.Default)
+			}
+		}
+		args.Set(option.Name, value)
+	}
+	return jinja.DictOf("module_args", args)
+}
+
 func strayWords(module string, at diag.Pos) error {
 	return diag.Errorf(at, "Action '%s' does not support raw params.", module).
 		WithCure("Each word must be key=value, with quotes around a value that has spaces; in YAML, put a space after each colon.")
@@ -104,7 +124,9 @@ func (h moduleHost) Name() string    { return h.host.Name }
 func (h moduleHost) BaseDir() string { return h.plan.Dir }
 
 func (h moduleHost) Find(subfolder, name string) (string, []string) {
-	return playbook.Find(h.templar.SearchPath, subfolder, name)
+	path, tried := playbook.Find(h.templar.SearchPath, subfolder, name)
+	h.sourceMissing = path == ""
+	return path, tried
 }
 
 func (h moduleHost) Decrypt(path string, content []byte) ([]byte, error) {

@@ -59,8 +59,8 @@ func (a *attempt) findRoute() error {
 	// Errors in these come up again if the task connects.
 	connection, _ := a.route.variable(k.text("connection", a.Config.Transport), "ansible_connection")
 	address, _ := a.route.variable(a.route.target, "ansible_ssh_host", "ansible_host")
-	if delegate != "" && delegate != a.host.Name && address != delegate && playbook.Builtin(connection) != "local" {
-		a.result.Delegate += "(" + address + ")"
+	if playbook.Builtin(connection) != "local" {
+		a.result.DelegateAddress = address
 	}
 	known := jinja.DictOf("ansible_connection", connection, "ansible_host", address, "ansible_ssh_host", address)
 	if user, _ := a.route.variable(k.text("remote_user", a.Config.RemoteUser), "ansible_ssh_user", "ansible_user"); user != "" {

@@ -72,10 +72,6 @@ func New(ctx context.Context, o Options) (*Runner, error) {
 	}
 	r.Loader = &playbook.Loader{
 		Config: o.Config, Report: o.Report, Read: r.read, Resolve: resolve,
-		HasLookup: func(name string) bool {
-			err := templar.CheckLookup(name, jinja.Pos{})
-			return err == nil || diag.IsUnsupported(err)
-		},
 		Template: func(v jinja.Value, play *playbook.Play, f *playbook.Frame) (jinja.Value, error) {
 			if _, plain := v.(string); plain {
 				return v, nil
@@ -94,6 +90,20 @@ func (r *Runner) templarEnv() *templar.Env {
 	return &templar.Env{
 		Decrypt: r.YAML.Decrypt,
 		Warn:    r.Report.Warn,
+		Deprecate: func(err error) {
+			if r.Config.DeprecationWarnings {
+				r.Report.Warn(err)
+			}
+		},
+		Config: func(name string) (jinja.Value, bool) {
+			i := slices.IndexFunc(r.Config.Values, func(v config.Value) bool { return v.Name == name })
+			if i < 0 {
+				return nil, false
+			} else if list, ok := r.Config.Values[i].Value.([]string); ok {
+				return jinja.ListOf(list), true
+			}
+			return r.Config.Values[i].Value, true
+		},
 		Hosts: func(pattern string) ([]string, error) {
 			hosts, err := r.Inventory.MatchAll(pattern)
 			return inventory.Names(hosts), err

@@ -141,6 +141,9 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 	}
 	if fatal && slices.ContainsFunc(jobs, func(j *job) bool { return j.result.lost() }) {
 		for _, h := range where(b.hosts, func(h *host) bool { return !h.gone }) {
+			if h.doomed = once && h != first.host && first.result.Outcome == event.Failed; h.doomed {
+				b.plan.Removed[h.Name] = true
+			}
 			b.fail(h, at)
 		}
 	}

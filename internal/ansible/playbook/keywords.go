@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/templar"
 	"labctl/internal/jinja"
 	"labctl/internal/suggest"
 )
@@ -119,6 +120,11 @@ func keywordNames(on Where) []string {
 			names = append(names, k.Name)
 		}
 	}
+	if on&(OnTask|OnInclude) != 0 {
+		for _, lookup := range templar.LookupNames() {
+			names = append(names, "with_"+lookup)
+		}
+	}
 	return names
 }
 
@@ -156,12 +162,16 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 	if debugger := f.Own("debugger"); debugger != nil && debugger != "never" {
 		return nil, diag.Unsupportedf(f.PosOf("debugger"), "The keyword debugger")
 	}
-	if defaults := f.Own("module_defaults"); defaults != nil {
-		for _, item := range Listed(defaults) {
-			if _, ok := item.(*jinja.Dict); !ok {
-				return nil, diag.Parsef(f.PosOf("module_defaults"), "module_defaults must map module names to their arguments.")
-			}
+	for _, item := range Listed(f.Own("module_defaults")) {
+		if _, ok := item.(*jinja.Dict); !ok {
+			return nil, diag.Parsef(f.PosOf("module_defaults"), "module_defaults must map module names to their arguments.")
 		}
+	}
+	if _, isDict := f.Own("tags").(*jinja.Dict); isDict || f.Own("tags") == nil && d.Has("tags") {
+		return nil, diag.Errorf(f.PosOf("tags"), "tags must be specified as a list.")
+	}
+	if err := onlyText(d, "name", "delegate_to", "become_user", "become_method", "remote_user", "connection", "strategy", "order"); err != nil {
+		return nil, err
 	}
 	if f.Own("vars") == nil {
 		return f, nil
@@ -177,6 +187,19 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 		}
 	}
 	return f, nil
+}
+
+// onlyText refuses a list or mapping under keys that take one value.
+func onlyText(d *jinja.Dict, keys ...string) error {
+	for _, key := range keys {
+		entry, _ := d.Entry(key)
+		switch entry.Value.(type) {
+		case *jinja.List, *jinja.Dict:
+			return diag.Parsef(diag.Pos(entry.ValuePos), "The field '%s' is supposed to be a string, but it is a %s.", key, jinja.TypeName(entry.Value)).
+				WithCure("Give one value, in quotes if it starts with a bracket or a brace.")
+		}
+	}
+	return nil
 }
 
 // CheckName refuses what cannot be the name of a variable.

@@ -16,7 +16,7 @@ import (
 
 // Limits that end runaway imports and includes.
 const (
-	maxDepth = 1000 // frames around a task
+	maxDepth = 400 // frames around a task
 	maxTasks = 200_000
 )
 
@@ -28,8 +28,6 @@ type Loader struct {
 	Read func(path string) (jinja.Value, error)
 	// Resolve gives the short name of an action, or the error of a name that Ansible does not know either.
 	Resolve func(action string, at diag.Pos) (string, error)
-	// HasLookup reports whether Ansible has a lookup, for with_NAME.
-	HasLookup func(name string) bool
 	// Template fills in a value with the variables that are known before any host is.
 	Template func(v jinja.Value, play *Play, f *Frame) (jinja.Value, error)
 

@@ -1,11 +1,13 @@
 package playbook
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/keyvalue"
+	"labctl/internal/ansible/templar"
 	"labctl/internal/jinja"
 	"labctl/internal/suggest"
 )
@@ -74,6 +76,9 @@ func (in section) block(parent *Frame, d *jinja.Dict) (Step, error) {
 	block := &Block{}
 	for i, part := range []*[]Step{&block.Tasks, &block.Rescue, &block.Always} {
 		name := [...]string{"block", "rescue", "always"}[i]
+		if d.Has(name) && f.Own(name) == nil {
+			return nil, diag.Parsef(f.PosOf(name), "%s has no tasks.", name).WithCure("Indent its tasks under it.")
+		}
 		if *part, err = in.steps(f, f.Own(name), f.PosOf(name)); err != nil {
 			return nil, err
 		}
@@ -128,7 +133,6 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 	if in.handler {
 		on |= OnHandler
 	}
-	isLoop := func(key string) bool { return strings.HasPrefix(key, "with_") && in.HasLookup(key[len("with_"):]) }
 	task.Frame, err = frame(parent, OfTask, d, on, noun, func(key string) bool { return key == action.Key || isLoop(key) })
 	if err != nil {
 		return nil, err
@@ -158,7 +162,7 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 		if !ok {
 			return nil, diag.Parsef(task.PosOf("loop_control"), "loop_control must be a dictionary, though its values may be templates.")
 		}
-		return task, onlyKeys(options, loopControls, "loop_control")
+		return task, cmp.Or(onlyKeys(options, loopControls, "loop_control"), onlyText(options, "label", "loop_var", "index_var"))
 	}
 	return task, nil
 }
@@ -296,4 +300,14 @@ func takesRawParams(module string) bool {
 		return true
 	}
 	return isFreeForm(module)
+}
+
+// isLoop reports whether a key is with_ and the name of a lookup that Ansible has.
+func isLoop(key string) bool {
+	name, ok := strings.CutPrefix(key, "with_")
+	if !ok {
+		return false
+	}
+	err := templar.CheckLookup(name, jinja.Pos{})
+	return err == nil || diag.IsUnsupported(err)
 }

@@ -25,6 +25,8 @@ type DumpOptions struct {
 	ExplicitStart, ExplicitEnd bool
 	// Quote is default_style: one of ' " | >, or 0 to choose for each scalar.
 	Quote byte
+	// Readable writes text of several lines after a |, less the spaces at the ends of its lines, as callbacks do.
+	Readable bool
 }
 
 // Dump writes a value as Ansible's YAML dumper does.
@@ -194,6 +196,12 @@ func (d *dumper) scalar(v jinja.Value, at place) {
 		if text = scalarText(v); style != 0 {
 			d.mark("!")
 		}
+	} else if d.Readable && strings.Contains(text, "\n") {
+		lines := strings.Split(strings.TrimRight(text, " \t\r\n"), "\n")
+		for i, line := range lines {
+			lines[i] = strings.TrimRight(line, " \t\r")
+		}
+		text, style = strings.Join(lines, "\n"), '|'
 	} else if Scalar(text) != text || text == "=" || text == "<<" {
 		style = cmp.Or(style, '\'')
 	}
