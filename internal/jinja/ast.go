@@ -6,7 +6,12 @@ type expr interface {
 }
 
 type (
-	literal   struct{ value Value }
+	literal struct{ value Value }
+	// embeddedExpr is a string that holds a template. Ansible evaluates it in a conditional, and as a term of a lookup.
+	embeddedExpr struct {
+		text   string
+		always bool
+	}
 	nameExpr  struct{ name string }
 	listExpr  struct{ items []expr }
 	tupleExpr struct{ items []expr }

@@ -41,6 +41,13 @@ func (f *frame) evalAll(exprs []expr) ([]Value, error) {
 
 func (e literal) eval(*frame) (Value, error) { return e.value, nil }
 
+func (e embeddedExpr) eval(f *frame) (Value, error) {
+	if e.always || f.isCondition {
+		return f.Lazy(Trusted{e.text, f.pos}), nil
+	}
+	return e.text, nil
+}
+
 func (e nameExpr) eval(f *frame) (Value, error) {
 	var key Value = e.name
 	top := f

@@ -107,11 +107,21 @@ func (e *Evaluator) Template(v Value) (Value, error) { return e.Final(e.Lazy(v))
 
 // Expression evaluates an expression that has no braces round it. The result may need Final.
 func (e *Evaluator) Expression(text string, pos Pos) (Value, error) {
+	return e.expression(text, pos, false)
+}
+
+// Condition is Expression, but also evaluates templates inside strings, as in '{{ env }}' == 'prod'.
+func (e *Evaluator) Condition(text string, pos Pos) (Value, error) {
+	return e.expression(text, pos, true)
+}
+
+func (e *Evaluator) expression(text string, pos Pos, isCondition bool) (Value, error) {
 	t, err := ParseExpression(text)
 	if err != nil {
 		return nil, At(pos, err)
 	}
 	u := e.newUnit(t, pos, e.load)
+	u.isCondition = isCondition
 	if err := u.checkUses(t); err != nil {
 		return nil, At(pos, err)
 	}
@@ -124,6 +134,9 @@ func (e *Evaluator) Expression(text string, pos Pos) (Value, error) {
 
 // Render evaluates a template file. One that prints a single value gives that value, which may need Final.
 func (e *Evaluator) Render(source Source, syntax Syntax, load Loader) (Value, error) {
+	if source.Text == "" {
+		return "", nil
+	}
 	t, err := parseFile(source, syntax)
 	if err != nil {
 		return nil, err

@@ -188,6 +188,7 @@ func (p *parser) postfix(e expr) expr {
 			call := &callExpr{e, p.arguments()}
 			if name, ok := e.(nameExpr); ok && (name.name == "lookup" || name.name == "query" || name.name == "q") {
 				p.useByName(Lookup, call.args.positional, 0)
+				embed(call.args.positional)
 			}
 			e = call
 		default:
@@ -221,6 +222,9 @@ func (p *parser) primary() expr {
 		text := ""
 		for p.peek().kind == tokenString {
 			text += p.next().text
+		}
+		if IsTemplate(text) {
+			return embeddedExpr{text: text}
 		}
 		return literal{text}
 	case p.accept("("):
@@ -260,4 +264,18 @@ func (p *parser) word(name string) expr {
 		m.varargs, m.kwargs = m.varargs || name == "varargs", m.kwargs || name == "kwargs"
 	}
 	return nameExpr{name}
+}
+
+// embed marks the strings among a lookup's terms for templating.
+func embed(terms []expr) {
+	for i, term := range terms {
+		switch term := term.(type) {
+		case embeddedExpr:
+			terms[i] = embeddedExpr{term.text, true}
+		case listExpr:
+			embed(term.items)
+		case dictExpr:
+			embed(term.pairs)
+		}
+	}
 }

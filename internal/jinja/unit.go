@@ -12,11 +12,11 @@ type unit struct {
 	*Evaluator
 	root *frame
 	// variables holds the private copies of the lists and dicts used so far.
-	variables Dict
-	pos       Pos
-	isFile    bool
-	syntax    Syntax
-	loader    Loader
+	variables           Dict
+	pos                 Pos
+	isFile, isCondition bool
+	syntax              Syntax
+	loader              Loader
 	// blocks holds each block's versions, from the child's to the base's.
 	blocks map[string][]block
 	// extends is set once the template has named a parent; what it prints to dropped is then lost.

@@ -19,6 +19,7 @@ import (
 	"labctl/internal/ansible/templar"
 	"labctl/internal/ansible/vars"
 	"labctl/internal/ansible/vault"
+	"labctl/internal/ansible/version"
 	"labctl/internal/ansible/yaml"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
@@ -88,8 +89,10 @@ func New(ctx context.Context, o Options) (*Runner, error) {
 
 func (r *Runner) templarEnv() *templar.Env {
 	return &templar.Env{
-		Decrypt: r.YAML.Decrypt,
-		Warn:    r.Report.Warn,
+		Decrypt:          r.YAML.Decrypt,
+		Warn:             r.Report.Warn,
+		Managed:          r.Config.AnsibleManaged,
+		TruthyConditions: r.Config.AllowBrokenConditionals || r.Config.Version.Has(version.HasTruthyConditionals),
 		Deprecate: func(err error) {
 			if r.Config.DeprecationWarnings {
 				r.Report.Warn(err)

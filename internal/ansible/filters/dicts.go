@@ -68,7 +68,7 @@ func combine(c *call) (value, error) {
 		}
 		for _, layer := range layers {
 			if layer != nil {
-				merged = m.dicts(merged, c.Mapping(c.Plained(layer)))
+				merged = m.dicts(merged, c.Mapping(layer), 0)
 			}
 		}
 	}
@@ -81,21 +81,26 @@ type merger struct {
 	lists     string
 }
 
-func (m merger) dicts(low, high *jinja.Dict) *jinja.Dict {
-	if jinja.Equal(low, high) {
+func (m merger) dicts(low, high *jinja.Dict, depth int) *jinja.Dict {
+	if depth > 200 {
+		m.Failf("the dictionaries are nested too deeply")
+	}
+	if m.Failed() {
 		return high
+	}
+	if low.Len() == high.Len() {
+		if same, err := m.Holds("==", low, high); same && err == nil {
+			return high
+		}
 	}
 	merged := low.Clone()
 	for _, entry := range high.Entries() {
-		switch under := low.Value(entry.Key).(type) {
-		case *jinja.Dict:
-			if over, ok := entry.Value.(*jinja.Dict); ok && m.recursive {
-				entry.Value = m.dicts(under, over)
-			}
-		case *jinja.List:
-			if over, ok := entry.Value.(*jinja.List); ok {
-				entry.Value = list(m.items(under.Items, over.Items))
-			}
+		m.Fail(jinja.Require(entry.Value))
+		switch under, over := low.Value(entry.Key), entry.Value; {
+		case m.recursive && jinja.IsMapping(under) && jinja.IsMapping(over):
+			entry.Value = m.dicts(m.Mapping(under), m.Mapping(over), depth+1)
+		case m.lists != "replace" && jinja.TypeName(under) == "list" && jinja.TypeName(over) == "list":
+			entry.Value = list(m.items(m.Each(m.Plained(under)), m.Each(m.Plained(over))))
 		}
 		merged.SetEntry(entry)
 	}
@@ -112,10 +117,8 @@ func (m merger) items(low, high []value) []value {
 		return low
 	case "append":
 		return slices.Concat(low, high)
-	case "prepend":
-		return slices.Concat(high, low)
 	}
-	return high
+	return slices.Concat(high, low)
 }
 
 func extract(c *call) (value, error) {

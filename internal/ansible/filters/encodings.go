@@ -9,6 +9,7 @@ import (
 	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"hash"
 	"strings"
@@ -165,7 +166,11 @@ func htmlSafeJSON(c *call) (value, error) {
 
 func fromYAML(c *call) (value, error) {
 	if text, ok := c.Subject.(string); ok {
-		return yaml.Load([]byte(text), "", yaml.Options{Data: true})
+		documents, err := yaml.LoadAll([]byte(text), "", yaml.Options{Data: true})
+		if len(documents) > 1 {
+			err = errors.New("the text holds more than one document; use from_yaml_all")
+		}
+		return append(documents, nil)[0], err
 	}
 	return c.Subject, nil
 }

@@ -3,6 +3,7 @@ package filters
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -112,7 +113,7 @@ func follow(v, attribute, fallback value) value {
 
 // sortKey is what an item is compared by: an attribute, in lower case unless case_sensitive is set.
 func sortKey(c *call, item, attribute value) value {
-	key := c.Plained(follow(item, attribute, c.Arg("default")))
+	key := c.Plained(follow(item, attribute, nil))
 	if s, ok := key.(string); ok && !c.Bool("case_sensitive", false) {
 		return strings.ToLower(s)
 	}
@@ -143,67 +144,7 @@ func extreme(largest bool) run {
 	}
 }
 
-// A set holds plain values, also those that Python cannot hash.
-type set struct{ members jinja.Dict }
-
-func setOf(items []value) *set {
-	s := &set{}
-	for _, item := range items {
-		s.add(item)
-	}
-	return s
-}
-
-func (s *set) has(v value) bool { return s.members.Has(sortedDeep(v)) }
-
-// add reports whether v is new.
-func (s *set) add(v value) bool {
-	before := s.members.Len()
-	s.members.Set(sortedDeep(v), nil)
-	return s.members.Len() > before
-}
-
-// sortedDeep returns v with the keys of all its dicts in order.
-func sortedDeep(v value) value {
-	switch v := v.(type) {
-	case *jinja.Dict:
-		sorted := jinja.NewDict()
-		for key, item := range v.Sorted().All() {
-			sorted.Set(key, sortedDeep(item))
-		}
-		return sorted
-	case *jinja.List:
-		sorted := jinja.NewList()
-		for _, item := range v.Items {
-			sorted.Append(sortedDeep(item))
-		}
-		return sorted
-	}
-	return v
-}
-
-func unique(c *call) (value, error) {
-	var seen set
-	return list(slices.DeleteFunc(c.Each(c.Subject), func(item value) bool { return !seen.add(sortKey(c, item, c.Arg("attribute"))) })), nil
-}
-
-// setFilter keeps what is only in the subject, in both, or only in the argument.
-// Ansible promises no order; but it gives small integers in rising order, and people come to rely on that.
-func setFilter(onlyLeft, both, onlyRight bool) jinja.Func {
-	return plain("b", func(c *call) (value, error) {
-		a, b := c.Each(c.Subject), c.Each(c.Arg("b"))
-		left, right, seen := setOf(a), setOf(b), set{}
-		kept := slices.DeleteFunc(slices.Concat(a, b), func(item value) bool {
-			inLeft, inRight := left.has(item), right.has(item)
-			return !(both && inLeft && inRight || onlyLeft && !inRight || onlyRight && !inLeft) || !seen.add(item)
-		})
-		if !slices.ContainsFunc(kept, func(item value) bool { return jinja.TypeName(item) != "int" }) {
-			kept = c.SortBy(kept, false, c.Plained)
-		}
-		return list(kept), nil
-	})
-}
-
+// groupBy takes a default, but as in Ansible an item that lacks the attribute is still an error.
 func groupBy(c *call) (value, error) {
 	key := func(item value) value { return sortKey(c, item, c.Arg("attribute")) }
 	groups := jinja.NewList()
@@ -211,7 +152,7 @@ func groupBy(c *call) (value, error) {
 	for _, item := range c.SortBy(c.Each(c.Subject), false, key) {
 		if members == nil || !jinja.Equal(key(item), key(members.Items[0])) {
 			members = jinja.NewList()
-			groups.Append(jinja.Group(follow(item, c.Arg("attribute"), c.Arg("default")), members))
+			groups.Append(jinja.Group(follow(item, c.Arg("attribute"), nil), members))
 		}
 		members.Append(item)
 	}
@@ -232,12 +173,23 @@ func join(c *call) (value, error) {
 
 func sum(c *call) (total value, err error) {
 	total = c.Or("start", 0)
+	lost := 0.0 // to rounding; Python adds it back
 	for _, item := range c.Each(c.Subject) {
-		if total, err = c.Arithmetic("+", total, follow(item, c.Arg("attribute"), nil)); err != nil {
-			break
+		item = follow(item, c.Arg("attribute"), nil)
+		a, _ := jinja.Number(total)
+		b, _ := jinja.Number(item)
+		if total, err = c.Arithmetic("+", total, item); err != nil {
+			return nil, err
 		}
+		if math.Abs(a) < math.Abs(b) {
+			a, b = b, a
+		}
+		lost += a - (a + b) + b
 	}
-	return total, err
+	if f, ok := total.(float64); ok && !math.IsNaN(lost) {
+		return f + lost, nil
+	}
+	return total, nil
 }
 
 func mapEach(c *call) (value, error) {

@@ -100,7 +100,13 @@ func power(c *call) (value, error) {
 }
 
 func root(c *call) (value, error) {
-	return finite(math.Pow(c.AsFloat(c.Subject), 1/c.AsFloat(c.Or("base", 2))))
+	x, base := c.AsFloat(c.Subject), c.AsFloat(c.Or("base", 2))
+	r := math.Pow(x, 1/base)
+	if whole := math.Round(r); x > 0 && math.Pow(whole, base) == x {
+		// math.Pow may be wrong in the last digit. Python is off only by as much as the float 1/base is.
+		r = math.FMA(whole, math.FMA(1/base, base, -1)/base*math.Log(x), whole)
+	}
+	return finite(r)
 }
 
 func logarithm(c *call) (value, error) {

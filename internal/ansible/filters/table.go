@@ -95,7 +95,7 @@ var Filters = sync.OnceValue(func() map[string]jinja.Func {
 		"path_join":            plain("", pathJoin),
 		"permutations":         lazy("r?", arrangements(true)),
 		"pow":                  plain("y", power),
-		"pprint":               plain("", func(c *call) (value, error) { return prettyPrint(c.Subject), nil }),
+		"pprint":               plain("", func(c *call) (value, error) { return jinja.Repr(c.Subject), nil }),
 		"product":              lazy("* **", product),
 		"quote":                plain("", shellQuote),
 		"random":               lazy("start? step? seed?", random),

@@ -222,31 +222,3 @@ func comment(c *call) (value, error) {
 	}
 	return strings.Join(lines, newline), nil
 }
-
-// prettyPrint is Python's pprint: containers that do not fit in 80 columns get a line for each item.
-func prettyPrint(v value) string { return pretty(sortedDeep(v), 0, 0) }
-
-// pretty writes a value that starts at a column and has closers more characters after it.
-func pretty(v value, column, closers int) string {
-	flat := jinja.Repr(v)
-	dict, isDict := v.(*jinja.Dict)
-	items, _ := jinja.Items(v)
-	if isDict {
-		items = dict.Keys()
-	}
-	if len(items) == 0 || column+utf8.RuneCountInString(flat)+closers <= 80 {
-		return flat
-	}
-	parts := make([]string, len(items))
-	for i, item := range items {
-		after := 1
-		if i == len(items)-1 {
-			after += closers
-		}
-		if isDict {
-			parts[i], item = jinja.Repr(item)+": ", dict.Value(item)
-		}
-		parts[i] += pretty(item, column+1+utf8.RuneCountInString(parts[i]), after)
-	}
-	return flat[:1] + strings.Join(parts, ",\n"+strings.Repeat(" ", column+1)) + flat[len(flat)-1:]
-}

@@ -1,6 +1,7 @@
 package templar
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -40,7 +41,7 @@ func (t Templar) renderFile(e *jinja.Evaluator, path string, options FileOptions
 	if err != nil {
 		return nil, err
 	}
-	scope := fileScope{Scope: e.Scope(), FileOptions: options, path: path}
+	scope := fileScope{Scope: e.Scope(), FileOptions: options, path: path, managed: cmp.Or(t.env().Managed, "Ansible managed")}
 	return e.With(scope).Render(source, options.Syntax, t.loader(filepath.Dir(path)))
 }
 
@@ -137,7 +138,7 @@ func (e notFound) Error() string {
 type fileScope struct {
 	jinja.Scope
 	FileOptions
-	path string
+	path, managed string
 }
 
 func (s fileScope) Names() []string { return slices.Concat(s.Scope.Names(), s.Vars.Names()) }
@@ -169,7 +170,7 @@ func (s fileScope) Lookup(name string) (jinja.Value, bool) {
 	}
 	v, ok := s.Scope.Lookup(name)
 	if !ok && name == "ansible_managed" {
-		return "Ansible managed", true
+		return s.managed, true
 	}
 	return v, ok
 }

@@ -1,6 +1,7 @@
 package templar
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,7 +15,7 @@ import (
 
 type lookupPlugin struct {
 	run func(l *lookup) []jinja.Value
-	// lazy lookups take terms that are not yet evaluated, and may be undefined.
+	// In a with_ loop, lazy lookups take terms that are not yet evaluated, and may be undefined.
 	lazy bool
 }
 
@@ -62,7 +63,7 @@ func (l *lookup) run(name string) ([]jinja.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !plugin.lazy {
+	if !plugin.lazy || l.action == "" {
 		l.terms, _ = jinja.Items(l.Plained(jinja.NewList(l.terms...)))
 	}
 	if l.Failed() {
@@ -136,8 +137,8 @@ func (t Templar) Loop(name string, terms jinja.Value, action string, at jinja.Po
 	e := t.evaluator()
 	v, err := e.Call(jinja.Func{Run: func(c *jinja.Call) (jinja.Value, error) {
 		given := e.Lazy(terms)
-		l := &lookup{Call: c, templar: t, terms: []jinja.Value{given}, action: action}
-		if slices.Contains([]string{"list", "tuple", "range"}, jinja.TypeName(given)) {
+		l := &lookup{Call: c, templar: t, terms: []jinja.Value{given}, action: cmp.Or(action, "task")}
+		if _, isList := jinja.Items(given); isList {
 			l.terms = c.Each(given)
 		}
 		results, err := l.run(name)
@@ -180,7 +181,7 @@ func (l *lookup) number(name string, fallback int) int {
 func (l *lookup) eachTerm(options string, f func(words string) []jinja.Value) (results []jinja.Value) {
 	given := l.Named
 	for _, term := range l.terms {
-		pairs, words, err := keyvalue.Parse(jinja.Str(term), nil)
+		pairs, words, err := keyvalue.Parse(l.AsString(term), nil)
 		l.Fail(err)
 		l.Named = given.Clone()
 		for _, pair := range pairs {

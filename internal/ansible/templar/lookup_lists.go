@@ -46,10 +46,7 @@ func (l *lookup) lists() (lists [][]jinja.Value) {
 		l.Failf("it needs at least one list")
 	}
 	for _, term := range l.terms {
-		if jinja.TypeName(term) == "range" {
-			term = jinja.NewList(l.Each(term)...)
-		}
-		lists = append(lists, asList(term))
+		lists = append(lists, l.Each(term))
 	}
 	return lists
 }

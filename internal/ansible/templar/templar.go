@@ -18,6 +18,10 @@ type Env struct {
 	Hosts func(pattern string) ([]string, error)
 	// Config returns a setting by a name such as DEFAULT_FORKS.
 	Config func(name string) (jinja.Value, bool)
+	// TruthyConditions judges conditionals as before 2.19: braces in them are templated first, and any result counts by its truth.
+	TruthyConditions bool
+	// Managed replaces the default text of ansible_managed.
+	Managed string
 	// Command prepares a shell command for a lookup.
 	Command func(script, dir string) *exec.Cmd
 }
@@ -113,7 +117,8 @@ func (t Templar) Condition(v jinja.Value, at jinja.Pos) (bool, error) {
 	text, isText := jinja.Text(v)
 	text = strings.TrimSpace(text)
 	var err error
-	if isAllTemplate(text) {
+	truthy := t.env().TruthyConditions
+	if isAllTemplate(text) || truthy && jinja.IsTemplate(text) {
 		if v, err = t.Template(v); err != nil {
 			return false, jinja.At(at, err)
 		}
@@ -122,15 +127,22 @@ func (t Templar) Condition(v jinja.Value, at jinja.Pos) (bool, error) {
 		}
 	}
 	if v == nil || isText && strings.TrimSpace(text) == "" {
+		if truthy {
+			return true, nil
+		}
 		return false, jinja.At(at, jinja.NewError(jinja.Failed, "Empty conditional expressions are not allowed.", "Write a condition, or remove the keyword."))
 	}
 	if isText {
-		if v, err = t.Expression(text, at); err != nil {
-			return false, fmt.Errorf("Error while evaluating conditional: %w", err)
+		e := t.evaluator()
+		if v, err = e.Condition(text, at); err == nil {
+			v, err = e.Final(v)
+		}
+		if err != nil {
+			return false, fmt.Errorf("Error while evaluating conditional: %w", jinja.At(at, err))
 		}
 	}
-	if result, ok := v.(bool); ok {
-		return result, nil
+	if _, ok := v.(bool); ok || truthy {
+		return jinja.Truthy(v), nil
 	}
 	return false, jinja.At(at, notBoolean(v, isText))
 }

@@ -30,6 +30,8 @@ var (
 	DumpsEndingsAsTuple = Behaviour{oldest, 18}
 	// DumpsGalaxyServers: ansible-config dump ends with GALAXY_SERVERS.
 	DumpsGalaxyServers = Behaviour{18, newest}
+	// HasTruthyConditionals: a conditional need not give a boolean, and may hold {{ }}.
+	HasTruthyConditionals = Behaviour{oldest, 18}
 	// NamesJSONProfile: ansible-inventory --list has _meta.profile.
 	NamesJSONProfile = Behaviour{19, newest}
 )

@@ -2,6 +2,7 @@ package yaml
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -39,7 +40,8 @@ func Dump(v jinja.Value, options DumpOptions) string {
 	} else if options.Width <= 2*options.Indent {
 		options.Width = 80
 	}
-	d := &dumper{DumpOptions: options, afterSpace: true, inIndent: true}
+	d := &dumper{DumpOptions: options, afterSpace: true, inIndent: true, anchors: map[jinja.Value]string{}, written: map[jinja.Value]bool{}}
+	d.nameAnchors(v, map[jinja.Value]bool{})
 	if d.ExplicitStart {
 		d.mark("---")
 	}
@@ -57,6 +59,44 @@ type dumper struct {
 	column int
 	// afterSpace: no space is needed before the next word. inIndent: the line holds only spaces and dashes.
 	afterSpace, inIndent bool
+	// anchors names the lists and dicts that occur more than once.
+	anchors map[jinja.Value]string
+	written map[jinja.Value]bool
+}
+
+func isShareable(v jinja.Value) bool {
+	switch v.(type) {
+	case *jinja.List, *jinja.Dict:
+		return true
+	}
+	return false
+}
+
+func (d *dumper) nameAnchors(v jinja.Value, seen map[jinja.Value]bool) {
+	if isShareable(v) {
+		if seen[v] {
+			d.anchors[v] = cmp.Or(d.anchors[v], fmt.Sprintf("id%03d", len(d.anchors)+1))
+			return
+		}
+		seen[v] = true
+	}
+	_, items := d.children(v)
+	for _, item := range items {
+		d.nameAnchors(item, seen)
+	}
+}
+
+// children returns a list's items, or a dict in the order of writing and its values.
+func (d *dumper) children(v jinja.Value) (dict *jinja.Dict, items []jinja.Value) {
+	dict, isDict := v.(*jinja.Dict)
+	if isDict && !d.KeepOrder {
+		dict = dict.Sorted()
+	}
+	items, _ = jinja.Items(v)
+	for _, value := range dict.All() {
+		items = append(items, value)
+	}
+	return dict, items
 }
 
 // place is where a node stands. The indent is that of what holds it, and -1 at the top.
@@ -100,19 +140,20 @@ func (d *dumper) bullet(indent int, sign string) {
 }
 
 func (d *dumper) node(v jinja.Value, at place) {
-	dict, isDict := v.(*jinja.Dict)
-	items, isList := jinja.Items(v)
+	dict, items := d.children(v)
+	_, isList := jinja.Items(v)
+	isDict := dict != nil
 	if !isDict && !isList {
 		d.scalar(v, at)
 		return
 	}
-	if isDict {
-		if !d.KeepOrder {
-			dict = dict.Sorted()
+	if isShareable(v) && d.anchors[v] != "" {
+		if d.written[v] {
+			d.mark("*" + d.anchors[v])
+			return
 		}
-		for _, value := range dict.All() {
-			items = append(items, value)
-		}
+		d.written[v] = true
+		d.mark("&" + d.anchors[v])
 	}
 	if at.inFlow || len(items) == 0 || d.Flow == Flow || d.Flow == Mixed && d.Quote == 0 && onlyScalars(items) {
 		d.flow(dict, items, max(at.indent, 0)+d.Indent)

@@ -17,3 +17,5 @@ users:
   - {name: cy, uid: 1002, admin: true, team: ops, groups: [a, b]}
   - {name: al, uid: 1000, admin: false, team: dev, shell: zsh, groups: []}
   - {name: Bo, uid: 1001, admin: true, team: Dev, groups: [c]}
+search: {files: ["{{ nope }}.yml", note], paths: [files]}
+names: ["{{ nope }}.yml", files/note]
