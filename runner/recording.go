@@ -88,6 +88,7 @@ func (s *Session) record(ctx context.Context, node string, command wire.Command,
 		copied.Events = slices.Clone(run.Events)
 		transcript.Runs = append(transcript.Runs, copied)
 	}
+	s.history = append(s.history, transcript.Runs...)
 	var limit limitError
 	var fault *wire.Fault
 	switch {

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"labctl/internal/check"
+	"labctl/internal/event"
 	"labctl/internal/inside"
 	"labctl/internal/machine"
 	"labctl/internal/remote"
@@ -23,6 +24,7 @@ type Session struct {
 	machines []machine.Machine
 	nodes    map[string]*remote.Node
 	briefing wire.Briefing
+	history  []event.Run
 	endTurn  func()
 
 	mu        sync.Mutex
@@ -129,6 +131,9 @@ func (s *Session) Names() []string { return s.lab.NodeNames() }
 
 // Node returns the connection to a node's agent, or nil if the lab has no such node.
 func (s *Session) Node(name string) *remote.Node { return s.nodes[name] }
+
+// History lists every run of a tool in a step, a before command or a probe so far.
+func (s *Session) History() []event.Run { return s.history }
 
 // lost returns an error if any node has stopped answering.
 func (s *Session) lost() error {

@@ -29,8 +29,11 @@ var Table = map[string]Kind{
 	"idempotent": {func() Spec { return new(idempotent) }, "The step's run, judged as a second run: it changes nothing, whatever it reports."},
 	"inventory":  {func() Spec { return new(inventory) }, "The merged inventory that the step's last Ansible command loaded: its groups, a pattern's hosts, its files."},
 	"json":       {func() Spec { return new(jsonQuery) }, "A jq query over a JSON file."},
+	"order":      {func() Spec { return new(order) }, "The order in which tofu created or destroyed resources, and that the graph forces it."},
 	"output":     {func() Spec { return new(output) }, "The text that the step's own command printed. A script can print anything."},
+	"plan":       {func() Spec { return new(plan) }, "A plan of tofu's, the step's last or a saved one: its mode, refresh and actions."},
 	"recap":      {func() Spec { return new(recap) }, "A node's line in the recap of the step's last playbook run."},
+	"state":      {func() Spec { return new(state) }, "A state file that tofu wrote: its addresses, and its serial and lineage against an earlier step's."},
 	"task":       {func() Spec { return new(task) }, "The outcome of a task or handler on a node, in the step's last playbook run."},
 	"variable":   {func() Spec { return new(variable) }, "A variable on a host: its value, the place that won, and the places that it beat."},
 }

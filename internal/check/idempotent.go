@@ -108,6 +108,9 @@ func (c *idempotent) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 			return fail("The second run did not finish. %s", second.Stopped)
 		}
 	}
+	if _, playbook := second.LastPlaybook(); playbook == nil && slices.ContainsFunc(second.Runs, ranTofu) {
+		return judgeEmptyPlan(second), nil
+	}
 	if verdict := c.judgePlaybook(second); !verdict.Passed {
 		return verdict, nil
 	}

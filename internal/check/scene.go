@@ -28,6 +28,8 @@ type Scene struct {
 type Nodes interface {
 	Names() []string // control first
 	Node(name string) *remote.Node
+	// History lists every run of a built-in tool so far, those of before commands and checks too.
+	History() []event.Run
 	// Probe runs a lab's command, as root on a node or as the learner on control, with Stderr apart.
 	Probe(ctx context.Context, node, script string) (*event.Transcript, error)
 }

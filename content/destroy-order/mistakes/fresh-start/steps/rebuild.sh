@@ -1,0 +1,2 @@
+rm terraform.tfstate
+tofu apply -auto-approve

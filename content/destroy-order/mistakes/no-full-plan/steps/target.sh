@@ -1,0 +1,1 @@
+tofu destroy -target=local_file.database -auto-approve

@@ -1,0 +1,2 @@
+tofu plan -out=destroy.tfplan
+tofu show -json destroy.tfplan | jq -r '.resource_changes[] | select(.change.actions == ["delete"]) | .name'

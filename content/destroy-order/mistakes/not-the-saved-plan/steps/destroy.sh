@@ -1,0 +1,1 @@
+tofu destroy -auto-approve

@@ -1,0 +1,1 @@
+jq '.serial += 1' terraform.tfstate > new && mv new terraform.tfstate

@@ -1,0 +1,2 @@
+tofu apply destroy.tfplan
+ls out

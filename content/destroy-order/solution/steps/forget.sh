@@ -1,0 +1,3 @@
+rm terraform.tfstate terraform.tfstate.backup
+tofu destroy -auto-approve
+ls out

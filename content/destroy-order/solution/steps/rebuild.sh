@@ -1,0 +1,2 @@
+tofu apply -auto-approve
+jq -c '{serial, lineage}' terraform.tfstate

@@ -1,0 +1,2 @@
+tofu destroy -target=local_file.database -auto-approve
+tofu plan

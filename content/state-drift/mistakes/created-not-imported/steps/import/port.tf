@@ -1,0 +1,5 @@
+# The firewall already allows port 8443, which someone once drew from 8000 to 8999.
+resource "random_integer" "port" {
+  min = 8000
+  max = 8999
+}

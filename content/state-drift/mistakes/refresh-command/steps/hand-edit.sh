@@ -1,0 +1,2 @@
+tofu refresh
+tofu plan -refresh-only

@@ -1,0 +1,1 @@
+tofu state rm local_file.conf

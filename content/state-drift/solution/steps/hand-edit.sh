@@ -1,0 +1,3 @@
+tofu plan -refresh-only
+cat app.conf
+tofu state list

@@ -1,0 +1,2 @@
+tofu apply -auto-approve
+tofu state show random_integer.port

@@ -1,0 +1,2 @@
+tofu apply -auto-approve
+cat app.conf

@@ -1,0 +1,2 @@
+ls *.conf
+tofu plan
