@@ -55,7 +55,7 @@ func (s *session) applyOrDestroy(destroy bool) int {
 	s.pending = slices.DeleteFunc(s.pending, func(d *hcl.Diagnostic) bool {
 		return diag.Is(d, diag.Provisional) || d.Summary == "Check block assertion failed" && r.plan.Mode == plans.Normal
 	})
-	return s.carryOut(r, f.destroy)
+	return s.carryOut(r, destroy)
 }
 
 func (s *session) confirm(mode plans.Mode) bool {
@@ -132,7 +132,7 @@ func (s *session) sameVariables(root *config.Module, plan *plans.Plan) bool {
 		if value, set := plan.Variables[name]; set {
 			planned, _ = v.Accept(value.Value, nil)
 		}
-		if given, _ = v.Accept(given, nil); !providers.Same(given, planned) {
+		if given, diags := v.Accept(given, nil); diags != nil || !providers.Same(given, planned) {
 			ok = s.keep(diag.Error(nil, s.style.Pick("Mismatch between input and plan variable value", "Can't change variable when applying a saved plan"),
 				"A saved plan holds its own variables, and %s has another value there. Leave out -var and -var-file, or plan again.", name))
 		}

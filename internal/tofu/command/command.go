@@ -33,7 +33,7 @@ func commands() []command {
 		{"output", "[NAME]", "Print the outputs in the state", (*session).output, ""},
 		{"console", "", "Evaluate expressions", (*session).console, "plan"},
 		{"fmt", "[PATH...]", "Rewrite files in the standard layout", (*session).format, ""},
-		{"graph", "", "Print the dependency graph in DOT", (*session).graph, "plan"},
+		{"graph", "", "Print the dependency graph in DOT", (*session).graph, "plan draw-cycles verbose module-depth"},
 		{"import", "ADDRESS ID", "Bind an existing object to an address", (*session).importObject, "config"},
 		{"taint", "ADDRESS", "Mark an instance for replacement", func(s *session) int { return s.taint(true) }, ""},
 		{"untaint", "ADDRESS", "Take that mark away", func(s *session) int { return s.taint(false) }, ""},

@@ -52,7 +52,9 @@ func (s *session) init() int {
 	}
 	state := states.New()
 	if f.backend {
-		s.printf("\n%s\n", s.style.Paint(render.Bold, "Initializing the backend..."))
+		if !s.style.Terraform {
+			s.printf("\n%s\n", s.style.Paint(render.Bold, "Initializing the backend..."))
+		}
 		if !s.initBackend(root, f) {
 			return 1
 		}
@@ -64,6 +66,9 @@ func (s *session) init() int {
 	}
 	if f.get && !s.installModules(root, f.upgrade) || !s.initProviders(root, state, f) {
 		return 1
+	}
+	if f.backend && s.style.Terraform {
+		s.printf("\n%s\n", s.style.Paint(render.Bold, "Initializing the backend..."))
 	}
 	s.flush()
 	s.printf("\n%s\n\n", s.style.Paint(render.Success, s.style.Product+" has been successfully initialized!"))

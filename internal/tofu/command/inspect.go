@@ -37,15 +37,15 @@ func (s *session) validate() int {
 		}
 	}
 	root, ok := s.load()
-	if ok {
-		_, ok = s.validEngine(root, states.New())
+	if ok = ok && s.installed(root, states.New()); ok {
+		_, ok = s.validEngine(root)
 	}
 	switch warned := len(s.pending) > 0; {
 	case *asJSON:
 		s.printJSON(jsonout.Validation(s.take(), s.loader.Files), true)
 	case ok && warned:
 		s.flush()
-		s.printf("\n%s The configuration is valid, but there were some\nvalidation warnings as shown above.\n\n", s.style.Paint(render.Success, "Success!"))
+		s.printf("\n%s The configuration is valid, but there were some validation warnings\nas shown above.\n\n", s.style.Paint(render.Success, "Success!"))
 	case ok:
 		s.printf("%s The configuration is valid.\n", s.style.Paint(render.Success, "Success!"))
 	}
@@ -209,12 +209,11 @@ func (s *session) output() int {
 
 func (s *session) graph() int {
 	kind := s.flags.String("type", "", "with plan, draw every node")
-	s.ignore("draw-cycles", "verbose", "module-depth=")
 	s.variableFlags()
 	if !s.parse(0, 0) {
 		return s.status
 	}
-	if *kind != "" && *kind != "plan" {
+	if *kind != "" && (*kind != "plan" || s.style.Terraform) {
 		return s.fail(diag.Unsupported(nil, "graph -type="+*kind, ""))
 	}
 	root, ok := s.load()
@@ -225,7 +224,7 @@ func (s *session) graph() int {
 	if i := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return d.Severity == hcl.DiagError }); i >= 0 && (s.style.Terraform || !strings.HasPrefix(diags[i].Summary, "Cycle")) {
 		return s.fail(diags)
 	}
-	if s.style.Terraform && *kind == "" {
+	if s.style.Terraform {
 		s.printf("%s", render.ResourceGraph(e))
 	} else {
 		s.printf("%s", render.PlanGraph(e))

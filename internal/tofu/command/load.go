@@ -52,6 +52,9 @@ func (s *session) backend(root *config.Module) (*config.Backend, bool) {
 		return recorded.Settings, true
 	}
 	summary := fmt.Sprintf(`Backend initialization required, please run "%s init"`, s.style.Command)
+	if recorded != nil && root.Backend != nil {
+		summary = strings.Replace(summary, ",", ":", 1)
+	}
 	return nil, s.keep(diag.Error(nil, summary, "The backend block is new, changed or gone, and it decides where the state is."))
 }
 
@@ -128,14 +131,11 @@ func (s *session) selections() map[string]string {
 }
 
 func (s *session) newEngine(root *config.Module) (*engine.Engine, hcl.Diagnostics) {
-	return engine.New(engine.Host{Dialect: s.style.Dialect, Workspace: workdir.Workspace(), StartDir: s.startDir, Report: s.report, Busy: &s.busy}, root)
+	return engine.New(engine.Host{Dialect: s.style.Dialect, Workspace: workdir.Workspace(), StartDir: s.startDir, GivenAt: s.givenAt, Report: s.report, Busy: &s.busy}, root)
 }
 
-// validEngine returns the engine of a configuration that is valid and initialised.
-func (s *session) validEngine(root *config.Module, state *states.State) (*engine.Engine, bool) {
-	if !s.installed(root, state) {
-		return nil, false
-	}
+// validEngine returns the engine of a configuration, if that is valid.
+func (s *session) validEngine(root *config.Module) (*engine.Engine, bool) {
 	e, diags := s.newEngine(root)
 	return e, s.keep(diags) && s.keep(e.Validate(s.ctx))
 }
@@ -202,7 +202,11 @@ func (s *session) openPath(path string, lock bool) (_ opened, ok bool) {
 	}
 	if o.State, err = o.store.Read(); err != nil {
 		o.close()
-		return o, s.keep(diag.Error(&hcl.Range{Filename: path}, "Unsupported state file format", "%s cannot be read: %v. It has not been changed; %[1]s.backup may hold the state before it.", path, err))
+		summary := "Unsupported state file format"
+		if lock && s.state.lock {
+			summary = "Error acquiring the state lock" // the real tools read the file as they lock it
+		}
+		return o, s.keep(diag.Error(&hcl.Range{Filename: path}, summary, "%s cannot be read: %v. It has not been changed; %[1]s.backup may hold the state before it.", path, err))
 	}
 	return o, true
 }

@@ -137,11 +137,14 @@ func (s *session) makePlan(f *planFlags) (r run, ok bool) {
 }
 
 func (s *session) planWith(root *config.Module, state opened, options plans.Options) (*engine.Engine, *plans.Plan) {
-	e, ok := s.validEngine(root, state.State)
-	if !ok {
+	if !s.installed(root, state.State) {
 		return nil, nil
 	}
 	variables, ok := s.variableValues(root, false)
+	if !ok {
+		return nil, nil
+	}
+	e, ok := s.validEngine(root)
 	if !ok {
 		return nil, nil
 	}

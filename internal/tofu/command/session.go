@@ -48,6 +48,8 @@ type session struct {
 	compactWarnings bool
 	state           stateFlags
 	variables       []variableFlag
+	givenAt         map[string]hcl.Range
+	undeclared      int // names in variable files
 
 	pending hcl.Diagnostics // not yet shown
 	shown   map[string]bool
@@ -58,7 +60,7 @@ type session struct {
 func newSession(ctx context.Context, call tool.Call) *session {
 	d := dialect.Of(call.Name)
 	s := &session{ctx: ctx, call: call, flags: flag.NewFlagSet("", flag.ContinueOnError), loader: config.NewLoader(d),
-		style: render.Style{Dialect: d, Colour: bool(term.For(call.Stdout))}, shown: map[string]bool{}, state: stateFlags{lock: true}}
+		style: render.Style{Dialect: d, Colour: bool(term.For(call.Stdout))}, shown: map[string]bool{}, givenAt: map[string]hcl.Range{}, state: stateFlags{lock: true}}
 	s.stdin = bufio.NewReader(cmp.Or(call.Stdin, io.Reader(strings.NewReader(""))))
 	s.startDir, _ = os.Getwd() // only path.cwd needs it
 	input, err := strconv.ParseBool(os.Getenv("TF_INPUT"))
@@ -174,8 +176,11 @@ func (s *session) ask(question string, description ...string) (string, error) {
 		s.printf("\n")
 	}
 	s.printf("  %s ", s.style.Paint(render.Bold, "Enter a value:"))
-	defer s.printf("\n")
-	return s.readLine()
+	answer, err := s.readLine()
+	if err == nil {
+		s.printf("\n")
+	}
+	return answer, err
 }
 
 // keep holds diagnostics for flush, and reports whether the command may go on.

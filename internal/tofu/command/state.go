@@ -271,7 +271,9 @@ func (s *session) statePush() int {
 	case pushed.Serial == state.Serial:
 		return s.complain("Failed to write state: cannot overwrite existing state with serial %d with a different state that has the same serial", state.Serial)
 	}
-	pushed.Serial++
+	if pushed.Serial++; !s.style.Terraform {
+		pushed.Serial++ // OpenTofu writes twice
+	}
 	if err := state.store.Replace(pushed); err != nil {
 		return s.trouble("Failed to save state", err)
 	}

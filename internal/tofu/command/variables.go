@@ -112,29 +112,30 @@ func (s *session) readVariables(root *config.Module, path string, settings map[s
 			settings[attribute.Name] = setting{attribute: attribute}
 			continue
 		}
-		s.keep(diag.Warning(nil, "Value for undeclared variable", "%s:%d sets %q, but no variable block has that name.%s",
-			path, attribute.Range.Start.Line, attribute.Name, suggest.Hint(attribute.Name, config.Names(root.Variables))))
+		switch s.undeclared++; s.undeclared {
+		case 1, 2:
+			s.keep(diag.Warning(nil, "Value for undeclared variable", "%s:%d sets %q, but no variable block has that name.%s",
+				path, attribute.Range.Start.Line, attribute.Name, suggest.Hint(attribute.Name, config.Names(root.Variables))))
+		case 3:
+			s.keep(diag.Warning(nil, "Values for undeclared variables", "There are more, starting with %q in %s.", attribute.Name, path))
+		}
 	}
 	return s.keep(diags)
 }
 
-// evaluate gives a setting's value, and checks it against the variable's type while its place is known.
+// evaluate gives a setting's value, and notes where in a file it was given.
 func (s *session) evaluate(v *config.Variable, given setting) (cty.Value, bool) {
-	value, at := cty.StringVal(given.text), &v.Range
+	value := cty.StringVal(given.text)
 	var diags hcl.Diagnostics
 	if given.attribute != nil {
 		value, diags = given.attribute.Expr.Value(nil)
-		at = given.attribute.Expr.Range().Ptr()
+		s.givenAt[v.Name] = given.attribute.Expr.Range()
 	} else if !v.Literal() {
 		var expr hcl.Expression
 		if expr, diags = s.loader.ParseExpression("<value for var."+v.Name+">", given.text); !diags.HasErrors() {
 			value, diags = expr.Value(nil)
 		}
 	}
-	if !s.keep(diags) {
-		return value, false
-	}
-	_, diags = v.Accept(value, at)
 	return value, s.keep(diags)
 }
 

@@ -143,6 +143,7 @@ type Removal struct {
 type Import struct {
 	Block           string // the resource block that To is in
 	To, ID, ForEach hcl.Expression
+	Keys            []hcl.Expression // those in To that must be evaluated
 	Range           hcl.Range
 }
 

@@ -184,7 +184,7 @@ func (d *decoder) conditions(blocks hcl.Blocks, kind string) (conditions []Condi
 			continue
 		}
 		test := content.Attributes["condition"].Expr
-		if len(test.Variables()) == 0 && kind != "validation" {
+		if len(test.Variables()) == 0 {
 			d.fail(test.Range(), "Invalid "+kind+" expression", "The condition refers to nothing, so it checks nothing.")
 		}
 		conditions = append(conditions, Condition{test, content.Attributes["error_message"].Expr})

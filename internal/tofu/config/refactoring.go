@@ -29,6 +29,9 @@ func (d *decoder) moved(block *hcl.Block) {
 	to, toOK := d.target(arguments["to"])
 	switch {
 	case !fromOK || !toOK:
+		if len(arguments) == 2 {
+			d.fail(block.DefRange, `Invalid "moved" address`, "from and to are addresses, without quotes.")
+		}
 	case from.IsModule() != to.IsModule():
 		d.fail(block.DefRange, `Invalid "moved" addresses`, "from and to must both be resources, or both be modules.")
 	default:
@@ -74,7 +77,11 @@ func (d *decoder) importBlock(block *hcl.Block) {
 		return
 	}
 	to := d.native(content.Attributes["to"].Expr)
-	traversal, diags := Traversal(to, func(hcl.Expression) (cty.Value, hcl.Diagnostics) { return cty.Zero, nil })
+	var keys []hcl.Expression
+	traversal, diags := Traversal(to, func(key hcl.Expression) (cty.Value, hcl.Diagnostics) {
+		keys = append(keys, key)
+		return cty.Zero, nil
+	})
 	if d.add(diags) {
 		return
 	}
@@ -86,7 +93,7 @@ func (d *decoder) importBlock(block *hcl.Block) {
 		d.fail(to.Range(), "Invalid import address", "Only a managed resource can be imported.")
 		return
 	}
-	d.module.Imports = append(d.module.Imports, Import{Block: addrs.Instance(target).Block(), To: to,
+	d.module.Imports = append(d.module.Imports, Import{Block: addrs.Instance(target).Block(), To: to, Keys: keys,
 		ID: content.Attributes["id"].Expr, ForEach: expression(content.Attributes["for_each"]), Range: block.DefRange})
 }
 

@@ -99,6 +99,13 @@ func (a *applier) persist(now bool) bool {
 
 func (a *applier) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bool) {
 	planned := a.changes[addr.String()]
+	if planned == nil && addr.Resource.Data {
+		// It was read and checked by the plan. The real tools record no outcome for that.
+		if len(n.Resource.Preconditions)+len(n.Resource.Postconditions) > 0 {
+			s.outcome(subject{kind: "resource", name: addr.Resource.String(), key: addr.Key}).Status = "unknown"
+		}
+		return stored(n, s, addr)
+	}
 	if !s.preconditions(n, addr) {
 		return cty.NilVal, false
 	}

@@ -40,7 +40,7 @@ func (s scope) check(c *config.Check) {
 		s.conditions(subject{kind: "check", name: "check." + c.Name, summary: "Check block assertion failed"}, c.Asserts)
 	}
 	if s.phase != validating {
-		diag.AsWarnings(s.diags[before:])
+		s.diags = append(s.diags[:before], diag.AsWarnings(s.diags[before:])...)
 	}
 }
 
@@ -92,6 +92,8 @@ func (s scope) failure(of subject, rule config.Condition, message cty.Value) hcl
 	if of.variable != nil {
 		if at = of.variable.Range; givenFor(s.module.config, of.variable.Name) != nil {
 			at = givenFor(s.module.config, of.variable.Name).Range()
+		} else if given, ok := s.GivenAt[of.variable.Name]; ok && s.module.config.Parent == nil {
+			at = given
 		}
 	}
 	diags := diag.As(diag.Quoted, diag.Error(&at, of.summary, "%s", text))
@@ -99,7 +101,7 @@ func (s scope) failure(of subject, rule config.Condition, message cty.Value) hcl
 	diags[0].EvalContext, _ = s.context(rule.Test)
 	// A plan that only looks, or that ends everything, is not held up by what it finds.
 	if of.variable == nil && s.options.Mode != plans.Normal {
-		diag.AsWarnings(diags)
+		return diag.AsWarnings(diags)
 	}
 	return diags
 }

@@ -27,6 +27,8 @@ type Host struct {
 	Dialect   dialect.Dialect
 	Workspace string
 	StartDir  string // path.cwd
+	// GivenAt has the place of each root variable's value that comes from a file.
+	GivenAt map[string]hcl.Range
 	// Report hears of each step on an object.
 	Report func(Progress)
 	// Busy is pointed at each expression in turn, and at nil during a wait, so that one that never ends can be named.
@@ -245,7 +247,7 @@ func (e *Engine) connect(key string, node *Node) {
 	case Resource:
 		for _, block := range e.Root.Imports {
 			if block.Block == node.Address {
-				need(e.Root, addrs.References(block.ID, block.ForEach, block.To))
+				need(e.Root, addrs.References(append([]hcl.Expression{block.ID, block.ForEach}, block.Keys...)...))
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"labctl/internal/tofu/addrs"
 	"labctl/internal/tofu/config"
 	"labctl/internal/tofu/diag"
+	"labctl/internal/tofu/graph"
 	"labctl/internal/tofu/marks"
 	"labctl/internal/tofu/plans"
 	"labctl/internal/tofu/providers"
@@ -23,6 +24,7 @@ type planner struct {
 	*walk
 	plan      *plans.Plan
 	previous  *states.State
+	recorded  graph.Graph                // the dependencies between blocks in previous
 	movedFrom map[string]*addrs.Instance // by new address
 	byBlock   map[string][]*plans.Change
 	imports   map[string]map[string]importRequest // by block and address
@@ -36,16 +38,22 @@ func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[
 	p := &planner{walk: e.newWalk(ctx, planning, variables, plan.Prior, plan.Time), plan: plan, previous: previous,
 		movedFrom: map[string]*addrs.Instance{}, byBlock: map[string][]*plans.Change{}, imports: map[string]map[string]importRequest{}, traced: map[string]bool{}}
 	p.options, p.visit, p.output = options, p.instance, p.planOutput
+	p.recorded = graph.Graph{}
+	for _, object := range previous.Objects() {
+		for _, dependency := range object.Dependencies {
+			p.recorded.Connect(object.Addr.Block(), dependency)
+		}
+	}
 	if options.Partial() {
 		p.add(diag.Warning(nil, "Resource targeting is in effect", "This plan covers only part of the configuration. That is for getting out of trouble: afterwards, plan the whole again."))
 	}
-	if options.Mode == plans.Destroy && (options.SkipRefresh || previous.Len() == 0) {
-		p.phase, p.visit = reading, stored
-	}
 	if p.move() {
-		p.orphans(func(addr addrs.Instance) bool { return e.Nodes[addr.Block()] == nil })
-		p.run(e.Graph, e.selection(options), p.node)
-		p.orphans(func(addr addrs.Instance) bool { return p.done[addr.Block()] })
+		// A destroy plan walks the configuration only to refresh.
+		if options.Mode != plans.Destroy || !options.SkipRefresh && previous.Len() > 0 {
+			p.orphans(func(addr addrs.Instance) bool { return e.Nodes[addr.Block()] == nil })
+			p.run(e.Graph, e.selection(options), p.node)
+			p.orphans(func(addr addrs.Instance) bool { return p.done[addr.Block()] })
+		}
 		p.finish()
 	}
 	plan.Errored = p.diags.HasErrors()
@@ -103,7 +111,9 @@ func (p *planner) refresh(object states.Object) (cty.Value, bool) {
 			return value, false
 		}
 	}
-	progress.Done = true
+	if progress.Done = true; !exists {
+		progress.ID = ""
+	}
 	p.Report(progress)
 	drift := &plans.Change{Addr: object.Addr, MovedFrom: p.movedFrom[object.Addr.String()], Action: plans.NoOp, Before: plans.Value{Value: value}, After: plans.Value{Value: value}}
 	if !exists {
@@ -120,7 +130,7 @@ func (p *planner) refresh(object states.Object) (cty.Value, bool) {
 func (p *planner) orphans(chosen func(addrs.Instance) bool) {
 	for _, object := range p.state.Objects() {
 		addr := object.Addr
-		if !chosen(addr) || p.expanded[addr.String()] && object.Deposed == "" || p.phase == reading ||
+		if !chosen(addr) || p.expanded[addr.String()] && object.Deposed == "" ||
 			len(p.options.Targets) > 0 && !contains(p.options.Targets, addr) || contains(p.options.Excludes, addr) {
 			continue
 		}
@@ -216,19 +226,25 @@ func (p *planner) planDestruction() {
 	}
 	for name := range p.previous.Outputs {
 		n := p.Nodes["output."+name]
-		if !p.options.Partial() || n != nil && len(n.ancestors) > 0 && !slices.ContainsFunc(n.ancestors, func(block string) bool { return !doomed[block] }) {
+		if !p.options.Partial() || p.options.Targets != nil && n != nil && len(n.ancestors) > 0 && !slices.ContainsFunc(n.ancestors, func(block string) bool { return !doomed[block] }) {
 			p.dropOutput(name)
 		}
 	}
 }
 
 // dependenciesOf returns the blocks that an object needs, by its record or by the configuration.
-func (e *Engine) dependenciesOf(object states.Object) []string {
-	n := e.Nodes[object.Addr.Block()]
-	if n == nil {
-		return object.Dependencies
+// Where a dependency has been turned round, the record is what is true of the object.
+func (p *planner) dependenciesOf(object states.Object) []string {
+	block, dependencies := object.Addr.Block(), slices.Clone(object.Dependencies)
+	if n := p.Nodes[block]; n != nil {
+		for _, ancestor := range n.ancestors {
+			if !p.recorded[ancestor][block] {
+				dependencies = append(dependencies, ancestor)
+			}
+		}
 	}
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(object.Dependencies, n.ancestors))))
+	slices.Sort(dependencies)
+	return slices.Compact(dependencies)
 }
 
 func outputValue(value cty.Value, sensitive bool) plans.Value {

@@ -233,6 +233,7 @@ func (p *planner) dataSource(n *Node, s scope, addr addrs.Instance) (cty.Value, 
 		return value, ok
 	}
 	p.note(change)
+	p.state.Remove(states.Object{Addr: addr})
 	return change.After.Value, s.postconditions(n, addr, change.After.Value)
 }
 

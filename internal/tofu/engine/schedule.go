@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"labctl/internal/tofu/config"
 	"labctl/internal/tofu/graph"
 	"labctl/internal/tofu/plans"
@@ -28,7 +30,7 @@ func (e *Engine) schedule(plan *plans.Plan) schedule {
 		s.graph = s.graph.Clone()
 	}
 	// recorded has what each block's objects needed when they were made.
-	recorded, making := graph.Graph{}, map[string]bool{}
+	recorded, making := graph.Graph{}, map[string]*Node{}
 	for _, change := range plan.Changes {
 		block := change.Addr.Block()
 		if change.Action == plans.NoOp {
@@ -40,7 +42,7 @@ func (e *Engine) schedule(plan *plans.Plan) schedule {
 			}
 		}
 		if change.Action != plans.Delete && change.Action != plans.Forget {
-			making[block] = true
+			making[block] = e.Nodes[block]
 		}
 		if change.Action == plans.Delete || change.Action == plans.Forget || change.Action == plans.Replace {
 			key := block + early
@@ -51,21 +53,14 @@ func (e *Engine) schedule(plan *plans.Plan) schedule {
 			s.removals[key] = append(s.removals[key], change)
 		}
 	}
-	for block := range making {
-		for _, ancestor := range e.Nodes[block].ancestors {
-			if s.removals[ancestor+early] != nil || s.removals[ancestor+late] != nil {
-				recorded.Connect(block, ancestor)
-			}
-		}
-	}
 	s.sort(making, recorded)
 	return s
 }
 
 // sort adds the edges that removals need, and finds the order.
-func (s *schedule) sort(making map[string]bool, recorded graph.Graph) {
+func (s *schedule) sort(making map[string]*Node, recorded graph.Graph) {
 	var wishes [][2]string
-	exists := func(key string) bool { return making[key] || s.removals[key] != nil }
+	exists := func(key string) bool { return making[key] != nil || s.removals[key] != nil }
 	wish := func(after, before string) {
 		if exists(after) && exists(before) && after != before {
 			wishes = append(wishes, [2]string{after, before})
@@ -88,7 +83,11 @@ func (s *schedule) sort(making map[string]bool, recorded graph.Graph) {
 			wish(used+early, user+late)
 			wish(used, user+early)
 			wish(user+late, used)
-			// A user that stays changes after an early removal, and before a late one.
+		}
+	}
+	// A user that stays changes after an early removal, and before a late one.
+	for _, user := range config.Names(making) {
+		for _, used := range slices.Concat(recorded.Needs(user), making[user].ancestors) {
 			wish(user, used+early)
 			wish(used+late, user)
 		}

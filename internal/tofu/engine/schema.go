@@ -112,7 +112,11 @@ func (s scope) arguments(n *Node) (object providers.Object, sensitive []cty.Path
 			ok = s.fail(at, "Missing Configuration for Required Attribute", "%s must not be null.", argument.Name)
 		case null:
 		case !attribute.Required && !attribute.Optional:
-			ok = s.fail(at, "Invalid Configuration for Read-Only Attribute", "The provider sets %s. Remove this line.", argument.Name)
+			summary := "Invalid Configuration for Read-Only Attribute"
+			if n.Resource.Addr.Provider() == "terraform" {
+				summary = `"` + argument.Name + `" attribute is read-only`
+			}
+			ok = s.fail(at, summary, "The provider sets %s. Remove this line.", argument.Name)
 		case attribute.Deprecated != "":
 			s.add(diag.Warning(&at, "Attribute Deprecated", "%s", attribute.Deprecated))
 		}

@@ -117,12 +117,10 @@ func (s scope) resolve(ref addrs.Reference) (cty.Value, bool) {
 	switch ref.Subject() {
 	case "count.index":
 		return available(s.index, `Reference to "count" in non-counted context`, "count.index exists only in a block that has count.")
-	case "each.key", "each.value":
-		value := s.eachKey
-		if ref.Name == "value" {
-			value = s.eachValue
-		}
-		return available(value, `Reference to "each" in context without for_each`, "each exists only in a block that has for_each.")
+	case "each.key":
+		return available(s.eachKey, `Reference to "each" in context without for_each`, "each exists only in a block that has for_each.")
+	case "each.value":
+		return available(s.eachValue, "each.value cannot be used in this context", "each exists only in a block that has for_each.")
 	case "self":
 		return available(s.self, `Invalid "self" reference`, "self exists only in provisioner and postcondition blocks.")
 	case "path.module":

@@ -35,7 +35,7 @@ func (e *Engine) selection(o plans.Options) []string {
 	}
 	for key, n := range e.Nodes {
 		excluded := slices.ContainsFunc(n.ancestors, func(ancestor string) bool { return touches(o.Excludes, e.Nodes[ancestor]) })
-		if touches(o.Targets, n) || len(o.Excludes) > 0 && !excluded {
+		if touches(o.Targets, n) || len(o.Excludes) > 0 && n.Kind == Resource && !excluded {
 			keep(key)
 		}
 	}

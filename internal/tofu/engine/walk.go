@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -164,10 +165,32 @@ func (s scope) resource(n *Node) bool {
 		}
 		keys[i], ok = instance.key, ok && valid
 	}
-	if ok && known {
-		s.module.values[n.Resource.Addr.String()] = gather(n.Resource.Repetition, keys, values)
+	if !ok || !known {
+		return ok
 	}
-	return ok
+	if n.Resource.KeyKind() != addrs.Single {
+		if keys, values = dropAbsent(n, keys, values); len(keys) == 0 && s.phase == reading {
+			return true
+		}
+	} else if len(s.modules[n.Module]) > 1 && len(values) == 1 && !values[0].IsKnown() {
+		values[0] = cty.UnknownVal(n.schema.ObjectType()) // as the real tools have it when other module instances remain
+	}
+	s.module.values[n.Resource.Addr.String()] = gather(n.Resource.Repetition, keys, values)
+	return true
+}
+
+// dropAbsent leaves out the instances that have no object and will get none. A gap between indexes is unknown.
+func dropAbsent(n *Node, keys []addrs.Key, values []cty.Value) ([]addrs.Key, []cty.Value) {
+	for i := len(keys) - 1; i >= 0; i-- {
+		switch {
+		case values[i].Type() != cty.DynamicPseudoType:
+		case n.Resource.Count != nil && i < len(keys)-1:
+			values[i] = cty.UnknownVal(n.schema.ObjectType())
+		default:
+			keys, values = slices.Delete(keys, i, i+1), slices.Delete(values, i, i+1)
+		}
+	}
+	return keys, values
 }
 
 // stored gives an instance the value that the state has, or an unknown one.
@@ -206,7 +229,9 @@ func (s scope) input(v *config.Variable) bool {
 		}
 		at = expr.Range()
 	} else if given, ok := s.variables[v.Name]; ok && s.module.config.Parent == nil {
-		value = given.Value
+		if value = given.Value; s.GivenAt[v.Name].Filename != "" {
+			at = s.GivenAt[v.Name]
+		}
 	} else if s.module.config.Parent == nil && s.phase == validating || v.Required() {
 		value = cty.DynamicVal
 	}
@@ -242,7 +267,7 @@ func (s scope) evalOutput(o *config.Output) bool {
 		return false
 	}
 	root := s.module.config.Parent == nil
-	if root && !o.Sensitive && value.ContainsMarked() && s.phase != reading && s.phase != validating {
+	if root && !o.Sensitive && value.ContainsMarked() && s.phase != reading {
 		return s.fail(o.Range, "Output refers to sensitive values", "This value is made from a sensitive one. Add sensitive = true to the output to say that you mean to export it.")
 	}
 	if o.Sensitive {
@@ -254,9 +279,9 @@ func (s scope) evalOutput(o *config.Output) bool {
 	return true
 }
 
-// storeOutput records a root output. The state holds no null or unknown one.
+// storeOutput records a root output. A null one is dropped, and what is unknown is kept as null.
 func (w *walk) storeOutput(o *config.Output, value cty.Value) {
-	if value = marks.Strip(value); value.IsNull() || !value.IsKnown() {
+	if value = marks.Strip(value); value.IsNull() {
 		delete(w.state.Outputs, o.Name)
 		return
 	}

@@ -27,7 +27,7 @@ func Plan(plan *plans.Plan, e *engine.Engine) (Object, hcl.Diagnostics) {
 	}
 	var resources []placed
 	var drift, changes, relevant []Object
-	for _, change := range plan.Drift {
+	for _, change := range plan.ReportedDrift() {
 		drift = append(drift, resourceChange(change, e))
 	}
 	for _, change := range plan.Changes {

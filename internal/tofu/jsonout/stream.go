@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +25,9 @@ type Stream struct {
 
 func (s Stream) log(level, kind, message string, fields ...Field) {
 	line := Object{{"@level", level}, {"@message", message}, {"@module", s.Style.Command + ".ui"}, {"@timestamp", time.Now().Format("2006-01-02T15:04:05.000000Z07:00")}}
-	_ = json.NewEncoder(s.Out).Encode(append(line, fields...).With("type", kind)) // as with text, a closed output is not ours to mend
+	line = append(line, fields...).With("type", kind)
+	slices.SortFunc(line, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
+	_ = json.NewEncoder(s.Out).Encode(line) // as with text, a closed output is not ours to mend
 }
 
 // Version opens the stream.
@@ -45,7 +48,8 @@ func resource(addr addrs.Instance) Object {
 func (s Stream) Progress(p engine.Progress, message string) {
 	hook, name := Object{{"resource", resource(p.Addr)}}, p.Addr.String()
 	id := Object{{"id_key", when(p.ID != "", "id")}, {"id_value", nonEmpty(p.ID)}}
-	kind, stage := "", "start"
+	var kind string
+	stage := "start"
 	if p.Failed {
 		stage = "errored"
 	} else if p.Done {
@@ -54,7 +58,7 @@ func (s Stream) Progress(p engine.Progress, message string) {
 	switch p.Step {
 	case engine.Refreshing:
 		if kind, hook = "refresh", append(hook, id...); p.Done {
-			message = fmt.Sprintf("%s: Refresh complete [id=%s]", name, p.ID)
+			message = strings.TrimSuffix(fmt.Sprintf("%s: Refresh complete [id=%s]", name, p.ID), " [id=]")
 		}
 	case engine.Applying:
 		if p.Action == plans.Forget {
@@ -102,7 +106,7 @@ func change(c *plans.Change) (action string, document Object) {
 
 // Changes reports a plan's drift and actions.
 func (s Stream) Changes(plan *plans.Plan) {
-	for _, c := range plan.Drift {
+	for _, c := range plan.ReportedDrift() {
 		action, document := change(c)
 		s.log("info", "resource_drift", fmt.Sprintf("%s: Drift detected (%s)", c.Addr, action), Field{"change", document})
 	}

@@ -115,6 +115,14 @@ func (p *Plan) ChangesOutputs() bool {
 	return slices.ContainsFunc(p.Outputs, func(c *OutputChange) bool { return c.Action != NoOp })
 }
 
+// ReportedDrift returns the drift that the real tools tell of: none in a destroy plan.
+func (p *Plan) ReportedDrift() []*Change {
+	if p.Mode == Destroy {
+		return nil
+	}
+	return p.Drift
+}
+
 // Empty reports whether there is nothing to approve.
 func (p *Plan) Empty() bool {
 	return !slices.ContainsFunc(p.Changes, (*Change).Visible) && !p.ChangesOutputs() && (p.Mode != RefreshOnly || len(p.Drift) == 0)

@@ -225,7 +225,7 @@ func (o Object) within(low, high int64, names ...string) *Error {
 		}
 		switch number, accuracy := o[name].AsBigFloat().Int64(); {
 		case accuracy != big.Exact:
-			return fail("Int64 Type Validation Error", "%s must be a whole number that fits 64 bits.", name).about(name)
+			return fail("Configuration Read Error", "%s must be a whole number that fits 64 bits.", name).about(name)
 		case number < low || number > high:
 			return fail("Invalid Attribute Value", "%s must be from %d to %d, but is %d.", name, low, high, number).about(name)
 		}

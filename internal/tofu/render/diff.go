@@ -236,6 +236,7 @@ func (d differ) sequence(before, after *datum) string {
 			hidden++
 			continue
 		}
+		inner.showAll = d.showAll || !changes(i)
 		out.WriteString(inner.hiddenLine(hidden, "element") + inner.warning(p.before, p.after) +
 			inner.margin(actionOf(p.before, p.after)) + inner.value(p.before, p.after) + ",\n")
 		hidden = 0

@@ -127,8 +127,8 @@ func (s Style) legend(changes []*plans.Change) string {
 // drift returns what the refresh found: all of it in a refresh-only plan, and otherwise what the changes draw on.
 func (s Style) drift(plan *plans.Plan) string {
 	found := ""
-	for _, change := range plan.Drift {
-		entries := attributeEntries(change.Addr.Resource, change.Before.Value, change.After.Value, nil)
+	for _, change := range plan.ReportedDrift() {
+		entries := s.attributeEntries(change.Addr.Resource, change.Before.Value, change.After.Value, nil)
 		shown := plan.Mode == plans.RefreshOnly
 		for i, e := range entries {
 			if plan.Mode == plans.RefreshOnly || slices.ContainsFunc(plan.Relevant, func(a plans.Attribute) bool {
@@ -163,7 +163,7 @@ func (s Style) change(c *plans.Change) string {
 	if c.Action == plans.Forget {
 		after, d.bare, d.showAll = c.Before.Value, !s.Terraform, !s.Terraform
 	}
-	return s.headline(c) + "\n" + s.block(d, s.changeSymbol(c)+" ", c.Addr.Resource, attributeEntries(c.Addr.Resource, c.Before.Value, after, c.Forces))
+	return s.headline(c) + "\n" + s.block(d, s.changeSymbol(c)+" ", c.Addr.Resource, s.attributeEntries(c.Addr.Resource, c.Before.Value, after, c.Forces))
 }
 
 func (s Style) block(d differ, symbol string, resource addrs.Resource, entries []entry) string {
@@ -175,20 +175,28 @@ func (s Style) block(d differ, symbol string, resource addrs.Resource, entries [
 }
 
 // attributeEntries returns the attributes that are set before or after.
-func attributeEntries(resource addrs.Resource, before, after cty.Value, forces []string) (entries []entry) {
+func (s Style) attributeEntries(resource addrs.Resource, before, after cty.Value, forces []string) (entries []entry) {
 	schema, _ := providers.Find(resource)
 	for _, name := range schema.Names() {
+		blank := false
 		side := func(object cty.Value) *datum {
 			if object.IsNull() || object.GetAttr(name).IsNull() {
 				return nil
 			}
 			d := datumOf(object.GetAttr(name))
+			// The real tools show an empty string as they do null. Terraform still counts the attribute.
+			if d.is(text) && d.literal == "" {
+				blank = s.Terraform
+				return nil
+			}
 			d.untyped = schema.Attributes[name].Type == cty.DynamicPseudoType
 			d.typedMap = schema.Attributes[name].Type.IsMapType()
 			return d
 		}
 		if e := (entry{name, pair{side(before), side(after)}, slices.Contains(forces, name)}); e.before != nil || e.after != nil {
 			entries = append(entries, e)
+		} else if blank {
+			entries = append(entries, entry{label: name, pair: pair{&datum{}, &datum{}}})
 		}
 	}
 	return entries
@@ -286,6 +294,9 @@ func (s Style) outputChanges(changes []*plans.OutputChange) string {
 	}
 	for _, change := range changes {
 		before, after := side(change.Before), side(change.After)
+		if before != nil && after != nil && before.sensitive != after.sensitive {
+			before.sensitive, after.sensitive = true, true
+		}
 		if action := actionOf(before, after); change.Action != plans.NoOp && action != plans.NoOp {
 			fmt.Fprintf(&out, "%s%-*s = %s\n", d.margin(action), width, change.Name, d.value(before, after))
 		}

@@ -113,6 +113,9 @@ func typeText(t cty.Type, indent string) string {
 		return "tuple([" + body + "])"
 	case t.IsCollectionType():
 		kind, _, _ := strings.Cut(t.FriendlyName(), " ")
+		if element := t.ElementType(); element.IsObjectType() || element.IsTupleType() {
+			return kind + "(\n" + inner + typeText(element, inner) + ",\n" + indent + ")"
+		}
 		return kind + "(" + typeText(t.ElementType(), indent) + ")"
 	}
 	return t.FriendlyName()
