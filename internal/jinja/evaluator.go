@@ -103,7 +103,11 @@ func (j *job) descend() error {
 }
 
 // Template returns a copy of v with every template in it evaluated.
-func (e *Evaluator) Template(v Value) (Value, error) { return e.Final(e.Lazy(v)) }
+func (e *Evaluator) Template(v Value) (Value, error) {
+	text, _ := v.(Trusted)
+	v, err := e.Final(e.Lazy(v))
+	return v, At(text.Pos, err)
+}
 
 // Expression evaluates an expression that has no braces round it. The result may need Final.
 func (e *Evaluator) Expression(text string, pos Pos) (Value, error) {

@@ -65,7 +65,7 @@ func (p *parser) unknownTag(word, opener string, ends []string) {
 		cure = "Write {% set _ = ... %} instead."
 	case word == "break" || word == "continue":
 		cure = "Filter the loop instead: {% for x in list if ... %}."
-	case opener != "" && cure == "":
+	case opener != "" && (cure == "" || strings.HasPrefix(word, "end")):
 		cure = "The block that is open here is '" + opener + "': close it with {% end" + opener + " %}."
 	}
 	p.fail(cure, "Encountered unknown tag %s", quote(word))

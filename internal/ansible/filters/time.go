@@ -29,7 +29,9 @@ func strftime(c *call) (value, error) {
 
 func toDatetime(c *call) (value, error) {
 	text, layout := c.AsString(c.Subject), c.String("format", "%Y-%m-%d %H:%M:%S")
-	t, err := timefmt.Parse(text, layout)
+	// A space in the format stands for any run of them, as in "Mar  5".
+	squeeze := func(s string) string { return strings.Join(strings.Fields(s), " ") }
+	t, err := timefmt.Parse(squeeze(text), squeeze(layout))
 	if err != nil || rolledOver(t, text, layout) {
 		return nil, fmt.Errorf("time data '%s' does not match format '%s'", text, layout)
 	}

@@ -122,6 +122,10 @@ func (t Templar) Condition(v jinja.Value, at jinja.Pos) (bool, error) {
 		if v, err = t.Template(v); err != nil {
 			return false, jinja.At(at, err)
 		}
+		if _, ok := v.(string); ok && !truthy && strings.Count(text, "{{") != 1 {
+			return false, jinja.At(at, jinja.NewError(jinja.Failed, "Encountered untrusted template or expression: text that a template has put together cannot be a condition.",
+				"Remove the {{ }}: a condition is an expression already."))
+		}
 		if text, isText = v.(string); !isText && t.env().Deprecate != nil {
 			t.Env.Deprecate(jinja.At(at, errors.New("Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.")))
 		}
