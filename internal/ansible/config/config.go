@@ -2,6 +2,7 @@
 package config
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -133,6 +134,12 @@ func Read(path string, report *diag.Reporter) (*Config, error) {
 	}
 	if err := c.resolve(entries, os.LookupEnv); err != nil {
 		return nil, err
+	}
+	for _, v := range c.Values {
+		if v.Origin == path && strings.Contains(fmt.Sprint(v.Value), " #") {
+			report.Warn(diag.Errorf(v.At, "What looks like a comment is part of the value of %s.", v.spelling()).
+				WithCure("Put it on a line of its own, or start it with a semicolon."))
+		}
 	}
 	for _, problem := range misplaced(entries) {
 		report.Warn(problem)

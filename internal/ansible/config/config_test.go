@@ -45,9 +45,10 @@ func TestWhatWouldChangeARunIsRefusedByName(t *testing.T) {
 
 func TestALineThatDoesNothingIsPointedOut(t *testing.T) {
 	for text, want := range map[string]string{
-		"[defaults]\nbecome = true\n":    "become under [privilege_escalation]",
-		"[default]\ninventory = x\n":     "inventory under [defaults]",
-		"[defaults]\ninvetory = hosts\n": "inventory under [defaults]",
+		"[defaults]\nbecome = true\n":        "become under [privilege_escalation]",
+		"[defaults]\ninventory = x # ours\n": "part of the value of inventory",
+		"[default]\ninventory = x\n":         "inventory under [defaults]",
+		"[defaults]\ninvetory = hosts\n":     "inventory under [defaults]",
 	} {
 		if c, warnings, err := load(t, text); err != nil || c.Become || !strings.Contains(warnings, want) {
 			t.Errorf("%q: %v: %s", text, err, warnings)
@@ -57,7 +58,7 @@ func TestALineThatDoesNothingIsPointedOut(t *testing.T) {
 
 func TestFaultsNameTheirLine(t *testing.T) {
 	for text, line := range map[string]int{
-		"forks = 1\n": 1, "[defaults]\nforks\n": 2, "[defaults]\n\nforks = x\n": 3, "[a]\n[a]\n": 2, "[defaults]\ngathering = no\n": 2,
+		"forks = 1\n": 1, "[defaults]\nforks\n": 2, "[defaults]\n\nforks = x\n": 3, "[a]\n[a]\n": 2, "[defaults]\rforks = 1\r": 0, "[defaults]\ngathering = no\n": 2,
 	} {
 		t.Setenv("ANSIBLE_FORKS", "")
 		_ = os.Unsetenv("ANSIBLE_FORKS")

@@ -40,6 +40,9 @@ func parse(path, text string) (map[string]entry, error) {
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		return nil, badFile(diag.Pos{File: path}, "The configuration file is UTF-16 text.", "Save it as UTF-8.")
 	}
+	if strings.Contains(strings.TrimSpace(text), "\r") && !strings.Contains(text, "\n") {
+		return nil, badFile(diag.Pos{File: path}, "The lines of the configuration file end in a bare CR, so Ansible would find no setting in it.", "Save it with LF line endings.")
+	}
 	entries, sections := map[string]entry{}, map[string]bool{}
 	var section, last string
 	var lastIndent int

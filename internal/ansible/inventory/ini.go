@@ -81,7 +81,13 @@ func (r *iniReader) line(line string) error {
 		if !ok {
 			return diag.Errorf(r.at, "Expected key=value, got: %s", line).WithCure("In an INI file a variable is written name=value, not name: value.")
 		}
-		return r.setGroupVar(r.current, r.entry(strings.TrimSpace(key), strings.TrimSpace(value)))
+		value = strings.TrimSpace(value)
+		e := r.entry(strings.TrimSpace(key), value)
+		if e.Value == value && (strings.Contains(value, " # ") || strings.Contains(value, " ; ")) {
+			r.options.Report.Warn(diag.Errorf(r.at, "What looks like a comment is part of the value of %s.", e.Key).
+				WithCure("Put a comment on a line of its own, or quote the value."))
+		}
+		return r.setGroupVar(r.current, e)
 	case "children":
 		return r.child(line)
 	}

@@ -148,6 +148,7 @@ func TestWarningsNameTheLineAndTheCure(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"hosts", "[web]\nweb1 port = 80\n", "hosts:2\n"},
 		{"hosts", "[web]\nw\n[wbe:vars]\na=1\n", `Did you mean "web"?`},
+		{"hosts", "[all:vars]\nstage=prod # live\n", "part of the value of stage"},
 		{"hosts", "[web:var]\n", `Did you mean "vars"?`},
 		{"hosts", "web:\n  hosts:\n    - web1\n", "no dash"},
 		{"hosts.yml", "web:\n  host:\n    web1:\n", `Did you mean "hosts"?`},
