@@ -171,12 +171,12 @@ func withAncestors(groups []*group) []*group {
 }
 
 // members gives a group's own hosts and then its descendants'.
-func (top *group) members() []*Host {
+func (g *group) members() []*Host {
 	var hosts []*Host
-	for _, g := range reach([]*group{top}, func(g *group) []*group { return g.children }) {
-		hosts = append(hosts, g.hosts...)
+	for _, each := range reach([]*group{g}, func(above *group) []*group { return above.children }) {
+		hosts = append(hosts, each.hosts...)
 	}
-	return slices.DeleteFunc(unique(hosts), func(h *Host) bool { return h.Implicit && top.name == All })
+	return slices.DeleteFunc(unique(hosts), func(h *Host) bool { return h.Implicit && g.name == All })
 }
 
 func unique(hosts []*Host) []*Host {

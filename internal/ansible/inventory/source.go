@@ -187,7 +187,7 @@ func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (fo
 	executable := info.Mode()&0o111 != 0
 	meant := false
 	for _, plugin := range g.options.Config.InventoryPlugins {
-		likely := false
+		var likely bool
 		switch plugin = strings.TrimPrefix(plugin, "ansible.builtin."); {
 		case plugin == "script" && executable:
 			format, likely, err = "an inventory script", isScript, g.readScript(ctx, path)
