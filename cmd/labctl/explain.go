@@ -15,6 +15,7 @@ import (
 	"labctl/internal/suggest"
 	"labctl/internal/term"
 	"labctl/internal/wire"
+	"labctl/internal/workspace"
 	"labctl/labs"
 	"labctl/runner"
 )
@@ -44,7 +45,7 @@ func explainCommand() *cobra.Command {
 	cmd.Flags().StringVar(&e.question.Task, "task", "", "look at the task with this `name` (default the last at which it is set)")
 	cmd.Flags().StringVar(&e.step, "step", "", "replay up to the step with this `id`, and look at that one")
 	cmd.Flags().StringArrayVarP(&e.sources, "inventory", "i", nil, "look at this inventory `source`; may be repeated")
-	cmd.Flags().StringVar(&e.lab, "lab", "", "the `lab` that the folder belongs to")
+	cmd.Flags().StringVar(&e.lab, "lab", "", "the `lab` that the folder belongs to (default the one that was started in it)")
 	cmd.Flags().StringVar(&e.dir, "dir", ".", "the `folder` with your files")
 	_ = cmd.RegisterFlagCompletionFunc("lab", completeLab)
 	e.nodes = nodeFlags(cmd)
@@ -161,14 +162,23 @@ func (e *explanation) replay(cmd *cobra.Command) ([]explain.Run, error) {
 	return reported(transcript, "")
 }
 
+// findLab gives the lab that --lab names, or else that of the started folder, to whose top it moves e.dir.
+func (e *explanation) findLab() (*labs.Lab, error) {
+	if e.lab != "" {
+		return labs.Find(e.lab, labs.Options{})
+	}
+	folder, err := workspace.Open(e.dir, "")
+	if errors.Is(err, workspace.ErrNotStarted) && e.step == "" {
+		return labs.Bare(), nil
+	} else if err != nil {
+		return nil, err
+	}
+	e.dir = folder.Dir
+	return folder.Lab, nil
+}
+
 func (e *explanation) stepsToReplay() (*labs.Lab, []labs.Step, error) {
-	if e.lab == "" && e.step != "" {
-		return nil, nil, errors.New("--step needs a lab: name it with --lab")
-	}
-	if e.lab == "" {
-		return labs.Bare(), nil, nil
-	}
-	lab, err := labs.Find(e.lab, labs.Options{})
+	lab, err := e.findLab()
 	if err != nil {
 		return nil, nil, err
 	}
