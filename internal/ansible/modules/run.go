@@ -85,6 +85,10 @@ func (r *run) module(m *Module, given *jinja.Dict) (kit.Result, error) {
 	return m.Control(&kit.Control{
 		Args: args, Context: r.ctx, Host: r.host, Check: r.call.Check, Diff: r.call.Diff,
 		Remote: func(args kit.Args, data []byte) (kit.Result, []byte, error) { return r.remote(m, args, data) },
+		Ask: func() (kit.Result, error) {
+			result, _, err := (&run{ctx: r.ctx, host: r.host}).remote(m, args, nil)
+			return result, err
+		},
 		Delegate: func(name string, drop ...string) (kit.Result, bool, error) {
 			other, rest := Find(name), given.Clone()
 			if other == nil && Elsewhere(name) {

@@ -6,9 +6,12 @@ package modules
 
 import (
 	"labctl/internal/ansible/modules/basic"
+	"labctl/internal/ansible/modules/download"
 	"labctl/internal/ansible/modules/facts"
 	"labctl/internal/ansible/modules/files"
 	"labctl/internal/ansible/modules/kit"
+	"labctl/internal/ansible/modules/packages"
+	"labctl/internal/ansible/modules/system"
 )
 
 // Table lists every module.
@@ -29,12 +32,31 @@ var Table = []*Module{
 	&files.Fetch,
 	&files.File,
 	&files.Find,
+	&files.INIFile,
 	&files.LineInFile,
 	&files.Replace,
 	&files.Slurp,
 	&files.Stat,
 	&files.TempFile,
 	&files.Template,
+	&packages.Apt,
+	&packages.Dnf,
+	&packages.Facts,
+	&packages.Package,
+	&system.AuthorizedKey,
+	&system.Cron,
+	&system.Getent,
+	&system.Group,
+	&system.Hostname,
+	&system.Service,
+	&system.ServiceFacts,
+	&system.Systemd,
+	&system.SysVInit,
+	&system.User,
+	&download.GetURL,
+	&download.Git,
+	&download.Unarchive,
+	&download.URI,
 }
 
 // The types that an executor needs.

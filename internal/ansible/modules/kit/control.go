@@ -46,6 +46,8 @@ type Control struct {
 	// Remote runs the module's node half. A failure there is a result, not an error.
 	// Data is the content of a file, on its way in either direction.
 	Remote func(args Args, data []byte) (Result, []byte, error)
+	// Ask is Remote for a question, which is answered at once even in an async task.
+	Ask func() (Result, error)
 	// Delegate runs another module in this one's place, with the arguments as the user gave them,
 	// less those dropped. It returns false if no module has that name.
 	Delegate func(name string, drop ...string) (Result, bool, error)

@@ -87,6 +87,15 @@ func (t *Task) Start(p Process) (Output, error) {
 // Run runs one of the node's own tools, in the C locale so that its output can be read.
 func (t *Task) Run(argv ...string) (Output, error) { return t.RunTool(Process{Argv: argv}) }
 
+// Must is Run for a tool whose failure is the task's.
+func (t *Task) Must(argv ...string) error {
+	out, err := t.Run(argv...)
+	if err == nil && out.Code != 0 {
+		return out.Result().Fail("%s failed: %s", argv[0], strings.TrimSpace(out.Stderr))
+	}
+	return err
+}
+
 // RunTool is Run with a folder, input or environment.
 func (t *Task) RunTool(p Process) (Output, error) {
 	program, err := t.Require(p.Argv[0])

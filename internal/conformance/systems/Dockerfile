@@ -1,0 +1,6 @@
+# The node image with the programs that some cases need: docker build -t labctl-test:tools .
+ARG BASE=debian:bookworm-slim
+FROM ${BASE}
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends cron git unzip python3-apt openssh-client procps \
+ && rm -rf /var/lib/apt/lists/*
