@@ -27,6 +27,7 @@ type attempt struct {
 	route   route
 	// sourceMissing is set when a module found no file on the control node. No failed_when or retry undoes that.
 	sourceMissing bool
+	declined      bool            // the module skipped itself, before any test of its result
 	ctx           context.Context // ends at the task's timeout
 }
 
@@ -75,7 +76,7 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 	}
 	for try := 1; ; try++ {
 		data, err := a.within(timeout)
-		if err != nil || a.task.Includes || a.sourceMissing && data.Value("failed") == true {
+		if err != nil || a.task.Includes || a.declined || a.sourceMissing && data.Value("failed") == true {
 			return data, err
 		}
 		if retries > 0 {

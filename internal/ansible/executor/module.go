@@ -81,6 +81,7 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	if a.task.Loop != nil { // elsewhere, Ansible drops it before it is registered
 		outcome.Result.Set("invocation", invocation(m, r.args))
 	}
+	a.declined = outcome.Declined
 	if outcome.Cause != "" {
 		a.blame(fmt.Errorf("%s: %s", jinja.Str(outcome.Result.Value("msg")), outcome.Cause))
 	}

@@ -30,6 +30,7 @@ type Outcome struct {
 	// Diffs is what --diff shows if the result is changed. It is empty outside diff mode.
 	Diffs    []Diff
 	Warnings []string
+	Declined bool     // skipped, and to be registered as it is
 	Cause    string   // for a failure, the error behind its msg, if there is one
 	Paths    []string // the files that the module managed
 	Command  string   // what command, shell, raw or script ran
@@ -49,7 +50,9 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 	}
 	outcome := Outcome{Warnings: r.report.Warnings, Paths: r.report.Paths, Command: r.report.Command}
 	outcome.Cause, _ = result[kit.CauseKey].(string)
+	outcome.Declined = result[kit.DeclinedKey] == true
 	delete(result, kit.CauseKey)
+	delete(result, kit.DeclinedKey)
 	if outcome.Result, err = registered(result); err == nil && call.Diff {
 		outcome.Diffs = diffsOf(outcome.Result.Value("diff"))
 	}

@@ -57,9 +57,9 @@ func runScript(t *kit.Task) (kit.Result, error) {
 	creates, removes, dir := t.Str("creates"), t.Str("removes"), t.Str("chdir")
 	switch {
 	case creates != "" && kit.Exists(creates):
-		return kit.Result{"skipped": true, "msg": creates + " exists, matching creates option"}, nil
+		return kit.Declined(creates + " exists, matching creates option"), nil
 	case removes != "" && !kit.Exists(removes):
-		return kit.Result{"skipped": true, "msg": removes + " does not exist, matching removes option"}, nil
+		return kit.Declined(removes + " does not exist, matching removes option"), nil
 	case dir != "" && !filepath.IsAbs(dir):
 		return nil, kit.Fail("chdir %s must be an absolute path for a Unix-aware remote node", dir)
 	case t.Check && creates+removes == "":

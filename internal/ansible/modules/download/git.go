@@ -170,7 +170,7 @@ func (c *checkout) switchTo(want goal) {
 		c.git("checkout", "--force", "-B", want.branch, c.Str("remote")+"/"+want.branch, "--")
 	} else if c.err == nil {
 		if c.git("checkout", "--force", "--detach", want.commit, "--"); c.err != nil {
-			c.err = kit.AsResult(c.err).With(kit.Result{"msg": "Failed to checkout " + c.Str("version")}).Fail("%v", c.err)
+			c.err = kit.AsResult(c.err).Because(c.err).Fail("Failed to checkout %s", c.Str("version"))
 		}
 	}
 	if c.Bool("recursive") && kit.Exists(c.dir+"/.gitmodules") {

@@ -51,7 +51,7 @@ type archive struct {
 func runUnarchive(t *kit.Task) (kit.Result, error) {
 	dest := t.Str("dest")
 	if creates := t.Str("creates"); creates != "" && kit.Exists(creates) {
-		return kit.Result{"skipped": true, "msg": "skipped, since " + creates + " exists"}, nil
+		return kit.Declined("skipped, since " + creates + " exists"), nil
 	} else if !kit.IsDir(dest) {
 		return nil, kit.Fail("dest '%s' must be an existing dir", dest)
 	}
@@ -152,7 +152,7 @@ func inspectTar(t *kit.Task, src, dest string) (*archive, error) {
 		If(!t.Has("mode"), "*: Mode differs").Words
 	diff, err := t.Run(tar("--diff")...)
 	a.unpacked = !slices.ContainsFunc(kit.Lines(diff.Stdout+diff.Stderr), func(line string) bool {
-		return kit.MatchAny(signs, line) && !strings.HasPrefix(line, "tar: : ")
+		return kit.MatchAny(signs, line) && !strings.Contains(line, "tar: : ")
 	})
 	return a, err
 }

@@ -119,7 +119,8 @@ func setOption(args kit.Args, lines, values []string) (_ []string, message strin
 	for i, line := range lines {
 		value, ours := parse(line)
 		if at := slices.IndexFunc(wanted, func(w string) bool { v, _ := parse(w); return ours && v == value }); at >= 0 {
-			lines[i], wanted = wanted[at], slices.Delete(wanted, at, at+1)
+			lines[i] = wanted[at]
+			wanted = slices.Delete(wanted, at, at+1)
 		} else if ours && args.Bool("exclusive") && args.Str("state") == "present" {
 			spare = append(spare, i)
 		}

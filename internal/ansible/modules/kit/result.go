@@ -37,6 +37,12 @@ const CauseKey = "_cause"
 // Because notes the error behind a failure and returns r.
 func (r Result) Because(err error) Result { return r.With(Result{CauseKey: Describe(err)}) }
 
+// DeclinedKey marks a result made by Declined. It is not registered.
+const DeclinedKey = "_declined"
+
+// Declined is the result of a task that is skipped before its changed_when, failed_when and until apply.
+func Declined(reason string) Result { return Result{"skipped": true, "msg": reason, DeclinedKey: true} }
+
 // Failure is a module's own verdict that its task failed.
 type Failure struct {
 	Message string
@@ -60,11 +66,11 @@ func Lack(format string, args ...any) error { return &Unsupported{What: fmt.Spri
 
 // AsResult turns an error into the result of a failed task.
 func AsResult(err error) Result {
-	result := Result{"failed": true, "msg": Describe(err)}
+	result := Result{}
 	if failure, ok := errors.AsType[*Failure](err); ok {
-		return result.With(failure.Result)
+		result.With(failure.Result)
 	}
-	return result
+	return result.With(Result{"failed": true, "msg": Describe(err)})
 }
 
 // Describe words an error of the system as Ansible's users are used to seeing, and searching for, it.

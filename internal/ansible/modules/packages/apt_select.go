@@ -75,7 +75,9 @@ func (a apt) satisfies(w wish, version string) bool {
 // target returns what to ask apt-get for so that a wish is met, or "" if it is met already.
 func (a apt) target(w wish) (string, error) {
 	have, _ := a.installed(w.name)
-	if a.satisfies(w, have) && a.Str("state") == "present" && !a.Bool("only_upgrade") || have == "" && a.Bool("only_upgrade") {
+	// A wildcard asks for the newest version that fits it.
+	settled := a.satisfies(w, have) && !strings.ContainsAny(w.version, "*?[")
+	if settled && a.Str("state") == "present" && !a.Bool("only_upgrade") || have == "" && a.Bool("only_upgrade") {
 		return "", nil
 	}
 	version, versions, known := a.offered(w.name)

@@ -83,14 +83,9 @@ func runInitScript(t *kit.Task) (kit.Result, error) {
 		report.With(out.Result())
 		return err
 	}
-	if t.Has("enabled") {
-		if err := step("enabled", startsAtBoot(t) != t.Bool("enabled"), func() (kit.Output, error) { return setBoot(t) }); err != nil {
-			return nil, err
-		}
-		result["enabled"] = t.Bool("enabled")
-	}
-	if state == "" {
-		return result, nil
+	toggle := t.Has("enabled") && startsAtBoot(t) != t.Bool("enabled")
+	if err := step("enabled", toggle, func() (kit.Output, error) { return setBoot(t) }); err != nil || state == "" {
+		return result, err
 	}
 	needed := state == "restarted" || state == "reloaded" || isRunning(t, script) != (state == "started")
 	return result, step(state, needed, func() (kit.Output, error) {

@@ -106,9 +106,22 @@ func runUser(t *kit.Task) (kit.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Older versions of useradd make no parents for a home.
+	orphan := present && !exists && t.Bool("create_home") && t.Has("home") && !kit.IsDir(kit.Parent(t.Str("home")))
+	if orphan {
+		if err := makeHome(t, kit.User{Home: t.Str("home")}); err != nil {
+			return nil, err
+		}
+	}
 	if argv != nil {
 		if failure := changeAccount(t, result, argv); failure != nil {
 			return nil, failure
+		}
+	}
+	if orphan {
+		user, _ = kit.FindUser(name)
+		if err := makeHome(t, user); err != nil {
+			return nil, err
 		}
 	}
 	if !present {
