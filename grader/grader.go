@@ -21,7 +21,7 @@ type Grader struct {
 // Submission is one learner's work.
 type Submission struct {
 	Name    string
-	Learner string // the id from which the lab's parameters are drawn
+	Learner string // the id from which the lab's parameters are drawn; if empty, the lab's own
 	Files   labs.Files
 }
 
@@ -75,6 +75,9 @@ func blank(lab *labs.Lab, submission Submission) Result {
 	result := Result{
 		Format: Format, Lab: lab.Name, Title: lab.Title, Submission: submission.Name, Learner: submission.Learner,
 		MaxScore: lab.MaxScore(), Version: version.String(), Steps: []StepResult{},
+	}
+	if note := lab.HiddenNote(); note != "" {
+		result.Notes = []string{note}
 	}
 	if submission.Files != nil {
 		result.SubmissionDigest = submission.Files.Digest()

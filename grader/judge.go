@@ -34,7 +34,9 @@ func (r *Replay) judge(ctx context.Context, step *labs.Step) (StepResult, error)
 	ran := r.scene.Step
 	if ran.Stopped != "" {
 		result := wholeStep(step, Failed, ran.Stopped)
-		result.File = step.Script
+		if step.Script != "" {
+			result.File = r.tidied.Saved(step.Script)
+		}
 		return result, nil
 	}
 	if refused := ran.Unsupported(); refused != nil {
@@ -119,11 +121,11 @@ func (r *Replay) locate(at event.Position) (file string, line int) {
 	name := strings.TrimPrefix(path.Clean(at.File), wire.Workspace+"/")
 	for _, step := range slices.Backward(r.lab.Steps[:len(r.result.Steps)+1]) {
 		if _, laid := r.files[step.Files+"/"+name]; laid && step.Files != "" {
-			return step.Files + "/" + name, at.Line
+			return r.tidied.Saved(step.Files + "/" + name), at.Line
 		}
 	}
 	if _, submitted := r.files[name]; submitted {
-		return name, at.Line
+		return r.tidied.Saved(name), at.Line
 	}
 	return "", 0
 }

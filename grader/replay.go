@@ -17,6 +17,7 @@ import (
 // Replay is one submission on its nodes, graded a step at a time.
 type Replay struct {
 	lab     *labs.Lab
+	tidied  *labs.Tidied
 	files   labs.Files
 	session *runner.Session
 	scene   *check.Scene
@@ -25,16 +26,17 @@ type Replay struct {
 	broken  error // labctl's own failure, after which no step can be graded
 }
 
-// Begin starts fresh nodes and copies a submission in. Engines report on the watched variables, as well
-// as on those that the lab's checks need.
+// Begin starts fresh nodes for the learner's form of the lab, and copies the submission in, tidied.
+// Engines report on the watched variables, as well as on those that the lab's checks need.
 func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...string) (*Replay, error) {
-	r := &Replay{lab: g.lab, files: labs.Files{}, result: g.Blank(submission), started: time.Now()}
-	for path, file := range submission.Files {
-		if !r.lab.Ignores(path) {
-			r.files[path] = file
+	lab, err := g.lab, error(nil)
+	if submission.Learner != "" {
+		if lab, err = lab.For(submission.Learner); err != nil {
+			return nil, err
 		}
 	}
-	var err error
+	r := &Replay{lab: lab, tidied: lab.Tidy(submission.Files), result: g.Blank(submission), started: time.Now()}
+	r.files, r.result.Notes = r.tidied.Files, slices.Concat(r.tidied.Notes, r.result.Notes)
 	if r.session, err = g.runner.Start(ctx, r.lab, watch...); err != nil {
 		return nil, err
 	}
@@ -48,6 +50,9 @@ func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...stri
 
 // Close ends the nodes.
 func (r *Replay) Close() { r.session.Close() }
+
+// Files is the submission as it was copied in: see labs.Lab.Tidy.
+func (r *Replay) Files() *labs.Tidied { return r.tidied }
 
 // Session is the nodes, as the steps so far have left them.
 func (r *Replay) Session() *runner.Session { return r.session }

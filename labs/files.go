@@ -8,11 +8,13 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"labctl/internal/glob"
+	"labctl/internal/plaintext"
 )
 
 // Files is a folder held in memory, by slash-separated path.
@@ -46,21 +48,40 @@ func (l *Lab) Ignores(path string) bool {
 	return glob.Any(neverGraded, path) || glob.Any(l.Generated, path)
 }
 
-// ReadSubmission reads a learner's folder, less what Ignores names. Links are read as links.
-// A folder that is over the lab's limits gives a *RefusedError.
+// ReadSubmission reads a learner's folder, less what Ignores names and any lab that lies in it. Links are
+// read as links. A folder that is over the lab's limits gives a *RefusedError.
 func (l *Lab) ReadSubmission(folder fs.FS) (Files, error) {
-	return read(folder, l.Ignores, l.Limits)
+	return read(folder, func(name string, isDir bool) bool {
+		return l.Ignores(name) || (isDir || path.Base(name) == FileName) && l.isOfALab(folder, name)
+	}, l.Limits)
 }
 
-func read(folder fs.FS, ignores func(string) bool, limits Limits) (Files, error) {
+// isOfALab reports whether a path of a submission is this lab's folder, or else the file, solution or
+// mistakes of any lab. On a node, a script could read the answers from them.
+func (l *Lab) isOfALab(submission fs.FS, name string) bool {
+	holdsLab := func(dir string) bool {
+		info, err := fs.Lstat(submission, path.Join(dir, FileName))
+		return err == nil && info.Mode().IsRegular()
+	}
+	if base := path.Base(name); base == FileName || isInstructors(base) || base == "starter" {
+		return holdsLab(path.Dir(name))
+	}
+	if !holdsLab(name) {
+		return false
+	}
+	data, _ := readAtMost(submission, path.Join(name, FileName), 4*int64(len(l.source))+4)
+	return plaintext.Decode(data) == l.source
+}
+
+func read(folder fs.FS, ignores func(name string, isDir bool) bool, limits Limits) (Files, error) {
 	files, room := Files{}, int64(limits.Submission)
 	err := fs.WalkDir(folder, ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || path == ".":
 			return err
-		case ignores(path) && entry.IsDir():
+		case entry.IsDir() && ignores(path, true):
 			return fs.SkipDir
-		case ignores(path):
+		case !entry.IsDir() && ignores(path, false):
 			return nil
 		case !utf8.ValidString(path):
 			return &RefusedError{fmt.Sprintf("The name %q is not UTF-8: rename it.", path)}

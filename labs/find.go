@@ -18,30 +18,32 @@ import (
 // A built-in name wins over a folder of that name, so that a submission cannot bring its own copy of
 // the lab; write ./NAME for the folder.
 func Find(nameOrDir string, options Options) (*Lab, error) {
-	names := BuiltinNames()
-	if slices.Contains(names, nameOrDir) {
-		folder, err := fs.Sub(content.Labs, nameOrDir)
-		if err != nil {
-			return nil, err
-		}
-		return Load(folder, nameOrDir, options)
-	}
-	dir := nameOrDir
-	if filepath.Base(dir) == FileName {
-		dir = filepath.Dir(dir)
-	}
-	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("%q is neither a built-in lab nor a folder.%s `labctl list` shows the built-in labs.", nameOrDir, suggest.Hint(nameOrDir, names))
-	}
-	absolute, err := filepath.Abs(dir)
+	folder, name, dir, err := locate(nameOrDir)
 	if err != nil {
 		return nil, err
 	}
-	lab, err := Load(os.DirFS(absolute), filepath.Base(absolute), options)
+	lab, err := Load(folder, name, options)
 	if broken := new(BrokenError); errors.As(err, &broken) {
-		broken.Dir = filepath.ToSlash(dir)
+		broken.Dir = dir
 	}
 	return lab, err
+}
+
+// locate returns a lab's folder, its name, and how to spell the folder in a message.
+func locate(nameOrDir string) (folder fs.FS, name, dir string, err error) {
+	names := BuiltinNames()
+	if slices.Contains(names, nameOrDir) {
+		folder, err = fs.Sub(content.Labs, nameOrDir)
+		return folder, nameOrDir, nameOrDir, err
+	}
+	if dir = nameOrDir; filepath.Base(dir) == FileName {
+		dir = filepath.Dir(dir)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return nil, "", "", fmt.Errorf("%q is neither a built-in lab nor a folder.%s `labctl list` shows the built-in labs.", nameOrDir, suggest.Hint(nameOrDir, names))
+	}
+	absolute, err := filepath.Abs(dir)
+	return os.DirFS(absolute), filepath.Base(absolute), filepath.ToSlash(dir), err
 }
 
 // Bare is a lab with only a control node and no steps, in which to run commands on any folder.

@@ -37,7 +37,7 @@ func (l *Lab) readGuide(name string) (Guide, error) {
 	const intro, closing = " intro", " closing" // no step id has a space
 	parts, current, fenced := map[string]string{}, intro, false
 	last := l.Steps[len(l.Steps)-1].ID
-	for line := range strings.Lines(plaintext.Decode(data)) {
+	for line := range strings.Lines(l.expand(plaintext.Decode(data))) {
 		if trimmed := strings.TrimSpace(line); strings.HasPrefix(trimmed, "```") || strings.HasPrefix(trimmed, "~~~") {
 			fenced = !fenced
 		}

@@ -20,21 +20,26 @@ type Lab struct {
 	Name string
 	FS   fs.FS // the lab's folder
 
-	Format    int               `toml:"format,required" doc:"The version of the lab format: write format = 1."`
-	Title     string            `toml:"title,required,translated" doc:"The lab's name for people."`
-	Summary   string            `toml:"summary,translated" doc:"Its thesis, in one line."`
-	Minutes   int               `toml:"minutes" doc:"About how long it takes."`
-	Course    string            `toml:"course,translated" doc:"The course under which labctl list shows it."`
-	Order     int               `toml:"order" doc:"Its place in labctl list: lower comes first."`
-	Ansible   string            `toml:"ansible" doc:"The ansible-core version to behave as, such as \"2.17\". The default is the newest."`
-	Runtime   string            `toml:"runtime" enum:"auto,docker" doc:"Set it to docker if the lab cannot run in the sandbox, as when it installs packages."`
-	Network   bool              `toml:"network" doc:"Join the nodes in a private network, on which they reach each other by name and nothing else."`
-	Generated []string          `toml:"generated" doc:"Globs of files that are never copied in or saved back. The default is *.tfstate* and .terraform/."`
-	Limits    Limits            `toml:"limits" doc:"What one submission may use."`
-	Nodes     map[string]Node   `toml:"nodes" doc:"The machines, by name. There is always one more, control; declare it only to prepare it."`
-	Steps     []Step            `toml:"steps,required" doc:"The steps, in order: write one [[steps]] table for each."`
-	Mistakes  map[string]string `toml:"mistakes" doc:"For each folder under mistakes/, the id of a step that it must fail."`
+	Format       int                  `toml:"format,required" doc:"The version of the lab format: write format = 1."`
+	Title        string               `toml:"title,required,translated" doc:"The lab's name for people."`
+	Summary      string               `toml:"summary,translated" doc:"Its thesis, in one line."`
+	Minutes      int                  `toml:"minutes" doc:"About how long it takes."`
+	Course       string               `toml:"course,translated" doc:"The course under which labctl list shows it."`
+	Order        int                  `toml:"order" doc:"Its place in labctl list: lower comes first."`
+	Ansible      string               `toml:"ansible" doc:"The ansible-core version to behave as, such as \"2.17\". The default is the newest."`
+	Runtime      string               `toml:"runtime" enum:"auto,docker" doc:"Set it to docker if the lab cannot run in the sandbox, as when it installs packages."`
+	Network      bool                 `toml:"network" doc:"Join the nodes in a private network, on which they reach each other by name and nothing else."`
+	Generated    []string             `toml:"generated" doc:"Globs of files that are never copied in or saved back. The default is *.tfstate* and .terraform/."`
+	Parameters   map[string]Parameter `toml:"parameters" doc:"Values that differ from learner to learner, by name. Write @@name@@ where one belongs."`
+	Seed         string               `toml:"seed" doc:"Any text. Changing it gives every learner other values, as for a new term."`
+	HiddenPoints int                  `toml:"hidden_points" doc:"What the hidden checks that this copy lacks are worth. labctl export writes it."`
+	Limits       Limits               `toml:"limits" doc:"What one submission may use."`
+	Nodes        map[string]Node      `toml:"nodes" doc:"The machines, by name. There is always one more, control; declare it only to prepare it."`
+	Steps        []Step               `toml:"steps,required" doc:"The steps, in order: write one [[steps]] table for each."`
+	Mistakes     map[string]string    `toml:"mistakes" doc:"For each folder under mistakes/, the id of a step that it must fail."`
 
+	source  string // the lab file
+	values  map[string]Choice
 	options Options
 	at      decode.At
 }

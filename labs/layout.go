@@ -1,6 +1,7 @@
 package labs
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,8 +16,27 @@ import (
 // unlimited is for a lab's own folders, which are trusted.
 var unlimited = Limits{Submission: math.MaxInt64 - 1, Files: math.MaxInt}
 
-// Folder reads one of the lab's own folders. One that does not exist is empty.
+// Folder reads one of the lab's own folders, with the parameters' values written into names and texts.
+// One that does not exist is empty.
 func (l *Lab) Folder(dir string) (Files, error) {
+	files, err := l.rawFolder(dir)
+	if err != nil || len(l.values) == 0 {
+		return files, err
+	}
+	expanded := Files{}
+	for name, file := range files {
+		if file.Link = l.expand(file.Link); file.Data != nil && bytes.IndexByte(file.Data, 0) < 0 {
+			file.Data = []byte(l.expand(string(file.Data)))
+		}
+		if !fs.ValidPath(l.expand(name)) {
+			return nil, fmt.Errorf("%s/%s would be named %q, which is no path within the folder: give its parameter other choices.", dir, name, l.expand(name))
+		}
+		expanded[l.expand(name)] = file
+	}
+	return expanded, nil
+}
+
+func (l *Lab) rawFolder(dir string) (Files, error) {
 	if _, err := fs.Stat(l.FS, dir); errors.Is(err, fs.ErrNotExist) {
 		return Files{}, nil
 	}
@@ -24,7 +44,7 @@ func (l *Lab) Folder(dir string) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return read(folder, func(path string) bool { return glob.Any(neverGraded, path) }, unlimited)
+	return read(folder, func(path string, _ bool) bool { return glob.Any(neverGraded, path) }, unlimited)
 }
 
 // Starter is what a learner begins with. If the lab asks questions, it has a sheet for the answers.
@@ -75,6 +95,7 @@ func (l *Lab) blankSheet() string {
 }
 
 // Digest changes whenever something that decides a grade does: the lab file, or a node's files.
+// It is the same for every learner.
 func (l *Lab) Digest() (string, error) {
 	text, err := fs.ReadFile(l.FS, FileName)
 	if err != nil {
@@ -83,7 +104,7 @@ func (l *Lab) Digest() (string, error) {
 	graded := Files{FileName: {Data: text}}
 	for _, node := range l.Nodes {
 		for _, dir := range node.Files {
-			files, err := l.Folder(dir)
+			files, err := l.rawFolder(dir)
 			if err != nil {
 				return "", err
 			}

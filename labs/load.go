@@ -19,6 +19,8 @@ type Options struct {
 	// Lang is a two-letter language for the guide, titles, hints and questions. What a lab has not
 	// translated stays as written. It never changes a grade.
 	Lang string
+	// Learner is the id from which the lab's parameters are drawn.
+	Learner string
 }
 
 // Problem is one thing wrong with a lab.
@@ -26,6 +28,19 @@ type Problem struct {
 	File    string // within the lab's folder
 	Line    int
 	Message string
+	Warning bool // the lab works in spite of it
+}
+
+func (p Problem) String() string {
+	if p.Warning {
+		p.Message = "warning: " + p.Message
+	}
+	return fmt.Sprintf("%s:%d: %s", p.File, p.Line, p.Message)
+}
+
+func (p Problem) within(dir string) Problem {
+	p.File = path.Join(dir, p.File)
+	return p
 }
 
 // BrokenError lists all that is wrong with a lab.
@@ -37,38 +52,63 @@ type BrokenError struct {
 func (e *BrokenError) Error() string {
 	var lines []string
 	for _, p := range e.Problems {
-		lines = append(lines, fmt.Sprintf("%s:%d: %s", path.Join(e.Dir, p.File), p.Line, p.Message))
+		lines = append(lines, p.within(e.Dir).String())
 	}
 	return strings.Join(lines, "\n")
 }
 
 // Load reads the lab in a folder. If the lab is at fault, the error is a *BrokenError.
 func Load(folder fs.FS, name string, options Options) (*Lab, error) {
-	text, err := fs.ReadFile(folder, FileName)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is not a lab: it has no %s", name, FileName)
-	} else if err != nil {
+	source, err := readLabFile(folder, name)
+	if err != nil {
 		return nil, err
 	}
-	document := decode.Parse(plaintext.Decode(text))
+	return parse(folder, name, source, options).orBroken()
+}
+
+func readLabFile(folder fs.FS, name string) (string, error) {
+	data, err := fs.ReadFile(folder, FileName)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", fmt.Errorf("%s is not a lab: it has no %s", name, FileName)
+	}
+	return plaintext.Decode(data), err
+}
+
+// parsed is as much of a lab as could be read.
+type parsed struct {
+	lab      *Lab
+	document *decode.Document
+}
+
+func parse(folder fs.FS, name, source string, options Options) parsed {
+	document := decode.Parse(source)
 	document.Lang = options.Lang
 	lab := &Lab{
-		Name: name, FS: folder, options: options, at: document.Top(),
+		Name: name, FS: folder, source: source, options: options, at: document.Top(),
 		Limits: defaultLimits, Generated: []string{"*.tfstate*", ".terraform/"},
 	}
 	// A newer format's other keys would only be reported as unknown.
 	if format, _ := document.Root["format"].(int64); format > Format {
 		lab.at.Key("format").Errorf("this lab has format %d, and this labctl reads up to %d: upgrade labctl.", format, Format)
 	} else if document.Root != nil {
+		lab.drawValues(document)
 		decode.Into(lab.at, document.Root, lab)
 		lab.validate()
 	}
-	if problems := document.Problems(); len(problems) > 0 {
-		broken := &BrokenError{Dir: name}
-		for _, p := range problems {
-			broken.Problems = append(broken.Problems, Problem{FileName, p.Line, p.Message})
-		}
-		return nil, broken
+	return parsed{lab, document}
+}
+
+func (p parsed) problems() []Problem {
+	var problems []Problem
+	for _, problem := range p.document.Problems() {
+		problems = append(problems, Problem{File: FileName, Line: problem.Line, Message: problem.Message})
 	}
-	return lab, nil
+	return problems
+}
+
+func (p parsed) orBroken() (*Lab, error) {
+	if problems := p.problems(); problems != nil {
+		return nil, &BrokenError{Dir: p.lab.Name, Problems: problems}
+	}
+	return p.lab, nil
 }

@@ -41,7 +41,11 @@ func (l *Lab) validate() {
 			l.at.Key("limits").Key(floor.key).Errorf("%s must be at least %s, or nothing can run.", floor.key, floor.least)
 		}
 	}
+	if l.HiddenPoints < 0 {
+		l.at.Key("hidden_points").Errorf("points cannot be negative.")
+	}
 	l.validateNodes()
+	l.validateFixed()
 
 	outline := check.Outline{Nodes: l.NodeNames()}
 	asked := map[string]bool{}
@@ -49,7 +53,7 @@ func (l *Lab) validate() {
 		l.validateStep(l.at.Key("steps").Index(i), &l.Steps[i], outline, asked)
 		outline.Earlier = append(outline.Earlier, l.Steps[i].ID)
 	}
-	if l.at.Key("steps").Present() && !slices.ContainsFunc(l.Steps, func(s Step) bool { return len(s.Checks) > 0 }) {
+	if l.at.Key("steps").Present() && (l.HiddenPoints == 0 || len(l.Steps) == 0) && !slices.ContainsFunc(l.Steps, func(s Step) bool { return len(s.Checks) > 0 }) {
 		l.at.Key("steps").Errorf("the lab has nothing to grade: give a step a [[steps.checks]] table.")
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.Mistakes)) {

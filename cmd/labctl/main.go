@@ -74,7 +74,10 @@ func rootCommand() *cobra.Command {
 			reportCommand(),
 		}},
 		{"Writing a lab:", []*cobra.Command{
+			newCommand(),
+			lintCommand(),
 			testCommand(),
+			exportCommand(),
 		}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

@@ -37,7 +37,8 @@ func testCommand() *cobra.Command {
 		Use:   "test LAB...",
 		Short: "Prove that a lab tells right from wrong",
 		Long: "Test grades a lab's own files. The solution must get full marks twice over, with equal results;\n" +
-			"the starter must not; and each mistake must fail the step that lab.toml names.\n\n" +
+			"the starter must not; and each mistake must fail the step that lab.toml names. A lab with parameters\n" +
+			"is tried under several ids, and one learner's solution must fail for another.\n\n" +
 			"With --mutate it then breaks the solution in many small ways, and lists those that still get full marks.",
 		Example: "  labctl test ./my-lab\n  labctl test idempotence --runtime docker --verbose\n" +
 			"  labctl test ./my-lab --mutate --only site.yml",
@@ -54,7 +55,7 @@ func testCommand() *cobra.Command {
 		}
 		var all []*labs.Lab
 		for _, name := range args {
-			lab, err := labs.Find(name, labs.Options{})
+			lab, err := labs.Find(name, labs.Options{Learner: labtest.FirstLearner})
 			if err != nil {
 				return err
 			}

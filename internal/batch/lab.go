@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"strings"
 
 	"labctl/grader"
 	"labctl/internal/submission"
+	"labctl/internal/workspace"
 	"labctl/labs"
 	"labctl/runner"
 )
@@ -37,7 +39,9 @@ func NewLabGrader(ctx context.Context, lab *labs.Lab, options runner.Options, le
 		return nil, err
 	}
 	l := &LabGrader{lab: lab, learner: learner, asked: options}
-	l.opening = submission.Options{MaxBytes: int64(lab.Limits.Submission), MaxFiles: lab.Limits.Files, Skip: lab.Ignores}
+	l.opening = submission.Options{MaxBytes: int64(lab.Limits.Submission), MaxFiles: lab.Limits.Files, Skip: func(name string) bool {
+		return lab.Ignores(name) && !strings.HasSuffix(name, workspace.MarkerPath)
+	}}
 	for name := range starter.Overlay(solution) {
 		// Any repository has a README, so it does not show where the work is.
 		if !strings.Contains(name, "/") && !strings.HasPrefix(name, "README") {
@@ -119,6 +123,11 @@ func (l *LabGrader) read(name string) (grader.Submission, *submission.Submission
 	files, err := l.lab.ReadSubmission(opened.FS)
 	if err == nil {
 		work.Files = files
+	}
+	// The marker only explains: it can be copied with the work, so the id never comes from it.
+	if started := workspace.LearnerOf(opened.FS); len(l.lab.Parameters) > 0 && started != "" && !labs.SameLearner(started, work.Learner) {
+		opened.Notes = append(opened.Notes, fmt.Sprintf("This folder was started as %q, but is graded as %q, who has other values. "+
+			"Start in a new folder with `labctl start LAB DIR --learner ID`, or grade it with --learner.", started, work.Learner))
 	}
 	return work, opened, err
 }

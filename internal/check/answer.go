@@ -16,7 +16,7 @@ type answer struct {
 	Common
 	ID          string   `toml:"id,required" doc:"The name under which the learner answers, as a line \"id: answer\" in answers.txt."`
 	Question    string   `toml:"question,required,translated" doc:"The question. It is shown in the step's section of the guide."`
-	Kind        string   `toml:"kind" enum:"quiz,measurement,prediction" doc:"A quiz has choices or accept; a measurement must equal its measure; any prediction earns its points. The default follows from the keys."`
+	Kind        string   `toml:"kind" enum:"quiz,measurement,prediction,withheld" doc:"A quiz has choices or accept; a measurement must equal its measure; any prediction earns its points; withheld is what labctl export leaves of a hidden one. The default follows from the keys."`
 	Choices     []choice `toml:"choices" doc:"Choices, which the learner names by letter."`
 	Accept      Strings  `toml:"accept" doc:"The right answers of a quiz without choices. Letter case, spacing and quotes do not matter; commas or lines separate a list."`
 	Unordered   bool     `toml:"unordered" doc:"The items of a list may come in any order."`
@@ -35,6 +35,7 @@ const (
 	Quiz        = "quiz"
 	Measurement = "measurement"
 	Prediction  = "prediction"
+	Withheld    = "withheld"
 )
 
 // Question is what a learner may see of an answer check.
@@ -116,6 +117,8 @@ func (a *answer) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	switch a.Kind {
 	case Prediction:
 		verdict, err = a.judgePrediction(ctx, scene, given)
+	case Withheld:
+		verdict = Verdict{Passed: true, Message: "Only your instructor's copy of the lab can tell whether this answer is right."}
 	case Measurement:
 		verdict, err = a.judgeMeasurement(ctx, scene, given)
 	default:

@@ -30,13 +30,16 @@ type Document struct {
 	// Lang chooses among translated keys. Empty, or a language that a key lacks, takes the plain one.
 	Lang string
 
-	spans    map[string]Span
-	problems []Problem
+	text      string
+	spans     map[string]Span
+	extents   []extent // in the order of the text, but a collection after what it holds
+	rewritten map[string]string
+	problems  []Problem
 }
 
 // Parse reads a text. If it is not TOML, the document has that one problem and no Root.
 func Parse(text string) *Document {
-	d := &Document{}
+	d := &Document{text: text}
 	root := map[string]any{}
 	_, err := toml.Decode(text, &root)
 	var syntax toml.ParseError
@@ -46,7 +49,8 @@ func Parse(text string) *Document {
 	case err != nil:
 		d.problems = []Problem{{1, "this is not TOML: " + err.Error()}}
 	default:
-		d.Root, d.spans = root, index(text)
+		x := index(text)
+		d.Root, d.spans, d.extents = root, x.spans, x.extents
 	}
 	return d
 }
@@ -86,6 +90,33 @@ func (at At) Span() Span {
 		}
 	}
 	return Span{1, 1}
+}
+
+// Table is the raw table at this place, or nil.
+func (at At) Table() map[string]any {
+	var raw any = at.document.Root
+	for _, part := range strings.Split(at.path, pathSeparator)[1:] {
+		if table, isTable := raw.(map[string]any); isTable {
+			raw = table[part]
+		} else if i, err := strconv.Atoi(part); err == nil && i < len(Tables(raw)) {
+			raw = Tables(raw)[i]
+		} else {
+			return nil
+		}
+	}
+	table, _ := raw.(map[string]any)
+	return table
+}
+
+// Tables reads a raw list of tables, whether it was written inline or with headers.
+func Tables(raw any) []map[string]any {
+	tables, _ := raw.([]map[string]any)
+	inline, _ := raw.([]any)
+	for _, item := range inline {
+		table, _ := item.(map[string]any)
+		tables = append(tables, table)
+	}
+	return tables
 }
 
 // name is the last key of the place.

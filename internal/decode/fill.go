@@ -61,6 +61,9 @@ func fill(at At, raw any, target reflect.Value) {
 		target = target.Elem().Elem()
 	}
 	text, isText := raw.(string)
+	if written, rewritten := at.document.rewritten[at.path]; rewritten {
+		text, isText = written, true
+	}
 	switch custom := target.Addr().Interface().(type) {
 	case Filler:
 		custom.Fill(at, raw)

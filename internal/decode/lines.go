@@ -14,13 +14,15 @@ type Span struct{ First, Last int }
 // indexer finds the line of every key, table and array element of a valid TOML text, since the TOML
 // library gives none for an unknown key and a wrong one within an array of tables.
 type indexer struct {
-	text   string
-	line   int
-	spans  map[string]Span
-	counts map[string]int // of each array of tables so far
+	text    string
+	line    int
+	offset  int
+	extents []extent
+	spans   map[string]Span
+	counts  map[string]int // of each array of tables so far
 }
 
-func index(text string) map[string]Span {
+func index(text string) *indexer {
 	x := &indexer{text: text, line: 1, spans: map[string]Span{}, counts: map[string]int{}}
 	table := ""
 	for x.skipBlank(); x.text != ""; x.skipBlank() {
@@ -30,13 +32,13 @@ func index(text string) map[string]Span {
 			x.pair(table)
 		}
 	}
-	return x.spans
+	return x
 }
 
 func (x *indexer) advance(n int) {
 	n = min(n, len(x.text))
 	x.line += strings.Count(x.text[:n], "\n")
-	x.text = x.text[n:]
+	x.text, x.offset = x.text[n:], x.offset+n
 }
 
 func (x *indexer) take(prefix string) bool {
@@ -94,6 +96,7 @@ func (x *indexer) keys(path string) string {
 }
 
 func (x *indexer) header() string {
+	start := x.offset
 	x.take("[")
 	array := x.take("[")
 	path := x.keys("")
@@ -104,22 +107,24 @@ func (x *indexer) header() string {
 		path += pathSeparator + strconv.Itoa(x.counts[path]-1)
 		x.note(path)
 	}
+	x.extents = append(x.extents, extent{path, start, x.offset, true})
 	return path
 }
 
 func (x *indexer) pair(table string) {
+	start := x.offset
 	path := x.keys(table)
 	x.take("=")
 	x.skipBlank()
-	x.value(path)
+	x.value(path, start)
 }
 
-func (x *indexer) value(path string) {
+func (x *indexer) value(path string, start int) {
 	x.note(path)
 	switch {
 	case x.take("["):
 		for i := 0; x.more("]"); i++ {
-			x.value(path + pathSeparator + strconv.Itoa(i))
+			x.value(path+pathSeparator+strconv.Itoa(i), x.offset)
 		}
 	case x.take("{"):
 		for x.more("}") {
@@ -131,6 +136,7 @@ func (x *indexer) value(path string) {
 		x.until(",]}#\n")
 	}
 	x.spans[path] = Span{x.spans[path].First, x.line}
+	x.extents = append(x.extents, extent{path, start, x.offset, false})
 }
 
 // more moves to a collection's next element, or past its end.

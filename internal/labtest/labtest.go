@@ -19,6 +19,8 @@ type Trial struct {
 	grader.Submission
 	// Solves is set for the solution, which is graded twice.
 	Solves bool
+	// Copied is set for another learner's solution, which must not get full marks.
+	Copied bool
 	// Fails names the step that a mistake must fail. The starter may fail any.
 	Fails string
 }
@@ -32,8 +34,12 @@ type Outcome struct {
 	Result  grader.Result
 }
 
-// Plan lists a lab's trials. Its error means that the lab is broken.
+// Plan lists a lab's trials, the solution first. Its error means that the lab is broken.
 func Plan(lab *labs.Lab) ([]Trial, error) {
+	lab, err := lab.For(FirstLearner)
+	if err != nil {
+		return nil, err
+	}
 	solution, err := lab.Solution()
 	if err != nil {
 		return nil, err
@@ -53,7 +59,15 @@ func Plan(lab *labs.Lab) ([]Trial, error) {
 		}
 		trials = append(trials, Trial{Submission: grader.Submission{Name: "mistakes/" + name, Files: files}, Fails: lab.Mistakes[name]})
 	}
-	return trials, nil
+	if len(lab.Parameters) == 0 {
+		return trials, nil
+	}
+	for i := range trials {
+		trials[i].Learner = FirstLearner
+	}
+	trials[0].Name += fmt.Sprintf(" for %s (%s)", FirstLearner, Values(lab))
+	others, err := learnerTrials(lab, solution)
+	return append(trials, others...), err
 }
 
 // Run grades the trials, several at once, and yields their outcomes in order.
@@ -105,6 +119,8 @@ func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
 			return outcome(grader.Failed, "is graded differently the second time: %s", difference)
 		}
 		return outcome(grader.Passed, "gets %s, twice over", score)
+	case t.Copied && result.Score == result.MaxScore:
+		return outcome(grader.Failed, "gets full marks: no check depends on a parameter")
 	case t.Fails == "" && result.Score == result.MaxScore:
 		return outcome(grader.Failed, "gets full marks, so the lab asks nothing of the learner")
 	case t.Fails == "":

@@ -35,7 +35,7 @@ func readsAsJapanese(data []byte) bool {
 	run := 0
 	for _, r := range string(text) {
 		halfWidth := r >= 0xff00
-		if halfWidth || !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
+		if halfWidth || r != 'ー' && !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana) {
 			run = 0
 		} else if run++; run == 2 {
 			return true

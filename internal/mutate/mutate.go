@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"labctl/internal/answers"
+	"labctl/internal/plaintext"
 	"labctl/labs"
 )
 
@@ -51,14 +52,14 @@ func Of(lab *labs.Lab) ([]Mutant, error) {
 		if file.Dir || file.Link != "" || !isText(file.Data) || inStarter && bytes.Equal(file.Data, given.Data) {
 			continue
 		}
-		text := string(file.Data)
+		text, old := plaintext.Decode(file.Data), plaintext.Decode(given.Data)
 		var edits []edit
 		if name == answers.FileName {
 			edits = breakAnswers(lab, text)
 		} else {
 			edits = breakerOf(lab, name, text)(text)
-			edits = onNewLines(edits, text, string(given.Data), standingBefore(lab, solution, name))
-			edits = append(edits, undoRemovals(text, string(given.Data))...)
+			edits = onNewLines(edits, text, old, standingBefore(lab, solution, name))
+			edits = append(edits, undoRemovals(text, old)...)
 			if !inStarter && (hasCode(text) || strings.HasSuffix(name, labs.DeletedSuffix)) {
 				mutants = append(mutants, Mutant{File: name, Line: 1, What: "leave out the file", Before: text, absent: true})
 			}
@@ -109,10 +110,10 @@ func standingBefore(lab *labs.Lab, solution labs.Files, name string) string {
 		}
 		for _, earlier := range slices.Backward(lab.Steps[:i]) {
 			if file, laid := solution[earlier.Files+"/"+within]; laid {
-				return string(file.Data)
+				return plaintext.Decode(file.Data)
 			}
 		}
-		return string(solution[within].Data)
+		return plaintext.Decode(solution[within].Data)
 	}
 	return ""
 }

@@ -54,8 +54,9 @@ func (f *yamlFile) value(key string, node *yaml.Node) {
 		f.mapping(node, false)
 	case yaml.SequenceNode:
 		holdsTasks := slices.Contains([]string{"tasks", "pre_tasks", "post_tasks", "handlers", "block", "rescue", "always"}, key)
+		onlyPlay := holdsTasks && node.Column == 1 && len(node.Content) == 1
 		for _, item := range node.Content {
-			if dash := strings.LastIndex(f.text[:f.offset(item)], "-"); node.Style&yaml.FlowStyle == 0 && dash >= 0 {
+			if dash := strings.LastIndex(f.text[:f.offset(item)], "-"); node.Style&yaml.FlowStyle == 0 && dash >= 0 && !onlyPlay {
 				f.edits = append(f.edits, dropLines(f.text, dash, f.end(dash), brief(f.text[dash+1:lineEnd(f.text, dash)])))
 			}
 			if holdsTasks && item.Kind == yaml.MappingNode {
@@ -75,9 +76,11 @@ func (f *yamlFile) mapping(node *yaml.Node, isTask bool) {
 		}
 		if start := f.offset(node.Content[i]); node.Style&yaml.FlowStyle == 0 {
 			drop := dropLines(f.text, start, f.end(start), key)
-			if strings.TrimSpace(f.text[drop.start:start]) == "" {
+			switch {
+			case isTask && (key == "tasks" || strings.Contains(key, ".")): // nothing would be left to run
+			case strings.TrimSpace(f.text[drop.start:start]) == "":
 				f.edits = append(f.edits, drop)
-			} else if i+2 < len(node.Content) { // the next key moves up behind the dash
+			case i+2 < len(node.Content): // the next key moves up behind the dash
 				f.edits = append(f.edits, edit{start, f.offset(node.Content[i+2]), "", drop.what})
 			}
 			if isTask {

@@ -93,8 +93,10 @@ func findTop(fsys fs.FS, names []string) (top string, notes []string) {
 			if slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return slices.Contains(names, e.Name()) }) {
 				holders = append(holders, dir)
 			}
+			// A lab's starter and solution look like work, and are nobody's.
+			isLab := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "lab.toml" })
 			for _, entry := range entries {
-				if entry.IsDir() {
+				if entry.IsDir() && !(isLab && slices.Contains([]string{"starter", "solution", "mistakes"}, entry.Name())) {
 					below = append(below, path.Join(dir, entry.Name()))
 				}
 			}

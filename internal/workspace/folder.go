@@ -82,7 +82,7 @@ func Open(dir, lang string) (*Folder, error) {
 
 func open(dir string, m marker, lang string) (*Folder, error) {
 	lang = cmp.Or(lang, m.Lang, LocaleLang())
-	lab, err := labs.Find(m.Lab, labs.Options{Lang: lang})
+	lab, err := labs.Find(m.Lab, labs.Options{Lang: lang, Learner: m.Learner})
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,22 @@
+package workspace
+
+import (
+	"encoding/json"
+	"io/fs"
+
+	"labctl/internal/plaintext"
+)
+
+// MarkerPath is the file of a started folder that holds its learner's id.
+const MarkerPath = OwnDir + "/" + markerName
+
+// LearnerOf returns the id that a submission says it was started under, or "". Anyone can write it.
+func LearnerOf(submission fs.FS) string {
+	if info, err := fs.Lstat(submission, MarkerPath); err != nil || !info.Mode().IsRegular() || info.Size() > 64<<10 {
+		return ""
+	}
+	var m marker
+	data, _ := fs.ReadFile(submission, MarkerPath)
+	_ = json.Unmarshal([]byte(plaintext.Decode(data)), &m)
+	return m.Learner
+}
