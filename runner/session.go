@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -26,6 +27,8 @@ type Session struct {
 	briefing wire.Briefing
 	history  []event.Run
 	endTurn  func()
+
+	attendant atomic.Pointer[Attendant] // nil in a replay
 
 	mu        sync.Mutex
 	recording *recording // of the command that is running, if any
@@ -84,7 +87,7 @@ func (s *Session) setUp(ctx context.Context) error {
 			return wire.None{}, nil
 		})}
 		if name == wire.Control {
-			handlers = append(handlers, wire.Engine.Forward(s.serveEngine), wire.SSH.Forward(s.serveSSH))
+			handlers = append(handlers, wire.Engine.Forward(s.serveEngine), wire.SSH.Forward(s.serveSSH), wire.Shell.Handle(s.serveShell))
 		}
 		node, err := remote.Connect(name, s.machines[i], handlers...)
 		if err != nil {

@@ -26,7 +26,7 @@ func demoCommand() *cobra.Command {
 	}
 	options := nodeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		lab, err := demoLab(args)
+		lab, err := demoLab(args, localised(cmd))
 		if err != nil {
 			return err
 		}
@@ -74,11 +74,11 @@ func demoCommand() *cobra.Command {
 	return cmd
 }
 
-func demoLab(args []string) (*labs.Lab, error) {
+func demoLab(args []string, options labs.Options) (*labs.Lab, error) {
 	if len(args) > 0 {
-		return labs.Find(args[0], labs.Options{})
+		return labs.Find(args[0], options)
 	}
-	all, err := labs.Builtin(labs.Options{})
+	all, err := labs.Builtin(options)
 	if err != nil {
 		return nil, err
 	}

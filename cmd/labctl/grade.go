@@ -52,7 +52,7 @@ func gradeCommand() *cobra.Command {
 	flags.StringVar(&g.learner, "learner", "", "the `ID` from which per-learner values are drawn (default the submission's name)")
 	flags.BoolVarP(&g.quiet, "quiet", "q", false, "show no progress bar, and with --output no report on the terminal")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		lab, err := labs.Find(args[0], labs.Options{})
+		lab, err := labs.Find(args[0], labs.Options{Lang: langOf(cmd)})
 		if err != nil {
 			return err
 		}

@@ -2,39 +2,77 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"labctl/internal/term"
+	"labctl/internal/workspace"
 	"labctl/labs"
 )
 
 func listCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "list",
-		Short:   "Show the built-in labs",
-		Example: "  labctl list",
+		Short:   "Show the labs, and how far you are in each",
+		Long:    "List shows the built-in labs, and any other that you have started, with the last grade of your folder for each.",
+		Example: "  labctl list\n  labctl list --lang ja",
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			all, err := labs.Builtin(labs.Options{})
+			all, err := labs.Builtin(localised(cmd))
 			if err != nil {
 				return err
+			}
+			known := workspace.Known(".")
+			for _, name := range slices.Sorted(maps.Keys(known)) {
+				if !slices.Contains(labs.BuiltinNames(), name) {
+					if folder, err := workspace.Open(known[name].Dir, langOf(cmd)); err == nil {
+						all = append(all, folder.Lab)
+					}
+				}
 			}
 			out := cmd.OutOrStdout()
 			colour, width, course := term.For(out), 0, ""
 			for _, lab := range all {
-				width = max(width, term.Width(lab.Name))
+				width = max(width, term.Width(term.Line(lab.Name)))
 			}
 			for i, lab := range all {
-				if lab.Course != course {
-					if course = lab.Course; i > 0 {
+				heading := lab.Course
+				if !slices.Contains(labs.BuiltinNames(), lab.Name) {
+					heading = "Other labs"
+				}
+				if heading != course {
+					if course = heading; i > 0 {
 						fmt.Fprintln(out)
 					}
 					fmt.Fprintln(out, colour.Bold(course))
 				}
-				fmt.Fprintf(out, "  %s  %s  %s\n", colour.Cyan(term.Pad(lab.Name, width)), colour.Dim(fmt.Sprintf("%3d min", lab.Minutes)), lab.Title)
+				mark, standing := " ", ""
+				if progress, started := known[lab.Name]; started {
+					mark, standing = standingOf(progress, colour)
+					standing = fmt.Sprintf("\n    %s  %s", term.Pad("", width), colour.Dim(standing))
+				}
+				fmt.Fprintf(out, "  %s %s  %s  %s%s\n", mark, colour.Cyan(term.Pad(term.Line(lab.Name), width)),
+					colour.Dim(fmt.Sprintf("%3d min", lab.Minutes)), term.Line(lab.Title), standing)
 			}
+			fmt.Fprintln(out, "\nBegin one with", colour.Cyan("labctl start LAB"))
 			return nil
 		},
 	}
+}
+
+func standingOf(progress workspace.Progress, colour term.Palette) (mark, words string) {
+	where := ", in " + nearby(progress.Dir)
+	if where == ", in ." {
+		where = ", in this folder"
+	}
+	points := fmt.Sprintf("%d of %d points", progress.Score, progress.MaxScore)
+	switch {
+	case progress.Done():
+		return colour.Green("✓"), term.Line("done, " + points + where)
+	case progress.Next != "":
+		return colour.Yellow("▸"), term.Line(points + ", at the step " + progress.Next + where)
+	}
+	return colour.Yellow("▸"), term.Line("started" + where)
 }

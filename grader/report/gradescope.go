@@ -34,7 +34,7 @@ type gradescopeTest struct {
 func writeGradescope(j *job) error {
 	result := j.first()
 	if result.Status == grader.Error && !j.ShowHidden {
-		result = conceal(result)
+		result = Conceal(result)
 	}
 	out := gradescopeResult{
 		Seconds: int(math.Ceil(result.Seconds)), Output: summary(result),

@@ -16,15 +16,15 @@ const (
 func concealed(results iter.Seq[grader.Result]) iter.Seq[grader.Result] {
 	return func(yield func(grader.Result) bool) {
 		for result := range results {
-			if !yield(conceal(result)) {
+			if !yield(Conceal(result)) {
 				return
 			}
 		}
 	}
 }
 
-// conceal leaves of each hidden check only its status and points.
-func conceal(result grader.Result) grader.Result {
+// Conceal leaves of each hidden check only its status and points.
+func Conceal(result grader.Result) grader.Result {
 	// A check's error becomes the message of its step, and of the result.
 	secret := map[string]bool{}
 	result.Steps = slices.Clone(result.Steps)

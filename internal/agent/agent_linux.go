@@ -129,7 +129,9 @@ func serve(machine Machine) error {
 		wire.Mark.Handle(a.mark),
 		wire.Network.Handle(a.network),
 		wire.Put.Handle(a.put),
+		wire.Scan.Handle(a.scan),
 		wire.Stat.Handle(a.stat),
+		wire.Swap.Handle(a.swap),
 		wire.Work.Handle(a.work),
 	}
 	for {

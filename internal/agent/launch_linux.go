@@ -194,6 +194,7 @@ func (a *agent) caller(conn *net.UnixConn) (account, error) {
 // service serves the tools that talk in frames: ssh, and sudo on a terminal.
 func (a *agent) service(conn *net.UnixConn) {
 	wire.Serve(wire.NewConn(conn),
+		wire.Shell.Forward(a.relayShell),
 		wire.SSH.Forward(func(c *wire.Conn, login wire.Login) error {
 			runner, err := dial(a, wire.SSH, login)
 			if err == nil {

@@ -35,6 +35,10 @@ func role() func(args []string) int {
 	switch engines.NameOf(os.Args[0]) {
 	case "jq":
 		command = jq
+	case "labctl":
+		if forRunner(os.Args[1:]) {
+			command = shellCommand
+		}
 	case "ssh":
 		command = ssh
 	case "sudo":

@@ -25,12 +25,10 @@ type Progress struct {
 // Done reports whether every step passed.
 func (p Progress) Done() bool { return p.Passed > 0 && p.Next == "" }
 
-// Record remembers a whole replay's result. Progress is a convenience, so failing to is no error.
+// Record remembers a result. That of only the first steps counts if it gets further than the last did.
+// Progress is a convenience, so failing to write it is no error.
 func (f *Folder) Record(result grader.Result) {
-	if result.Status == grader.Error || len(result.Steps) < len(f.Lab.Steps) {
-		return
-	}
-	p := Progress{Format: Format, Score: result.Score, MaxScore: result.MaxScore, Digest: result.SubmissionDigest + result.LabDigest}
+	p := Progress{Format: Format, Dir: f.Dir, Score: result.Score, MaxScore: result.MaxScore, Digest: result.SubmissionDigest + result.LabDigest}
 	for _, step := range result.Steps {
 		if step.Status == grader.Passed {
 			p.Passed++
@@ -38,8 +36,11 @@ func (f *Folder) Record(result grader.Result) {
 			p.Next = step.ID
 		}
 	}
-	old := f.Progress()
-	if old.Dir = ""; old != p {
+	old, partial := f.Progress(), len(result.Steps) < len(f.Lab.Steps)
+	if partial && p.Next == "" {
+		p.Next, p.Digest = f.Lab.Steps[len(result.Steps)].ID, ""
+	}
+	if result.Status != grader.Error && old != p && (!partial || p.Passed > old.Passed) {
 		_ = Store(f, progressName, p)
 		f.register()
 	}

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"labctl/internal/lesson"
+	"labctl/internal/shell"
+	"labctl/internal/term"
+	"labctl/internal/workspace"
+	"labctl/labs"
+)
+
+func startCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "start LAB [DIR]",
+		Short: "Begin a lab: write its starter files and its guide",
+		Long: "Start writes a lab's starter files and its guide, and the folder remembers its lab. It overwrites nothing: " +
+			"run again, it puts back only what is missing.\n\n" +
+			"DIR defaults to the current folder. If that is your home, or holds other folders, the lab gets a new one of its name.",
+		Example: "  labctl start idempotence\n  labctl start state-drift ~/labs/drift --lang ja\n  labctl start ./our-lab work --learner s1234567",
+		Args:    arguments(1, 2),
+		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+			if len(args) > 0 {
+				return nil, cobra.ShellCompDirectiveFilterDirs
+			}
+			return completeLab(cmd, args, typed)
+		},
+	}
+	learner := cmd.Flags().String("learner", "", "your id in the course, from which a lab may draw values of your own (default your user name)")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) == 1 {
+			lab, err := labs.Find(args[0], labs.Options{})
+			if err != nil {
+				return err
+			}
+			args = append(args, workspace.DefaultDir(lab))
+		}
+		folder, started, err := workspace.Start(args[0], args[1], workspace.Options{Learner: *learner, Lang: langOf(cmd)})
+		if err != nil {
+			return err
+		}
+		page := lesson.On(cmd.OutOrStdout(), folder)
+		page.Intro()
+		page.Line("")
+		if len(started.Written) > 0 {
+			page.Say("", 0, "Wrote "+lesson.Plural(len(started.Written), "file")+" in "+folder.Dir+".", nil)
+		}
+		if len(started.Kept) > 0 {
+			page.Say("", 0, "Kept as they were: "+strings.Join(started.Kept, ", ")+". Delete one and start again to get the starter's.", nil)
+		}
+		page.Line("\n%s", page.Colour.Bold("Next:"))
+		if dir := nearby(folder.Dir); dir != "." {
+			page.Line("  %s", page.Colour.Cyan("cd "+term.Line(shell.Quote(dir))))
+		}
+		page.Say("  "+page.Colour.Cyan("labctl shell")+"          ", 24, "take the lab in a terminal, step by step", nil)
+		page.Say("  "+page.Colour.Cyan("labctl check --watch")+"  ", 24, "or read "+workspace.GuideName+", edit the files, and be graded at every save", nil)
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,158 @@
+package lesson
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"labctl/grader"
+	"labctl/internal/console"
+	"labctl/internal/term"
+	"labctl/internal/workspace"
+	"labctl/labs"
+)
+
+const (
+	// pollEvery is short enough to feel instant. File events would be, too, but do not arrive under WSL.
+	pollEvery = 40 * time.Millisecond
+	// settleFor lets an editor that saves in several moves finish.
+	settleFor = 10 * time.Millisecond
+
+	clearScreen = "\x1b[H\x1b[2J\x1b[3J"
+	clearLine   = "\r\x1b[K"
+	keyHelp     = "h hint   r run again   v verbose   q quit"
+)
+
+// Replay grades the folder. On a terminal it says meanwhile which step is running.
+func (p Page) Replay(ctx context.Context, checker *workspace.Checker) grader.Result {
+	screen := p.Out
+	if raw, isRaw := screen.(term.Raw); isRaw {
+		screen = raw.Writer
+	}
+	if !term.IsTerminal(screen) {
+		return checker.Check(ctx, nil)
+	}
+	steps, done := p.Folder.Lab.Steps, 0
+	announce := func() {
+		if done < len(steps) {
+			fmt.Fprint(screen, clearLine, p.Colour.Dim(term.Truncate(fmt.Sprintf("Replaying %d/%d %s", done+1, len(steps), steps[done].ID), p.width())))
+		}
+	}
+	announce()
+	defer fmt.Fprint(screen, clearLine)
+	return checker.Check(ctx, func(grader.StepResult) {
+		done++
+		announce()
+	})
+}
+
+type watcher struct {
+	Page
+	detail Detail
+	result grader.Result
+	screen bool // it is drawn afresh each time
+}
+
+// Watch grades the folder at every save, until the context ends or the learner quits. It returns the
+// status of the last grade, or "" if there was none.
+func Watch(ctx context.Context, checker *workspace.Checker, page Page, detail Detail, in io.Reader) (grader.Status, error) {
+	w := &watcher{Page: page, detail: detail, screen: term.IsTerminal(page.Out)}
+	if console.Attended() {
+		raw, err := console.Open()
+		if err != nil {
+			return "", err
+		}
+		defer raw.Close()
+		in, w.Out = raw, term.Raw{Writer: page.Out}
+	}
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	keys := readKeys(in, quit, w.screen)
+	defer w.Line("")
+	poll := time.NewTicker(pollEvery)
+	defer poll.Stop()
+	var graded uint64
+	for again := true; ; {
+		if seen := page.Folder.Fingerprint(); again || seen != graded {
+			if time.Sleep(settleFor); seen != page.Folder.Fingerprint() && !again {
+				continue
+			}
+			result := w.Replay(ctx, checker)
+			if ctx.Err() != nil {
+				return w.result.Status, nil
+			}
+			w.result, graded, again = result, seen, false
+			w.draw(false)
+		}
+		select {
+		case <-poll.C:
+		case <-ctx.Done():
+			return w.result.Status, nil
+		case key := <-keys:
+			switch key {
+			case 'q':
+				return w.result.Status, nil
+			case 'r':
+				again = true
+			case 'v':
+				w.detail.Verbose = !w.detail.Verbose
+				w.draw(false)
+			case 'h':
+				w.draw(true)
+			}
+		}
+	}
+}
+
+// readKeys passes keys on in order. Ctrl-C, Ctrl-D and, from a person, q do not wait for a slow replay.
+func readKeys(in io.Reader, quit func(), atOnce bool) <-chan byte {
+	keys := make(chan byte, 16)
+	go func() {
+		for key := make([]byte, 1); ; {
+			if _, err := io.ReadFull(in, key); err != nil {
+				return
+			}
+			if key[0] == 3 || key[0] == 4 || key[0] == 'q' && atOnce {
+				quit()
+				return
+			}
+			select {
+			case keys <- key[0]:
+			default:
+			}
+		}
+	}()
+	return keys
+}
+
+func (w *watcher) step() *labs.Step {
+	if i := Unfinished(w.result); w.detail.Step == nil && i >= 0 {
+		return &w.Folder.Lab.Steps[i]
+	}
+	return w.detail.Step
+}
+
+// draw writes the screen in one piece, so that it does not flicker.
+func (w *watcher) draw(nextHint bool) {
+	var drawn bytes.Buffer
+	page := w.Page
+	page.Out = &drawn
+	if w.screen {
+		drawn.WriteString(clearScreen)
+		page.Columns = int(console.Size().Cols)
+	}
+	if w.screen || !nextHint {
+		page.Grade(w.result, w.detail)
+	}
+	if step := w.step(); step != nil && !nextHint {
+		page.Hints(step)
+	} else if step != nil {
+		if err := page.NextHint(step, "h"); err != nil {
+			page.Say("", 0, err.Error(), page.Colour.Red)
+		}
+	}
+	page.Note("Graded at %s. Save a file to grade again.   %s", time.Now().Format(time.TimeOnly), keyHelp)
+	_, _ = w.Out.Write(drawn.Bytes())
+}

@@ -1,0 +1,317 @@
+package shell
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"labctl/internal/plaintext"
+	"labctl/internal/wire"
+	"labctl/internal/workspace"
+	"labctl/labs"
+)
+
+const (
+	journalName = "tried.json"
+	mostTried   = 200
+	longestLine = 32 << 10
+	interrupted = 130 // the status of a command that Ctrl-C ended
+)
+
+// tried is a command line that was typed on the control node.
+type tried struct {
+	Text  string `json:"text"`
+	Dir   string `json:"dir"`
+	After string `json:"after"` // the folder that it left the shell in
+	Code  int    `json:"code"`
+	Fresh bool   `json:"fresh,omitempty"` // the learner's files have changed since the line before
+	// Edited are the files whose new content it gave to the folder, and Removed those that it asked to delete there.
+	Edited  []string   `json:"edited,omitempty"`
+	Removed []string   `json:"removed,omitempty"`
+	ByHand  []handEdit `json:"by_hand,omitempty"`
+}
+
+// handEdit is what an editor left in a file that has no place in the folder.
+type handEdit struct {
+	Path    string `json:"path"`
+	Content string `json:"content"`
+}
+
+// journal is the commands tried at one step. It is kept in the folder, so that it outlasts a killed shell.
+type journal struct {
+	folder *workspace.Folder
+	mu     sync.Mutex
+	kept   keptJournal
+}
+
+type keptJournal struct {
+	Format int    `json:"format"`
+	Step   string `json:"step"`
+	// Script is the digest of the script as the shell found it or last wrote it.
+	Script  string   `json:"script"`
+	Tried   []tried  `json:"tried"`
+	Saved   int      `json:"saved"`   // how many of them there were at the last save
+	History []string `json:"history"` // of every step, for the up arrow
+}
+
+func loadJournal(folder *workspace.Folder) *journal {
+	j := &journal{folder: folder}
+	if workspace.Load(folder, journalName, &j.kept) != nil {
+		j.kept = keptJournal{}
+	}
+	return j
+}
+
+// newJournal starts afresh, as the nodes do. The old one stays in the folder until there is something to save.
+func newJournal(folder *workspace.Folder, step *labs.Step) *journal {
+	j := loadJournal(folder)
+	j.kept = keptJournal{Format: workspace.Format, History: j.kept.History}
+	if step != nil {
+		j.kept.Step, j.kept.Script = step.ID, digest(j.script(step))
+	}
+	return j
+}
+
+func (j *journal) script(step *labs.Step) []byte {
+	data, _ := j.folder.Read(step.Script)
+	return data
+}
+
+func (j *journal) add(t tried) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if !slices.ContainsFunc(parse(t.Text), func(s statement) bool { return s.kind != aside }) {
+		if len(j.kept.Tried) > 0 && t.Fresh {
+			j.kept.Tried = append(j.kept.Tried, tried{Fresh: true, Dir: t.Dir, After: t.After})
+		}
+		return
+	}
+	j.kept.Tried, j.kept.History = append(j.kept.Tried, t), slices.Compact(append(j.kept.History, t.Text))
+	over := max(len(j.kept.Tried)-mostTried, 0)
+	j.kept.Tried, j.kept.Saved = j.kept.Tried[over:], max(j.kept.Saved-over, 0)
+	j.kept.History = j.kept.History[max(len(j.kept.History)-mostTried, 0):]
+	j.store()
+}
+
+// store fails silently: the shell has the journal, and a folder that cannot be written is reported by every edit.
+func (j *journal) store() { _ = workspace.Store(j.folder, journalName, j.kept) }
+
+// settled notes that deletions were made in the folder, so that no script needs to make them.
+func (j *journal) settled(removals []removal) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for i := range j.kept.Tried {
+		for _, r := range removals {
+			if t := &j.kept.Tried[i]; slices.Contains(t.Removed, r.name) {
+				t.Edited, t.Removed = append(t.Edited, r.name), slices.DeleteFunc(t.Removed, func(name string) bool { return name == r.name })
+				j.store()
+			}
+		}
+	}
+}
+
+func (j *journal) history() []string {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return slices.Clone(j.kept.History)
+}
+
+// candidate is a command that may go into the script.
+type candidate struct {
+	text       string
+	dir, after string
+	chosen     bool
+	remark     string // why it is not chosen, or how it was changed
+}
+
+func chosen(candidates []candidate) []candidate {
+	return slices.DeleteFunc(slices.Clone(candidates), func(c candidate) bool { return !c.chosen })
+}
+
+// propose lists the commands tried, and chooses those that a replay needs. It lists none if nothing
+// has been tried since the last save.
+func (j *journal) propose() []candidate {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	step := j.folder.Lab.Step(j.kept.Step)
+	if step == nil || step.Script == "" {
+		return nil
+	}
+	var all []candidate
+	news := false
+	for i, t := range j.kept.Tried {
+		before := len(all)
+		for _, edit := range t.ByHand {
+			if text, isText := heredoc(edit); isText {
+				all = append(all, candidate{text: text, dir: wire.Workspace, after: wire.Workspace, chosen: true, remark: "your edit"})
+			}
+		}
+		if c, offered := j.consider(step, t, j.kept.Tried[i+1:]); offered {
+			all = append(all, c)
+		}
+		news = news || i >= j.kept.Saved && len(all) > before
+	}
+	if !news {
+		return nil
+	}
+	if script := j.script(step); digest(script) != j.kept.Script && hasCommands(script) {
+		for i := range all {
+			all[i].chosen, all[i].remark = false, "you have written the script yourself"
+		}
+	}
+	return all
+}
+
+// consider makes a candidate of a line, less the statements whose work is in the folder already.
+func (j *journal) consider(step *labs.Step, t tried, later []tried) (c candidate, offered bool) {
+	statements := parse(t.Text)
+	named := slices.ContainsFunc(statements, func(s statement) bool { return writesAny(s, t) })
+	var texts []string
+	var whole, runs, asked, moves, other bool
+	whole = true
+	for _, s := range statements {
+		applied := s.kind != tool && s.kind != moving && len(t.Edited) > 0 && (!named || writesAny(s, t))
+		if s.kind >= aside || applied || names(s.words, t.Dir, step.Script) || j.madeFolders(s, step, t.Dir) {
+			whole = false
+			continue
+		}
+		runs, asked, moves, other = runs || s.kind == tool, asked || s.approved != "", moves || s.kind == moving, other || s.kind != moving
+		whole = whole && s.approved == "" && !strings.Contains(t.Text, "less") && !strings.Contains(t.Text, "more")
+		texts = append(texts, cmp.Or(s.approved, s.text))
+	}
+	c = candidate{text: strings.Join(texts, "\n"), dir: t.Dir, after: t.Dir, chosen: true}
+	if whole {
+		c.text = t.Text
+	}
+	if moves {
+		c.after = t.After
+	}
+	laterRun := slices.ContainsFunc(later, func(next tried) bool {
+		return slices.ContainsFunc(parse(next.Text), func(s statement) bool { return s.kind == tool && sameVerb(s, statements) })
+	})
+	switch {
+	case asked && t.Code != 0:
+		c.chosen, c.remark = false, "it failed, or you said no"
+	case t.Code == 2 && strings.Contains(t.Text, "-detailed-exitcode"):
+	case t.Code != 0 && (!runs || laterRun || t.Code > 125):
+		c.chosen, c.remark = false, "it failed"
+	case repeatedAfterEdit(t, later):
+		c.chosen, c.remark = false, "you ran it again after an edit"
+	case asked:
+		c.remark = `a step cannot type "yes"`
+	case t.Code != 0:
+		c.remark = fmt.Sprintf("it ended with status %d", t.Code)
+	}
+	return c, other
+}
+
+func writesAny(s statement, t tried) bool {
+	return slices.ContainsFunc(t.Edited, func(name string) bool { return names(s.writes, t.Dir, name) })
+}
+
+// sameVerb reports whether a statement runs the same tool as one of others and, for OpenTofu, the same command of it.
+func sameVerb(s statement, others []statement) bool {
+	verb := func(s statement) []string {
+		if len(s.words) > 1 && !strings.HasPrefix(s.words[0], "ansible") {
+			return s.words[:2]
+		}
+		return s.words[:min(len(s.words), 1)]
+	}
+	return slices.ContainsFunc(others, func(other statement) bool { return slices.Equal(verb(s), verb(other)) })
+}
+
+// repeatedAfterEdit tells trying again from running twice on purpose. A replay has only the last files.
+func repeatedAfterEdit(t tried, later []tried) bool {
+	edited := false
+	for _, next := range later {
+		if edited = edited || next.Fresh; edited && next.Text == t.Text && next.Dir == t.Dir {
+			return true
+		}
+	}
+	return false
+}
+
+// madeFolders reports whether a statement only makes folders that the learner's files now bring with them.
+func (j *journal) madeFolders(s statement, step *labs.Step, dir string) bool {
+	if len(s.words) < 2 || s.words[0] != "mkdir" {
+		return false
+	}
+	submission, _ := j.folder.Submission()
+	return !slices.ContainsFunc(s.words[1:], func(word string) bool {
+		name, _ := relative(dir, word)
+		return !strings.Contains(name, "{") && !submission.Files[name].Dir && !submission.Files[path.Join(step.Files, name)].Dir
+	})
+}
+
+// heredoc is the command that writes a file as an editor left it.
+func heredoc(edit handEdit) (text string, isText bool) {
+	if !utf8.ValidString(edit.Content) || strings.ContainsAny(edit.Content, "\x00\r") {
+		return "", false
+	}
+	if !strings.HasSuffix(edit.Content, "\n") {
+		return fmt.Sprintf("printf %%s %s > %s", Quote(edit.Content), Quote(edit.Path)), true
+	}
+	end := "EOF"
+	for strings.Contains(edit.Content, end) {
+		end += "_"
+	}
+	return fmt.Sprintf("cat > %s <<'%s'\n%s%s", Quote(edit.Path), end, edit.Content, end), true
+}
+
+func hasCommands(script []byte) bool {
+	return len(comments(script)) < len(strings.TrimSpace(plaintext.Decode(script)))
+}
+
+// comments is what a script has before its first command.
+func comments(script []byte) string {
+	var head strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(plaintext.Decode(script))) {
+		if trimmed := strings.TrimSpace(line); trimmed != "" && trimmed[0] != '#' {
+			break
+		}
+		head.WriteString(line)
+	}
+	return head.String()
+}
+
+// compose is the script that runs commands, each in the folder in which it was typed.
+func compose(old []byte, commands []candidate) []byte {
+	var lines []string
+	if head := strings.TrimSpace(comments(old)); head != "" {
+		lines = append(lines, head)
+	}
+	dir := wire.Workspace
+	for _, c := range commands {
+		if c.dir != dir {
+			lines = append(lines, "cd "+Quote(strings.TrimPrefix(c.dir, dir+"/")))
+		}
+		lines, dir = append(lines, c.text), c.after
+	}
+	return []byte(strings.Join(lines, "\n") + "\n")
+}
+
+// write makes commands the step's script, and says where a copy is of the commands that it had.
+func (j *journal) write(step *labs.Step, commands []candidate) (kept string, err error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if len(commands) > 0 {
+		old := j.script(step)
+		script := compose(old, commands)
+		if hasCommands(old) && string(old) != string(script) {
+			if kept, err = j.folder.Keep(step.Script, old); err != nil {
+				return "", err
+			}
+		}
+		if err := j.folder.Write(step.Script, script); err != nil {
+			return "", err
+		}
+		j.kept.Script = digest(script)
+	}
+	j.kept.Saved = len(j.kept.Tried)
+	j.store()
+	return kept, nil
+}
