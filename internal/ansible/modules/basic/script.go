@@ -81,10 +81,13 @@ func runScript(t *kit.Task) (kit.Result, error) {
 	if rest, plain := strings.CutPrefix(t.Command, words[0]); plain {
 		line = kit.Join(path) + rest
 	}
-	if dir != "" {
-		line = "cd " + kit.Join(dir) + " && " + t.Str("executable") + " " + line
-	} else {
-		line = t.Str("executable") + " " + line
+	line = t.Str("executable") + " " + line
+	// The environment is the script's alone: the shell that reads its arguments does not have it.
+	for name, value := range t.Env {
+		line = name + "=" + kit.Join(value) + " " + line
+	}
+	if t.Env = nil; dir != "" {
+		line = "cd " + kit.Join(dir) + " && " + line
 	}
 	return runPlainly(t, kit.Process{Argv: []string{"/bin/sh", "-c", line}})
 }

@@ -90,8 +90,10 @@ func assemble(args kit.Args, dir string, read func(string) ([]byte, error)) ([]b
 		if separator = ""; !bytes.HasSuffix(fragment, []byte("\n")) {
 			separator = "\n"
 		}
-		if delimiter != "" {
+		if delimiter != "" && args.Bool("remote_src") {
 			separator += terminated(delimiter)
+		} else if delimiter != "" { // on the control node, Ansible adds a newline even after one
+			separator += delimiter + "\n"
 		}
 	}
 	return whole.Bytes(), kit.PatternError(filter)

@@ -4,6 +4,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"labctl/internal/ansible/modules/kit"
 )
@@ -26,7 +27,15 @@ func openEdit(t *kit.Task) (*edit, error) {
 	if e.exists = kit.Exists(e.path); e.exists {
 		e.before, err = readText(e.path, t.Str("encoding"))
 	}
+	if err == nil && !utf8.ValidString(e.before) {
+		err = kit.Fail("%s is not UTF-8 text. Name its encoding with the encoding option.", e.path)
+	}
 	return e, err
+}
+
+// unifyLineEnds reads CRLF and CR as LF. A file that is then changed is written with LF throughout.
+func (e *edit) unifyLineEnds() {
+	e.before = strings.ReplaceAll(strings.ReplaceAll(e.before, "\r\n", "\n"), "\r", "\n")
 }
 
 // prepare makes the folder of a file that is to be created.

@@ -43,8 +43,7 @@ func (f *fileTask) symlink(src string) (kit.Result, error) {
 	switch {
 	case f.Check && !kit.Exists(f.path):
 		return result, nil
-	case f.Bool("follow") && !kit.Exists(f.Locate(src)):
-		// Ansible looks for a relative target in its working folder here, not beside the link.
+	case f.Bool("follow") && !kit.Exists(f.path):
 		f.Warn("Cannot set attributes on a link's target that does not exist. Set follow to false to avoid this.")
 		return result, nil
 	}

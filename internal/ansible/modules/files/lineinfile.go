@@ -40,6 +40,7 @@ func runLineInFile(t *kit.Task) (kit.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	file.unifyLineEnds()
 	searches := t.Has("regexp") || t.Has("search_string")
 	if searches && t.Str("regexp")+t.Str("search_string") == "" {
 		t.Warn("An empty regexp or search_string matches every line, so the last line of the file is the one replaced.")
@@ -156,7 +157,7 @@ func (e lineEdit) place(lines []string) (_ []string, message string, err error) 
 	case e.Str("insertbefore") == "BOF" || e.Str("insertafter") == "BOF":
 		insert = 0
 	case insert < 0:
-		if insert = len(lines); insert > 0 && !strings.HasSuffix(lines[insert-1], "\r") {
+		if insert = len(lines); insert > 0 {
 			lines[insert-1] = terminated(lines[insert-1])
 		}
 	case e.Has("insertafter") && insert < len(lines) && chomp(lines[insert]) == line:

@@ -29,6 +29,7 @@ func runReplace(t *kit.Task) (kit.Result, error) {
 	} else if !e.exists {
 		return nil, kit.Result{"rc": 257}.Fail("Path %s does not exist !", e.path)
 	}
+	e.unifyLineEnds()
 	start, end := 0, len(e.before)
 	if after, before := t.Str("after"), t.Str("before"); after+before != "" {
 		bounds := after + "(?P<subsection>.*)" + before
