@@ -18,7 +18,7 @@ func startCommand() *cobra.Command {
 		Short: "Begin a lab: write its starter files and its guide",
 		Long: "Start writes a lab's starter files and its guide, and the folder remembers its lab. It overwrites nothing: " +
 			"run again, it puts back only what is missing.\n\n" +
-			"DIR defaults to the current folder. If that is your home, or holds other folders, the lab gets a new one of its name.",
+			"DIR defaults to the current folder. If that is your home, or holds only other things, the lab gets a new one of its name.",
 		Example: "  labctl start idempotence\n  labctl start state-drift ~/labs/drift --lang ja\n  labctl start ./our-lab work --learner s1234567",
 		Args:    arguments(1, 2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
@@ -49,6 +49,13 @@ func startCommand() *cobra.Command {
 		}
 		if len(started.Kept) > 0 {
 			page.Say("", 0, "Kept as they were: "+strings.Join(started.Kept, ", ")+". Delete one and start again to get the starter's.", nil)
+		}
+		if len(folder.Lab.Parameters) > 0 {
+			page.Say("", 0, "Some values in this lab are yours alone, drawn from the id "+folder.Learner+". That must be the id under which you hand it in. "+
+				"If it is not, start in a new folder with --learner ID.", page.Colour.Yellow)
+		}
+		if note := folder.Lab.HiddenNote(); note != "" {
+			page.Say("", 0, note, nil)
 		}
 		page.Line("\n%s", page.Colour.Bold("Next:"))
 		if dir := nearby(folder.Dir); dir != "." {

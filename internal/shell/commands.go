@@ -4,14 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"labctl/grader"
 	"labctl/grader/report"
 	"labctl/internal/check"
 	"labctl/internal/lesson"
-	"labctl/internal/suggest"
 	"labctl/internal/term"
 	"labctl/labs"
 )
@@ -157,7 +155,7 @@ func (v *visit) save(args []string) error {
 		}
 		return err
 	}
-	next, err := v.live.enter(v.ctx, replay, submission.Files)
+	next, err := v.live.enter(v.ctx, replay)
 	if err == nil {
 		v.moveTo(next)
 	}
@@ -213,7 +211,13 @@ func (v *visit) grade(submission grader.Submission, verbose bool) (*grader.Repla
 			return replay, errNotPassed
 		}
 	}
-	graded := result.Steps[index]
+	graded, sheet := result.Steps[index], v.Folder.Answers()
+	v.wrong.Clear()
+	for i, c := range v.step.Checks {
+		if question, asks := check.QuestionOf(c.Spec); asks && graded.Checks[i].Status == grader.Failed && !lesson.RunMatters(graded) {
+			v.wrong.Store(question.ID, sheet[question.ID].Text)
+		}
+	}
 	if verbose || graded.Status != grader.Passed && lesson.RunMatters(graded) {
 		v.Run(graded, verbose)
 	}
@@ -229,69 +233,4 @@ func (v *visit) grade(submission grader.Submission, verbose bool) (*grader.Repla
 		v.Line("%s", v.Colour.Bold(fmt.Sprintf("%s has %d of %s so far.", graded.ID, score, lesson.Plural(most, "point"))))
 	}
 	return replay, errNotPassed
-}
-
-func (v *visit) questions() []check.Question {
-	if v.step == nil {
-		return nil
-	}
-	return v.step.Questions()
-}
-
-func (v *visit) answer(args []string) error {
-	ask := v.asker()
-	if len(args) == 0 {
-		if ask == nil || len(v.questions()) == 0 {
-			return errors.New("there is nothing to ask here. `answer ID TEXT` answers any question of the lab")
-		}
-		return v.put(v.questions(), ask)
-	}
-	id := strings.TrimSuffix(strings.ToLower(args[0]), ":")
-	var all []check.Question
-	var ids []string
-	for i := range v.Folder.Lab.Steps {
-		all = append(all, v.Folder.Lab.Steps[i].Questions()...)
-	}
-	for _, question := range all {
-		ids = append(ids, question.ID)
-	}
-	switch i := slices.Index(ids, id); {
-	case i < 0:
-		return fmt.Errorf("the lab has no question %q.%s `answer` alone asks this step's", id, suggest.Hint(id, ids))
-	case len(args) > 1:
-		return v.Folder.Answer(id, strings.Join(args[1:], " "))
-	case ask != nil:
-		return v.put(all[i:i+1], ask)
-	}
-	return fmt.Errorf("usage: answer %s TEXT", id)
-}
-
-// askQuestions puts those of the step's questions that have no answer yet.
-func (v *visit) askQuestions(ask Ask) error {
-	if ask == nil {
-		return nil
-	}
-	sheet := v.Folder.Answers()
-	return v.put(slices.DeleteFunc(v.questions(), func(q check.Question) bool { return len(sheet[q.ID].Items) > 0 }), ask)
-}
-
-func (v *visit) put(questions []check.Question, ask Ask) error {
-	for _, question := range questions {
-		v.Markdown(question.Text)
-		for i, choice := range question.Choices {
-			v.Say("  "+v.Colour.Cyan(check.Letter(i)+")")+" ", 5, choice, nil)
-		}
-		keeps := "Enter skips"
-		if given := v.Folder.Answers()[question.ID]; len(given.Items) > 0 {
-			keeps = "Enter keeps " + term.Truncate(term.Line(given.Text), 30)
-		}
-		reply, err := ask(fmt.Sprintf("%s (%s): ", question.ID, keeps))
-		if err == nil && reply != "" {
-			err = v.Folder.Answer(question.ID, reply)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

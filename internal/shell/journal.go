@@ -171,8 +171,8 @@ func (j *journal) consider(step *labs.Step, t tried, later []tried) (c candidate
 	statements := parse(t.Text)
 	named := slices.ContainsFunc(statements, func(s statement) bool { return writesAny(s, t) })
 	var texts []string
-	var whole, runs, asked, moves, other bool
-	whole = true
+	var runs, asked, moves, other bool
+	whole := true
 	for _, s := range statements {
 		applied := s.kind != tool && s.kind != moving && len(t.Edited) > 0 && (!named || writesAny(s, t))
 		if s.kind >= aside || applied || names(s.words, t.Dir, step.Script) || j.madeFolders(s, step, t.Dir) {
@@ -180,7 +180,7 @@ func (j *journal) consider(step *labs.Step, t tried, later []tried) (c candidate
 			continue
 		}
 		runs, asked, moves, other = runs || s.kind == tool, asked || s.approved != "", moves || s.kind == moving, other || s.kind != moving
-		whole = whole && s.approved == "" && !strings.Contains(t.Text, "less") && !strings.Contains(t.Text, "more")
+		whole = whole && s.approved == "" && !s.paged
 		texts = append(texts, cmp.Or(s.approved, s.text))
 	}
 	c = candidate{text: strings.Join(texts, "\n"), dir: t.Dir, after: t.Dir, chosen: true}
@@ -190,14 +190,16 @@ func (j *journal) consider(step *labs.Step, t tried, later []tried) (c candidate
 	if moves {
 		c.after = t.After
 	}
-	laterRun := slices.ContainsFunc(later, func(next tried) bool {
-		return slices.ContainsFunc(parse(next.Text), func(s statement) bool { return s.kind == tool && sameVerb(s, statements) })
-	})
+	guide, _ := j.folder.Guide()
+	// A tool's failure may be the lesson: it is kept if the guide asks for the command, or no tool ran after it.
+	meant := runs && t.Code < 126 && (strings.Contains(guide.Sections[step.ID], t.Text+"\n") || !slices.ContainsFunc(later, func(next tried) bool {
+		return slices.ContainsFunc(parse(next.Text), func(s statement) bool { return s.kind == tool })
+	})) && !slices.ContainsFunc(later, func(next tried) bool { return next.Text == t.Text })
 	switch {
 	case asked && t.Code != 0:
 		c.chosen, c.remark = false, "it failed, or you said no"
 	case t.Code == 2 && strings.Contains(t.Text, "-detailed-exitcode"):
-	case t.Code != 0 && (!runs || laterRun || t.Code > 125):
+	case t.Code != 0 && !meant:
 		c.chosen, c.remark = false, "it failed"
 	case repeatedAfterEdit(t, later):
 		c.chosen, c.remark = false, "you ran it again after an edit"
@@ -211,17 +213,6 @@ func (j *journal) consider(step *labs.Step, t tried, later []tried) (c candidate
 
 func writesAny(s statement, t tried) bool {
 	return slices.ContainsFunc(t.Edited, func(name string) bool { return names(s.writes, t.Dir, name) })
-}
-
-// sameVerb reports whether a statement runs the same tool as one of others and, for OpenTofu, the same command of it.
-func sameVerb(s statement, others []statement) bool {
-	verb := func(s statement) []string {
-		if len(s.words) > 1 && !strings.HasPrefix(s.words[0], "ansible") {
-			return s.words[:2]
-		}
-		return s.words[:min(len(s.words), 1)]
-	}
-	return slices.ContainsFunc(others, func(other statement) bool { return slices.Equal(verb(s), verb(other)) })
 }
 
 // repeatedAfterEdit tells trying again from running twice on purpose. A replay has only the last files.

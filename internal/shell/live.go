@@ -53,6 +53,7 @@ type stage struct {
 	mirror  *mirror
 	journal *journal
 	earlier grader.Result // of the steps that were replayed
+	wrong   sync.Map      // the answers that failed at the last grade, by question
 	ctx     context.Context
 	retire  context.CancelFunc
 }
@@ -60,6 +61,9 @@ type stage struct {
 // Open replays the steps before one, and keeps the nodes. Close it before the Checker.
 func Open(ctx context.Context, checker *workspace.Checker, options Options) (*Live, error) {
 	l := &Live{checker: checker, folder: checker.Folder, moved: options.Moved, terminals: map[string]*attached{}}
+	if runtime := checker.Grader.Blank(grader.Submission{}).Runtime; runtime == "chroot" {
+		return nil, errors.New("a shell needs two sets of nodes at once, and the chroot runtime has one: use the sandbox or Docker")
+	}
 	step, err := Current(ctx, checker, options.Step)
 	if err != nil {
 		return nil, err
@@ -98,7 +102,7 @@ func (l *Live) stageBefore(ctx context.Context, step *labs.Step) (*stage, error)
 	if err != nil {
 		return nil, err
 	}
-	return l.enter(ctx, replay, submission.Files)
+	return l.enter(ctx, replay)
 }
 
 // replay takes the first steps of a submission on fresh nodes.
@@ -118,14 +122,14 @@ func (l *Live) replay(ctx context.Context, submission grader.Submission, steps i
 }
 
 // enter sets the scene for a replay's next step, and makes a stage of it.
-func (l *Live) enter(ctx context.Context, replay *grader.Replay, files labs.Files) (*stage, error) {
+func (l *Live) enter(ctx context.Context, replay *grader.Replay) (*stage, error) {
 	s := &stage{live: l, step: replay.Next(), replay: replay, earlier: replay.Result(), control: replay.Session().Node(wire.Control)}
 	var err error
 	if s.step != nil {
-		err = replay.Session().Enter(ctx, s.step, files)
+		err = replay.Session().Enter(ctx, s.step, replay.Files().Files)
 	}
 	if err == nil {
-		s.mirror, err = newMirror(ctx, s.control, layoutOf(l.folder, s.earlier, s.step), files)
+		s.mirror, err = newMirror(ctx, s.control, layoutOf(l.folder, s.earlier, s.step), replay.Files())
 	}
 	if err == nil {
 		err = s.furnish(ctx)

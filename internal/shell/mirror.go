@@ -30,7 +30,8 @@ type mirror struct {
 	engineRan atomic.Bool  // during the commands that are running, or since the last sync
 
 	mu          sync.Mutex
-	files       labs.Files // the submission
+	tidied      *labs.Tidied
+	files       labs.Files // the submission, as a replay takes it
 	seen        labs.Files // its view
 	fingerprint uint64
 	host, there map[string]string // digests at the last sync: of the view, and on the node
@@ -44,9 +45,9 @@ type mirror struct {
 	notices     []string
 }
 
-func newMirror(ctx context.Context, node *remote.Node, l layout, files labs.Files) (*mirror, error) {
+func newMirror(ctx context.Context, node *remote.Node, l layout, tidied *labs.Tidied) (*mirror, error) {
 	m := &mirror{
-		layout: l, node: node, files: files, seen: l.view(files), keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
+		layout: l, node: node, tidied: tidied, files: tidied.Files, seen: l.view(tidied.Files), keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
 		host: map[string]string{}, fromShell: map[string]bool{}, redirected: map[string]bool{},
 		gone: map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
 	}
@@ -86,11 +87,21 @@ func (m *mirror) read(exact bool) error {
 		return nil
 	}
 	submission, err := m.folder.Submission()
-	if err == nil {
-		m.files, m.seen, m.fingerprint = submission.Files, m.view(submission.Files), fingerprint
+	if err != nil {
+		return err
 	}
-	return err
+	tidied := m.folder.Lab.Tidy(submission.Files)
+	for _, note := range tidied.Notes {
+		if !slices.Contains(m.tidied.Notes, note) {
+			m.notice("%s", note)
+		}
+	}
+	m.tidied, m.files, m.seen, m.fingerprint = tidied, tidied.Files, m.view(tidied.Files), fingerprint
+	return nil
 }
+
+// savedAt is the target of a file, under the name that the learner gave it.
+func (m *mirror) savedAt(name string) string { return m.tidied.Saved(m.layout.target(m.files, name)) }
 
 // sync carries the changes of each side to the other.
 func (m *mirror) sync(ctx context.Context, exact bool) error {
@@ -217,7 +228,7 @@ func (m *mirror) fetch(ctx context.Context, name string, most int64) (data []byt
 
 // bringBack writes a file that was edited on the node into the folder.
 func (m *mirror) bringBack(name string, data []byte) error {
-	target := m.layout.target(m.files, name)
+	target := m.savedAt(name)
 	if _, err := m.folder.Path(name); err != nil {
 		return err
 	}
@@ -326,7 +337,7 @@ func (m *mirror) push(ctx context.Context) error {
 func (m *mirror) target(name string) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.layout.target(m.files, name)
+	return m.savedAt(name)
 }
 
 func (m *mirror) notice(format string, args ...any) {

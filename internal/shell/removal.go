@@ -56,7 +56,7 @@ func (m *mirror) settle(ctx context.Context, removals []removal, agreed bool) er
 }
 
 func (m *mirror) remove(name string) error {
-	target := m.layout.target(m.files, name)
+	target := m.savedAt(name)
 	old, err := m.folder.Read(target)
 	if err == nil {
 		m.keep(target, old)

@@ -28,6 +28,7 @@ type statement struct {
 	writes []string // those that it writes or removes
 	// approved is the text with -auto-approve, if it asks for a "yes"; else empty.
 	approved string
+	paged    bool // the text has cat in place of a pager
 }
 
 // parse splits a command line at ; and && and newlines. What it cannot read is one plain statement.
@@ -87,7 +88,7 @@ func statementOf(node *syntax.Stmt) statement {
 				asked = !fed[node] && approve(node, args) || asked
 			} else if len(args) > 0 {
 				node.Args = []*syntax.Word{wordOf("cat")}
-				s.text = ""
+				s.paged = true
 			}
 		}
 		return true
@@ -95,7 +96,7 @@ func statementOf(node *syntax.Stmt) statement {
 	if asked {
 		s.approved = format(node)
 	}
-	if s.text == "" {
+	if s.paged {
 		s.text = format(node)
 	}
 	return s

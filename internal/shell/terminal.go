@@ -6,10 +6,12 @@ import (
 	_ "embed"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"labctl/internal/check"
 	"labctl/internal/lesson"
 	"labctl/internal/remote"
 	"labctl/internal/suggest"
@@ -194,6 +196,10 @@ func (s *stage) welcome(page lesson.Page, first, quiet bool) {
 	page.Line("")
 	if i := lesson.Unfinished(s.earlier); i >= 0 {
 		page.Say("", 0, fmt.Sprintf("The earlier step %s does not pass, so the nodes may not be as the guide says.", s.earlier.Steps[i].ID), page.Colour.Yellow)
+	}
+	sheet := s.live.folder.Answers()
+	if slices.ContainsFunc(s.step.Questions(), func(q check.Question) bool { return q.Kind == check.Prediction && len(sheet[q.ID].Items) == 0 }) {
+		page.Note("Predict before you try: `answer` asks this step's questions.")
 	}
 	if s.step.Files != "" {
 		page.Note("Edit files where they are: at this step your edits are kept in %s/.", s.step.Files)

@@ -52,6 +52,8 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 		return nil, Started{}, err
 	case old.Lab != "" && filepath.Base(old.Lab) != f.Lab.Name:
 		return nil, Started{}, fmt.Errorf("%s holds your work on %s. Give %s a folder of its own", dir, filepath.Base(old.Lab), f.Lab.Name)
+	case old.Lab != "" && len(f.Lab.Parameters) > 0 && !labs.SameLearner(old.Learner, m.Learner):
+		return nil, Started{}, fmt.Errorf("the files in %s have the values of %s. Start in a new folder for %s", dir, old.Learner, m.Learner)
 	case m.Lab == dir:
 		return nil, Started{}, fmt.Errorf("%s is the lab itself. Name another folder for your work", dir)
 	}
@@ -160,9 +162,15 @@ func DefaultDir(lab *labs.Lab) string {
 	home, _ := os.UserHomeDir()
 	starter, _ := lab.Starter()
 	entries, _ := os.ReadDir(".")
-	if here == home || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		return entry.IsDir() && !strings.HasPrefix(entry.Name(), ".") && !starter[entry.Name()].Dir
-	}) {
+	begun := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		_, given := starter[entry.Name()]
+		return given
+	})
+	crowded := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		name := strings.ToUpper(entry.Name())
+		return name[0] != '.' && !strings.HasPrefix(name, "README") && !strings.HasPrefix(name, "LICENSE")
+	})
+	if here == home || crowded && !begun {
 		return lab.Name
 	}
 	return "."
