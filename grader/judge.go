@@ -14,6 +14,7 @@ import (
 	"labctl/internal/remote"
 	"labctl/internal/wire"
 	"labctl/labs"
+	"labctl/runner"
 )
 
 // wholeStep gives a step and each of its checks one status, for one reason, and no points.
@@ -27,6 +28,15 @@ func wholeStep(step *labs.Step, status Status, message string) StepResult {
 		})
 	}
 	return result
+}
+
+// blocks reports whether the steps that need this one cannot run. A check that the engine in use cannot
+// grade holds nothing up.
+func (s StepResult) blocks() bool {
+	if s.Message != check.NotWithRealTools {
+		return s.Status != Passed
+	}
+	return slices.ContainsFunc(s.Checks, func(c CheckResult) bool { return c.Status != Passed && c.Message != check.NotWithRealTools })
 }
 
 // judge grades a step whose command has run. Its error is a failure that ends the replay.
@@ -49,6 +59,10 @@ func (r *Replay) judge(ctx context.Context, step *labs.Step) (StepResult, error)
 	for _, disturbing := range []bool{false, true} {
 		for i, c := range step.Checks {
 			if disturber, may := c.Spec.(check.Disturber); (may && disturber.Disturbs()) != disturbing {
+				continue
+			}
+			if _, insider := c.Spec.(check.Insider); insider && r.result.Engine == runner.Real {
+				result.Checks[i].Status, result.Checks[i].Message = Error, check.NotWithRealTools
 				continue
 			}
 			verdict, err := c.Judge(ctx, r.scene)

@@ -44,6 +44,7 @@ func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...stri
 		r.Close()
 		return nil, err
 	}
+	r.result.Notes = append(r.result.Notes, r.session.Notes(ctx)...)
 	r.scene = &check.Scene{Nodes: r.session, Earlier: map[string]*event.Transcript{}, Memory: map[check.Spec]any{}}
 	return r, nil
 }
@@ -90,7 +91,7 @@ func (r *Replay) Advance(ctx context.Context) StepResult {
 
 func (r *Replay) take(ctx context.Context, step *labs.Step) (StepResult, error) {
 	for _, earlier := range r.result.Steps {
-		if slices.Contains(step.Needs, earlier.ID) && earlier.Status != Passed {
+		if slices.Contains(step.Needs, earlier.ID) && earlier.blocks() {
 			blocked := wholeStep(step, Blocked, fmt.Sprintf("It needs the step %s, which did not pass.", earlier.ID))
 			return blocked, r.observe(ctx, check.Moment{Step: step.ID, After: true}, nil)
 		}

@@ -41,7 +41,7 @@ func (s *Session) prepare(ctx context.Context, name, origin string) error {
 		return err
 	}
 
-	cached := cachePath(fmt.Sprintf("%q", []string{version.String(), origin, fmt.Sprint(s.setupOf(name)), files.Digest(), declared.Setup}))
+	cached := cachePath(fmt.Sprintf("%q", []string{version.String(), origin, name, fmt.Sprint(declared.Users), s.hosts(name), files.Digest(), declared.Setup}))
 	var changed []wire.File
 	if data, err := os.ReadFile(cached); err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&changed) == nil {
 		return node.Put(ctx, wire.Upload{Dir: "/", Files: changed})

@@ -13,6 +13,7 @@ import (
 	"labctl/internal/event"
 	"labctl/internal/remote"
 	"labctl/internal/wire"
+	"labctl/labs"
 )
 
 // limitError is the cause with which a limit ends a command.
@@ -65,6 +66,9 @@ func (r *recording) note(cost int, change func()) {
 
 // record runs a command within the lab's limits.
 func (s *Session) record(ctx context.Context, node string, command wire.Command, timeout time.Duration) (*event.Transcript, error) {
+	if s.briefing.Real != nil {
+		timeout *= realSlowness
+	}
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	timer := time.AfterFunc(timeout, func() {
@@ -122,7 +126,7 @@ func (s *Session) trip(node, limit string) {
 	var err error
 	switch limits := s.lab.Limits; limit {
 	case wire.MemoryLimit:
-		err = limitError(fmt.Sprintf("It was stopped at the memory limit of %s on %s.", limits.Memory, node))
+		err = limitError(fmt.Sprintf("It was stopped at the memory limit of %s on %s.", labs.Size(nodeLimits(s.lab, s.briefing.Real).Memory), node))
 	case wire.ProcessLimit:
 		err = limitError(fmt.Sprintf("It was stopped at the limit of %d processes on %s.", limits.Processes, node))
 	case wire.HostDiskFull:

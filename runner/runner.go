@@ -45,7 +45,7 @@ func Runtimes() []string {
 }
 
 // Engines lists the values of Options.Engine.
-func Engines() []string { return []string{"builtin"} }
+func Engines() []string { return []string{Builtin, Real} }
 
 // Options say where and with what a lab runs. The zero value is auto, with the built-in engines.
 type Options struct {
@@ -73,7 +73,8 @@ type Runner struct {
 
 	runtime machine.Runtime
 	specs   []machine.Spec
-	turn    chan struct{} // nil if sessions may overlap
+	real    *wire.RealTools // nil for the built-in engines
+	turn    chan struct{}   // nil if sessions may overlap
 	mu      sync.Mutex
 	spare   []machine.Machine
 }
@@ -84,8 +85,12 @@ func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	if options.Engine == "" {
-		options.Engine = Engines()[0]
+	tools, err := chooseEngine(ctx, lab, options.Engine)
+	if err != nil {
+		return nil, err
+	}
+	if options.Engine = Builtin; tools != nil {
+		options.Engine = Real
 	}
 	auto := options.Runtime == "" || options.Runtime == Auto
 	var reasons []string
@@ -93,13 +98,14 @@ func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
 		if candidate.name != options.Runtime && (!auto || candidate.weak) {
 			continue
 		}
-		r := &Runner{Options: Options{Runtime: candidate.name, Engine: options.Engine}, specs: specsOf(lab)}
+		r := &Runner{Options: Options{Runtime: candidate.name, Engine: options.Engine}, specs: specsOf(lab, tools), real: tools}
 		if candidate.weak {
 			r.turn = make(chan struct{}, 1)
 		}
-		var err error
 		if lab.Runtime == "docker" && candidate.name != "docker" {
 			err = errors.New(`this lab says runtime = "docker"`)
+		} else if tools != nil && tools.Python == "" && len(tools.Programs) == 0 && candidate.name != "docker" {
+			err = errNoRealTools
 		} else if r.runtime, err = candidate.open(ctx); err == nil {
 			if r.spare, err = r.startMachines(ctx); err == nil {
 				return r, nil
@@ -114,7 +120,7 @@ func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
 	return nil, fmt.Errorf("cannot start the nodes of %s.\n%s", lab.Name, strings.Join(reasons, "\n"))
 }
 
-func specsOf(lab *labs.Lab) []machine.Spec {
+func specsOf(lab *labs.Lab, tools *wire.RealTools) []machine.Spec {
 	control := lab.Nodes[wire.Control]
 	secondUser := control.Setup != "" || len(control.Files) > 0
 	for _, node := range lab.Nodes {
@@ -122,13 +128,21 @@ func specsOf(lab *labs.Lab) []machine.Spec {
 	}
 	var specs []machine.Spec
 	for _, name := range lab.NodeNames() {
-		specs = append(specs, machine.Spec{Name: name, Image: lab.Nodes[name].Image, Network: lab.Network, SecondUser: secondUser, Limits: nodeLimits(lab)})
+		spec := machine.Spec{Name: name, Image: lab.Nodes[name].Image, Network: lab.Network, SecondUser: secondUser, Limits: nodeLimits(lab, tools)}
+		if tools != nil {
+			spec.Mounts = tools.Mounts
+		}
+		specs = append(specs, spec)
 	}
 	return specs
 }
 
-func nodeLimits(lab *labs.Lab) wire.Limits {
-	return wire.Limits{Memory: int64(lab.Limits.Memory), Disk: int64(lab.Limits.Disk), Processes: lab.Limits.Processes}
+func nodeLimits(lab *labs.Lab, tools *wire.RealTools) wire.Limits {
+	limits := wire.Limits{Memory: int64(lab.Limits.Memory), Disk: int64(lab.Limits.Disk), Processes: lab.Limits.Processes}
+	if tools != nil {
+		limits.Memory *= realMemory
+	}
+	return limits
 }
 
 func (r *Runner) startMachines(ctx context.Context) ([]machine.Machine, error) {

@@ -43,6 +43,7 @@ func (r *Runner) Start(ctx context.Context, lab *labs.Lab, watch ...string) (*Se
 		return nil, err
 	}
 	s := &Session{lab: lab, endTurn: endTurn, machines: r.takeSpare(), nodes: map[string]*remote.Node{}, briefing: brief(lab, watch)}
+	s.briefing.Real = r.real
 	if s.machines == nil {
 		s.machines, err = r.startMachines(ctx)
 	}
@@ -117,7 +118,7 @@ func (s *Session) setUp(ctx context.Context) error {
 func (s *Session) setupOf(name string) wire.Setup {
 	setup := wire.Setup{
 		Name: name, Users: usersOf(s.lab, name), Tools: []string{"sudo"}, Env: []string{"TZ=UTC"},
-		Hosts: s.hosts(name), Limits: nodeLimits(s.lab),
+		Hosts: s.hosts(name), Limits: nodeLimits(s.lab, s.briefing.Real), Briefing: wire.Briefing{Real: s.briefing.Real},
 	}
 	if name == wire.Control {
 		setup.Briefing, setup.Engines = s.briefing, inside.Engines()

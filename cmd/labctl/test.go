@@ -22,10 +22,10 @@ import (
 
 // labTest is one call of labctl test.
 type labTest struct {
-	cmd             *cobra.Command
-	nodes           *runner.Options
-	verbose, mutate bool
-	only            string
+	cmd                          *cobra.Command
+	nodes                        *runner.Options
+	verbose, mutate, againstReal bool
+	only                         string
 
 	out    io.Writer
 	colour term.Palette
@@ -48,10 +48,14 @@ func testCommand() *cobra.Command {
 	t := &labTest{cmd: cmd, nodes: nodeFlags(cmd), worst: grader.Passed}
 	cmd.Flags().BoolVarP(&t.verbose, "verbose", "v", false, "show what a learner would be told about each mistake, and where each break was caught")
 	cmd.Flags().BoolVar(&t.mutate, "mutate", false, "list the small breaks of the solution that the checks miss")
+	cmd.Flags().BoolVar(&t.againstReal, "against-real", false, "also grade the solution and mistakes with the real tools, and report every difference")
 	cmd.Flags().StringVar(&t.only, "only", "", "with --mutate, break only this file or folder: a `PATH` within solution/")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if t.only != "" && !t.mutate {
 			return errors.New("--only goes with --mutate.")
+		}
+		if t.againstReal && t.nodes.Engine != "" {
+			return errors.New("--against-real uses both engines: leave out --engine.")
 		}
 		var all []*labs.Lab
 		for _, name := range args {
@@ -95,6 +99,11 @@ func (t *labTest) run(ctx context.Context, lab *labs.Lab) error {
 		t.show(outcome)
 		sound = sound && outcome.Status == grader.Passed
 	}
+	if t.againstReal && ctx.Err() == nil {
+		if err := t.compare(ctx, lab, g, trials); err != nil {
+			return err
+		}
+	}
 	if t.mutate && sound {
 		t.hunt(ctx, g, trials[0].Submission, mutants)
 	} else if t.mutate {
@@ -102,6 +111,28 @@ func (t *labTest) run(ctx context.Context, lab *labs.Lab) error {
 	}
 	if ctx.Err() != nil {
 		return couldNotGrade(errors.New("Interrupted."))
+	}
+	return nil
+}
+
+func (t *labTest) compare(ctx context.Context, lab *labs.Lab, builtin *grader.Grader, trials []labtest.Trial) error {
+	realTools, err := newGrader(t.cmd, lab, runner.Options{Runtime: t.nodes.Runtime, Engine: runner.Real})
+	if err != nil {
+		return err
+	}
+	defer realTools.Close()
+	var told []string
+	for outcome := range labtest.Compare(ctx, builtin, realTools, trials) {
+		for _, note := range outcome.Result.Notes {
+			if !slices.Contains(told, note) {
+				told = append(told, note)
+				fmt.Fprintln(t.out, "   ", t.colour.Yellow(term.Line(note)))
+			}
+		}
+		t.say(outcome.Status, "%s %s", outcome.Name, outcome.Finding)
+		if t.verbose && outcome.Status != grader.Passed {
+			_ = report.Terminal(t.out, outcome.Result, report.Options{ShowHidden: true, Verbose: true})
+		}
 	}
 	return nil
 }

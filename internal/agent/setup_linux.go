@@ -23,10 +23,17 @@ func (a *agent) setUp(_ *wire.Conn, setup wire.Setup) (wire.None, error) {
 	for _, user := range a.Users {
 		errs = append(errs, addUser(user))
 	}
-	errs = append(errs, os.MkdirAll(wire.ToolDir, 0o755), os.MkdirAll(launcher.EngineDir, 0o755),
+	toolDir := wire.ToolDir
+	if tools := a.Briefing.Real; tools != nil {
+		toolDir, a.Path = wire.ShadowDir, wire.ShadowDir+":"+a.Path
+		for _, mount := range tools.Mounts {
+			openWay(path.Dir(mount))
+		}
+	}
+	errs = append(errs, os.MkdirAll(toolDir, 0o755), os.MkdirAll(launcher.EngineDir, 0o755),
 		os.WriteFile("/etc/hosts", []byte("127.0.0.1\tlocalhost\n::1\tlocalhost ip6-localhost\n"+a.Hosts), 0o644))
 	for _, name := range a.Tools {
-		link := path.Join(wire.ToolDir, name)
+		link := path.Join(toolDir, name)
 		_ = os.Remove(link)
 		errs = append(errs, os.Symlink(wire.Binary, link))
 	}
@@ -44,6 +51,15 @@ func (a *agent) setUp(_ *wire.Conn, setup wire.Setup) (wire.None, error) {
 	a.boundSelf()
 	go a.watch()
 	return wire.None{}, nil
+}
+
+// openWay lets every user pass through the node's own folders on the way to a mount, such as /root.
+func openWay(dir string) {
+	for ; dir != "/"; dir = path.Dir(dir) {
+		if info, err := os.Stat(dir); err == nil && info.Mode()&0o001 == 0 {
+			_ = os.Chmod(dir, info.Mode()|0o001)
+		}
+	}
 }
 
 // mostCallers bounds what the node's processes can make the agent hold at once.

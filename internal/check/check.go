@@ -72,6 +72,14 @@ type Disturber interface {
 	Disturbs() bool
 }
 
+// Insider is a Spec that rests on what only a built-in engine knows, such as where a value came from.
+type Insider interface {
+	NeedsBuiltin()
+}
+
+// NotWithRealTools is the message of an Insider under --engine real.
+const NotWithRealTools = "This check rests on what only the built-in engine knows, so --engine real cannot grade it."
+
 // FailureExpecter is a Spec that may ask for a run to fail, which is then no cause to report.
 type FailureExpecter interface {
 	ExpectsFailure() bool

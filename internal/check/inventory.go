@@ -40,6 +40,8 @@ func (c *inventory) Validate(lab Outline) {
 	}
 }
 
+func (*inventory) NeedsBuiltin() {}
+
 func (c *inventory) Describe() string {
 	switch {
 	case c.Secret:

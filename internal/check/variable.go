@@ -46,6 +46,8 @@ func validatePlace(at decode.At, name string) {
 	}
 }
 
+func (*variable) NeedsBuiltin() {}
+
 func (v *variable) Watches() []string { return []string{v.Name} }
 
 func (v *variable) Describe() string {

@@ -8,11 +8,14 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 
 	"labctl/grader"
 	"labctl/internal/machine"
+	"labctl/internal/realtools"
 	"labctl/internal/version"
 	"labctl/labs"
 	"labctl/runner"
@@ -61,7 +64,22 @@ func Examine(ctx context.Context) (findings []Finding, usable bool) {
 		}
 		findings = append(findings, Finding{name + " limits", Partly, limitsOf(name)})
 	}
-	return findings, usable
+	return append(findings, realTools(ctx)), usable
+}
+
+func realTools(ctx context.Context) Finding {
+	tools, err := realtools.Find(ctx)
+	found := slices.Sorted(maps.Values(tools.Programs))
+	if tools.Python != "" {
+		found = append(found, tools.Packages+"/ansible")
+	}
+	switch {
+	case err != nil:
+		return Finding{"--engine real", Partly, err.Error()}
+	case len(found) == 0:
+		return Finding{"--engine real", Partly, "optional, and needs ansible-playbook, tofu or terraform on PATH, or a Docker image that has them"}
+	}
+	return Finding{"--engine real", Works, "would use " + strings.Join(found, ", ")}
 }
 
 // probe grades one of the tiny labs, and returns why it did not pass.

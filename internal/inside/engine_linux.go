@@ -17,6 +17,7 @@ import (
 	"labctl/internal/engines"
 	"labctl/internal/event"
 	"labctl/internal/explain"
+	"labctl/internal/realtools"
 	"labctl/internal/tool"
 	"labctl/internal/wire"
 )
@@ -37,7 +38,9 @@ func serveEngine([]string) int {
 	lab := &lab{channel: channel, briefing: orders.Briefing, pending: map[int]chan wire.WorkReturn{}}
 	go lab.listen()
 	engine := engines.Table[orders.Tool]
-	if engine == nil {
+	if orders.Briefing.Real != nil {
+		engine = realtools.Engine(*orders.Briefing.Real)
+	} else if engine == nil {
 		engine = refuse
 	}
 	code := explain.Tapped(engine)(ctx, tool.Call{

@@ -14,6 +14,8 @@ const (
 	OwnDir    = "/.labctl"
 	Binary    = OwnDir + "/labctl"
 	ToolDir   = "/usr/local/bin"
+	// ShadowDir takes ToolDir's place, first on PATH, where the real tools may be in ToolDir.
+	ShadowDir = "/run/labctl/bin"
 )
 
 // The first argument that starts the binary as a part of a node.
@@ -75,6 +77,19 @@ const (
 type Briefing struct {
 	Nodes   []tool.Node
 	Watched []string
+	Real    *RealTools // nil for the built-in engines
+}
+
+// RealTools says where the host's Ansible and OpenTofu are. What it names is mounted in every node,
+// unless the node is on another machine.
+type RealTools struct {
+	Python      string            // the one that runs Ansible
+	Packages    string            // the folder that holds the package ansible
+	Programs    map[string]string // tofu and terraform
+	CLIConfig   string
+	HomeLinks   map[string]string // folders to link from the learner's home, by their path within it
+	Mounts      []string
+	MixedImages bool // not every node has the control node's image
 }
 
 // Command is a process to run on a node.

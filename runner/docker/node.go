@@ -3,6 +3,7 @@ package docker
 import (
 	"context"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -30,6 +31,9 @@ type node struct {
 }
 
 func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spec) (*node, error) {
+	if !strings.HasPrefix(e.client.DaemonHost(), "unix://") {
+		spec.Mounts = nil // the host's paths mean nothing to a remote engine
+	}
 	created, err := e.create(ctx, img, []string{wire.Binary, wire.AgentArg}, func(config *container.Config) {
 		config.Hostname, config.Labels[nodeLabel] = spec.Name, spec.Name
 		config.OpenStdin, config.StdinOnce, config.AttachStdin = true, true, true

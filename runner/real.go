@@ -1,0 +1,76 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+
+	"labctl/internal/ansible/version"
+	"labctl/internal/realtools"
+	"labctl/internal/wire"
+	"labctl/labs"
+)
+
+// The values of Options.Engine.
+const (
+	Builtin = "builtin"
+	Real    = "real"
+)
+
+// The real tools take this many times the time, and the memory, that a lab allows the built-in ones.
+const (
+	realSlowness = 10
+	realMemory   = 4
+)
+
+// chooseEngine returns nil for the built-in engines, and else what the host has of the real tools.
+func chooseEngine(ctx context.Context, lab *labs.Lab, engine string) (*wire.RealTools, error) {
+	switch {
+	case lab.Engine == Real && engine == Builtin:
+		return nil, fmt.Errorf(`the lab %s says engine = "real": leave out --engine builtin`, lab.Name)
+	case lab.Engine != Real && engine != Real:
+		return nil, nil
+	}
+	tools, err := realtools.Find(ctx)
+	for _, node := range lab.Nodes {
+		tools.MixedImages = tools.MixedImages || node.Image != lab.Nodes[wire.Control].Image
+	}
+	return &tools, err
+}
+
+var errNoRealTools = errors.New("--engine real needs ansible-playbook, tofu or terraform on the host's PATH")
+
+// Notes says how the real ansible-core differs from the lab's, where that can change a grade.
+func (s *Session) Notes(ctx context.Context) []string {
+	if s.briefing.Real == nil {
+		return nil
+	}
+	asked, err := s.Probe(ctx, wire.Control, "cd / && ansible --version")
+	if err != nil {
+		return nil
+	}
+	found := regexp.MustCompile(`\[core (2\.\d+)[^\]]*\]`).FindStringSubmatch(asked.Output)
+	if found == nil {
+		return nil
+	}
+	installed, badInstalled := version.Parse(found[1])
+	wanted, badWanted := version.Parse(s.lab.Ansible)
+	if badInstalled != nil || badWanted != nil {
+		return []string{fmt.Sprintf("The real ansible-core is %s, which labctl has not been compared with.", found[1])}
+	}
+	var notes []string
+	for _, difference := range []struct {
+		behaviour version.Behaviour
+		what      string
+	}{
+		{version.SkipsINIInDirectory, "skips *.ini files in an inventory directory"},
+		{version.HasTruthyConditionals, "accepts a conditional that is not a boolean"},
+	} {
+		if has := installed.Has(difference.behaviour); has != wanted.Has(difference.behaviour) {
+			notes = append(notes, fmt.Sprintf("The real ansible-core is %s, and the lab is written for 2.%d: only %s %s.",
+				found[1], wanted.Minor(), map[bool]string{true: "the real one", false: "the lab's"}[has], difference.what))
+		}
+	}
+	return notes
+}
