@@ -89,7 +89,14 @@ func runFile(t *kit.Task) (kit.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return result.With(kit.Result{"changed": f.changed, "diff": f.change.Result()}), nil
+	return f.report(result), nil
+}
+
+func (f *fileTask) report(result kit.Result) kit.Result {
+	if result["changed"] = f.changed; f.Diff {
+		result["diff"] = f.change.Result()
+	}
+	return result
 }
 
 // settle gives a path the task's attributes and times.
@@ -116,7 +123,7 @@ func (f *fileTask) remove() (kit.Result, error) {
 	if f.was.Kind == kit.Absent {
 		return result, nil
 	}
-	if f.was.Kind == kit.Directory {
+	if f.was.Kind == kit.Directory && f.Diff {
 		directories, others := []string{}, []string{}
 		_ = Walk(f.path, false, func(dir string, entries []fs.DirEntry) error {
 			for _, entry := range entries {
@@ -137,7 +144,8 @@ func (f *fileTask) remove() (kit.Result, error) {
 			return nil, kit.Result{"path": f.path}.Because(err).Fail("Unlinking failed.")
 		}
 	}
-	return result.With(kit.Result{"changed": true, "diff": f.change.Result()}), nil
+	f.changed = true
+	return f.report(result), nil
 }
 
 func (f *fileTask) regular() (kit.Result, error) {

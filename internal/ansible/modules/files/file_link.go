@@ -23,7 +23,7 @@ func (f *fileTask) symlink(src string) (kit.Result, error) {
 	switch target := kit.Within(base, src); {
 	case given && !f.Bool("force") && !kit.Exists(target):
 		return nil, failure.With(kit.Result{"src": src}).
-			Fail(`src file does not exist, use "force=yes" if you really want to create the link: %s`, target)
+			Fail("src file does not exist, use 'force=yes' if you really want to create the link: %s", target)
 	case f.was.Kind != kit.Absent && f.was.Kind != kit.Link && !f.Bool("force"):
 		return nil, failure.Fail("refusing to convert from %s to symlink for %s", f.was.State(), f.path)
 	case f.was.Kind == kit.Directory && len(entries) > 0:
