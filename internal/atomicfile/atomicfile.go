@@ -17,14 +17,28 @@ func Write(path string, data []byte, mode fs.FileMode) error {
 	})
 }
 
+// Swap is Write without the wait for the disk: safe against a killed process, but not against a power cut.
+func Swap(path string, data []byte, mode fs.FileMode) error {
+	return replace(path, mode, false, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
 // Stream is Write for content that is made as it goes. If write fails, the file stays as it was.
 func Stream(path string, mode fs.FileMode, write func(io.Writer) error) error {
+	return replace(path, mode, true, write)
+}
+
+func replace(path string, mode fs.FileMode, sync bool, write func(io.Writer) error) error {
 	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".tmp*")
 	if err != nil {
 		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}
-	err = errors.Join(write(temp), temp.Chmod(mode), temp.Sync(), temp.Close())
-	if err == nil {
+	if err = errors.Join(write(temp), temp.Chmod(mode)); sync {
+		err = errors.Join(err, temp.Sync())
+	}
+	if err = errors.Join(err, temp.Close()); err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"labctl/internal/event"
 	"labctl/internal/tofu/config"
 	"labctl/internal/tofu/diag"
+	"labctl/internal/tofu/engine"
 	"labctl/internal/tofu/files"
 	"labctl/internal/tofu/plans"
 	"labctl/internal/tofu/providers"
@@ -142,8 +143,8 @@ func (s *session) sameVariables(root *config.Module, plan *plans.Plan) bool {
 
 // execute applies a plan to its state, and reports whether all of it succeeded.
 func (s *session) execute(r run) (*states.State, bool) {
-	state, diags := r.engine.Apply(s.ctx, r.plan, r.store.Write)
-	if slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return d.Summary == "Failed to save state" }) {
+	state, diags := r.engine.Apply(s.ctx, r.plan, r.store)
+	if slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return d.Summary == engine.SaveFailure }) {
 		diags = append(diags, s.rescue(state)...)
 	}
 	s.emitPlan(event.TofuApplied, r.engine, r.plan, r.file, diags.HasErrors())

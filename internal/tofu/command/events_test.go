@@ -148,6 +148,10 @@ func TestMistakesNameTheirPlaceAndCure(t *testing.T) {
 		{"more than 250000", "tofu plan", `output "o" { value = setproduct(range(999), range(999), range(999)) }`, 1},
 		{"never end", "tofu init", `module "m" { source = "./" }`, 1},
 		{"too deeply", "tofu plan", `output "o" { value = templatefile("loop.tftpl", {}) }`, 1},
+		{"cannot work with these arguments", "tofu plan", `output "o" { value = indent(-1, "a\nb") }`, 1},
+		{"carriage return alone", "tofu plan", "# a comment\routput \"o\" { value = 1 }\r", 1},
+		{"U+3000", "tofu plan", "output \"o\" {\n\u3000value = 1\n}", 2},
+		{"infinite number", "tofu plan", `output "o" { value = 1 / 0 }`, 1},
 		{"not a regular file", "tofu plan", `output "o" { value = file("/dev/zero") }`, 1},
 		{"Nesting too deep", "tofu plan", `output "o" { value = ` + strings.Repeat("(", 1_000_000), 1},
 	} {

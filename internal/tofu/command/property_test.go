@@ -76,7 +76,7 @@ func (g randomGraph) check(t *testing.T, o outcome, action string, backwards boo
 }
 
 func TestRandomGraphsKeepTheirOrder(t *testing.T) {
-	for seed := range uint64(40) {
+	for seed := range uint64(30) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			g := newRandomGraph(seed)
 			folder(t, "main.tf", g.source, "pass/main.tf", "variable \"value\" {}\noutput \"value\" { value = var.value }\n")

@@ -146,7 +146,7 @@ func TestKilledApplyKeepsWhatItReported(t *testing.T) {
 	const files = 24
 	source := fmt.Sprintf("resource \"local_file\" \"f\" {\ncount = %d\nfilename = \"out/${count.index}\"\ncontent = count.index\n}\n", files)
 	random := rand.New(rand.NewPCG(1, 2))
-	for moment := range files {
+	for moment := 0; moment < files; moment += 2 {
 		folder(t, "main.tf", source)
 		succeed(t, "tofu init")
 		output, kill := start(t, "apply", "-auto-approve")

@@ -2,10 +2,12 @@ package config
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -172,6 +174,9 @@ func (l *Loader) Parse(name string, data []byte) (file *hcl.File, diags hcl.Diag
 	switch {
 	case bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")):
 		return nil, diag.Error(start, "Invalid character encoding", "%s is saved as UTF-16. Save it as UTF-8.", name)
+	case bytes.Contains(data, []byte("\r")) && !bytes.Contains(data, []byte("\n")):
+		// Otherwise a first line that is a comment would silently swallow the file.
+		return nil, diag.Error(start, "Invalid character", "The lines of %s end in a carriage return alone. Save it with LF or CRLF line ends.", name)
 	case nesting(data) > maxNesting:
 		return nil, diag.Error(start, "Nesting too deep", "%s opens more than %d brackets inside one another.", name, maxNesting)
 	case strings.HasSuffix(name, ".json"):
@@ -180,6 +185,13 @@ func (l *Loader) Parse(name string, data []byte) (file *hcl.File, diags hcl.Diag
 		file, diags = hclsyntax.ParseConfig(data, name, hcl.InitialPos)
 		if body, ok := file.Body.(*hclsyntax.Body); ok && !diags.HasErrors() {
 			diags = append(diags, l.refuseFunctions(body)...)
+		}
+	}
+	for _, d := range diags {
+		if d.Summary == "Invalid character" && d.Subject != nil {
+			if r, _ := utf8.DecodeRune(d.Subject.SliceBytes(data)); r > '~' && r != utf8.RuneError {
+				d.Detail += fmt.Sprintf(" It is %#U, as pasted text or an input method leaves: type the plain ASCII one.", r)
+			}
 		}
 	}
 	l.Files[name] = file

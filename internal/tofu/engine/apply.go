@@ -20,22 +20,31 @@ import (
 // A larger one is saved as often as keeps saving to a fraction of the run.
 const alwaysSaveUpTo = 100
 
+// SaveFailure is the summary of the error for a state that could not be written.
+const SaveFailure = "Failed to save state"
+
+// Store keeps the state during an apply.
+type Store interface {
+	Checkpoint(*states.State) error // between operations
+	Write(*states.State) error      // at the end
+}
+
 // applier is the walk that carries out a plan.
 type applier struct {
 	*walk
 	changes  map[string]*plans.Change // for current objects, by address
 	deposed  map[string]string        // the keys of the objects that this apply has deposed, by address
-	save     func(*states.State) error
+	store    Store
 	nextSave time.Time
 	abort    context.CancelFunc
 }
 
-// Apply carries out a plan. It calls save with the state as it goes and at the end, whatever fails.
-func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, save func(*states.State) error) (*states.State, hcl.Diagnostics) {
+// Apply carries out a plan. It saves the state as it goes and at the end, whatever fails.
+func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*states.State, hcl.Diagnostics) {
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	a := &applier{walk: e.newWalk(ctx, applying, plan.Variables, plan.Prior.Clone(), plan.Time),
-		changes: map[string]*plans.Change{}, deposed: map[string]string{}, save: save, abort: abort}
+		changes: map[string]*plans.Change{}, deposed: map[string]string{}, store: store, abort: abort}
 	a.options, a.visit, a.output = plan.Options, a.instance, a.storeOutput
 	for _, change := range plan.Changes {
 		if change.Deposed == "" {
@@ -64,7 +73,7 @@ func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, save func(*states.
 	if plan.Partial() {
 		a.add(diag.Warning(nil, "Applied changes may be incomplete", "Only part of the configuration was applied. See what is left with:\n    %s plan", e.Dialect.Command))
 	}
-	a.persist(true)
+	a.saved(store.Write(a.state))
 	return a.state, a.diags
 }
 
@@ -83,18 +92,24 @@ func (a *applier) tidy(plan *plans.Plan) {
 	}
 }
 
-// persist saves the state. If that fails, nothing more is done, since it could not be recorded.
+// persist saves the state: now, or if that is due.
 func (a *applier) persist(now bool) bool {
 	start := time.Now()
 	if !now && a.state.Len() > alwaysSaveUpTo && start.Before(a.nextSave) {
 		return true
 	}
-	if err := a.save(a.state); err != nil {
-		a.abort()
-		return a.add(diag.As(diag.Environmental, diag.Error(nil, "Failed to save state", "%v.", err)))
-	}
+	err := a.store.Checkpoint(a.state)
 	a.nextSave = time.Now().Add(4 * time.Since(start))
-	return true
+	return a.saved(err)
+}
+
+// saved ends the apply if the state could not be written, since nothing more could be recorded.
+func (a *applier) saved(err error) bool {
+	if err == nil {
+		return true
+	}
+	a.abort()
+	return a.add(diag.As(diag.Environmental, diag.Error(nil, SaveFailure, "%v.", err)))
 }
 
 func (a *applier) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bool) {

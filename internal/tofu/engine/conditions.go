@@ -36,9 +36,7 @@ func (s scope) postconditions(n *Node, addr addrs.Instance, self cty.Value) bool
 // check evaluates a check block, whose failures only warn.
 func (s scope) check(c *config.Check) {
 	before := len(s.diags)
-	if s.options.Mode != plans.Destroy {
-		s.conditions(subject{kind: "check", name: "check." + c.Name, summary: "Check block assertion failed"}, c.Asserts)
-	}
+	s.conditions(subject{kind: "check", name: "check." + c.Name, summary: "Check block assertion failed"}, c.Asserts)
 	if s.phase != validating {
 		s.diags = append(s.diags[:before], diag.AsWarnings(s.diags[before:])...)
 	}
@@ -46,7 +44,7 @@ func (s scope) check(c *config.Check) {
 
 // conditions evaluates rules, records the outcome, and reports whether the walk may go on.
 func (s scope) conditions(of subject, rules []config.Condition) bool {
-	if len(rules) == 0 || s.phase == reading && of.variable == nil {
+	if len(rules) == 0 || of.variable == nil && (s.phase == reading || s.options.Mode == plans.Destroy) {
 		return true
 	}
 	outcome, ok := s.outcome(of), true
@@ -99,8 +97,8 @@ func (s scope) failure(of subject, rule config.Condition, message cty.Value) hcl
 	diags := diag.As(diag.Quoted, diag.Error(&at, of.summary, "%s", text))
 	diags[0].Expression = rule.Test
 	diags[0].EvalContext, _ = s.context(rule.Test)
-	// A plan that only looks, or that ends everything, is not held up by what it finds.
-	if of.variable == nil && s.options.Mode != plans.Normal {
+	// A plan that only looks is not held up by what it finds.
+	if of.variable == nil && s.options.Mode == plans.RefreshOnly {
 		return diag.AsWarnings(diags)
 	}
 	return diags

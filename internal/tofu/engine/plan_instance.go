@@ -62,7 +62,7 @@ func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 	}
 	p.note(change)
 	if change.Action != plans.NoOp {
-		p.trace(s.module, append(argumentExpressions(n.arguments), n.Resource.Count, n.Resource.ForEach)...)
+		p.traceBlock(n, s.module)
 	} else if object.Dependencies = n.ancestors; !p.record(object, before) {
 		return cty.NilVal, false
 	}
@@ -233,6 +233,7 @@ func (p *planner) dataSource(n *Node, s scope, addr addrs.Instance) (cty.Value, 
 		return value, ok
 	}
 	p.note(change)
+	p.traceBlock(n, s.module)
 	p.state.Remove(states.Object{Addr: addr})
 	return change.After.Value, s.postconditions(n, addr, change.After.Value)
 }
@@ -265,6 +266,9 @@ func (s scope) readData(n *Node, addr addrs.Instance, arguments providers.Object
 	s.Report(progress)
 	diags := providerError(n, n.schema.Read(s.ctx, arguments))
 	if diags != nil {
+		if addr.Resource.Provider() == "terraform" && !s.Dialect.Terraform {
+			diags = append(diag.Error(diags[0].Subject, addr.String()+": Unable to read remote state", "%s", diags[0].Detail), diags...)
+		}
 		if n.Resource.Check != "" {
 			diags = diag.As(diag.Provisional, diag.AsWarnings(diags))
 		}

@@ -98,6 +98,7 @@ func (s scope) arguments(n *Node) (object providers.Object, sensitive []cty.Path
 		if err != nil {
 			valid = s.fail(argument.Expr.Range(), "Incorrect attribute value type", "%s does not fit: %v.", argument.Name, err)
 		}
+		valid = valid && s.storable(value, argument.Expr)
 		if ok = ok && valid; valid {
 			object[argument.Name] = value
 		}
@@ -130,6 +131,16 @@ func (s scope) arguments(n *Node) (object providers.Object, sensitive []cty.Path
 		ok = s.add(providerError(n, n.schema.Validate(object)))
 	}
 	return object, sensitive, ok
+}
+
+// storable checks that the state could hold a value: JSON has no infinity.
+func (s scope) storable(value cty.Value, expr hcl.Expression) bool {
+	for _, part := range cty.DeepValues(marks.Strip(value)) {
+		if part.Type() == cty.Number && part.IsKnown() && !part.IsNull() && part.AsBigFloat().IsInf() {
+			return s.fail(expr.Range(), "Value cannot be stored", "This holds an infinite number. Look for a division by zero.")
+		}
+	}
+	return true
 }
 
 // providerError places a provider's complaint, if there is one, in the node, if there is one.

@@ -5,11 +5,14 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/suggest"
 	"labctl/internal/tofu/addrs"
 	"labctl/internal/tofu/config"
+	"labctl/internal/tofu/diag"
+	"labctl/internal/tofu/funcs"
 	"labctl/internal/tofu/providers"
 )
 
@@ -34,10 +37,26 @@ func (s scope) eval(expr hcl.Expression) (cty.Value, bool) {
 	}
 	s.Busy.Store(expr.Range().Ptr())
 	value, diags := expr.Value(context)
+	for i, d := range diags {
+		diags[i] = s.clarify(d)
+	}
 	if !s.add(diags) {
 		return cty.DynamicVal, false
 	}
 	return value, true
+}
+
+// clarify rewords two failures of a call: a function that the engine lacks, and a library's panic at odd arguments.
+func (s scope) clarify(d *hcl.Diagnostic) *hcl.Diagnostic {
+	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](d); ok {
+		if name := call.CalledFunctionNamespace() + call.CalledFunctionName(); funcs.Lacks(name, s.Dialect) {
+			return diag.Unsupported(d.Subject, "the function "+name, "")[0]
+		}
+	}
+	if before, _, panicked := strings.Cut(d.Detail, "panic in function implementation"); panicked {
+		d.Detail = before + "it cannot work with these arguments."
+	}
+	return d
 }
 
 // names is a tree of the names that an expression uses.

@@ -267,6 +267,9 @@ func (s scope) evalOutput(o *config.Output) bool {
 		return false
 	}
 	root := s.module.config.Parent == nil
+	if root && !s.storable(value, o.Value) {
+		return false
+	}
 	if root && !o.Sensitive && value.ContainsMarked() && s.phase != reading {
 		return s.fail(o.Range, "Output refers to sensitive values", "This value is made from a sensitive one. Add sensitive = true to the output to say that you mean to export it.")
 	}

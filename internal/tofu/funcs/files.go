@@ -1,6 +1,7 @@
 package funcs
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -52,6 +53,12 @@ func readText(path string) (string, error) {
 	return text, err
 }
 
+func readBase64(path string) (string, error) {
+	content, err := readFile(path)
+	return base64.StdEncoding.EncodeToString([]byte(content)), err
+}
+
+// fileFunc is a file's digest. The real tools blame the call, not the argument, for a missing file.
 func fileFunc(transform func(string) string) function.Function {
 	return textFunc(func(path string) (string, error) {
 		content, err := readFile(path)

@@ -73,7 +73,7 @@ func Table(o Options) map[string]function.Function {
 		"endswith":         testFunc(strings.HasSuffix),
 		"ephemeralasnull":  anyFunc(func(v cty.Value) cty.Value { return v }), // no value is ephemeral here
 		"file":             textFunc(readText),
-		"filebase64":       fileFunc(func(s string) string { return toBase64([]byte(s)) }),
+		"filebase64":       textFunc(readBase64),
 		"filebase64sha256": fileFunc(digest(sha256.New, toBase64)),
 		"filebase64sha512": fileFunc(digest(sha512.New, toBase64)),
 		"fileexists":       fileExistsFunc(),

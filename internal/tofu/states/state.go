@@ -2,6 +2,7 @@
 package states
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -74,6 +75,16 @@ func (s *State) Clone() *State {
 	clone := *s
 	clone.Outputs, clone.objects = maps.Clone(s.Outputs), maps.Clone(s.objects)
 	return &clone
+}
+
+// equal reports whether two states would be written alike.
+func (s *State) equal(other *State) bool {
+	if s.Len() != other.Len() || len(s.Outputs) != len(other.Outputs) {
+		return false
+	}
+	ours, ourErr := s.MarshalJSON()
+	theirs, theirErr := other.MarshalJSON()
+	return ourErr == nil && theirErr == nil && bytes.Equal(ours, theirs)
 }
 
 // Get returns the current object of an address, or a deposed one.

@@ -1,7 +1,7 @@
 package states
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -52,17 +52,20 @@ func (s *Store) Read() (*State, error) {
 	return state.Clone(), nil
 }
 
-// Write replaces the file, if the state differs from it, and keeps the lineage. Read must come first.
-// OpenTofu raises the serial once a command, and Terraform at each write.
+// Write replaces the file, if the state differs from it, and waits for the disk. Read must come first.
 func (s *Store) Write(state *State) error {
-	next := state.Clone()
-	next.Serial, next.Lineage = s.stored.Serial, s.stored.Lineage
-	before, beforeErr := s.stored.Encode(dialect.Dialect{})
-	after, afterErr := next.Encode(dialect.Dialect{})
-	if err := errors.Join(beforeErr, afterErr); err != nil {
+	if err := s.Checkpoint(state); err != nil {
 		return err
 	}
-	if s.Exists() && s.OutPath == "" && bytes.Equal(before, after) {
+	return s.sync()
+}
+
+// Checkpoint is Write for the middle of an apply: it does not wait for the disk.
+// The lineage is kept. OpenTofu raises the serial once a command, and Terraform at each write.
+func (s *Store) Checkpoint(state *State) error {
+	next := state.Clone()
+	next.Serial, next.Lineage = s.stored.Serial, s.stored.Lineage
+	if s.Exists() && (s.OutPath == "" || s.written) && next.equal(s.stored) {
 		return nil
 	}
 	if next.Lineage == "" {
@@ -71,33 +74,50 @@ func (s *Store) Write(state *State) error {
 	if !s.written || s.Dialect.Terraform {
 		next.Serial++
 	}
-	return s.Replace(next)
+	return s.store(next)
 }
 
-// Replace writes a state with the serial and lineage that it has. Read must come first.
+// Replace writes a state with the serial and lineage that it has.
 func (s *Store) Replace(state *State) error {
+	if err := s.store(state); err != nil {
+		return err
+	}
+	return s.sync()
+}
+
+func (s *Store) store(state *State) error {
 	data, err := state.Encode(s.Dialect)
 	if err != nil {
 		return err
 	}
 	if s.Backup != "" && len(s.original) > 0 && !s.written {
-		if err := s.put(Access{Path: s.Backup, Data: s.original, State: s.stored, Backup: true}); err != nil {
+		if err := s.put(Access{Path: s.Backup, Data: s.original, State: s.stored, Backup: true}, atomicfile.Write); err != nil {
 			return err
 		}
 	}
-	path := s.Path
-	if s.OutPath != "" {
-		path = s.OutPath
-	}
-	if err := s.put(Access{Path: path, Data: data, State: state}); err != nil {
+	if err := s.put(Access{Path: cmp.Or(s.OutPath, s.Path), Data: data, State: state}, atomicfile.Swap); err != nil {
 		return err
 	}
 	s.stored, s.written = state, true
 	return nil
 }
 
+func (s *Store) sync() error {
+	if !s.written {
+		return nil
+	}
+	file, err := os.OpenFile(cmp.Or(s.OutPath, s.Path), os.O_RDWR, 0)
+	if errors.Is(err, fs.ErrPermission) {
+		file, err = os.Open(cmp.Or(s.OutPath, s.Path)) // a read-only state keeps its mode
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close())
+}
+
 // put keeps the mode of the state file, which may hold secrets, and writes through a link to it.
-func (s *Store) put(access Access) error {
+func (s *Store) put(access Access, write func(string, []byte, fs.FileMode) error) error {
 	mode, target := fs.FileMode(0o644), access.Path
 	if info, err := os.Stat(s.Path); err == nil {
 		mode = info.Mode().Perm()
@@ -108,7 +128,7 @@ func (s *Store) put(access Access) error {
 	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
 		return err
 	}
-	if err := atomicfile.Write(target, access.Data, mode); err != nil {
+	if err := write(target, access.Data, mode); err != nil {
 		return err
 	}
 	access.Written = true
