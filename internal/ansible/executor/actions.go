@@ -13,6 +13,7 @@ import (
 	"labctl/internal/ansible/place"
 	"labctl/internal/ansible/playbook"
 	"labctl/internal/ansible/templar"
+	"labctl/internal/ansible/version"
 	"labctl/internal/jinja"
 	"labctl/internal/suggest"
 )
@@ -119,6 +120,9 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	for _, problem := range problems {
 		if !templar.IsUndefined(problem) {
 			return nil, diag.At(at, problem)
+		}
+		if a.Config.Version.Has(version.SaysNotDefined) {
+			return jinja.DictOf(expression, "VARIABLE IS NOT DEFINED!"), nil
 		}
 		a.Report.Warn(diag.At(at, problem))
 	}

@@ -94,7 +94,11 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 			data.Update(jinja.DictOf("attempts", retries, "failed", true))
 			return data, nil
 		}
-		line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", a.result.HostLabel(), a.task.WithRole(a.name), retries-try+1)
+		name := a.name
+		if a.task.Own("name") == nil {
+			name = a.task.WithRole(name)
+		}
+		line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", a.result.HostLabel(), name, retries-try+1)
 		a.show(func() { a.Callback.Note(callback.Grey, line) })
 		if !a.sleep(a.job.ctx, delay) {
 			return data, nil

@@ -30,8 +30,10 @@ func (j *job) run() {
 		j.result, err = j.loop(whole, items)
 	} else if templar.IsUndefined(err) {
 		// A condition may guard the loop's own variable.
-		if condition, unmet, _ := unmetWhen(whole.templar, j.task); unmet {
+		if condition, unmet, problem := unmetWhen(whole.templar, j.task); unmet {
 			j.result, err = whole.finish(skipped(condition), nil), nil
+		} else if diag.IsUnsupported(problem) {
+			err = problem
 		}
 	}
 	if err != nil {

@@ -48,10 +48,12 @@ func (b *batch) meta(task *playbook.Task, hosts []*host, at position) error {
 	var chosen []*host
 	for _, h := range hosts {
 		j, err := b.newJob(task, h)
+		if err == nil {
+			err = j.nameTask()
+		}
 		if err != nil {
 			return err
 		}
-		j.nameTask()
 		j.announce()
 		if index < 0 {
 			return diag.Errorf(task.At, "Invalid meta action requested: %s.", name).WithCure("%s", suggest.Hint(name, MetaNames()))

@@ -78,7 +78,7 @@ func (r *Runner) plan(play *vars.Play, withHosts bool) (*Plan, error) {
 func playError(err error) error {
 	failure := diag.From(err)
 	if templar.IsUndefined(err) {
-		failure.WithCure("A play's own keywords see its vars and -e, but no inventory variables or facts.")
+		failure = failure.WithCure("A play's own keywords see its vars and -e, but no inventory variables or facts.")
 	}
 	if failure.Kind == diag.Mistake {
 		failure.Exit = diag.ExitParse

@@ -10,6 +10,7 @@ import (
 	"labctl/internal/ansible/place"
 	"labctl/internal/ansible/playbook"
 	"labctl/internal/ansible/vars"
+	"labctl/internal/ansible/version"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
 )
@@ -44,16 +45,23 @@ func (b *batch) newJob(task *playbook.Task, h *host) (*job, error) {
 }
 
 // nameTask templates the task's name with this host's variables.
-func (j *job) nameTask() {
+func (j *job) nameTask() error {
 	label := j.task.Label()
 	if _, plain := label.(string); !plain {
 		var problems []error
 		label, problems = j.templar(j.task, j.scope).TemplateLenient(label)
 		for _, problem := range problems {
-			j.Report.Warn(diag.At(j.task.PosOf("name"), problem))
+			if problem = diag.At(j.task.PosOf("name"), problem); diag.IsUnsupported(problem) {
+				return problem
+			}
+			j.Report.Warn(problem)
+			if j.Config.Version.Has(version.KeepsBrokenNames) {
+				label, _ = jinja.Text(j.task.Label())
+			}
 		}
 	}
 	j.name = strings.TrimSpace(jinja.Str(label))
+	return nil
 }
 
 // announce shows the task's banner. Hosts that run at their own pace share one while they are at the same task.
@@ -92,10 +100,12 @@ func (b *batch) task(task *playbook.Task, hosts []*host, at position) error {
 
 func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job, error) {
 	first, err := b.newJob(task, hosts[0])
+	if err == nil {
+		err = first.nameTask()
+	}
 	if err != nil {
 		return nil, err
 	}
-	first.nameTask()
 	k := keywords{frame: task.Frame, templar: b.templar(task, first.scope)}
 	once := k.boolean("run_once", false) && b.turns == nil
 	fatal := k.boolean("any_errors_fatal", b.Config.AnyErrorsFatal) && b.turns == nil

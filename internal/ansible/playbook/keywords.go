@@ -217,6 +217,6 @@ func CheckName(key jinja.Value) error {
 	}
 	return &diag.Error{
 		Message: fmt.Sprintf("Invalid variable name '%s'.", jinja.Str(key)),
-		Cure:    "A name has only ASCII letters, digits and underscores, and does not start with a digit.",
+		Cure:    "A name has only ASCII letters, digits and underscores, does not start with a digit, and is no word of YAML's or Jinja's, such as on or none.",
 	}
 }

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -149,7 +150,7 @@ func (l *Loader) play(d *jinja.Dict, dir string, importer *Frame) (*Play, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkHosts(f); err != nil {
+	if err := cmp.Or(checkHosts(f), refusePlugins(dir, f.At)); err != nil {
 		return nil, err
 	}
 	if user, ok := d.Entry("user"); ok && !d.Has("remote_user") {

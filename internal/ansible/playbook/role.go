@@ -141,6 +141,9 @@ func (in section) findRole(name string, outer *Role, at diag.Pos) (*Role, error)
 		role.Name = filepath.Base(name)
 		return role, nil
 	}
+	if err := in.play.refuseOwn(name, nil, at); err != nil {
+		return nil, err
+	}
 	for _, dir := range dirs {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
@@ -154,7 +157,7 @@ func (in section) findRole(name string, outer *Role, at diag.Pos) (*Role, error)
 // role loads a role's files, adds its handlers to the play, and returns its dependencies' tasks and its own.
 func (in section) role(u use) ([]Step, error) {
 	role := u.role
-	err := in.spend(u.frame)
+	err := cmp.Or(in.spend(u.frame), refusePlugins(role.Path, u.frame.At))
 	if err != nil {
 		return nil, err
 	}

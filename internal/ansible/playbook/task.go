@@ -123,7 +123,7 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := in.readAction(task, d, action); err != nil {
+	if err := in.readAction(task, d, action, parent.Role); err != nil {
 		return nil, err
 	}
 	on, noun := OnTask, "Task"
@@ -203,7 +203,7 @@ func (in section) findAction(d *jinja.Dict) (jinja.Entry, error) {
 }
 
 // readAction fills in a task's action and arguments.
-func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry) (err error) {
+func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry, role *Role) (err error) {
 	task.Action = jinja.Str(action.Key)
 	given, at := action.Value, action.ValuePos
 	var beside *jinja.Dict
@@ -220,6 +220,9 @@ func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry) (err
 	}
 	if !jinja.IsTemplate(task.Action) {
 		if task.Module, err = in.Resolve(task.Action, diag.Pos(action.KeyPos)); err != nil {
+			if refusal := in.play.refuseOwn(task.Action, role, diag.Pos(action.KeyPos)); refusal != nil {
+				return refusal
+			}
 			if hint := suggest.Hint(task.Action, keywordNames(OnTask|OnBlock)); hint != "" && diag.From(err).Cure == "" {
 				return diag.From(err).WithCure("%s", hint)
 			}

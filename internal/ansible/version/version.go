@@ -32,6 +32,10 @@ var (
 	DumpsGalaxyServers = Behaviour{18, newest}
 	// HasTruthyConditionals: a conditional need not give a boolean, and may hold {{ }}.
 	HasTruthyConditionals = Behaviour{oldest, 18}
+	// KeepsBrokenNames: a task's name that cannot be templated is shown as it was written.
+	KeepsBrokenNames = Behaviour{oldest, 18}
+	// SaysNotDefined: debug shows an undefined var as "VARIABLE IS NOT DEFINED!".
+	SaysNotDefined = Behaviour{oldest, 18}
 	// NamesJSONProfile: ansible-inventory --list has _meta.profile.
 	NamesJSONProfile = Behaviour{19, newest}
 )
