@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 
 	"labctl/internal/answers"
 	"labctl/internal/legacytext"
@@ -97,10 +98,10 @@ func (l *Lab) expectedFiles(starter Files) []string {
 	return slices.Compact(names)
 }
 
-// loosely is the same for the names that people take for one: any letter case, .yaml for .yml, and the
-// .txt that Notepad adds.
+// loosely is the same for the names that people take for one: any letter case, accents as macOS
+// stores them, .yaml for .yml, and the .txt that Notepad adds.
 func loosely(name string) string {
-	name = strings.ToLower(name)
+	name = strings.ToLower(norm.NFC.String(name))
 	if stem := strings.TrimSuffix(name, ".txt"); path.Ext(stem) != "" {
 		name = stem
 	}

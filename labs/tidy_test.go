@@ -9,7 +9,7 @@ import (
 const tidyLab = `
 [[steps]]
 id = "one"
-run = "ansible-playbook -i hosts.ini site.yml"
+run = "ansible-playbook -i hosts.ini -i café.ini site.yml"
 checks = [{ type = "exit" }]
 [[steps]]
 id = "two"
@@ -47,6 +47,7 @@ func TestTidy(t *testing.T) {
 		{"two others", []string{"site.yaml", "a", "Site.yml", "b"}, "Site.yml=b site.yaml=a", "reads neither"},
 		{"a name that a script uses", []string{"site.yaml", "a", "x", "site.yaml"}, "site.yaml=a site.yml=a x=site.yaml", "was read as"},
 		{"case and Notepad", []string{"Steps/Two.sh.txt", "a"}, "steps/two.sh=a", "Steps/Two.sh.txt was read as steps/two.sh"},
+		{"an accent from macOS", []string{"cafe\u0301.ini", "a"}, "caf\u00e9.ini=a", "was read as"},
 		{"named by a command", []string{"HOSTS.INI", "a"}, "hosts.ini=a", "was read as"},
 		{"in a step's folder", []string{"steps/two/site.yaml", "a"}, "steps/two/site.yml=a", "was read as"},
 		{"a group's name is the lesson", []string{"group_vars/Web.yml", "a"}, "group_vars/Web.yml=a", ""},

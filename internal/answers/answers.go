@@ -10,6 +10,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"labctl/internal/plaintext"
 )
 
@@ -32,11 +34,14 @@ func ValidID(id string) bool {
 	return id != "" && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }
 
-// narrow turns the full-width forms that a Japanese input method types into ASCII.
+// narrow turns the full-width forms that a Japanese input method types into ASCII, and drops
+// the invisible characters that come with text copied from a page.
 func narrow(r rune) rune {
 	switch {
 	case r >= '！' && r <= '～':
 		return r - '！' + '!'
+	case unicode.Is(unicode.Cf, r):
+		return -1
 	case r == '、':
 		return ','
 	case r != '\n' && unicode.IsSpace(r):
@@ -98,7 +103,7 @@ func cutBullet(text string) (string, bool) {
 // Items splits a text at lines and commas, and gives each item one spelling.
 func Items(text string) []string {
 	var items []string
-	for line := range strings.Lines(strings.ToLower(strings.Map(narrow, text))) {
+	for line := range strings.Lines(strings.ToLower(norm.NFC.String(strings.Map(narrow, text)))) {
 		line, _ = cutBullet(strings.TrimSpace(line))
 		for item := range strings.SplitSeq(line, ",") {
 			item = strings.Trim(strings.TrimRight(item, " .。"), " \"'`[]“”‘’「」")

@@ -65,3 +65,10 @@ func TestSetKeepsAllElse(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestUnseenDifferencesDoNotCount(t *testing.T) {
+	given := Parse([]byte("\u200bwhy: cafe\u0301\u200b\n"))["why"]
+	if !Same(given.Items, Items("caf\u00e9"), false) {
+		t.Errorf("read as %q", given.Items)
+	}
+}
