@@ -112,6 +112,7 @@ func TestEveryLabHasMutants(t *testing.T) {
 func FuzzEditsStayInTheText(f *testing.F) {
 	f.Add("- a: |\n    b\n  c: [1, {d: \"e\\n\"}]\n- - &x f\n  - *x\n")
 	f.Add("a { b = <<E\nc\nE\n}\n")
+	f.Add("\ra: \r")
 	f.Add("a -b c=d <<E \\\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if !isText([]byte(text)) {

@@ -17,7 +17,8 @@ type yamlFile struct {
 // breakYAML drops each play, task, item and key, changes each value, and swaps modules for shell.
 func breakYAML(text string) []edit {
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil || len(document.Content) == 0 {
+	miscounted := strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff") // by the parser, whose positions then do not fit
+	if miscounted || yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
 		return breakText(text)
 	}
 	f := &yamlFile{text: text, starts: lineStarts(text)}
@@ -33,7 +34,7 @@ func (f *yamlFile) offset(node *yaml.Node) int {
 
 // end is the offset after the last line of the key or item that starts at an offset.
 func (f *yamlFile) end(start int) int {
-	indent, isItem := start-strings.LastIndex(f.text[:start], "\n")-1, f.text[start] == '-'
+	indent, isItem := start-strings.LastIndex(f.text[:start], "\n")-1, strings.HasPrefix(f.text[start:], "-")
 	first := lineEnd(f.text, start)
 	end := first
 	for offset, line := range codeLines(f.text[first:]) {
