@@ -3,4 +3,5 @@ ARG BASE=debian:bookworm-slim
 FROM ${BASE}
 RUN apt-get update \
  && apt-get install -y --no-install-recommends cron git unzip python3-apt openssh-client procps \
+    dnf rpm createrepo-c \
  && rm -rf /var/lib/apt/lists/*

@@ -92,6 +92,7 @@ func stepFor(verb string, names []string) [][]string {
 // transact runs each step, or in check mode declines it, and reports what rpm's list gained and lost.
 func transact(t *kit.Task, program string, steps [][]string) (kit.Result, error) {
 	result := kit.Result{"msg": "Nothing to do", "rc": 0}
+	results := []string{}
 	before, _ := t.Run("rpm", "-qa")
 	for _, step := range steps {
 		out, err := t.Run(t.Argv([]string{program}).If(t.Check, "--assumeno").If(!t.Check, "-y").
@@ -105,14 +106,15 @@ func transact(t *kit.Task, program string, steps [][]string) (kit.Result, error)
 		if err != nil {
 			return nil, err
 		} else if strings.Contains(out.Stdout, "Transaction Summary") && (t.Check || out.Code == 0) {
-			result["changed"], result["msg"] = true, ""
+			if result["changed"], result["msg"] = true, ""; t.Check {
+				results = append(results, planned(out.Stdout)...)
+			}
 		} else if out.Code != 0 {
-			return nil, kit.Result{"rc": 1, "results": []string{}, "failures": kit.Lines(out.Stderr)}.
+			return nil, kit.Result{"rc": 1, "results": []string{}, "failures": failures(out)}.
 				Fail("Failed to %s some of the specified packages", step[0])
 		}
 	}
 	after, _ := t.Run("rpm", "-qa")
-	results := []string{}
 	for _, side := range [][3]string{{"Installed: ", after.Stdout, before.Stdout}, {"Removed: ", before.Stdout, after.Stdout}} {
 		other := kit.Lines(side[2])
 		for _, name := range kit.Lines(side[1]) {
@@ -122,4 +124,32 @@ func transact(t *kit.Task, program string, steps [][]string) (kit.Result, error)
 		}
 	}
 	return result.With(kit.Result{"results": results}), nil
+}
+
+// planned reads the table of a transaction that was declined.
+func planned(output string) (results []string) {
+	verb := ""
+	for _, line := range kit.Lines(output) {
+		switch f := strings.Fields(line); {
+		case kit.MatchAny([]string{"Installing*:", "Upgrading*:", "Downgrading*:"}, line):
+			verb = "Installed: "
+		case kit.Match("Removing*:", line):
+			verb = "Removed: "
+		case verb != "" && len(f) > 4 && line[0] == ' ':
+			results = append(results, verb+f[0]+"-"+f[2]+"."+f[1])
+		}
+	}
+	return results
+}
+
+func failures(out kit.Output) (reasons []string) {
+	for _, line := range kit.Lines(out.Stdout + out.Stderr) {
+		if name, ok := strings.CutPrefix(line, "No match for argument: "); ok {
+			reasons = append(reasons, "No package "+name+" available.")
+		}
+	}
+	if reasons == nil {
+		return kit.Lines(out.Stderr)
+	}
+	return reasons
 }
