@@ -28,8 +28,8 @@ func must(t *testing.T, err error) {
 	}
 }
 
-// openFolder returns a folder that any user may read, with labctl, the example lab and its solution.
-func openFolder(t *testing.T) string {
+// sharedFolder returns a folder that any user may read, with labctl, the example lab and its solution.
+func sharedFolder(t *testing.T) string {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "labctl-test-")
 	must(t, err)
@@ -68,7 +68,7 @@ func TestAnOrdinaryUser(t *testing.T) {
 	for _, program := range []string{"unshare", "setpriv", "newuidmap"} {
 		need.Program(t, program)
 	}
-	dir := openFolder(t)
+	dir := sharedFolder(t)
 	// The ranges are mounted over /etc's in a namespace, so the machine's own are not touched.
 	asNobody := func(ranges string, args ...string) *exec.Cmd {
 		must(t, os.WriteFile(filepath.Join(dir, "ranges"), []byte(ranges), 0o644))
@@ -97,14 +97,14 @@ checks = [{type = "output", contains = ["learner", "0000000000000000", "Permissi
 
 func TestABinaryThatOthersMayNotRun(t *testing.T) {
 	nodetest.Need(t, "sandbox")
-	dir := openFolder(t)
+	dir := sharedFolder(t)
 	must(t, errors.Join(os.Chmod(dir, 0o700), os.Chmod(filepath.Join(dir, "labctl"), 0o700)))
 	expect(t, exec.Command(dir+"/labctl", "grade", dir+"/web-config", dir+"/solved", "--runtime", "sandbox"), 0, "11 of 11")
 }
 
 func TestDockerWithNoImageSaysWhatToDo(t *testing.T) {
 	nodetest.Need(t, "docker")
-	dir := openFolder(t)
+	dir := sharedFolder(t)
 	command := exec.Command(dir+"/labctl", "grade", dir+"/web-config", dir+"/solved", "--runtime", "docker")
 	// No registry listens on this port of the engine's own loopback.
 	command.Env = append(os.Environ(), "LABCTL_IMAGE=127.0.0.1:1/absent")
@@ -114,7 +114,7 @@ func TestDockerWithNoImageSaysWhatToDo(t *testing.T) {
 func TestChrootInADefaultContainer(t *testing.T) {
 	nodetest.Need(t, "docker")
 	need.Program(t, "docker")
-	dir := openFolder(t)
+	dir := sharedFolder(t)
 	must(t, os.Mkdir(filepath.Join(dir, "nosy"), 0o755))
 	must(t, os.WriteFile(filepath.Join(dir, "nosy", "lab.toml"), []byte(`format = 1
 title = "What a node can see"
@@ -181,7 +181,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 
 func TestNothingIsLeftBehind(t *testing.T) {
 	nodetest.Each(t, func(t *testing.T, runtime string) {
-		dir := openFolder(t)
+		dir := sharedFolder(t)
 		for _, ending := range []struct {
 			name   string
 			signal syscall.Signal
