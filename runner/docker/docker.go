@@ -20,7 +20,10 @@ import (
 	"github.com/testcontainers/testcontainers-go"
 
 	"labctl/internal/machine"
+	"labctl/runner/docker/internal/noscan"
 )
+
+func init() { noscan.Restore() }
 
 // defaultImage serves nodes that name none, unless LABCTL_IMAGE is set.
 const defaultImage = "debian:bookworm-slim"
