@@ -1,0 +1,2 @@
+ansible web -m setup -a 'filter=ansible_distribution*'
+ansible web -m setup -a filter=ansible_local

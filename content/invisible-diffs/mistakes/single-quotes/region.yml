@@ -1,0 +1,10 @@
+- name: Region
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Region
+      ansible.builtin.copy:
+        content: 'eu-west\n'
+        dest: /etc/region

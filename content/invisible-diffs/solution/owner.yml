@@ -1,0 +1,17 @@
+- name: Site
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Site directory
+      ansible.builtin.file:
+        path: /srv/site
+        state: directory
+        owner: root
+
+    - name: Home page
+      ansible.builtin.copy:
+        content: "hello\n"
+        dest: /srv/site/index.html
+        owner: www-data

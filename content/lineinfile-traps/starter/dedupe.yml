@@ -1,0 +1,6 @@
+- name: Exactly one port
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks: []

@@ -1,0 +1,10 @@
+- name: Set the port
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Port
+      ansible.builtin.lineinfile:
+        path: /etc/server.conf
+        line: "Port {{ port }}"

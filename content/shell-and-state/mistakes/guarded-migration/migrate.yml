@@ -1,0 +1,13 @@
+- name: Migrate the database
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Migrate
+      ansible.builtin.command: /opt/tools/migrate creates=/var/lib/schema
+      notify: Restart app
+
+  handlers:
+    - name: Restart app
+      ansible.builtin.shell: echo restarted >> /var/log/app-restarts

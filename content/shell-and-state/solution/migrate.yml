@@ -1,0 +1,15 @@
+- name: Migrate the database
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Migrate
+      ansible.builtin.command: /opt/tools/migrate
+      register: migration
+      changed_when: "'nothing to do' not in migration.stdout"
+      notify: Restart app
+
+  handlers:
+    - name: Restart app
+      ansible.builtin.shell: echo restarted >> /var/log/app-restarts

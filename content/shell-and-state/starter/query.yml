@@ -1,0 +1,13 @@
+- name: Report the version
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Ask for the version
+      ansible.builtin.command: /opt/tools/app-version
+      register: version
+
+    - name: Show it
+      ansible.builtin.debug:
+        msg: "version {{ version.stdout }}"

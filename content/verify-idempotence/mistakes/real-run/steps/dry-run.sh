@@ -1,0 +1,1 @@
+ansible-playbook old/site.yml --diff

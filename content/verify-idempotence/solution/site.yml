@@ -1,0 +1,15 @@
+- name: Base settings
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Message of the day
+      ansible.builtin.copy:
+        content: "Managed by Ansible\n"
+        dest: /etc/motd
+
+    - name: Rotate weekly
+      ansible.builtin.copy:
+        content: "weekly\n"
+        dest: /etc/rotate.conf
