@@ -155,6 +155,7 @@ func TestWarningsNameTheLineAndTheCure(t *testing.T) {
 		{"hosts.ini", "web:\n  hosts:\n", "looks like YAML"},
 		{"hosts.ini", "\ufeff[web]\nweb1\n", "byte order mark"},
 		{"hosts.ini", "\xff\xfe[\x00", "UTF-16"},
+		{"cloud.sh", "#!/bin/sh\r\necho hi\r\n", "Windows line endings"},
 		{"cloud.sh", "#!/bin/sh\necho hi\n", "chmod +x"},
 	} {
 		lay(t, "-- "+c.name+" --\n"+c.text)

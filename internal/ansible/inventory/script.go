@@ -107,7 +107,7 @@ func (g *graph) runScript(ctx context.Context, path string, args ...string) (*ji
 		return nil, diag.Errorf(at, "The inventory script failed when run with %s: %w.", strings.Join(args, " "), err).WithCure("%s", said)
 	} else if err != nil {
 		return nil, diag.Errorf(at, "The inventory script cannot be run: %w.", err).
-			WithCure("Its first line must name an interpreter that is installed, such as #!/bin/bash, and its lines must not end in CRLF.")
+			WithCure("Its first line must name an interpreter that is installed, such as #!/bin/bash.")
 	}
 	if said != "" {
 		g.options.Report.Warnf("The inventory script %s says: %s", path, said)

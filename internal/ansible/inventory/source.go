@@ -209,6 +209,9 @@ func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (fo
 			problem, meant = err, likely
 		}
 	}
+	if firstLine, _, _ := bytes.Cut(data, []byte("\n")); isScript && bytes.HasSuffix(firstLine, []byte("\r")) {
+		return "", diag.Errorf(diag.Pos{File: path}, "The inventory script has Windows line endings (CRLF), so it cannot be run.").WithCure("Save it with LF line endings.")
+	}
 	if isScript && !executable {
 		return "", diag.Errorf(diag.Pos{File: path}, "This looks like an inventory script, but it is not executable.").WithCure("Run: chmod +x %s", path)
 	}
