@@ -29,7 +29,8 @@ type Replay struct {
 // Begin starts fresh nodes for the learner's form of the lab, and copies the submission in, tidied.
 // Engines report on the watched variables, as well as on those that the lab's checks need.
 func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...string) (*Replay, error) {
-	lab, err := g.lab, error(nil)
+	lab := g.lab
+	var err error
 	if submission.Learner != "" {
 		if lab, err = lab.For(submission.Learner); err != nil {
 			return nil, err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -145,6 +146,7 @@ func (l *linter) starter() error {
 		case !fs.ValidPath(step.Files) || holdsFile(starter, step.Files):
 		case len(solution) > 0 && !holdsFile(solution, step.Files):
 			l.errorf(at, "there is no file in starter/%s/ or solution/%[1]s/: add those that the learner is to edit in this step.", step.Files)
+		case path.Base(step.Files) == step.ID && strings.Contains(guide.Intro, path.Dir(step.Files)+"/"): // it gives the rule for all steps
 		case !strings.Contains(guide.Intro+guide.Sections[step.ID], step.Files):
 			l.warnf(at, "there is no file in starter/%s/, and the guide does not name that folder: do either, so that learners find it.", step.Files)
 		}
