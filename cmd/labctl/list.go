@@ -51,7 +51,7 @@ func listCommand() *cobra.Command {
 				mark, standing := " ", ""
 				if progress, started := known[lab.Name]; started {
 					mark, standing = standingOf(progress, colour)
-					standing = fmt.Sprintf("\n    %s  %s", term.Pad("", width), colour.Dim(standing))
+					standing = fmt.Sprintf("\n    %s  %s", term.Pad("", width+9), colour.Dim(standing))
 				}
 				fmt.Fprintf(out, "  %s %s  %s  %s%s\n", mark, colour.Cyan(term.Pad(term.Line(lab.Name), width)),
 					colour.Dim(fmt.Sprintf("%3d min", lab.Minutes)), term.Line(lab.Title), standing)

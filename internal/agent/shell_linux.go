@@ -8,12 +8,16 @@ import (
 	"os"
 	"path"
 
+	"golang.org/x/sys/unix"
+
 	"labctl/internal/glob"
 	"labctl/internal/wire"
 )
 
 func (a *agent) scan(_ *wire.Conn, survey wire.Survey) (wire.Listing, error) {
-	listing, room := wire.Listing{Digests: map[string]string{}}, survey.Bytes
+	// Large files share a budget, so that many of them neither slow a scan nor crowd out the small ones.
+	const small = 64 << 10
+	listing, room := wire.Listing{Digests: map[string]string{}}, 2*survey.Largest
 	err := fs.WalkDir(os.DirFS(wire.Workspace), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil || name == ".":
@@ -26,7 +30,7 @@ func (a *agent) scan(_ *wire.Conn, survey wire.Survey) (wire.Listing, error) {
 			listing.Cut = true
 			return fs.SkipAll
 		default:
-			if digest, size := digestOf(name, room); digest != "" {
+			if digest, size := digestOf(name, min(survey.Largest, max(room, small))); digest != "" {
 				listing.Digests[name], room = digest, room-size
 			}
 		}
@@ -58,6 +62,7 @@ func digestOf(name string, most int64) (digest string, read int64) {
 }
 
 func (a *agent) swap(c *wire.Conn, replacement wire.Replacement) (bool, error) {
+	_ = unix.Rmdir(path.Join(wire.Workspace, replacement.File.Path)) // what is left of a folder whose files have gone
 	if found, _ := digestOf(replacement.File.Path, wire.MaxFrame); found != replacement.Expect {
 		return false, nil
 	}

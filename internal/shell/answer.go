@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/answers"
 	"labctl/internal/check"
 	"labctl/internal/suggest"
 	"labctl/internal/term"
@@ -39,7 +40,7 @@ func (v *visit) answer(args []string) error {
 	case i < 0:
 		return fmt.Errorf("the lab has no question %q.%s `answer` alone asks this step's", id, suggest.Hint(id, ids))
 	case len(args) > 1:
-		return v.Folder.Answer(id, strings.Join(args[1:], " "))
+		return v.write(id, strings.Join(args[1:], " "))
 	case ask != nil:
 		return v.put(all[i:i+1], ask)
 	}
@@ -70,11 +71,19 @@ func (v *visit) put(questions []check.Question, ask Ask) error {
 		}
 		reply, err := ask(fmt.Sprintf("%s (%s): ", question.ID, keeps))
 		if err == nil && reply != "" {
-			err = v.Folder.Answer(question.ID, reply)
+			err = v.write(question.ID, reply)
 		}
 		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (v *visit) write(id, text string) error {
+	const longestSheet = 1 << 20
+	if sheet, _ := v.Folder.Read(answers.FileName); len(text) > longestLine || len(sheet) > longestSheet {
+		return errors.New("that answer is too long")
+	}
+	return v.Folder.Answer(id, text)
 }

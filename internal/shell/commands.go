@@ -176,7 +176,7 @@ func (v *visit) check(args []string) error {
 	}
 	if commands := chosen(v.journal.propose()); len(commands) > 0 {
 		submission.Files = maps.Clone(submission.Files)
-		submission.Files[v.step.Script] = labs.File{Data: compose(nil, commands)}
+		submission.Files[v.journal.scriptName(v.step)] = labs.File{Data: compose(nil, commands)}
 		v.Note("Grading with the commands that you have tried, which are not saved yet.")
 	}
 	replay, err := v.grade(submission, verbose)

@@ -31,8 +31,9 @@ type mirror struct {
 
 	mu          sync.Mutex
 	tidied      *labs.Tidied
-	files       labs.Files // the submission, as a replay takes it
-	seen        labs.Files // its view
+	files       labs.Files        // the submission, as a replay takes it
+	seen        labs.Files        // its view
+	wanted      map[string]string // the digests of the view
 	fingerprint uint64
 	host, there map[string]string // digests at the last sync: of the view, and on the node
 	fromShell   map[string]bool   // the version in the folder came from the node
@@ -47,13 +48,12 @@ type mirror struct {
 
 func newMirror(ctx context.Context, node *remote.Node, l layout, tidied *labs.Tidied) (*mirror, error) {
 	m := &mirror{
-		layout: l, node: node, tidied: tidied, files: tidied.Files, seen: l.view(tidied.Files), keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
-		host: map[string]string{}, fromShell: map[string]bool{}, redirected: map[string]bool{},
+		layout: l, node: node, keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
+		fromShell: map[string]bool{}, redirected: map[string]bool{},
 		gone: map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
 	}
-	for name, file := range m.seen {
-		m.host[name] = digest(file.Data)
-	}
+	m.take(tidied)
+	m.host = maps.Clone(m.wanted)
 	listing, err := m.scan(ctx)
 	m.there = listing.Digests
 	return m, err
@@ -61,17 +61,17 @@ func newMirror(ctx context.Context, node *remote.Node, l layout, tidied *labs.Ti
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-func (m *mirror) wanted(name string) string {
-	if file, found := m.seen[name]; found {
-		return digest(file.Data)
+func (m *mirror) take(tidied *labs.Tidied) {
+	m.tidied, m.files, m.seen, m.wanted = tidied, tidied.Files, m.view(tidied.Files), map[string]string{}
+	for name, file := range m.seen {
+		m.wanted[name] = digest(file.Data)
 	}
-	return ""
 }
 
 func (m *mirror) scan(ctx context.Context) (wire.Listing, error) {
 	lab := m.folder.Lab
-	// Twice the limits leaves room for the layers' copies, and for outputs.
-	survey := wire.Survey{Skip: append([]string{".git/"}, lab.Generated...), Files: 2 * lab.Limits.Files, Bytes: 2 * int64(lab.Limits.Submission)}
+	// Twice the limit leaves room for the layers' copies, and for outputs.
+	survey := wire.Survey{Skip: append([]string{".git/"}, lab.Generated...), Files: 2 * lab.Limits.Files, Largest: int64(lab.Limits.Submission)}
 	listing, err := remote.Ask(ctx, m.node, wire.Scan, survey)
 	if listing.Digests == nil || len(listing.Digests) > survey.Files {
 		listing = wire.Listing{Digests: map[string]string{}, Cut: true}
@@ -96,7 +96,8 @@ func (m *mirror) read(exact bool) error {
 			m.notice("%s", note)
 		}
 	}
-	m.tidied, m.files, m.seen, m.fingerprint = tidied, tidied.Files, m.view(tidied.Files), fingerprint
+	m.take(tidied)
+	m.fingerprint = fingerprint
 	return nil
 }
 
@@ -171,7 +172,7 @@ func (m *mirror) pull(ctx context.Context, name, now string) error {
 	switch {
 	case m.refused[name] == now && now != "":
 		return nil
-	case now == m.wanted(name):
+	case now == m.wanted[name]:
 		set(m.host, name, now)
 	case cause == byTool || cause == byRedirect:
 		m.redirected[name] = cause == byRedirect
@@ -232,7 +233,7 @@ func (m *mirror) bringBack(name string, data []byte) error {
 	if _, err := m.folder.Path(name); err != nil {
 		return err
 	}
-	if now := m.wanted(name); now != m.host[name] && now != "" {
+	if now := m.wanted[name]; now != m.host[name] && now != "" {
 		kept := m.keep(name, data)
 		if kept == "" {
 			return errors.New("it was changed there too")
@@ -301,10 +302,7 @@ func (m *mirror) keep(name string, data []byte) string {
 
 // push carries the folder's changes to the node. A file that has just changed there is left to the next sync.
 func (m *mirror) push(ctx context.Context) error {
-	now := make(map[string]string, len(m.seen))
-	for name := range m.seen {
-		now[name] = m.wanted(name)
-	}
+	now := m.wanted
 	for _, name := range differing(m.host, now) {
 		file := wire.File{Path: name, Kind: wire.Regular, Mode: 0o644, Data: m.seen[name].Data}
 		if now[name] == "" {

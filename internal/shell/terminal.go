@@ -120,19 +120,21 @@ func (t *attached) run(ctx context.Context, s *stage, first bool) (wire.Exit, er
 	}
 	if t.Node == wire.Control {
 		s.welcome(page, first, t.Quiet)
-		// Its complaints about a missing terminal go nowhere: the start-up file puts standard error back.
-		command.Argv = []string{"bash", "-c", `exec bash --rcfile ` + rcDir + `/rc "$@" -i 3>&2 2>/dev/null`, "bash"}
+		command.Argv = []string{"bash", "--rcfile", rcDir + "/rc", "-i"}
 		if t.piped() {
-			command.Argv = append(command.Argv, "--noediting")
-		} else {
-			command.Argv = []string{"bash", "--rcfile", rcDir + "/rc", "-i"}
+			// Its complaints about the missing terminal go nowhere: the start-up file puts standard error back.
+			command.Argv = []string{"bash", "-c", "exec bash --rcfile " + rcDir + "/rc --noediting -i 3>&2 2>/dev/null"}
 		}
 		command.Dir = wire.Workspace
 		command.Env = append(command.Env, wire.ShellVariable+"="+t.id, "LABCTL_STEP="+s.label())
 		if t.Plain {
 			command.Env = append(command.Env, "NO_COLOR=1")
 		}
-		defer func() { _, _ = s.mirror.end(s.ctx, t.id, interrupted, wire.Workspace) }()
+		defer func() {
+			if cut, _ := s.mirror.end(s.ctx, t.id, interrupted, wire.Workspace); cut != nil {
+				s.journal.add(*cut)
+			}
+		}()
 	} else if !first {
 		page.Note("\nThe nodes have been replaced. This is a new shell.")
 	}

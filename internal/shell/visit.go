@@ -36,10 +36,13 @@ func (s *stage) Command(conn *wire.Conn, call wire.ShellCall) (wire.Exit, error)
 	if terminal == nil {
 		return wire.Exit{}, errors.New("its terminal has been closed")
 	}
+	if len(call.Dir) > longestPath {
+		return wire.Exit{}, errors.New("the current folder's name is too long")
+	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
 	v := &visit{stage: s, ctx: ctx, call: call, terminal: terminal, conn: conn, replies: make(chan []byte, 1)}
-	v.Page = lesson.Page{Out: conn.Writer(wire.Stdout), Colour: term.Palette(call.Columns > 0 && !terminal.Plain), Columns: max(call.Columns, 0), Folder: s.live.folder}
+	v.Page = lesson.Page{Out: conn.Writer(wire.Stdout), Colour: term.Palette(call.Columns > 0 && !terminal.Plain), Columns: min(max(call.Columns, 0), 1000), Folder: s.live.folder}
 	go func() {
 		defer cancel()
 		for {
@@ -83,7 +86,7 @@ func (v *visit) hook(name, argument string) error {
 	switch name {
 	case "__begin":
 		// The history numbers its entries.
-		text := strings.TrimSpace(strings.TrimLeft(argument, " 0123456789*"))
+		text := strings.TrimSpace(strings.TrimLeft(strings.TrimSpace(argument), "0123456789*"))
 		if len(text) > longestLine {
 			text = ""
 		}
@@ -159,7 +162,7 @@ func (v *visit) asker() Ask {
 			v.Line("")
 			return "", ErrUnanswered
 		}
-		return strings.TrimSpace(string(line)), err
+		return strings.TrimSpace(string(line[:min(len(line), longestLine)])), err
 	}
 }
 

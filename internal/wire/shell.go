@@ -30,9 +30,9 @@ type ShellCall struct {
 
 // Survey asks for the regular files of the workspace.
 type Survey struct {
-	Skip  []string // globs
-	Files int      // how many to list, at most
-	Bytes int64    // how much to read, at most
+	Skip    []string // globs
+	Files   int      // how many to list, at most
+	Largest int64    // the size of the largest file to read
 }
 
 // Listing answers a Survey.

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"bufio"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/creack/pty"
+)
+
+// screen is labctl on a terminal, in a folder in which the greet lab has been started.
+type screen struct {
+	t       *testing.T
+	dir     string
+	process *exec.Cmd
+	tty     *os.File
+	shown   *bufio.Reader
+}
+
+func onTerminal(t *testing.T, env []string, args ...string) *screen {
+	t.Helper()
+	needSandbox(t)
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	s := &screen{t: t, dir: t.TempDir(), process: exec.Command("labctl", args...)}
+	if out, err := exec.Command("labctl", "start", "testdata/greet", s.dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	s.process.Dir, s.process.Env = s.dir, append(append(os.Environ(), "TERM=xterm", "NO_COLOR=1"), env...)
+	var err error
+	if s.tty, err = pty.StartWithSize(s.process, &pty.Winsize{Rows: 30, Cols: 90}); err != nil {
+		t.Fatal(err)
+	}
+	s.shown = bufio.NewReader(s.tty)
+	stuck := time.AfterFunc(2*time.Minute, func() { _ = s.process.Process.Kill() })
+	t.Cleanup(func() {
+		stuck.Stop()
+		_, _, _ = s.process.Process.Kill(), s.process.Wait(), s.tty.Close()
+	})
+	return s
+}
+
+// press types keys, and reads until the terminal shows a text.
+func (s *screen) press(keys, text string) {
+	s.t.Helper()
+	_, _ = s.tty.WriteString(keys)
+	for seen := new(strings.Builder); !strings.HasSuffix(seen.String(), text); {
+		next, err := s.shown.ReadByte()
+		if err != nil {
+			s.t.Fatalf("after %q, no %q in:\n%s", keys, text, seen)
+		}
+		seen.WriteByte(next)
+	}
+}
+
+func TestWatchGradesEachSave(t *testing.T) {
+	s := onTerminal(t, nil, "check", "--watch")
+	s.press("", "q quit")
+	s.press("r", "q quit")
+	solution, _ := filepath.Abs("testdata/greet/solution")
+	if out, err := exec.Command("cp", "-r", solution+"/.", s.dir).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	s.press("", "Done: ")
+	s.press("q", "q quit")
+	if err := s.process.Wait(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestShellOnATerminal(t *testing.T) {
+	// The editor reads the terminal, so it gets its line only if labctl has let go of the keys.
+	s := onTerminal(t, []string{`VISUAL=f() { echo editing; head -n 1 > "$1"; }; f`}, "shell")
+	const prompt = ":/workspace$ "
+	s.press("", prompt)
+	s.press("stty size\r", "30 90")
+	if err := pty.Setsize(s.tty, &pty.Winsize{Rows: 31, Cols: 91}); err != nil {
+		t.Fatal(err)
+	}
+	s.press("until stty size | grep 91; do sleep 0.05; done\r", "31 91")
+	s.press("echo going $((1+1)); sleep 600\r", "going 2")
+	s.press("\x03", prompt)
+	s.press("edit 'a $(b).txt'\r", "editing")
+	s.press("typed\r", "Saved a $(b).txt")
+	s.press("cat a*b*.txt > copy.txt\r", "Saved copy.txt")
+	if err := s.process.Process.Kill(); err != nil {
+		t.Fatal(err)
+	}
+	if data, err := os.ReadFile(filepath.Join(s.dir, "copy.txt")); string(data) != "typed\n" {
+		t.Errorf("copy.txt holds %q: %v", data, err)
+	}
+}
