@@ -39,7 +39,7 @@ func shellCommand() *cobra.Command {
 			return couldNotGrade(err)
 		}
 		err = attach(cmd.Context(), live)
-		page := lesson.On(cmd.OutOrStdout(), folder)
+		page := lesson.On(cmd.ErrOrStderr(), folder)
 		for _, notice := range live.Close() {
 			page.Note("%s", notice)
 		}
@@ -53,7 +53,7 @@ func shellCommand() *cobra.Command {
 
 // attach runs the control node's shell on labctl's own terminal, or on its pipes.
 func attach(ctx context.Context, live *shell.Live) error {
-	terminal := shell.Terminal{In: os.Stdin, Out: os.Stdout, Term: os.Getenv("TERM"), Plain: !bool(term.For(os.Stdout)), Quiet: true, Edit: console.Edit}
+	terminal := shell.Terminal{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Term: os.Getenv("TERM"), Plain: !bool(term.For(os.Stdout)), Quiet: true, Edit: console.Edit}
 	if console.Attended() {
 		raw, err := console.Open()
 		if err != nil {

@@ -35,7 +35,7 @@ func onTerminal(t *testing.T, env []string, args ...string) *screen {
 		t.Fatal(err)
 	}
 	s.shown = bufio.NewReader(s.tty)
-	stuck := time.AfterFunc(2*time.Minute, func() { _ = s.process.Process.Kill() })
+	stuck := time.AfterFunc(time.Minute+30*time.Second, func() { _ = s.process.Process.Kill() })
 	t.Cleanup(func() {
 		stuck.Stop()
 		_, _, _ = s.process.Process.Kill(), s.process.Wait(), s.tty.Close()
@@ -65,7 +65,8 @@ func TestWatchGradesEachSave(t *testing.T) {
 		t.Fatalf("%v: %s", err, out)
 	}
 	s.press("", "Done: ")
-	s.press("q", "q quit")
+	s.press("", "q quit")
+	s.press("q", "\n")
 	if err := s.process.Wait(); err != nil {
 		t.Error(err)
 	}

@@ -153,6 +153,7 @@ func (w *watcher) draw(nextHint bool) {
 			page.Say("", 0, err.Error(), page.Colour.Red)
 		}
 	}
-	page.Note("Graded at %s. Save a file to grade again.   %s", time.Now().Format(time.TimeOnly), keyHelp)
+	page.Note("Graded at %s, and again when you save.", time.Now().Format(time.TimeOnly))
+	page.Line("%s", page.Colour.Bold(keyHelp))
 	_, _ = w.Out.Write(drawn.Bytes())
 }

@@ -37,8 +37,10 @@ unset __name __found __bin __commands __steps
 PS0='$(labctl __begin "$(HISTTIMEFORMAT= history 1)")'
 PROMPT_COMMAND='labctl __end $?'
 if [[ ! -t 0 ]]; then
-	PS1='' PS2=''
+	# Without readline, bash would take in lines that are meant for a command, or for the next shell.
+	PS1='$ ' COLUMNS=4096
 	set +H
+	bind 'set disable-completion on'
 elif [[ -n $NO_COLOR ]]; then
 	PS1='[$LABCTL_STEP] \h:\w\$ '
 else

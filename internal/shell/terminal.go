@@ -24,6 +24,7 @@ type Terminal struct {
 	Node   string // empty means control
 	In     io.Reader
 	Out    io.Writer
+	Err    io.Writer // with pipes, for errors, prompts and the echo of commands
 	Size   wire.Size // zero means that In and Out are pipes: the shell then has no terminal, and asks nothing
 	Resize <-chan wire.Size
 	Term   string // the value of TERM
@@ -72,6 +73,9 @@ func (l *Live) Attach(ctx context.Context, terminal Terminal) (int, error) {
 	if session := l.current().replay.Session(); session.Node(terminal.Node) == nil {
 		return 0, fmt.Errorf("%s has no node %q.%s", l.folder.Lab.Name, terminal.Node, suggest.Hint(terminal.Node, session.Names()))
 	}
+	if terminal.Err == nil {
+		terminal.Err = terminal.Out
+	}
 	t := &attached{Terminal: terminal, keys: newKeyboard(terminal.In)}
 	defer t.keys.close()
 	l.mu.Lock()
@@ -116,14 +120,14 @@ func (t *attached) run(ctx context.Context, s *stage, first bool) (wire.Exit, er
 	command := wire.Command{Terminal: &size, Env: []string{"TERM=" + cmp.Or(t.Term, "xterm-256color"), `PS1=\u@\h:\w\$ `}}
 	page := lesson.Page{Out: term.Raw{Writer: t.Out}, Colour: term.Palette(!t.Plain), Columns: int(size.Cols), Folder: s.live.folder}
 	if t.piped() {
-		command.Terminal, command.Merge, command.Alone, page.Out = nil, true, true, t.Out
+		command.Terminal, command.Alone, command.Env, page.Out = nil, true, []string{"TERM=dumb"}, t.Err
 	}
 	if t.Node == wire.Control {
 		s.welcome(page, first, t.Quiet)
 		command.Argv = []string{"bash", "--rcfile", rcDir + "/rc", "-i"}
 		if t.piped() {
 			// Its complaints about the missing terminal go nowhere: the start-up file puts standard error back.
-			command.Argv = []string{"bash", "-c", "exec bash --rcfile " + rcDir + "/rc --noediting -i 3>&2 2>/dev/null"}
+			command.Argv = []string{"bash", "-c", "exec bash --rcfile " + rcDir + "/rc -i 3>&2 2>/dev/null"}
 		}
 		command.Dir = wire.Workspace
 		command.Env = append(command.Env, wire.ShellVariable+"="+t.id, "LABCTL_STEP="+s.label())
@@ -138,7 +142,7 @@ func (t *attached) run(ctx context.Context, s *stage, first bool) (wire.Exit, er
 	} else if !first {
 		page.Note("\nThe nodes have been replaced. This is a new shell.")
 	}
-	return s.replay.Session().Node(t.Node).Exec(ctx, command, remote.Streams{Stdin: t.keys.reader(), Stdout: t.Out, Resize: sizes})
+	return s.replay.Session().Node(t.Node).Exec(ctx, command, remote.Streams{Stdin: t.keys.reader(), Stdout: t.Out, Stderr: t.Err, Resize: sizes})
 }
 
 func (t *attached) followSize(ctx context.Context, sizes chan<- wire.Size) {

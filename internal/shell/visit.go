@@ -117,8 +117,10 @@ func (v *visit) settle(code int) error {
 	if err == nil {
 		err = v.askRemovals()
 	}
+	remarks := v.Page
+	remarks.Out = v.conn.Writer(wire.Stderr)
 	for _, notice := range v.mirror.takeNotices() {
-		v.Note("%s", notice)
+		remarks.Note("%s", notice)
 	}
 	return err
 }
