@@ -124,7 +124,7 @@ checks = [
 
 [[steps]]
 id = "own-engine"
-run = "/.labctl/labctl __engine 3< /dev/null; true"
+run = "/.labctl/labctl __deputy 3< /dev/null; true"
 checks = [{type = "recap", node = "web1", title = "fails: No playbook ran"}]
 
 [[steps]]
@@ -142,12 +142,12 @@ checks = [
 			for fd in 3 4 5 6 7 8 9; do [ -S /proc/self/fd/$fd ] && echo "inherited $fd"; done
 			found=
 			for p in /proc/[0-9]*; do
-			  grep -qa -e '__engin[e]' -e '__agen[t]' -e '__sandbo[x]' $p/cmdline || continue
+			  grep -qa -e '__deput[y]' -e '__agen[t]' -e '__sandbo[x]' $p/cmdline || continue
 			  found=$found.
 			  ls $p/fd > /dev/null && echo "listed $p"
 			  (: <> $p/mem) && echo "opened $p/mem"
 			done
-			[ "$found" = .. ] || echo "found $found, not the agent and the engine"`,
+			[ ${#found} -ge 2 ] || echo "found $found, not the agent and the engine"`,
 		"root.sh", `exec 2> /dev/null
 			echo wrong > /srv/real
 			(: <> /proc/1/mem) && echo "opened the agent's memory"

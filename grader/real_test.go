@@ -27,7 +27,7 @@ checks = [
   {type = "recap", node = "web2", changed = 2, ignored = 1},
   {type = "task", node = "web1", path = "/srv/a", module = "copy", outcome = "changed"},
   {type = "task", node = "web2", handler = true},
-  {type = "variable", name = "x", host = "second", equals = 1, title = "error: only the built-in engine knows"},
+  {type = "variable", name = "x", host = "second", value = 1, title = "error: only the built-in engine knows"},
 ]
 
 [[steps]]

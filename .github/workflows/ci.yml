@@ -18,10 +18,11 @@ jobs:
         with:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
-      - name: Allow user namespaces, and fetch the node image
+      - name: Allow user namespaces, and make the node images
         run: |
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           docker pull debian:bookworm-slim
+          docker build -t labctl-test:tools internal/conformance/systems
       - name: Install the tools and run every check
         run: |
           git config --global --add safe.directory "$PWD"

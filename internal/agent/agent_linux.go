@@ -85,6 +85,7 @@ type agent struct {
 	children   *children
 	started    time.Time
 
+	spare                 spare
 	workers               workers
 	marks                 marks
 	tripping              sync.Mutex // guards the fields below, and lets one limit be handled at a time
@@ -125,7 +126,7 @@ func serve(machine Machine) error {
 		wire.Changes.Handle(a.changes),
 		wire.Exec.Handle(a.exec),
 		wire.Init.Handle(a.setUp),
-		wire.KillAll.Handle(func(*wire.Conn, wire.None) (wire.None, error) { a.killAll(); return wire.None{}, nil }),
+		wire.KillAll.Handle(a.tidy),
 		wire.Mark.Handle(a.mark),
 		wire.Network.Handle(a.network),
 		wire.Put.Handle(a.put),

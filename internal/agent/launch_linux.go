@@ -6,16 +6,12 @@ import (
 	"io"
 	"net"
 	"slices"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"labctl/internal/launcher"
 	"labctl/internal/wire"
 )
-
-// channelFD is the number under which an engine or a worker finds its private channel.
-const channelFD = 3
 
 // launch serves a launcher: it starts an engine, or a command under sudo, with the caller's own files.
 func (a *agent) launch(conn *net.UnixConn) {
@@ -43,16 +39,15 @@ func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
 	if err != nil {
 		return wire.Exit{}, err
 	}
-	const closed = ^uintptr(0)
-	files := slices.Repeat([]uintptr{closed}, max(slices.Max(launch.Files), channelFD)+1)
-	for i, number := range launch.Files {
-		files[number] = uintptr(passed[i])
-	}
-
 	if launch.Tool == "sudo" {
 		user, err := a.become(caller, launch.User)
 		if err != nil {
 			return wire.Exit{}, err
+		}
+		const closed = ^uintptr(0)
+		files := slices.Repeat([]uintptr{closed}, slices.Max(launch.Files)+1)
+		for i, number := range launch.Files {
+			files[number] = uintptr(passed[i])
 		}
 		process, err := a.spawn(user, wire.Command{Argv: launch.Args, Dir: launch.Dir, Env: sudoEnvironment(caller)}, files)
 		if err != nil {
@@ -64,54 +59,37 @@ func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
 	if !slices.Contains(a.Engines, launch.Tool) {
 		return wire.Exit{}, fmt.Errorf("%s has no such tool", a.Name)
 	}
-	return a.runEngine(conn, caller, launch, files, closePassed)
+	start := wire.EngineStart{Tool: launch.Tool, Args: launch.Args, Dir: launch.Dir}
+	engine, err := a.appoint(caller, wire.Orders{EngineStart: start, Env: launch.Env, Umask: launch.Umask, Files: launch.Files, Briefing: a.Briefing}, passed)
+	if err != nil {
+		return wire.Exit{}, err
+	}
+	closePassed()
+	go a.prepareSpare()
+	return a.relayEngine(conn, engine, start)
 }
 
-// runEngine starts an engine and carries its channel to the runner. It returns once the runner has
-// every event, so that a step never ends ahead of them.
-func (a *agent) runEngine(conn *net.UnixConn, caller account, launch launcher.Launch, files []uintptr, started func()) (wire.Exit, error) {
-	engine, theirs, err := privateChannel()
-	if err != nil {
-		return wire.Exit{}, err
-	}
-	defer engine.Close()
-	files[channelFD] = uintptr(theirs)
-	// The engine starts as root and then becomes the caller, so at no moment can the caller trace it.
-	// With one id there is no root: a capability that the caller lacks has the same effect.
-	attr := &syscall.ProcAttr{Dir: "/", Files: files, Sys: &syscall.SysProcAttr{}}
-	if a.SingleID {
-		attr.Sys.AmbientCaps = []uintptr{unix.CAP_AUDIT_WRITE}
-	}
-	process, err := a.children.start(wire.Binary, []string{"labctl", wire.EngineArg}, attr)
-	_ = unix.Close(theirs)
-	started()
-	if err != nil {
-		return wire.Exit{}, err
-	}
-	a.bound(process.pid)
-
-	start := wire.EngineStart{Tool: launch.Tool, Args: launch.Args, Dir: launch.Dir}
+// relayEngine carries an engine's channel to the runner. It returns once the runner has every event,
+// so that a step never ends ahead of them.
+func (a *agent) relayEngine(conn *net.UnixConn, engine *deputy, start wire.EngineStart) (wire.Exit, error) {
+	defer engine.conn.Close()
 	runner, err := dial(a, wire.Engine, start)
 	if err != nil {
-		a.killSession(process.pid)
+		a.killSession(engine.pid)
 		return wire.Exit{}, err
 	}
 	defer runner.Close()
-	_ = wire.SendJSON(engine, wire.Request, wire.EngineOrders{
-		EngineStart: start, Env: launch.Env, Umask: launch.Umask, Briefing: a.Briefing,
-		UID: caller.uid, GID: caller.gid, Groups: caller.groups,
-	})
 	sent, heard := make(chan struct{}), make(chan struct{})
 	go func() {
 		defer close(sent)
-		wire.Relay(runner, engine)
+		wire.Relay(runner, engine.conn)
 	}()
 	go func() {
 		defer close(heard)
-		wire.Relay(engine, runner)
+		wire.Relay(engine.conn, runner)
 		runner.Discard()
 	}()
-	exit := a.follow(conn, process)
+	exit := a.follow(conn, engine.child)
 	<-sent
 	_ = wire.SendJSON(runner, wire.Reply, exit)
 	<-heard
@@ -152,14 +130,10 @@ func (a *agent) follow(conn *net.UnixConn, process child) wire.Exit {
 }
 
 func receiveLaunch(conn *net.UnixConn) (launch launcher.Launch, passed []int, err error) {
-	const mostFiles, highestNumber, largest = 32, 255, 4 << 20
-	header, control := make([]byte, 3), make([]byte, unix.CmsgSpace(4*mostFiles))
+	const largest = 4 << 20
+	header, control := make([]byte, 3), make([]byte, unix.CmsgSpace(4*wire.MostPassed))
 	n, controlSize, _, _, err := conn.ReadMsgUnix(header, control)
-	messages, _ := unix.ParseSocketControlMessage(control[:controlSize])
-	for _, message := range messages {
-		fds, _ := unix.ParseUnixRights(&message)
-		passed = append(passed, fds...)
-	}
+	passed = wire.PassedFiles(control[:controlSize])
 	size := int(header[0])<<16 | int(header[1])<<8 | int(header[2])
 	if err != nil || n != len(header) || size > largest {
 		return launch, passed, errors.New("malformed launch")
@@ -169,7 +143,7 @@ func receiveLaunch(conn *net.UnixConn) (launch launcher.Launch, passed []int, er
 		return launch, passed, err
 	}
 	if launch, err = launcher.Decode(body); err == nil &&
-		(len(passed) == 0 || len(passed) != len(launch.Files) || slices.Max(launch.Files) > highestNumber) {
+		(len(passed) == 0 || len(passed) != len(launch.Files) || slices.ContainsFunc(launch.Files, launcher.Unpassable)) {
 		err = errors.New("malformed launch")
 	}
 	return launch, passed, err

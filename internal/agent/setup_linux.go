@@ -50,6 +50,7 @@ func (a *agent) setUp(_ *wire.Conn, setup wire.Setup) (wire.None, error) {
 	}
 	a.boundSelf()
 	go a.watch()
+	go a.prepareSpare()
 	return wire.None{}, nil
 }
 

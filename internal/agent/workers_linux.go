@@ -1,12 +1,8 @@
 package agent
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"sync"
-
-	"golang.org/x/sys/unix"
 
 	"labctl/internal/wire"
 )
@@ -15,15 +11,10 @@ import (
 // Modules never run in the agent itself: a task could then write to /proc/self.
 type workers struct {
 	mu   sync.Mutex
-	idle map[string][]*worker // by all that the process was started with
+	idle map[string][]*deputy // by all that the process was started with
 }
 
-type worker struct {
-	child
-	conn *wire.Conn
-}
-
-func (w *workers) take(key string) *worker {
+func (w *workers) take(key string) *deputy {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for len(w.idle[key]) > 0 {
@@ -37,11 +28,11 @@ func (w *workers) take(key string) *worker {
 	return nil
 }
 
-func (w *workers) keep(key string, idle *worker) {
+func (w *workers) keep(key string, idle *deputy) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.idle == nil {
-		w.idle = map[string][]*worker{}
+		w.idle = map[string][]*deputy{}
 	}
 	w.idle[key] = append(w.idle[key], idle)
 }
@@ -52,17 +43,18 @@ func (a *agent) work(c *wire.Conn, call wire.WorkCall) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	command := wire.Command{Argv: []string{wire.Binary, wire.WorkerArg}, Dir: user.startDir()}
+	orders := wire.Orders{EngineStart: wire.EngineStart{Dir: user.startDir()}, Umask: 0o022}
 	if call.Account.Become != "" {
-		command.Env = sudoEnvironment(user)
+		orders.Env = sudoEnvironment(user)
 		if user, err = a.become(user, call.Account.Become); err != nil {
 			return nil, err
 		}
 	}
-	key := fmt.Sprint(user, command.Dir, command.Env)
+	key := fmt.Sprint(user, orders.Dir, orders.Env)
 	w := a.workers.take(key)
 	if w == nil {
-		if w, err = a.startWorker(user, command); err != nil {
+		orders.Env = a.environment(user, orders.Env...)
+		if w, err = a.appoint(user, orders, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -84,31 +76,4 @@ func (a *agent) work(c *wire.Conn, call wire.WorkCall) ([]byte, error) {
 	}
 	a.workers.keep(key, w)
 	return reply, nil
-}
-
-func (a *agent) startWorker(user account, command wire.Command) (*worker, error) {
-	null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer unix.Close(null) //nolint:errcheck // nothing was written
-	conn, theirs, err := privateChannel()
-	if err != nil {
-		return nil, err
-	}
-	process, err := a.spawn(user, command, []uintptr{uintptr(null), uintptr(null), uintptr(null), uintptr(theirs)})
-	if err = errors.Join(err, unix.Close(theirs)); err != nil {
-		_ = conn.Close()
-		return nil, err
-	}
-	return &worker{process, conn}, nil
-}
-
-// privateChannel is a socket pair: unlike a pipe, it cannot be reopened through /proc.
-func privateChannel() (ours *wire.Conn, theirs int, err error) {
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
-	if err != nil {
-		return nil, 0, err
-	}
-	return wire.NewConn(os.NewFile(uintptr(pair[0]), "channel")), pair[1], nil
 }

@@ -3,16 +3,12 @@ package inside
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"sync"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 
 	"labctl/internal/engines"
 	"labctl/internal/event"
@@ -23,16 +19,7 @@ import (
 )
 
 // serveEngine runs one command of a built-in tool for the agent.
-func serveEngine([]string) int {
-	channel, err := privateChannel()
-	var orders wire.EngineOrders
-	if err == nil {
-		orders, err = takeOrders(channel)
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "labctl: cannot start the engine:", err)
-		return 1
-	}
+func serveEngine(channel *wire.Conn, orders wire.Orders) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	lab := &lab{channel: channel, briefing: orders.Briefing, pending: map[int]chan wire.WorkReturn{}}
@@ -49,34 +36,6 @@ func serveEngine([]string) int {
 	})
 	_ = channel.Send(wire.Done, nil)
 	return code
-}
-
-// takeOrders turns this process into what the caller would have started.
-func takeOrders(channel *wire.Conn) (wire.EngineOrders, error) {
-	var orders wire.EngineOrders
-	_, payload, err := channel.Receive()
-	if err == nil {
-		err = json.Unmarshal(payload, &orders)
-	}
-	if err != nil {
-		return orders, err
-	}
-	if os.Getuid() != orders.UID {
-		err = errors.Join(syscall.Setgroups(orders.Groups), syscall.Setgid(orders.GID), syscall.Setuid(orders.UID),
-			unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
-	} else {
-		// This takes from children the capability that shielded the start. It fails in a cgo build.
-		_, _, _ = syscall.AllThreadsSyscall6(unix.SYS_PRCTL, unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0, 0)
-	}
-	if err != nil {
-		return orders, err
-	}
-	for _, entry := range orders.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		_ = os.Setenv(name, value)
-	}
-	syscall.Umask(orders.Umask)
-	return orders, os.Chdir(orders.Dir)
 }
 
 func refuse(_ context.Context, call tool.Call) int {

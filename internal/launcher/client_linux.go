@@ -77,7 +77,7 @@ func passedFiles(args []string) []int {
 	for _, arg := range args {
 		_, number, _ := strings.Cut(arg, "/dev/fd/")
 		var info syscall.Stat_t
-		if fd, err := strconv.Atoi(number); err == nil && fd >= 10 && syscall.Fstat(fd, &info) == nil {
+		if fd, err := strconv.Atoi(number); err == nil && fd > 2 && !Unpassable(fd) && syscall.Fstat(fd, &info) == nil {
 			files = append(files, fd)
 		}
 	}

@@ -30,6 +30,9 @@ type Launch struct {
 	Env   []string
 }
 
+// Unpassable reports a file number that a launch may not ask for. An engine keeps the low ones for itself.
+func Unpassable(number int) bool { return number > 2 && number < 32 || number > 255 }
+
 // Encode joins the fields with NULs, which none of them can hold.
 func (l Launch) Encode() []byte {
 	fields := []string{l.Tool, l.User, l.Dir, strconv.Itoa(l.Umask), strconv.Itoa(len(l.Files)), strconv.Itoa(len(l.Args))}

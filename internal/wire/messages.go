@@ -21,8 +21,7 @@ const (
 // The first argument that starts the binary as a part of a node.
 const (
 	AgentArg  = "__agent"
-	EngineArg = "__engine"
-	WorkerArg = "__worker"
+	DeputyArg = "__deputy" // an engine or a worker, as its Orders say
 )
 
 // What the runner asks of an agent.
@@ -130,14 +129,15 @@ type EngineStart struct {
 	Dir  string
 }
 
-// EngineOrders are the first frame that an engine reads. They hold the caller's environment, which
-// must not reach the engine's loader or runtime.
-type EngineOrders struct {
+// Orders are the first frame that a deputy reads. They hold the user's environment, which must not
+// reach its loader or runtime. Without a Tool, it is to be a worker.
+type Orders struct {
 	EngineStart
 	Env      []string
 	Umask    int
 	UID, GID int
 	Groups   []int
+	Files    []int // the number that each passed file is to have
 	Briefing Briefing
 }
 

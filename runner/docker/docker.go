@@ -20,7 +20,7 @@ import (
 	"github.com/testcontainers/testcontainers-go"
 
 	"labctl/internal/machine"
-	"labctl/runner/docker/internal/noscan"
+	"labctl/internal/noscan"
 )
 
 func init() { noscan.Restore() }

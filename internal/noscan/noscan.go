@@ -5,20 +5,17 @@
 // that it initialises first, and points the scan at nothing until Restore.
 package noscan
 
-import "os"
+import (
+	"os"
+
+	_ "labctl/internal/launcher" // it passes on the environment, so it must act before this changes it
+)
 
 const procSetting = "HOST_PROC"
 
-var changed bool
+var changed = os.Getenv(procSetting) == "" && os.Setenv(procSetting, os.DevNull) == nil
 
-func init() {
-	// A node has few processes, and its tools act before anything could call Restore.
-	if _, err := os.Stat("/.labctl"); err != nil && os.Getenv(procSetting) == "" {
-		changed = os.Setenv(procSetting, os.DevNull) == nil
-	}
-}
-
-// Restore puts the environment back. Call it once testcontainers has initialised.
+// Restore puts the environment back. Call it once testcontainers has initialised, or never will.
 func Restore() {
 	if changed {
 		_ = os.Unsetenv(procSetting)
