@@ -207,6 +207,8 @@ func (s *session) refresh() int {
 	if s.emitPlan(event.TofuPlanned, r.engine, r.plan, r.file, r.plan.Errored); r.plan.Errored {
 		return 1
 	}
+	// Unlike apply -refresh-only, this command keeps the old value of an output whose object is gone.
+	r.plan.Outputs = slices.DeleteFunc(r.plan.Outputs, func(c *plans.OutputChange) bool { return !c.After.IsWhollyKnown() })
 	if r.Len() == 0 {
 		s.keep(diag.Warning(nil, "Empty or non-existent state", "The state holds no object, so there is nothing to read."))
 	}

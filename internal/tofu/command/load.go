@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -30,6 +31,9 @@ func (s *session) load() (*config.Module, bool) {
 	installed := workdir.InstalledModules()
 	for _, m := range root.All()[1:] {
 		record, found := installed[workdir.ModuleOf(m).Key]
+		if _, err := os.Stat(record.Dir); err != nil && record.Dir != m.Dir {
+			found = false
+		}
 		if _, parentFound := installed[workdir.ModuleOf(m.Parent).Key]; !found && (parentFound || m.Parent == root) {
 			missing = append(missing, diag.Error(&m.Call.Range, "Module not installed", `Run "%s init" after adding a module block.`, s.call.Name)...)
 		} else if found && record.Dir != m.Dir {

@@ -58,6 +58,8 @@ func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*sta
 	for _, output := range plan.Outputs {
 		if output.Action == plans.Delete {
 			delete(a.state.Outputs, output.Name)
+		} else if plan.Mode == plans.RefreshOnly {
+			a.storeOutput(e.Root.Outputs[output.Name], output.After.Value)
 		}
 	}
 	if plan.Mode != plans.RefreshOnly {

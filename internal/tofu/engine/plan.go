@@ -35,6 +35,7 @@ type planner struct {
 // After an error the plan holds what was found until then.
 func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[string]plans.Value, previous *states.State) (*plans.Plan, hcl.Diagnostics) {
 	plan := &plans.Plan{Options: options, Time: time.Now().UTC().Truncate(time.Second), Variables: variables, Prior: previous.Clone()}
+	plan.KnownOutputsOnly = e.Dialect.Terraform && options.Mode == plans.RefreshOnly
 	p := &planner{walk: e.newWalk(ctx, planning, variables, plan.Prior, plan.Time), plan: plan, previous: previous,
 		movedFrom: map[string]*addrs.Instance{}, byBlock: map[string][]*plans.Change{}, imports: map[string]map[string]importRequest{}, traced: map[string]bool{}}
 	p.options, p.visit, p.output = options, p.instance, p.planOutput
@@ -278,7 +279,7 @@ func (p *planner) planOutput(o *config.Output, value cty.Value) {
 	if change.Action != plans.NoOp {
 		p.trace(p.modules[p.Root][0], o.Value)
 	}
-	if p.options.Mode == plans.RefreshOnly || p.options.Mode == plans.Normal && value.IsWhollyKnown() {
+	if p.options.Mode != plans.Destroy && value.IsWhollyKnown() {
 		p.storeOutput(o, value)
 	}
 }

@@ -80,12 +80,27 @@ func (p *planner) destination(addr addrs.Instance) (addrs.Instance, bool) {
 		}
 		seen[addr.String()], addr = true, next
 	}
-	if r := p.Root.Resource(addr); r != nil && r.Count != nil && addr.Key.Kind == addrs.Single {
-		addr.Key = addrs.IndexKey(0)
-	} else if r != nil && r.KeyKind() == addrs.Single && addr.Key == addrs.IndexKey(0) {
-		addr.Key = addrs.Key{}
+	if r := p.Root.Resource(addr); r != nil {
+		addr.Key = impliedKey(r.Repetition, addr.Key)
+	}
+	addr.Module = slices.Clone(addr.Module)
+	for i, step := range addr.Module {
+		if m := p.Root.Find(addr.Module[:i+1]); m != nil && !p.Dialect.Terraform {
+			addr.Module[i].Key = impliedKey(m.Call.Repetition, step.Key)
+		}
 	}
 	return addr, true
+}
+
+// impliedKey makes the only instance the first when a block gains count, and the reverse when it loses it.
+func impliedKey(r config.Repetition, key addrs.Key) addrs.Key {
+	switch {
+	case r.Count != nil && key.Kind == addrs.Single:
+		return addrs.IndexKey(0)
+	case r.KeyKind() == addrs.Single && key == addrs.IndexKey(0):
+		return addrs.Key{}
+	}
+	return key
 }
 
 // step applies the first moved block that concerns an address, looking from the innermost module outwards.

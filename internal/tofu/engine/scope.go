@@ -95,7 +95,7 @@ func (s scope) context(expr hcl.Expression) (*hcl.EvalContext, bool) {
 	for _, traversal := range expr.Variables() {
 		ref, diags := addrs.ParseReference(traversal)
 		value, valid := cty.NilVal, s.add(diags)
-		if valid {
+		if valid || ref.Root == "var" { // the real tools also call a bare var undeclared
 			value, valid = s.resolve(ref)
 		}
 		if ok = ok && valid; valid {

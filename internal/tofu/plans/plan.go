@@ -69,9 +69,11 @@ func (o Options) Partial() bool { return len(o.Targets)+len(o.Excludes) > 0 }
 // Plan is all that an apply needs, apart from the configuration.
 type Plan struct {
 	Options
-	Time      time.Time
-	Errored   bool
-	Variables map[string]Value // as given, before conversion
+	Time    time.Time
+	Errored bool
+	// KnownOutputsOnly is set where an output that becomes unknown is no change: in Terraform's refresh-only plans.
+	KnownOutputsOnly bool
+	Variables        map[string]Value // as given, before conversion
 	// Prior is the state after moves, imports and the refresh, with the serial and lineage of the stored one.
 	Prior    *states.State
 	Drift    []*Change
@@ -112,7 +114,9 @@ type Attribute struct {
 
 // ChangesOutputs reports whether any output changes.
 func (p *Plan) ChangesOutputs() bool {
-	return slices.ContainsFunc(p.Outputs, func(c *OutputChange) bool { return c.Action != NoOp })
+	return slices.ContainsFunc(p.Outputs, func(c *OutputChange) bool {
+		return c.Action != NoOp && (!p.KnownOutputsOnly || c.After.IsWhollyKnown())
+	})
 }
 
 // ReportedDrift returns the drift that the real tools tell of: none in a destroy plan.

@@ -61,6 +61,24 @@ func datumOf(value cty.Value) *datum {
 	return d
 }
 
+// typed adds what the type of its unmarked value tells: maps are maps, and an object's null attributes are not shown.
+func (d *datum) typed(value cty.Value) *datum {
+	switch d.shape {
+	case sequence:
+		for i, element := range value.AsValueSlice() {
+			d.elements[i].typed(element)
+		}
+	case object:
+		d.typedMap = value.Type().IsMapType()
+		for key, entry := range value.AsValueMap() {
+			if d.entries[key].typed(entry); entry.IsNull() && !d.typedMap {
+				delete(d.entries, key)
+			}
+		}
+	}
+	return d
+}
+
 func (d *datum) is(s shape) bool { return d != nil && d.shape == s }
 
 func (d *datum) void() bool { return d == nil || d.shape == null }
@@ -94,9 +112,14 @@ type pair struct{ before, after *datum }
 
 // align matches two sequences along a longest common subsequence. Objects that take each other's place are paired.
 func align(before, after []*datum) (pairs []pair) {
-	matches := append(common(before, after), [2]int{len(before), len(after)})
 	i, j := 0, 0
-	for _, match := range matches {
+	for _, shared := range append(common(before, after), nil) {
+		// Each shared element is matched at its first chance; the nil after them stands for the ends.
+		match := [2]int{len(before), len(after)}
+		if shared != nil {
+			equal := func(d *datum) bool { return same(d, shared, false) }
+			match = [2]int{i + slices.IndexFunc(before[i:], equal), j + slices.IndexFunc(after[j:], equal)}
+		}
 		for ; i < match[0]; i++ {
 			if before[i].is(object) && j < match[1] && after[j].is(object) {
 				pairs = append(pairs, pair{before[i], after[j]})
@@ -116,11 +139,11 @@ func align(before, after []*datum) (pairs []pair) {
 	return pairs
 }
 
-// common returns the indexes of a longest common subsequence, or none if finding it would take too long.
-func common(a, b []*datum) (matches [][2]int) {
+// common returns a longest common subsequence, or just the common end if finding it would take too long.
+func common(a, b []*datum) (matches []*datum) {
 	for len(a) > 0 && len(b) > 0 && same(a[len(a)-1], b[len(b)-1], false) {
+		matches = append(matches, a[len(a)-1])
 		a, b = a[:len(a)-1], b[:len(b)-1]
-		matches = append(matches, [2]int{len(a), len(b)})
 	}
 	if width := len(b) + 1; len(a)*len(b) <= 25_000_000 {
 		lengths := make([]int32, (len(a)+1)*width)
@@ -135,7 +158,7 @@ func common(a, b []*datum) (matches [][2]int) {
 			switch {
 			case same(a[i-1], b[j-1], false):
 				i, j = i-1, j-1
-				matches = append(matches, [2]int{i, j})
+				matches = append(matches, a[i])
 			case lengths[(i-1)*width+j] > lengths[i*width+j-1]:
 				i--
 			default:

@@ -26,7 +26,7 @@ func (s Style) Object(object states.Object, value cty.Value) string {
 func (s Style) StateOutputs(outputs map[string]states.Output) string {
 	var out strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		value := datumOf(outputs[name].Value)
+		value := datumOf(outputs[name].Value).typed(outputs[name].Value)
 		value.sensitive = outputs[name].Sensitive
 		out.WriteString(name + " = " + differ{Style: s, bare: true, showAll: true}.value(value, value) + "\n")
 	}
