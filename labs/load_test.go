@@ -57,6 +57,21 @@ matches = "(?=a)"                  #! bad regexp
 type = "recpa"                     #! Did you mean "recap"?
 [[steps.checks]]                   #! give the step a run or a script
 type = "exit"
+[[steps.checks]]
+type = "http"
+url = "http://example.invalid/"    #! a request cannot leave the lab
+[[steps.checks]]
+type = "http"
+url = "http://web:70000/"          #! bad port #! give the lab network = true
+[[steps.checks]]
+type = "http"
+url = "https://localhost/"         #! There is no https
+[[steps.checks]]
+type = "service"
+name = "app"
+running = false
+user = "app"                       #! cannot be checked of a service that must not be there
+since = "one"                      #! since needs restarted
 [[steps.checks]]                   #! "equals" is missing
 type = "json"
 path = "x"

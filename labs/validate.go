@@ -47,7 +47,7 @@ func (l *Lab) validate() {
 	l.validateNodes()
 	l.validateFixed()
 
-	outline := check.Outline{Nodes: l.NodeNames()}
+	outline := check.Outline{Network: l.Network, Nodes: l.NodeNames()}
 	asked := map[string]bool{}
 	for i := range l.Steps {
 		l.validateStep(l.at.Key("steps").Index(i), &l.Steps[i], outline, asked)

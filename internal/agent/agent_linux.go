@@ -123,6 +123,7 @@ func serve(machine Machine) error {
 	a := &agent{Machine: machine, runner: session, children: children, started: time.Now().Add(-20 * time.Millisecond)}
 	defer a.killAll()
 	handlers := []wire.Handler{
+		wire.Census.Handle(a.census),
 		wire.Changes.Handle(a.changes),
 		wire.Exec.Handle(a.exec),
 		wire.Init.Handle(a.setUp),
@@ -130,6 +131,7 @@ func serve(machine Machine) error {
 		wire.Mark.Handle(a.mark),
 		wire.Network.Handle(a.network),
 		wire.Put.Handle(a.put),
+		wire.Query.Handle(a.query),
 		wire.Scan.Handle(a.scan),
 		wire.Stat.Handle(a.stat),
 		wire.Swap.Handle(a.swap),

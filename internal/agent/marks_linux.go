@@ -35,7 +35,7 @@ func (a *agent) mark(_ *wire.Conn, name string) (wire.None, error) {
 		file := markedFile{File: describe(path, info), touched: info.Ctim.Nano()}
 		// The image's own files are not read: they are many, and any write to one shows in touched.
 		if file.Kind == wire.Regular && file.touched >= a.started.UnixNano() {
-			file.sum = a.checksum(path)
+			file.sum = a.checksum(path, file.Size)
 		}
 		files[path] = file
 	})
@@ -67,7 +67,8 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 		case change.After.Kind == wire.Regular && before.Kind == wire.Regular:
 			// An inode's time may not have ticked between a write and the mark, so a sum is always compared.
 			known := before.sum != [sha256.Size]byte{}
-			change.Content = before.Size != change.After.Size || (known || before.touched != info.Ctim.Nano()) && before.sum != a.checksum(path)
+			change.Content = before.Size != change.After.Size || (known || before.touched != info.Ctim.Nano()) && before.sum != a.checksum(path, before.Size)
+			change.Appended = before.Size < change.After.Size && (!known || before.sum == a.checksum(path, before.Size))
 		default:
 			change.Content = before.Target != change.After.Target
 		}
@@ -90,15 +91,15 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 	return changes, nil
 }
 
-// checksum reads no more than the node's disk holds: a sparse file can claim any size.
-func (a *agent) checksum(path string) (sum [sha256.Size]byte) {
+// checksum covers the start of a file. It reads no more than the node's disk holds: a sparse file can claim any size.
+func (a *agent) checksum(path string, size int64) (sum [sha256.Size]byte) {
 	file, err := openRegular(path)
 	if err != nil {
 		return sum
 	}
 	defer file.Close()
 	hash := sha256.New()
-	_, _ = io.CopyBuffer(hash, io.LimitReader(file, a.Limits.Disk), make([]byte, 8<<10))
+	_, _ = io.CopyBuffer(hash, io.LimitReader(file, min(size, a.Limits.Disk)), make([]byte, 8<<10))
 	return [sha256.Size]byte(hash.Sum(nil))
 }
 

@@ -26,15 +26,19 @@ var Table = map[string]Kind{
 	"command":    {func() Spec { return new(command) }, "Runs a command on a node, as root (as the learner on control), and takes the node's word."},
 	"exit":       {func() Spec { return new(exit) }, "The exit status of the step's own command."},
 	"file":       {func() Spec { return new(file) }, "What is at a path on a node, as the agent itself sees it."},
+	"http":       {func() Spec { return new(request) }, "The answer to a GET that the agent itself makes, on the node's loopback or the lab's private network."},
 	"idempotent": {func() Spec { return new(idempotent) }, "The step's run, judged as a second run: it changes nothing, whatever it reports."},
 	"inventory":  {func() Spec { return new(inventory) }, "The merged inventory that the step's last Ansible command loaded: its groups, a pattern's hosts, its files."},
 	"json":       {func() Spec { return new(jsonQuery) }, "A jq query over a JSON file."},
 	"order":      {func() Spec { return new(order) }, "The order in which tofu created or destroyed resources, and that the graph forces it."},
 	"output":     {func() Spec { return new(output) }, "The text that the step's own command printed. A script can print anything."},
+	"package":    {func() Spec { return new(debianPackage) }, "A Debian package on a node, as dpkg's status file has it."},
 	"plan":       {func() Spec { return new(plan) }, "A plan of tofu's, the step's last or a saved one: its mode, refresh and actions."},
 	"recap":      {func() Spec { return new(recap) }, "A node's line in the recap of the step's last playbook run."},
+	"service":    {func() Spec { return new(service) }, "A service in a node's process table: running, enabled, and restarted or not."},
 	"state":      {func() Spec { return new(state) }, "A state file that tofu wrote: its addresses, and its serial and lineage against an earlier step's."},
 	"task":       {func() Spec { return new(task) }, "The outcome of a task or handler on a node, in the step's last playbook run."},
+	"user":       {func() Spec { return new(user) }, "An account on a node, as /etc/passwd and /etc/group have it."},
 	"variable":   {func() Spec { return new(variable) }, "A variable on a host: its value, the place that won, and the places that it beat."},
 }
 
@@ -125,6 +129,7 @@ type Outline struct {
 	Nodes      []string // control first
 	Earlier    []string // the ids of the steps before the check's own
 	HasCommand bool     // its step has run or script
+	Network    bool     // the nodes reach each other
 }
 
 // Node reports a name that is no node of the lab.

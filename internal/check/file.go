@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -94,8 +95,7 @@ func sight(found wire.File) sighting {
 }
 
 func (f *file) Observe(ctx context.Context, scene *Scene, at Moment) error {
-	due := at.After && at.Step == f.Since || f.Since == "" && at.Own && !at.After
-	if f.Changed == nil || !due {
+	if f.Changed == nil || !at.begins(f.Since) {
 		return nil
 	}
 	found, err := f.look(ctx, scene)
@@ -110,10 +110,7 @@ func (f *file) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	}
 	faults := f.faults(found)
 	if before, observed := scene.Memory[f].(sighting); observed && len(faults) == 0 {
-		now, when := sight(found), "during this step"
-		if f.Since != "" {
-			when = "since the step " + f.Since
-		}
+		now, when := sight(found), period(f.Since)
 		switch how := describeChange(wire.Change{Before: before.File, After: now.File, Content: before.sum != now.sum}); {
 		case how == "" && *f.Changed:
 			faults = append(faults, "should have changed "+when+", but is as it was")
@@ -148,32 +145,17 @@ func (f *file) faults(found wire.File) []string {
 	case found.Cut && f.readsText():
 		return []string{fmt.Sprintf("is too large to check (%d MB)", found.Size>>20)}
 	}
-	var faults []string
-	add := func(fault string) {
-		if fault != "" {
-			faults = append(faults, fault)
-		}
-	}
-	compare := func(what, got, want string) {
-		switch {
-		case want == "" || got == want:
-		case f.Secret:
-			add(fmt.Sprintf("should not have %s %s", what, got))
-		default:
-			add(fmt.Sprintf("should have %s %s, but has %s", what, want, got))
-		}
-	}
+	seen := findings{secret: f.Secret}
 	if f.Mode != nil {
-		compare("mode", fmt.Sprintf("%04o", found.Mode), fmt.Sprintf("%04o", *f.Mode))
+		seen.compare("mode", fmt.Sprintf("%04o", found.Mode), fmt.Sprintf("%04o", *f.Mode))
 	}
-	compare("owner", found.Owner, f.Owner)
-	compare("group", found.Group, f.Group)
-	compare("the target", found.Target, f.Target)
+	seen.compare("owner", found.Owner, f.Owner)
+	seen.compare("group", found.Group, f.Group)
+	seen.compare("the target", found.Target, f.Target)
 	if f.Content != nil {
-		add(difference(string(found.Data), *f.Content, f.Secret))
+		seen.faults = append(seen.faults, difference(string(found.Data), *f.Content, f.Secret))
 	}
-	add(f.fault(string(found.Data), f.Secret))
-	return faults
+	return slices.DeleteFunc(append(seen.faults, f.fault(string(found.Data), f.Secret)), func(fault string) bool { return fault == "" })
 }
 
 // describeChange finishes the sentence "It ...", or is empty if nothing that counts differs.

@@ -19,7 +19,7 @@ import (
 type idempotent struct {
 	Common
 	Nodes  []string `toml:"nodes" doc:"The nodes on which a task must run and no file may change. The default is node if given, else all that the lab declares."`
-	Ignore []string `toml:"ignore" doc:"Globs of paths that may change."`
+	Ignore []string `toml:"ignore" doc:"Globs of paths that may change, and of the pid files of services that may restart."`
 	Rerun  bool     `toml:"rerun" doc:"Run the step's command once more, after the other checks, and judge that run."`
 }
 
@@ -50,32 +50,49 @@ func (c *idempotent) Describe() string { return "a second run changes nothing" }
 
 func (c *idempotent) markName() string { return fmt.Sprintf("idempotent %p", c) }
 
+// mark remembers the files and processes of each of Nodes.
 func (c *idempotent) mark(ctx context.Context, scene *Scene) error {
+	nodes := make([]aftermath, len(c.Nodes))
+	scene.Memory[c] = nodes
 	var group errgroup.Group
-	for _, node := range c.Nodes {
+	for i, node := range c.Nodes {
 		group.Go(func() error {
-			_, err := remote.Ask(ctx, scene.Nodes.Node(node), wire.Mark, c.markName())
+			// Processes come first here and last in compare, so that what they wrote covers what the files gained.
+			activity, err := scene.census(ctx, node)
+			if nodes[i].before = activity.Processes; err == nil {
+				_, err = remote.Ask(ctx, scene.Nodes.Node(node), wire.Mark, c.markName())
+			}
 			return err
 		})
 	}
 	return group.Wait()
 }
 
-// changes lists, for each of Nodes, the files that differ from the mark and count.
-func (c *idempotent) changes(ctx context.Context, scene *Scene) ([][]wire.Change, error) {
-	changes := make([][]wire.Change, len(c.Nodes))
+// compare adds to the mark what has become of each node.
+func (c *idempotent) compare(ctx context.Context, scene *Scene) error {
+	nodes, _ := scene.Memory[c].([]aftermath)
 	var group errgroup.Group
-	for i, node := range c.Nodes {
-		group.Go(func() error {
-			all, err := remote.Ask(ctx, scene.Nodes.Node(node), wire.Changes, c.markName())
-			changes[i] = slices.DeleteFunc(all, func(change wire.Change) bool {
-				inWorkspace, _ := strings.CutPrefix(change.After.Path, wire.Workspace+"/")
-				return glob.Any(c.Ignore, change.After.Path) || glob.Any(c.Ignore, inWorkspace) || glob.Any(enginesOwn, change.After.Path)
-			})
+	for i := range nodes {
+		group.Go(func() (err error) {
+			if nodes[i].files, err = remote.Ask(ctx, scene.Nodes.Node(c.Nodes[i]), wire.Changes, c.markName()); err != nil {
+				return err
+			}
+			activity, err := scene.census(ctx, c.Nodes[i])
+			nodes[i].after = activity.Processes
 			return err
 		})
 	}
-	return changes, group.Wait()
+	return group.Wait()
+}
+
+// blamed lists the changed files that count against a run.
+func (c *idempotent) blamed(second *event.Transcript, node string, seen aftermath) []wire.Change {
+	return slices.DeleteFunc(slices.Clone(seen.files), func(change wire.Change) bool {
+		name := change.After.Path
+		inWorkspace, _ := strings.CutPrefix(name, wire.Workspace+"/")
+		return glob.Any(c.Ignore, name) || glob.Any(c.Ignore, inWorkspace) || glob.Any(enginesOwn, name) || isPackageCache(change) ||
+			seen.byService(change) && !writtenByTask(second, node, name)
+	})
 }
 
 // Observe compares straight after the command, before another check's command can write anything.
@@ -83,7 +100,7 @@ func (c *idempotent) Observe(ctx context.Context, scene *Scene, at Moment) (err 
 	switch {
 	case !at.Own || c.Rerun:
 	case at.After:
-		scene.Memory[c], err = c.changes(ctx, scene)
+		err = c.compare(ctx, scene)
 	default:
 		err = c.mark(ctx, scene)
 	}
@@ -92,14 +109,13 @@ func (c *idempotent) Observe(ctx context.Context, scene *Scene, at Moment) (err 
 
 func (c *idempotent) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	second := scene.Step
-	changes, _ := scene.Memory[c].([][]wire.Change)
 	if c.Rerun {
 		err := c.mark(ctx, scene)
 		if err == nil {
 			second, err = scene.Rerun(ctx)
 		}
 		if err == nil {
-			changes, err = c.changes(ctx, scene)
+			err = c.compare(ctx, scene)
 		}
 		if err != nil {
 			return Verdict{}, err
@@ -114,9 +130,13 @@ func (c *idempotent) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	if verdict := c.judgePlaybook(second); !verdict.Passed {
 		return verdict, nil
 	}
-	for i, node := range c.Nodes {
-		if len(changes[i]) > 0 {
-			return hiddenChange(second, node, changes[i]), nil
+	nodes, _ := scene.Memory[c].([]aftermath)
+	for i, seen := range nodes {
+		if lines := seen.disturbed(c.Ignore); len(lines) > 0 {
+			return hiddenRestart(second, c.Nodes[i], lines), nil
+		}
+		if changes := c.blamed(second, c.Nodes[i], seen); len(changes) > 0 {
+			return hiddenChange(second, c.Nodes[i], changes), nil
 		}
 	}
 	return pass()
@@ -171,6 +191,10 @@ func whyChanged(t *event.Task) string {
 		return "Its changed_when is true again."
 	case t.Command != "":
 		return fmt.Sprintf("The %s module cannot know whether its command changed anything, so it always says changed. Is there a module that describes this state?", t.Module)
+	case isServiceModule(t.Module):
+		return "restarted and reloaded are actions, which happen whenever the task runs: they belong in a handler. If it says started, does the service stay up?"
+	case t.Module == "apt" || t.Module == "package":
+		return "Does it ask for a version that moves, or does another task undo it? A task that only updates the cache says changed too, unless it has a cache_valid_time."
 	case t.Module == "template":
 		return "What it renders differs from the file on the node: does the template hold a value that changes each time, or does another task edit the same file? Run it with --diff."
 	}
@@ -183,22 +207,6 @@ func hiddenChange(second *event.Transcript, node string, changes []wire.Change) 
 	for _, change := range changes {
 		lines = append(lines, change.After.Path+" "+describeChange(change))
 	}
-	verdict := Verdict{Message: fmt.Sprintf("The second run reported changed=0, but on %s, %s.", node, some(lines))}
-	// The likeliest writer is a task that overrides its report, and above all one that names the file.
-	var writer *event.Task
-	for _, t := range second.Tasks() {
-		if t.RanOn != node || !t.Overridden || !t.ModuleChanged {
-			continue
-		}
-		if name := changes[0].After.Path; manages(t, name) || strings.Contains(t.Command, path.Base(name)) {
-			writer = t
-			break
-		}
-		writer = cmp.Or(writer, t)
-	}
-	if writer != nil {
-		verdict.At = writer.At
-		verdict.Message += fmt.Sprintf(" The task %q has a changed_when, which hides a change and does not prevent it.", writer.Name)
-	}
-	return verdict
+	name := changes[0].After.Path
+	return hidden(second, node, lines, func(t *event.Task) bool { return manages(t, name) || strings.Contains(t.Command, path.Base(name)) })
 }

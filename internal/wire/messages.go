@@ -211,6 +211,7 @@ type Upload struct {
 type Change struct {
 	Before, After File
 	Content       bool // the bytes, or a link's target, differ
+	Appended      bool // the file grew, and still starts as it did
 }
 
 // NetworkAddress puts a node on its lab's private network.
