@@ -106,7 +106,7 @@ id = "start"
 run = "ssh web /etc/init.d/app start"
 timeout = "2m"
 checks = [{type = "service", node = "web", name = "app", restarted = true, user = "nobody", enabled = false}]
-`+steps, "node/usr/local/bin/appd", webService, "node/etc/init.d/app", initScript,
+`+steps, "node/usr/local/bin/appd", webService, "node/etc/init.d/app", initScript, "node/var/lib/apt/lists/old", "",
 		"node/usr/local/bin/visit", "#!/bin/bash\nexec 3<> /dev/tcp/127.0.0.1/8080; printf 'GET / HTTP/1.0\\r\\n\\r\\n' >&3; cat <&3\n",
 		"node/usr/local/bin/note", "#!/bin/sh\necho noted >> \"/var/log/$1\"\n")
 	nodetest.Each(t, func(t *testing.T, runtime string) {

@@ -24,7 +24,7 @@ func (a *agent) census(*wire.Conn, wire.None) (wire.Activity, error) {
 		line, _ := a.Proc.ReadFile(dir + "/cmdline")
 		argv := strings.Split(strings.TrimRight(string(line[:min(len(line), 4096)]), "\x00"), "\x00")
 		status, err := a.Proc.ReadFile(dir + "/status")
-		if err != nil || len(argv) > 1 && (argv[1] == wire.WorkerArg || argv[1] == wire.EngineArg) {
+		if err != nil || isOwn(argv) {
 			continue
 		}
 		uid, _ := strconv.Atoi(firstValue(status, "Uid"))
@@ -45,6 +45,11 @@ func (a *agent) census(*wire.Conn, wire.None) (wire.Activity, error) {
 		return cmp.Or(cmp.Compare(p.Started, q.Started), cmp.Compare(p.PID, q.PID))
 	})
 	return activity, nil
+}
+
+// isOwn reports whether a command line is that of an engine, a worker or a fork of the agent.
+func isOwn(argv []string) bool {
+	return len(argv) == 2 && path.Base(argv[0]) == path.Base(wire.Binary) && strings.HasPrefix(argv[1], "__")
 }
 
 // firstValue returns the first word after a key, in a file of "key: values" lines.

@@ -95,7 +95,7 @@ func (a aftermath) disturbed(ignore []string) []string {
 }
 
 func sameService(p, q wire.Process) bool {
-	return p.PIDFile != "" && p.PIDFile == q.PIDFile || p.Detached && q.Detached && p.Command == q.Command
+	return p.PIDFile != "" && p.PIDFile == q.PIDFile || p.Detached && q.Detached && p.Command != "" && p.Command == q.Command
 }
 
 func serviceName(p wire.Process) string {
