@@ -112,7 +112,10 @@ func (r *Replay) take(ctx context.Context, step *labs.Step) (StepResult, error) 
 		return StepResult{}, err
 	}
 	r.scene.Step = transcript
-	r.scene.Rerun = func(ctx context.Context) (*event.Transcript, error) { return r.session.Perform(ctx, step) }
+	r.scene.Rerun = func(ctx context.Context) (_ *event.Transcript, err error) {
+		transcript.Again, err = r.session.Perform(ctx, step)
+		return transcript.Again, err
+	}
 	if err := r.observe(ctx, check.Moment{Step: step.ID, After: true}, step); err != nil {
 		return StepResult{}, err
 	}

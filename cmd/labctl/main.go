@@ -69,6 +69,7 @@ func rootCommand() *cobra.Command {
 		{"Taking a lab:", []*cobra.Command{
 			startCommand(),
 			shellCommand(),
+			serveCommand(),
 			checkCommand(),
 			saveCommand(),
 			hintCommand(),

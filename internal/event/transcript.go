@@ -11,6 +11,8 @@ type Transcript struct {
 	Runs    []Run // of built-in tools, in the order in which they started
 	// Stopped says why the command was not run, or was cut short by a limit. Its checks all fail.
 	Stopped string
+	// Again is the run that a check made of the same command afterwards, if one did.
+	Again *Transcript
 }
 
 // LastPlaybook returns the last run that reached a recap.

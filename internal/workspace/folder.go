@@ -168,3 +168,9 @@ func (f *Folder) Fingerprint() uint64 {
 	})
 	return hash.Sum64()
 }
+
+// IsStarted reports whether a lab has been started in this very folder, and not only above it.
+func IsStarted(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, OwnDir, markerName))
+	return err == nil
+}

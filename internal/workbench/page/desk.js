@@ -1,0 +1,94 @@
+import { html, useEffect, useState } from "./vendor.js";
+import { call } from "./api.js";
+import { Editor } from "./editor.js";
+import { Pictures, picturesOf } from "./pictures/pictures.js";
+import { redraw } from "./store.js";
+import { highlight } from "./syntax.js";
+import { Empty, Place, Tabs } from "./widgets.js";
+import { t } from "./words.js";
+
+// Desk is the pane above the terminals: the editor, and what the last replay showed.
+export function Desk({ bench, step }) {
+  const solving = step && bench.solving === step.id;
+  const tabs = [
+    { id: "editor", icon: "pencil", title: t("Editor") },
+    step && { id: "pictures", icon: "picture", title: t("Pictures"), badge: picturesOf(bench, step).length || "" },
+    step && { id: "output", icon: "text", title: t("Graded run") },
+    solving && { id: "solution", icon: "eye", title: t("Solution") },
+  ].filter(Boolean);
+  const tab = tabs.some(({ id }) => id === bench.tab) ? bench.tab : "editor";
+  const View = { editor: Editor, pictures: Pictures, output: Output, solution: Solution }[tab];
+  const veiled = (tab === "pictures" || tab === "output") && bench.awaitsPrediction(step);
+  const select = (id) => {
+    bench.tab = id;
+    redraw();
+  };
+  return html`
+    <section class="desk pane" aria-label=${t("Editor")}>
+      <header class="bar"><${Tabs} label=${t("Views")} tabs=${tabs} current=${tab} onSelect=${select} /></header>
+      <div class="view" role="tabpanel">
+        ${
+          veiled
+            ? html`
+                <${Empty} icon="lock"><p>${t("Make your prediction in the guide first. Then see what happened.")}</p><//>
+              `
+            : html`
+                <${View} bench=${bench} step=${step} />
+              `
+        }
+      </div>
+    </section>
+  `;
+}
+
+function Output({ bench, step }) {
+  const result = bench.resultOf(step);
+  if (!result?.command)
+    return html`
+      <${Empty} icon="text"><p>${result?.message || t("This step ran no command.")}</p><//>
+    `;
+  return html`
+    <div class="reading landing" tabindex="0">
+      <p class="label">${t("Grading ran this on fresh nodes")}</p>
+      <pre class="code">${highlight(result.command.trim(), "sh")}</pre>
+      <p class="label">${t("It printed")}</p>
+      <pre class="code output">${(result.output ?? "").replace(/\x1b\[[0-9;]*m/g, "").replace(/^\n+/, "") || t("(nothing)")}</pre>
+    </div>
+  `;
+}
+
+function Solution({ bench, step }) {
+  const [solution, setSolution] = useState();
+  useEffect(() => {
+    call("GET", `${bench.api}/steps/${step.id}/solution`).then(
+      (files) => setSolution({ files: files.sort((a, b) => (a.path === "answers.txt") - (b.path === "answers.txt")) }),
+      (error) => setSolution({ error: error.message }),
+    );
+  }, [step.id, bench.fingerprint]);
+  if (!solution) return null;
+  if (!solution.files?.length) {
+    return html`
+      <${Empty} icon="eye"><p>${solution.error ?? t("Your files for this step are the same as the solution's.")}</p><//>
+    `;
+  }
+  const kinds = { "+": "added", "-": "removed", "@": "gap" };
+  return html`
+    <div class="reading landing" tabindex="0">
+      ${solution.files.map(
+        ({ path, diff }) => html`
+          <p><${Place} bench=${bench} file=${path} /></p>
+          <div class="code diff">
+            ${diff
+              .trimEnd()
+              .split("\n")
+              .map(
+                (line) => html`
+                  <pre class=${kinds[line[0]]} data-sign=${line[0]}>${line.slice(1)}${"\n"}</pre>
+                `,
+              )}
+          </div>
+        `,
+      )}
+    </div>
+  `;
+}

@@ -1,0 +1,140 @@
+// Documents are the files that are open in the editor. Each remembers the version on disk from which it
+// was edited, and the server saves it only over that version.
+import {
+  EditorState,
+  EditorView,
+  bracketMatching,
+  defaultKeymap,
+  drawSelection,
+  highlightActiveLine,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  history,
+  historyKeymap,
+  indentUnit,
+  indentWithTab,
+  keymap,
+  lineNumbers,
+  searchKeymap,
+  syntaxHighlighting,
+} from "./vendor.js";
+import { call } from "./api.js";
+import { nonce } from "./nonce.js";
+import { redraw } from "./store.js";
+import { highlighter, languageOf } from "./syntax.js";
+
+const CONFLICT = 409;
+
+// split takes off what an editor should not show, a BOM and Windows line ends, for join to put back.
+function split(raw) {
+  const bom = raw.startsWith("\ufeff") ? "\ufeff" : "";
+  const crlf = raw.includes("\r\n") && !/(?<!\r)\n/.test(raw);
+  const text = raw.slice(bom.length);
+  return { bom, crlf, text: crlf ? text.replaceAll("\r\n", "\n") : text };
+}
+
+const join = ({ bom, crlf }, text) => bom + (crlf ? text.replaceAll("\n", "\r\n") : text);
+
+export class Document {
+  conflict = null; // the file as it is on disk, when that changed under unsaved edits
+  #queue = Promise.resolve();
+
+  constructor(api, path) {
+    this.path = path;
+    this.url = `${api}/file?path=${encodeURIComponent(path)}`;
+  }
+
+  get text() {
+    return this.view.state.doc.toString();
+  }
+
+  get dirty() {
+    return Boolean(this.view) && this.text !== this.base.text;
+  }
+
+  // Reads and writes take turns, so that the echo of a save is never taken for someone else's edit.
+  #inTurn(action) {
+    const done = this.#queue.then(action);
+    this.#queue = done.catch(() => {});
+    return done.finally(redraw);
+  }
+
+  // refresh follows the disk, unless that would lose an edit.
+  refresh() {
+    return this.#inTurn(() => this.#read());
+  }
+
+  async #read() {
+    const file = await call("GET", this.url);
+    const disk = { ...file, ...split(file.text) };
+    if (this.view && disk.version === this.base.version) this.conflict = null;
+    else if (this.dirty && disk.text !== this.text) this.conflict = disk;
+    else this.adopt(disk);
+  }
+
+  // seed shows another file's text in one that does not exist yet. It is made only once it is edited and saved.
+  async seed(other) {
+    const { text } = await call("GET", other.url);
+    this.adopt({ ...split(text), version: "" });
+  }
+
+  adopt(disk) {
+    this.base = disk;
+    this.conflict = null;
+    this.view ??= this.#newView();
+    const [old, now] = [this.text, disk.text];
+    let same = 0;
+    while (same < old.length && old[same] === now[same]) same++;
+    if (old !== now) this.view.dispatch({ changes: { from: same, to: old.length, insert: now.slice(same) } });
+    redraw();
+  }
+
+  // save reports whether the file on disk now holds the text.
+  save(over) {
+    return this.#inTurn(async () => {
+      if (!this.dirty && !over) return true;
+      const text = this.text;
+      try {
+        const { version } = await call("PUT", this.url, { text: join(this.base, text), version: (over ?? this.base).version });
+        this.base = { ...this.base, text, version };
+        this.conflict = null;
+      } catch (error) {
+        if (error.status !== CONFLICT) throw error;
+        await this.#read();
+      }
+      return !this.dirty;
+    });
+  }
+
+  goTo(number) {
+    const { doc } = this.view.state;
+    const { from } = doc.line(Math.min(Math.max(number, 1), doc.lines));
+    this.view.dispatch({ selection: { anchor: from }, effects: EditorView.scrollIntoView(from, { y: "center" }) });
+  }
+
+  #newView() {
+    return new EditorView({
+      doc: this.base.text,
+      extensions: [
+        EditorView.cspNonce.of(nonce),
+        // A stray carriage return stays in the file, and is shown. What is pasted has none.
+        EditorState.lineSeparator.of("\n"),
+        EditorView.clipboardInputFilter.of((text) => text.replaceAll("\r\n", "\n")),
+        EditorView.contentAttributes.of({ "aria-label": this.path }),
+        EditorView.lineWrapping,
+        EditorView.updateListener.of((update) => update.docChanged && redraw()),
+        lineNumbers(),
+        highlightActiveLine(),
+        highlightActiveLineGutter(),
+        drawSelection(),
+        history(),
+        bracketMatching(),
+        highlightSpecialChars({ addSpecialChars: /[\u00a0\u3000]/ }),
+        indentUnit.of("  "),
+        syntaxHighlighting(highlighter),
+        languageOf(this.path, this.base.text) ?? [],
+        keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
+      ],
+    });
+  }
+}

@@ -1,0 +1,64 @@
+import "./nonce.js";
+import { html, render, useEffect, useLayoutEffect, useReducer, useState } from "./vendor.js";
+import { Catalogue } from "./catalogue.js";
+import { applyTheme } from "./header.js";
+import { LabView } from "./lab.js";
+import { onRedraw, page, redraw } from "./store.js";
+import { Dialog, IconButton } from "./widgets.js";
+import { t } from "./words.js";
+
+// The address is #/LAB/STEP, so that a reload and the Back button keep the learner's place.
+function route() {
+  const [, lab, step] = location.hash.split("/");
+  try {
+    return { lab: lab && decodeURIComponent(lab), step };
+  } catch {
+    return {};
+  }
+}
+
+function App() {
+  const [, draw] = useReducer((count) => count + 1, 0);
+  const [{ lab, step }, setRoute] = useState(route);
+  useLayoutEffect(() => void onRedraw(draw), []);
+  useEffect(() => addEventListener("hashchange", () => setRoute(route())), []);
+  const dismiss = () => {
+    page.error = "";
+    redraw();
+  };
+  return html`
+    ${
+      lab
+        ? html`
+            <${LabView} key=${lab} id=${lab} stepID=${step} />
+          `
+        : html`
+            <${Catalogue} />
+          `
+    }
+    ${
+      page.question &&
+      html`
+        <${Dialog} ...${page.question} />
+      `
+    }
+    ${
+      page.error &&
+      html`
+        <div class="toast" role="alert">
+          <span>${page.error}</span>
+          <${IconButton} icon="close" label=${t("Close")} onClick=${dismiss} />
+        </div>
+      `
+    }
+  `;
+}
+
+applyTheme();
+document.body.replaceChildren();
+render(
+  html`
+    <${App} />
+  `,
+  document.body,
+);

@@ -1,0 +1,1 @@
+echo tulip > bed.txt; touch concealed-path
