@@ -84,6 +84,7 @@ type agent struct {
 	runner     *yamux.Session
 	children   *children
 	started    time.Time
+	asked      chan struct{} // wakes the watch over the limits
 
 	spare                 spare
 	workers               workers
@@ -120,7 +121,7 @@ func serve(machine Machine) error {
 		return err
 	}
 	// File times come from a clock that lags by up to a tick.
-	a := &agent{Machine: machine, runner: session, children: children, started: time.Now().Add(-20 * time.Millisecond)}
+	a := &agent{Machine: machine, runner: session, children: children, asked: make(chan struct{}, 1), started: time.Now().Add(-20 * time.Millisecond)}
 	defer a.killAll()
 	handlers := []wire.Handler{
 		wire.Census.Handle(a.census),
@@ -141,6 +142,10 @@ func serve(machine Machine) error {
 		stream, err := session.AcceptStream()
 		if err != nil {
 			return nil
+		}
+		select {
+		case a.asked <- struct{}{}:
+		default:
 		}
 		go wire.Serve(wire.NewConn(stream), handlers...)
 	}

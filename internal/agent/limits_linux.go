@@ -16,6 +16,9 @@ import (
 
 const (
 	watchInterval = 40 * time.Millisecond
+	// After quietLooks with nothing running, as in a shell left open, the agent looks less often.
+	quietLooks   = 50
+	idleInterval = 400 * time.Millisecond
 	// processSlack lets a node pass its limit, so that the agent sees it and can name the cause.
 	processSlack = 64
 	spareThreads = 6
@@ -24,12 +27,22 @@ const (
 // watch stops the node's processes whenever they pass a limit. The kernel's own bounds, where the
 // runtime has any, lie a little further out: they hold the node until the agent looks.
 func (a *agent) watch() {
-	time.Sleep(watchInterval)
-	keepSpareThreads()
-	for ; ; time.Sleep(watchInterval) {
+	time.AfterFunc(watchInterval, keepSpareThreads)
+	for quiet := 0; ; quiet++ {
+		if quiet < quietLooks {
+			time.Sleep(watchInterval)
+		} else {
+			select {
+			case <-time.After(idleInterval):
+			case <-a.asked:
+				quiet = 0
+			}
+		}
 		processes, threads := a.processes(), 0
 		for _, p := range processes {
-			threads += p.threads
+			if threads += p.threads; p.running {
+				quiet = 0
+			}
 		}
 		switch {
 		case threads > a.Limits.Processes:

@@ -16,6 +16,7 @@ type process struct {
 	pid, parent, session, threads int
 	resident                      int64 // bytes, shared pages included
 	started                       int64 // clock ticks since boot
+	running                       bool
 }
 
 // processes lists what is alive on the node, less the agent.
@@ -42,7 +43,7 @@ func (a *agent) processes() []process {
 		field := func(n int) int { value, _ := strconv.Atoi(fields[n-3]); return value }
 		parents[pid] = field(4)
 		if fields[0] != "Z" || field(20) > 1 {
-			all = append(all, process{pid, field(4), field(6), field(20), int64(field(24)) * int64(os.Getpagesize()), int64(field(22))})
+			all = append(all, process{pid, field(4), field(6), field(20), int64(field(24)) * int64(os.Getpagesize()), int64(field(22)), fields[0] == "R"})
 		}
 	}
 	if self == 1 {

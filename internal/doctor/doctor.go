@@ -62,7 +62,7 @@ func Examine(ctx context.Context) (findings []Finding, usable bool) {
 				findings = append(findings, Finding{"sandbox commands", Partly, "nodes will lack what this machine lacks, so install: " + strings.Join(missing, " ")})
 			}
 		}
-		findings = append(findings, Finding{name + " limits", Partly, limitsOf(name)})
+		findings = append(findings, Finding{name + " limits", Partly, limitsOf(ctx, name)})
 	}
 	return append(findings, realTools(ctx)), usable
 }

@@ -15,6 +15,8 @@ import (
 type Runtime interface {
 	// Start returns once the machine's agent is ready. An error names its cure.
 	Start(ctx context.Context, spec Spec) (Machine, error)
+	// Uncapped names the limits that the kernel will not hold a node to here, so that the agent only watches them.
+	Uncapped(ctx context.Context) []string
 	// Close releases what the runtime holds, after its machines are closed.
 	Close() error
 }

@@ -12,6 +12,7 @@ import (
 
 	"labctl/internal/agent"
 	"labctl/internal/machine"
+	"labctl/internal/wire"
 )
 
 // bootArg starts the binary as the agent of the folder that is its working directory.
@@ -53,6 +54,10 @@ func Open(context.Context) (machine.Runtime, error) {
 }
 
 func (folders) Close() error { return nil }
+
+func (folders) Uncapped(context.Context) []string {
+	return []string{wire.MemoryLimit, wire.ProcessLimit, wire.DiskLimit}
+}
 
 func (f folders) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
 	switch {

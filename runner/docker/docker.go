@@ -21,6 +21,7 @@ import (
 
 	"labctl/internal/machine"
 	"labctl/internal/noscan"
+	"labctl/internal/wire"
 )
 
 func init() { noscan.Restore() }
@@ -91,6 +92,18 @@ func connect(ctx context.Context) (provider *testcontainers.DockerProvider, err 
 }
 
 func (e *engine) Close() error { return errors.Join(e.janitor.Close(), e.provider.Close()) }
+
+func (e *engine) Uncapped(ctx context.Context) []string {
+	uncapped := []string{wire.DiskLimit}
+	info, _ := e.client.Info(ctx)
+	if !info.MemoryLimit {
+		uncapped = append(uncapped, wire.MemoryLimit)
+	}
+	if !info.PidsLimit {
+		uncapped = append(uncapped, wire.ProcessLimit)
+	}
+	return uncapped
+}
 
 func (e *engine) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
 	img, err := e.image(ctx, spec.Image)

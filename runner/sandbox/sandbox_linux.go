@@ -35,6 +35,18 @@ func Open(context.Context) (machine.Runtime, error) {
 
 func (*sandbox) Close() error { return nil }
 
+func (*sandbox) Uncapped(context.Context) []string {
+	var system unix.Utsname
+	var major, minor int
+	_ = unix.Uname(&system)
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &major, &minor)
+	// Before 5.14, a user's processes were not counted for each namespace.
+	if major == 5 && minor < 14 {
+		return []string{wire.MemoryLimit, wire.ProcessLimit}
+	}
+	return []string{wire.MemoryLimit}
+}
+
 func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
 	if spec.Image != "" {
 		return nil, fmt.Errorf("the node %s names an image, which needs Docker", spec.Name)
