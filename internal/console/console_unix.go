@@ -15,7 +15,7 @@ func keyWaits(within time.Duration) bool {
 	input.Set(0)
 	timeout := unix.NsecToTimeval(within.Nanoseconds())
 	n, err := unix.Select(1, &input, nil, nil, &timeout)
-	return n > 0 || err != nil && err != unix.EINTR //nolint:errorlint // a bare Errno
+	return n > 0 || err != nil && err != unix.EINTR
 }
 
 func enableEscapes() {}

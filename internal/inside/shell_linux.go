@@ -55,7 +55,7 @@ func callRunner(call wire.ShellCall) (wire.Exit, error) {
 func readable(waitMilliseconds int) bool {
 	for {
 		n, err := unix.Poll([]unix.PollFd{{Fd: 0, Events: unix.POLLIN}}, waitMilliseconds)
-		if err != unix.EINTR { //nolint:errorlint // a bare Errno
+		if err != unix.EINTR {
 			return n > 0
 		}
 	}

@@ -133,9 +133,10 @@ func (p Page) Solution(step *labs.Step) error {
 	p.Note("One solution of the step %s: - is yours, + is the solution's. Nothing has been changed.", step.ID)
 	for _, difference := range differences {
 		p.Line("")
-		for i, line := range strings.Split(term.Safe(strings.TrimSuffix(difference.Diff, "\n")), "\n") {
-			switch {
-			case i < 2:
+		header := true
+		for line := range strings.SplitSeq(term.Safe(strings.TrimSuffix(difference.Diff, "\n")), "\n") {
+			switch header = header && !strings.HasPrefix(line, "@@"); {
+			case header:
 				line = p.Colour.Bold(line)
 			case strings.HasPrefix(line, "@@"):
 				line = p.Colour.Dim(line)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"labctl/grader"
@@ -27,12 +28,16 @@ const (
 
 // Replay grades the folder. On a terminal it says meanwhile which step is running.
 func (p Page) Replay(ctx context.Context, checker *workspace.Checker) grader.Result {
+	return p.replay(ctx, checker, func(grader.StepResult) {})
+}
+
+func (p Page) replay(ctx context.Context, checker *workspace.Checker, each func(grader.StepResult)) grader.Result {
 	screen := p.Out
 	if raw, isRaw := screen.(term.Raw); isRaw {
 		screen = raw.Writer
 	}
 	if !term.IsTerminal(screen) {
-		return checker.Check(ctx, nil)
+		return checker.Check(ctx, each)
 	}
 	steps, done := p.Folder.Lab.Steps, 0
 	announce := func() {
@@ -42,7 +47,8 @@ func (p Page) Replay(ctx context.Context, checker *workspace.Checker) grader.Res
 	}
 	announce()
 	defer fmt.Fprint(screen, clearLine)
-	return checker.Check(ctx, func(grader.StepResult) {
+	return checker.Check(ctx, func(step grader.StepResult) {
+		each(step)
 		done++
 		announce()
 	})
@@ -79,12 +85,10 @@ func Watch(ctx context.Context, checker *workspace.Checker, page Page, detail De
 			if time.Sleep(settleFor); seen != page.Folder.Fingerprint() && !again {
 				continue
 			}
-			result := w.Replay(ctx, checker)
+			graded, again = seen, !w.grade(ctx, checker, seen)
 			if ctx.Err() != nil {
 				return w.result.Status, nil
 			}
-			w.result, graded, again = result, seen, false
-			w.draw(false)
 		}
 		select {
 		case <-poll.C:
@@ -98,12 +102,43 @@ func Watch(ctx context.Context, checker *workspace.Checker, page Page, detail De
 				again = true
 			case 'v':
 				w.detail.Verbose = !w.detail.Verbose
-				w.draw(false)
+				w.draw(w.result, false)
 			case 'h':
-				w.draw(true)
+				w.draw(w.result, true)
 			}
 		}
 	}
+}
+
+// grade replays the folder and draws the result, unless the folder changes meanwhile. The step that the
+// learner is on is drawn as soon as it is graded: the later ones only add to the score.
+func (w *watcher) grade(ctx context.Context, checker *workspace.Checker, fingerprint uint64) bool {
+	current, abandon := context.WithCancel(ctx)
+	defer abandon()
+	sofar, done := w.result, 0
+	sofar.Steps, sofar.Status, sofar.Message = slices.Clone(sofar.Steps), grader.Failed, ""
+	early := w.screen && len(sofar.Steps) > 0 && w.detail == Detail{}
+	result := w.replay(current, checker, func(step grader.StepResult) {
+		if w.Folder.Fingerprint() != fingerprint {
+			abandon()
+		}
+		if !early || current.Err() != nil {
+			return
+		}
+		old, _ := sofar.Steps[done].Points()
+		score, _ := step.Points()
+		sofar.Steps[done], sofar.Score = step, sofar.Score+score-old
+		done++
+		if early = step.Status == grader.Passed; step.Status == grader.Failed && done < len(sofar.Steps) {
+			w.draw(sofar, false)
+		}
+	})
+	if current.Err() != nil {
+		return false
+	}
+	w.result = result
+	w.draw(result, false)
+	return true
 }
 
 // readKeys passes keys on in order. Ctrl-C, Ctrl-D and, from a person, q do not wait for a slow replay.
@@ -127,15 +162,15 @@ func readKeys(in io.Reader, quit func(), atOnce bool) <-chan byte {
 	return keys
 }
 
-func (w *watcher) step() *labs.Step {
-	if i := Unfinished(w.result); w.detail.Step == nil && i >= 0 {
+func (w *watcher) step(result grader.Result) *labs.Step {
+	if i := Unfinished(result); w.detail.Step == nil && i >= 0 {
 		return &w.Folder.Lab.Steps[i]
 	}
 	return w.detail.Step
 }
 
 // draw writes the screen in one piece, so that it does not flicker.
-func (w *watcher) draw(nextHint bool) {
+func (w *watcher) draw(result grader.Result, nextHint bool) {
 	var drawn bytes.Buffer
 	page := w.Page
 	page.Out = &drawn
@@ -144,9 +179,9 @@ func (w *watcher) draw(nextHint bool) {
 		page.Columns = int(console.Size().Cols)
 	}
 	if w.screen || !nextHint {
-		page.Grade(w.result, w.detail)
+		page.Grade(result, w.detail)
 	}
-	if step := w.step(); step != nil && !nextHint {
+	if step := w.step(result); step != nil && !nextHint {
 		page.Hints(step)
 	} else if step != nil {
 		if err := page.NextHint(step, "h"); err != nil {

@@ -77,7 +77,7 @@ func (m *mirror) causeOf(name string) (*line, cause) {
 	}
 	ran := m.engineRan.Load()
 	switch {
-	case has(editor) >= 0 && (!ran || mine):
+	case has(editor) >= 0 && (!ran || mine && len(lines[has(editor)].statements) == 1):
 		return lines[has(editor)], byEditor
 	case has(editingTool) >= 0 && has(tool) < 0:
 		return lines[has(editingTool)], byHand

@@ -195,6 +195,12 @@ func TestAnEnginesFilesStayOnTheNodes(t *testing.T) {
 		l.run("bash apply.sh && cat notes.txt", "by tofu")
 		l.run("tofu destroy -auto-approve", "1 destroyed")
 		l.run("tofu fmt", "Saved steps/layer/main.tf")
+		l.editor = func(path string) error { return os.WriteFile(path, []byte("a: 1\n"), 0o600) }
+		l.run("edit other.txt; bash apply.sh", "1 added")
 		l.has("notes.txt", "first\n", "steps/layer/notes.txt", absent, "steps/layer/terraform.tfstate", absent)
+
+		l.run("echo pw > /tmp/pw; EDITOR=edit ansible-vault create secret.yml --vault-password-file /tmp/pw", "Saved steps/layer/secret.yml")
+		l.run("restart")
+		l.run("echo pw > /tmp/pw; ansible-vault view --vault-password-file /tmp/pw secret.yml | cat", "a: 1")
 	})
 }

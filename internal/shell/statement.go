@@ -140,6 +140,9 @@ func (s *statement) take(args []string, fed bool) {
 		} else if first == "encrypt" || first == "decrypt" || first == "rekey" || first == "encrypt_string" {
 			k = editingTool
 		}
+		if k != tool && first != "encrypt_string" {
+			s.writes = append(s.writes, vaultFiles(args)...)
+		}
 	case "ansible-config":
 		if k = tool; first == "init" {
 			k = editingTool
@@ -162,6 +165,19 @@ func (s *statement) take(args []string, fed bool) {
 		}
 	}
 	s.kind = max(s.kind, k)
+}
+
+// vaultFiles lists the files that ansible-vault is to work on, and not those that hold passwords.
+func vaultFiles(args []string) []string {
+	var files []string
+	for i := 2; i < len(args); i++ {
+		if !strings.HasPrefix(args[i], "-") {
+			files = append(files, args[i])
+		} else if !strings.Contains(args[i], "=") && (strings.HasSuffix(args[i], "-file") || strings.HasSuffix(args[i], "-id")) {
+			i++
+		}
+	}
+	return files
 }
 
 // approve adds -auto-approve to a command that would ask for a "yes", which a step has no way to give.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -23,7 +24,7 @@ var ErrNoSolution = errors.New("this copy of the lab has no solution")
 // Difference is how one of the learner's files differs from the solution.
 type Difference struct {
 	Path string
-	Diff string // unified, from a/Path, the learner's, to b/Path
+	Diff string // unified, from the learner's file to b/Path
 }
 
 // Solution holds the learner's files against the solution of one step: its script, its folder, its
@@ -63,7 +64,12 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 			continue
 		}
 		before, after := "a/"+name, "b/"+name
-		if !had {
+		var header string
+		if source := f.beneath(step, name, mine.Files); !had && wanted && source != "" {
+			// What matters is how the step changes the file, not all that is in it.
+			before, from, had = "a/"+source, plaintext.Decode(mine.Files[source].Data), true
+			header = fmt.Sprintf("diff --git %s %s\ncopy from %s\ncopy to %s\n", before, after, source, name)
+		} else if !had {
 			before = "/dev/null"
 		} else if !wanted {
 			after = "/dev/null"
@@ -71,10 +77,27 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 		if from != to || had != wanted {
 			// An empty file, such as NAME.deleted, has no lines to show.
 			diff := cmp.Or(udiff.Unified(before, after, from, to), "--- "+before+"\n+++ "+after+"\n")
-			differences = append(differences, Difference{name, diff})
+			differences = append(differences, Difference{name, header + diff})
 		}
 	}
 	return differences, nil
+}
+
+// beneath is the file that one in a step's folder would be laid over, or "".
+func (f *Folder) beneath(step *labs.Step, name string, files labs.Files) string {
+	within, laid := strings.CutPrefix(name, step.Files+"/")
+	if !laid {
+		return ""
+	}
+	source := ""
+	for _, earlier := range append([]labs.Step{{}}, f.Lab.Steps[:f.Index(step)]...) {
+		if _, found := files[path.Join(earlier.Files, within)]; found && (earlier.Files != "" || earlier.ID == "") {
+			source = path.Join(earlier.Files, within)
+		} else if _, deleted := files[earlier.Files+"/"+within+labs.DeletedSuffix]; deleted {
+			source = ""
+		}
+	}
+	return source
 }
 
 // Owner is the step whose script a path is, or in whose folder it lies, or else nil.

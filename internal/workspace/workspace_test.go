@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"labctl/grader"
 )
@@ -92,5 +94,28 @@ func TestParseLang(t *testing.T) {
 		if got, _ := ParseLang(text); got != want {
 			t.Errorf("%q is %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestSolutionShowsWhatAStepChanges(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	lab := t.TempDir()
+	step := "[[steps]]\nid = '%s'\nfiles = 'steps/%[1]s'\nchecks = [{type = 'file', path = 'list'}]\n"
+	must(t, os.CopyFS(lab, fstest.MapFS{
+		"lab.toml":                {Data: []byte("format = 1\ntitle = 'T'\n" + fmt.Sprintf(step, "one") + fmt.Sprintf(step, "two"))},
+		"starter/list":            {Data: []byte("a\n")},
+		"solution/steps/one/list": {Data: []byte("a\nb\n")},
+		"solution/steps/two/list": {Data: []byte("a\nb\nc\n")},
+	}))
+	f, _, err := Start(lab, t.TempDir(), Options{})
+	must(t, err)
+	must(t, f.Write("steps/one/list", []byte("a\r\nb\r\n")))
+	if same, err := f.Solution(f.Lab.Step("one")); len(same) > 0 || err != nil {
+		t.Errorf("line endings alone give %v, %v", same, err)
+	}
+	got, err := f.Solution(f.Lab.Step("two"))
+	must(t, err)
+	if len(got) != 1 || !strings.HasSuffix(got[0].Diff, "--- a/steps/one/list\n+++ b/steps/two/list\n@@ -1,2 +1,3 @@\n a\n b\n+c\n") {
+		t.Errorf("got %v", got)
 	}
 }
