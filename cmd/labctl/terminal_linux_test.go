@@ -82,7 +82,7 @@ func TestShellOnATerminal(t *testing.T) {
 		t.Fatal(err)
 	}
 	s.press("until stty size | grep 91; do sleep 0.05; done\r", "31 91")
-	s.press("echo going $((1+1)); sleep 600\r", "going 2")
+	s.press("sh -c 'echo going $((1+1)); exec sleep 600'\r", "going 2")
 	s.press("\x03", prompt)
 	s.press("edit 'a $(b).txt'\r", "editing")
 	s.press("typed\r", "Saved a $(b).txt")
