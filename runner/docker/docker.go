@@ -79,8 +79,8 @@ func connect(ctx context.Context) (provider *testcontainers.DockerProvider, err 
 			provider, err = nil, errors.New(first)
 		}
 	}()
-	// Unless its default network is its bridge, testcontainers joins every container to one of its own.
-	if provider, err = testcontainers.NewDockerProvider(testcontainers.DefaultNetwork("none"), testcontainers.WithDefaultBridgeNetwork("none")); err != nil {
+	// testcontainers joins every container to a network of its own, unless it finds the one named here.
+	if provider, err = testcontainers.NewDockerProvider(testcontainers.WithDefaultBridgeNetwork("none")); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
