@@ -1,0 +1,11 @@
+- name: Keep pricer up to date
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Pricer
+      ansible.builtin.apt:
+        name: pricer
+        state: latest
+        update_cache: true

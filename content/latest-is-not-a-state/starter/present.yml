@@ -1,0 +1,11 @@
+- name: Have pricer
+  hosts: web
+  gather_facts: false
+  become: true
+
+  tasks:
+    - name: Pricer
+      ansible.builtin.apt:
+        name: pricer
+        state: present
+        update_cache: true

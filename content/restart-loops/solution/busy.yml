@@ -1,0 +1,21 @@
+- name: Get ready for the busy season
+  hosts: web
+  gather_facts: false
+  become: true
+
+  vars:
+    shop_workers: 8
+
+  tasks:
+    - name: Settings
+      ansible.builtin.template:
+        src: shop.conf.j2
+        dest: /etc/shop/shop.conf
+        mode: "0644"
+      notify: Restart shop
+
+  handlers:
+    - name: Restart shop
+      ansible.builtin.service:
+        name: shop
+        state: restarted
