@@ -1,4 +1,4 @@
-import { html, useEffect, useState } from "./vendor.js";
+import { h, html, useEffect, useState } from "./vendor.js";
 import { call } from "./api.js";
 import { Editor } from "./editor.js";
 import { Pictures, picturesOf } from "./pictures/pictures.js";
@@ -41,6 +41,21 @@ export function Desk({ bench, step }) {
   `;
 }
 
+// A graded run has no terminal, so the tools print no colour. These are the lines that they would have coloured.
+const tints = [
+  [/^(fatal:|failed:|\[ERROR\]|│? ?Error:)/, "bad"],
+  [/^(changed:|\[WARNING\]|│? ?Warning:)/, "warn"],
+  [/^(ok:|Apply complete!|Destroy complete!|No changes\.)/, "good"],
+];
+
+function tinted(output) {
+  const lines = output
+    .replace(/\x1b\[[0-9;]*m/g, "")
+    .replace(/^\n+/, "")
+    .split(/^/m);
+  return lines.map((line) => h("span", { class: tints.find(([start]) => start.test(line))?.[1] }, line));
+}
+
 function Output({ bench, step }) {
   const result = bench.resultOf(step);
   if (!result?.command)
@@ -52,7 +67,7 @@ function Output({ bench, step }) {
       <p class="label">${t("Grading ran this on fresh nodes")}</p>
       <pre class="code">${highlight(result.command.trim(), "sh")}</pre>
       <p class="label">${t("It printed")}</p>
-      <pre class="code output">${(result.output ?? "").replace(/\x1b\[[0-9;]*m/g, "").replace(/^\n+/, "") || t("(nothing)")}</pre>
+      <pre class="code output">${result.output ? tinted(result.output) : t("(nothing)")}</pre>
     </div>
   `;
 }

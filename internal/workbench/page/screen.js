@@ -44,6 +44,7 @@ export class Screen {
     this.#socket = connect(this.path, {
       open: () => {
         this.#replaying = true;
+        this.#atPrompt = false;
         terminal.reset();
         tell();
       },

@@ -154,7 +154,10 @@ export function Split({ name, stacked, initial, children: [first, second] }) {
 
 export function Dialog({ title, body, field, action, danger, settle }) {
   const dialog = useRef();
-  useLayoutEffect(() => dialog.current.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current.showModal();
+    dialog.current.querySelector("input")?.setSelectionRange(field.length, field.length);
+  }, []);
   const finish = (answer) => {
     dialog.current.close();
     settle(answer);

@@ -3,7 +3,7 @@ import { highlight } from "../syntax.js";
 import { Place } from "../widgets.js";
 import { t } from "../words.js";
 
-const shortened = (value = "") => value.replace(/\b([0-9a-f]{12})[0-9a-f]{20,}/g, "$1…");
+const shortened = (value = "") => value.replace(/\b([0-9a-f]{10})[0-9a-f]{22,}/g, "$1…");
 
 export function State({ data: { file, exists, serial, planned, resources }, bench, step }) {
   const absent = (text) => html`
