@@ -167,7 +167,7 @@ func TestTerminalsOutlastThePageAndEndWithTheServer(t *testing.T) {
 
 		second := s.screen("control")
 		second.expect("", "rose-control")
-		second.expect("echo $seed-again | tee note.txt", "rose-again")
+		second.expect("echo $seed-again > note.txt; cat note.txt", "rose-again")
 		s.call(200, "POST", garden+"/steps/plant/nodes", "")
 		if got := s.read("garden/note.txt"); got != "rose-again\n" {
 			t.Errorf("the folder's note.txt holds %q", got)
