@@ -103,7 +103,7 @@ func serve(machine Machine) error {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return fmt.Errorf("hiding the agent from other processes: %w", err)
 	}
-	runtime.GOMAXPROCS(2)
+	runtime.GOMAXPROCS(1) // it mostly passes messages on, and waking a second thread for each costs more than the work
 	syscall.Umask(0o022)
 	go ignoreSignals()
 	children, err := newChildren(machine.SharedNetwork)

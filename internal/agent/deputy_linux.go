@@ -40,8 +40,8 @@ func (a *agent) startDeputy() (*deputy, error) {
 	}
 	attr := &syscall.ProcAttr{
 		Dir: "/", Files: []uintptr{uintptr(null), uintptr(null), uintptr(null), uintptr(pair[1])}, Sys: &syscall.SysProcAttr{},
-		// Most commands end before they have made enough garbage to be worth collecting.
-		Env: []string{"GOGC=400", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
+		// Most commands end before they have made enough garbage to be worth collecting, or to use a second core.
+		Env: []string{"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
 	}
 	if a.SingleID {
 		// With one id there is no root: a capability that the user lacks has the same effect.

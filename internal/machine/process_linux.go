@@ -34,7 +34,7 @@ func StartProcess(command *exec.Cmd) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{Conn: conn, command: command}
-	command.Path, command.Env = "/proc/self/exe", []string{"GOMAXPROCS=2"}
+	command.Path, command.Env = "/proc/self/exe", []string{"GOMAXPROCS=1"}
 	command.Stdin, command.Stdout, command.Stderr = theirs, theirs, &p.log
 	if err := command.Start(); err != nil {
 		_ = conn.Close()
