@@ -38,6 +38,7 @@ checks = [
   {type = "command", node = "web1", run = "command -v python3 python; true", stdout = ""},
   {type = "command", node = "web1", run = "for c in `+strings.Join(machine.Commands(), " ")+`; do type -P $c > /dev/null || echo $c; done", stdout = ""},
   {type = "command", node = "web1", run = "echo a b | awk '{print $2}'; useradd -m new && id -un new", stdout = "b\nnew\n"},
+  {type = "command", node = "web1", run = "cd /root; sudo -u guest whoami", stdout = "guest\n"},
   {type = "command", run = "echo '{\"b\":1}' | jq -S .b", stdout = "1\n"},
 ]`)
 	nodetest.Each(t, func(t *testing.T, runtime string) { nodetest.Expect(t, nodetest.Grade(t, runtime, lab, nil)) })

@@ -49,7 +49,13 @@ func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
 		for i, number := range launch.Files {
 			files[number] = uintptr(passed[i])
 		}
-		process, err := a.spawn(user, wire.Command{Argv: launch.Args, Dir: launch.Dir, Env: sudoEnvironment(caller)}, files)
+		command := wire.Command{Argv: launch.Args, Dir: launch.Dir, Env: sudoEnvironment(caller)}
+		process, err := a.spawn(user, command, files)
+		if errors.Is(err, unix.EACCES) {
+			// The real sudo stays in a folder that the new user may not enter. The nearest to that is /.
+			command.Dir = "/"
+			process, err = a.spawn(user, command, files)
+		}
 		if err != nil {
 			return wire.Exit{}, err
 		}

@@ -58,8 +58,11 @@ func (r *result) message() string {
 		return ""
 	case r.Cause != nil:
 		cause := diag.From(r.Cause)
-		text := strings.TrimSpace(strings.TrimPrefix(cause.Message, "Task failed: ") + " " + cause.Cure)
-		if stderr, _ := data.Value("stderr").(string); stderr != "" {
+		text := strings.TrimSpace(strings.TrimPrefix(cause.Message, "Task failed: "))
+		if cause.Cure != "" {
+			text = strings.TrimSuffix(text, ".") + ". " + strings.TrimSpace(cause.Cure)
+		}
+		if stderr, _ := data.Value("stderr").(string); !strings.Contains(text, strings.TrimSpace(stderr)) {
 			text += ": " + stderr
 		}
 		return text

@@ -40,6 +40,7 @@ var Table = []*Module{
 	&files.TempFile,
 	&files.Template,
 	&packages.Apt,
+	&packages.DpkgSelections,
 	&packages.Dnf,
 	&packages.Facts,
 	&packages.Package,
