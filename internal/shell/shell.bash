@@ -34,7 +34,7 @@ while IFS= read -r -d '' __name; do
 done < <(labctl __history)
 unset __name __found __bin __commands __steps
 
-PS0='$(labctl __begin "$(HISTTIMEFORMAT= history 1)")'
+PS0='$(labctl __begin $? "$(HISTTIMEFORMAT= history 1)")'
 PROMPT_COMMAND='labctl __end $?'
 if [[ ! -t 0 ]]; then
 	# Without readline, bash would take in lines that are meant for a command, or for the next shell.

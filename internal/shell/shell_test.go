@@ -204,3 +204,15 @@ func TestAnEnginesFilesStayOnTheNodes(t *testing.T) {
 		l.run("echo pw > /tmp/pw; ansible-vault view --vault-password-file /tmp/pw secret.yml | cat", "a: 1")
 	})
 }
+
+func TestEveryCommandOfAPasteIsSaved(t *testing.T) {
+	nodetest.Each(t, func(t *testing.T, runtime string) {
+		l := sitDown(t, runtime, "typed")
+		l.run("bind 'set enable-bracketed-paste on'; false")
+		l.send("\x1b[200~echo one\nno-such-command\necho x >> notes.txt\necho two\x1b[201~")
+		l.await("Saved notes.txt")
+		l.await(prompt)
+		l.run("save --yes")
+		l.has("steps/typed.sh", "# Yours.\necho one\necho two\n")
+	})
+}

@@ -85,6 +85,12 @@ func (v *visit) dispatch(args []string) error {
 func (v *visit) hook(name, argument string) error {
 	switch name {
 	case "__begin":
+		// Between the commands of a pasted block there is no prompt, so each ends the one before.
+		status, argument, _ := strings.Cut(argument, " ")
+		code, _ := strconv.Atoi(status)
+		if err := v.endLine(code); err != nil {
+			return err
+		}
 		// The history numbers its entries.
 		text := strings.TrimSpace(strings.TrimLeft(strings.TrimSpace(argument), "0123456789*"))
 		if len(text) > longestLine {
@@ -108,12 +114,17 @@ func (v *visit) hook(name, argument string) error {
 	return nil
 }
 
-// settle ends a command line: it fetches the edits, asks about deletions, and tells what was saved.
-func (v *visit) settle(code int) error {
+func (v *visit) endLine(code int) error {
 	t, err := v.mirror.end(v.ctx, v.terminal.id, code, v.call.Dir)
 	if t != nil {
 		v.journal.add(*t)
 	}
+	return err
+}
+
+// settle ends a command line: it fetches the edits, asks about deletions, and tells what was saved.
+func (v *visit) settle(code int) error {
+	err := v.endLine(code)
 	if err == nil {
 		err = v.askRemovals()
 	}
