@@ -64,7 +64,7 @@ func demoCommand() *cobra.Command {
 		show.grade(caught)
 		switch step.Status {
 		case grader.Failed:
-			fmt.Fprintln(show.out, "\nYour turn:", show.colour.Cyan("labctl start "+term.Line(append(args, lab.Name)[0])))
+			fmt.Fprintln(show.out, "\nYour turn:", show.colour.Cyan("labctl start "+term.Line(append(args, lab.Name)[0])+" my-lab"))
 			return nil
 		case grader.Error:
 			return exitFor(grader.Error)

@@ -56,7 +56,7 @@ func listCommand() *cobra.Command {
 				fmt.Fprintf(out, "  %s %s  %s  %s%s\n", mark, colour.Cyan(term.Pad(term.Line(lab.Name), width)),
 					colour.Dim(fmt.Sprintf("%3d min", lab.Minutes)), term.Line(lab.Title), standing)
 			}
-			fmt.Fprintln(out, "\nBegin one with", colour.Cyan("labctl start LAB"))
+			fmt.Fprintln(out, "\nBegin one with", colour.Cyan("labctl start LAB DIR"))
 			return nil
 		},
 	}

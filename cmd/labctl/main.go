@@ -47,7 +47,7 @@ func rootCommand() *cobra.Command {
 		Short: "Hands-on Ansible and OpenTofu labs, graded by what really happened",
 		Long: "labctl runs hands-on Ansible and OpenTofu labs on container nodes, and grades what really happened.\n\n" +
 			"Exit status: 0 all passed, 1 graded and something failed, 2 wrong call or broken lab, 3 could not grade.",
-		Example:       "  labctl demo\n  labctl list\n  labctl start idempotence\n  labctl grade idempotence class/*",
+		Example:       "  labctl demo\n  labctl list\n  labctl start idempotence my-lab\n  labctl grade idempotence class/*",
 		Version:       version.String(),
 		SilenceUsage:  true,
 		SilenceErrors: true,

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,7 +11,6 @@ import (
 	"labctl/internal/shell"
 	"labctl/internal/term"
 	"labctl/internal/workspace"
-	"labctl/labs"
 )
 
 func startCommand() *cobra.Command {
@@ -18,8 +19,8 @@ func startCommand() *cobra.Command {
 		Short: "Begin a lab: write its starter files and its guide",
 		Long: "Start writes a lab's starter files and its guide, and the folder remembers its lab. It overwrites nothing: " +
 			"run again, it puts back only what is missing.\n\n" +
-			"DIR defaults to the current folder. If that is your home, or holds only other things, the lab gets a new one of its name.",
-		Example: "  labctl start idempotence\n  labctl start state-drift ~/labs/drift --lang ja\n  labctl start ./our-lab work --learner s1234567",
+			"DIR defaults to the current folder. All that it holds is graded, so give each lab a folder of its own.",
+		Example: "  labctl start idempotence my-lab\n  labctl start state-drift ~/labs/drift --lang ja\n  labctl start ./our-lab work --learner s1234567",
 		Args:    arguments(1, 2),
 		ValidArgsFunction: func(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 			if len(args) > 0 {
@@ -31,11 +32,11 @@ func startCommand() *cobra.Command {
 	learner := cmd.Flags().String("learner", "", "your id in the course, from which a lab may draw values of your own (default your user name)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(args) == 1 {
-			lab, err := labs.Find(args[0], labs.Options{})
-			if err != nil {
-				return err
+			here, _ := os.Getwd()
+			if home, _ := os.UserHomeDir(); here == home {
+				return fmt.Errorf("all of a lab's folder is graded, and this is your home. Name a new folder: labctl start %s my-lab", shell.Quote(args[0]))
 			}
-			args = append(args, workspace.DefaultDir(lab))
+			args = append(args, ".")
 		}
 		folder, started, err := workspace.Start(args[0], args[1], workspace.Options{Learner: *learner, Lang: langOf(cmd)})
 		if err != nil {

@@ -1,9 +1,14 @@
 package agent
 
 import (
+	"encoding/binary"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"syscall"
 
@@ -18,14 +23,26 @@ import (
 // So at no moment can that user trace it, and it can be started before it is needed.
 type deputy struct {
 	child
-	socket *os.File
-	conn   *wire.Conn
+	control *os.File   // carries orders, and an engine's exit status if it can serve again
+	conn    *wire.Conn // the channel of its current orders
+	// setting is what its first orders have fixed for good. It is empty until then.
+	setting string
 }
 
-// spare holds the deputy that was started ahead of time, if any.
+// spare holds the deputy that is waiting for orders, if any.
 type spare struct {
 	mu    sync.Mutex
 	ready *deputy
+}
+
+// privateSocket returns both ends of a socket, which unlike a pipe cannot be reopened through /proc.
+func privateSocket() (ours *os.File, theirs int, err error) {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	_ = unix.SetNonblock(pair[0], true)
+	return os.NewFile(uintptr(pair[0]), "socket"), pair[1], nil
 }
 
 func (a *agent) startDeputy() (*deputy, error) {
@@ -33,13 +50,12 @@ func (a *agent) startDeputy() (*deputy, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Unlike a pipe, a socket cannot be reopened through /proc.
-	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	control, theirs, err := privateSocket()
 	if err != nil {
 		return nil, errors.Join(err, unix.Close(null))
 	}
 	attr := &syscall.ProcAttr{
-		Dir: "/", Files: []uintptr{uintptr(null), uintptr(null), uintptr(null), uintptr(pair[1])}, Sys: &syscall.SysProcAttr{},
+		Dir: "/", Files: []uintptr{uintptr(null), uintptr(null), uintptr(null), uintptr(theirs)}, Sys: &syscall.SysProcAttr{},
 		// Most commands end before they have made enough garbage to be worth collecting, or to use a second core.
 		Env: []string{"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
 	}
@@ -48,60 +64,102 @@ func (a *agent) startDeputy() (*deputy, error) {
 		attr.Sys.AmbientCaps = []uintptr{unix.CAP_AUDIT_WRITE}
 	}
 	process, err := a.children.start(wire.Binary, []string{"labctl", wire.DeputyArg}, attr)
-	err = errors.Join(err, unix.Close(null), unix.Close(pair[1]), unix.SetNonblock(pair[0], true))
-	socket := os.NewFile(uintptr(pair[0]), "channel")
-	if err != nil {
-		_ = socket.Close()
+	if err = errors.Join(err, unix.Close(null), unix.Close(theirs)); err != nil {
+		_ = control.Close()
 		return nil, err
 	}
 	a.bound(process.pid)
-	return &deputy{process, socket, wire.NewConn(socket)}, nil
+	return &deputy{child: process, control: control}, nil
 }
 
-// prepareSpare starts a deputy, unless one is waiting. If it cannot, the next caller finds out why.
+// prepareSpare starts a deputy. If it cannot, whoever needs one finds out why.
 func (a *agent) prepareSpare() {
 	a.spare.mu.Lock()
 	defer a.spare.mu.Unlock()
-	if ready := a.spare.ready; ready != nil && len(ready.ended) == 0 {
-		return
-	} else if ready != nil {
-		_ = ready.conn.Close()
+	if a.spare.ready == nil {
+		a.spare.ready, _ = a.startDeputy()
 	}
-	a.spare.ready, _ = a.startDeputy()
+}
+
+// keep makes a deputy the spare one. The one that it displaces ends when its socket does.
+func (s *spare) keep(d *deputy) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.ready != nil {
+		_ = s.ready.control.Close()
+	}
+	s.ready = d
+}
+
+func (s *spare) take(setting string) *deputy {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	d := s.ready
+	if d == nil || d.setting != "" && d.setting != setting {
+		return nil
+	}
+	s.ready = nil
+	return d
 }
 
 // appoint gives a deputy its orders, and the open files that they number.
 func (a *agent) appoint(user account, orders wire.Orders, files []int) (*deputy, error) {
 	orders.UID, orders.GID, orders.Groups = user.uid, user.gid, user.groups
-	a.spare.mu.Lock()
-	d := a.spare.ready
-	a.spare.ready = nil
-	a.spare.mu.Unlock()
-	if d != nil && d.order(orders, files) == nil {
-		return d, nil
+	// A process reads its umask and its time zone once.
+	zone := slices.DeleteFunc(slices.Clone(orders.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TZ=") })
+	setting := fmt.Sprint(user, orders.Umask, zone, orders.Tool == "")
+	d := a.spare.take(setting)
+	if d == nil || d.order(orders, files) != nil {
+		var err error
+		if d, err = a.startDeputy(); err == nil {
+			err = d.order(orders, files)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	d, err := a.startDeputy()
-	if err == nil {
-		err = d.order(orders, files)
-	}
-	return d, err
+	d.setting = setting
+	return d, nil
 }
 
-// order fails if the deputy has been killed while it waited.
+// order fails if the deputy has been killed while it waited. The last file that it passes is a new channel.
 func (d *deputy) order(orders wire.Orders, files []int) error {
-	raw, err := d.socket.SyscallConn()
-	if err == nil {
-		var rights []byte
-		if len(files) > 0 {
-			rights = unix.UnixRights(files...)
-		}
-		failed := raw.Control(func(fd uintptr) { err = unix.Sendmsg(int(fd), []byte{0}, rights, nil, unix.MSG_NOSIGNAL) })
-		err = errors.Join(failed, err, wire.SendJSON(d.conn, wire.Request, orders))
-	}
+	encoded, _ := json.Marshal(orders)
+	channel, theirs, err := privateSocket()
 	if err != nil {
-		_ = d.conn.Close()
+		return errors.Join(err, d.control.Close())
 	}
-	return err
+	raw, err := d.control.SyscallConn()
+	if err == nil {
+		size, rights := binary.BigEndian.AppendUint32(nil, uint32(len(encoded))), unix.UnixRights(append(slices.Clone(files), theirs)...)
+		failed := raw.Control(func(fd uintptr) { err = unix.Sendmsg(int(fd), size, rights, nil, unix.MSG_NOSIGNAL) })
+		err = errors.Join(failed, err)
+	}
+	if err == nil {
+		_, err = d.control.Write(encoded)
+	}
+	if err = errors.Join(err, unix.Close(theirs)); err != nil {
+		return errors.Join(err, channel.Close(), d.control.Close())
+	}
+	d.conn = wire.NewConn(channel)
+	return nil
+}
+
+// commandOf returns an engine as a process that ends when its command does. If the engine lives on, it
+// is the spare by then, so that the next command is spared a start.
+func (a *agent) commandOf(engine *deputy) child {
+	ended := make(chan wire.Exit, 1)
+	go func() {
+		status := make([]byte, 1)
+		if _, err := engine.control.Read(status); err != nil {
+			_ = engine.control.Close()
+			ended <- <-engine.ended
+			return
+		}
+		a.spare.keep(&deputy{child: engine.child, control: engine.control, setting: engine.setting})
+		ended <- wire.Exit{Code: int(status[0])}
+	}()
+	return child{engine.pid, ended}
 }
 
 // tidy ends every process but the spare deputy.

@@ -71,7 +71,6 @@ func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
 		return wire.Exit{}, err
 	}
 	closePassed()
-	go a.prepareSpare()
 	return a.relayEngine(conn, engine, start)
 }
 
@@ -95,7 +94,7 @@ func (a *agent) relayEngine(conn *net.UnixConn, engine *deputy, start wire.Engin
 		wire.Relay(engine.conn, runner)
 		runner.Discard()
 	}()
-	exit := a.follow(conn, engine.child)
+	exit := a.follow(conn, a.commandOf(engine))
 	<-sent
 	_ = wire.SendJSON(runner, wire.Reply, exit)
 	<-heard

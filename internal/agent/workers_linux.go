@@ -57,6 +57,7 @@ func (a *agent) work(c *wire.Conn, call wire.WorkCall) ([]byte, error) {
 		if w, err = a.appoint(user, orders, nil); err != nil {
 			return nil, err
 		}
+		_ = w.control.Close() // a worker takes no further orders
 	}
 
 	var answered sync.Once

@@ -2,10 +2,13 @@ package inside
 
 import (
 	"context"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -15,56 +18,104 @@ import (
 	"labctl/internal/wire"
 )
 
-// channelFD is the socket that the agent gives a deputy.
-const channelFD = 3
+// controlFD is the socket on which the agent gives a deputy its orders.
+const controlFD = 3
 
-// serveDeputy waits for the agent's orders, and is then an engine or a worker.
+// serveDeputy waits for the agent's orders, and is then a worker, or an engine for one command after another.
 func serveDeputy([]string) int {
-	channel, orders, err := takeOrders()
-	if err == nil {
-		err = become(orders)
-	}
-	switch {
-	case err != nil:
-		fmt.Fprintln(os.Stderr, "labctl: cannot start the engine:", err)
+	unix.CloseOnExec(controlFD)
+	control := os.NewFile(controlFD, "control")
+	if unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) != nil {
 		return 1
-	case orders.Tool != "":
-		return serveEngine(channel, orders)
 	}
-	for err == nil {
-		var request []byte
-		if _, request, err = channel.Receive(); err == nil {
-			err = channel.Send(wire.Return, engines.Worker(context.Background(), request))
+	idle := runtime.NumGoroutine()
+	for {
+		channel, orders, err := takeOrders(control)
+		if err == nil {
+			err = become(orders)
+		}
+		switch {
+		case errors.Is(err, io.EOF):
+			return 0
+		case err != nil:
+			fmt.Fprintln(os.Stderr, "labctl: cannot start the engine:", err)
+			return 1
+		case orders.Tool == "":
+			return serveWorker(channel)
+		}
+		code := serveEngine(channel, orders)
+		_ = channel.Close()
+		if orders.Briefing.Real != nil || !settled(idle) || release(orders.Files) != nil {
+			return code
+		}
+		if _, err := control.Write([]byte{byte(code)}); err != nil {
+			return code
 		}
 	}
-	return 0
+}
+
+func serveWorker(channel *wire.Conn) int {
+	for {
+		_, request, err := channel.Receive()
+		if err != nil || channel.Send(wire.Return, engines.Worker(context.Background(), request)) != nil {
+			return 0
+		}
+	}
+}
+
+// settled reports whether a command has left nothing behind that could touch the next: no goroutine
+// still at work, and little memory to count against the node.
+func settled(idleGoroutines int) bool {
+	const signalLoop, mostMemory = 1, 64 << 20 // os/signal keeps a goroutine once it has been used
+	for range 20 {
+		if runtime.NumGoroutine() > idleGoroutines+signalLoop {
+			runtime.Gosched()
+		}
+	}
+	var memory runtime.MemStats
+	runtime.ReadMemStats(&memory)
+	return runtime.NumGoroutine() <= idleGoroutines+signalLoop && memory.HeapSys < mostMemory
+}
+
+// release lets go of the caller's files and folder, as an exit would.
+func release(files []int) error {
+	null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	for _, fd := range files {
+		if fd <= 2 {
+			err = errors.Join(err, unix.Dup3(null, fd, 0))
+		} else {
+			_ = unix.Close(fd)
+		}
+	}
+	return errors.Join(err, unix.Close(null), os.Chdir("/"))
 }
 
 // takeOrders reads the orders, and puts the files that come with them under their numbers.
-func takeOrders() (channel *wire.Conn, orders wire.Orders, err error) {
-	unix.CloseOnExec(channelFD)
-	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
-		return nil, orders, err
-	}
-	control := make([]byte, unix.CmsgSpace(4*wire.MostPassed))
+func takeOrders(control *os.File) (channel *wire.Conn, orders wire.Orders, err error) {
+	header, rights := make([]byte, 4), make([]byte, unix.CmsgSpace(4*(wire.MostPassed+1)))
 	size := 0
 	for err = unix.EINTR; errors.Is(err, unix.EINTR); {
-		_, size, _, _, err = unix.Recvmsg(channelFD, make([]byte, 1), control, unix.MSG_CMSG_CLOEXEC)
+		_, size, _, _, err = unix.Recvmsg(controlFD, header, rights, unix.MSG_CMSG_CLOEXEC)
 	}
-	if err = errors.Join(err, unix.SetNonblock(channelFD, true)); err != nil {
-		return nil, orders, err
+	if err != nil || size == 0 {
+		return nil, orders, io.EOF
 	}
-	channel = wire.NewConn(os.NewFile(channelFD, "channel"))
-	_, payload, err := channel.Receive()
-	if err == nil {
-		err = json.Unmarshal(payload, &orders)
+	encoded, passed := make([]byte, binary.BigEndian.Uint32(header)), wire.PassedFiles(rights[:size])
+	if _, err = io.ReadFull(control, encoded); err == nil {
+		err = json.Unmarshal(encoded, &orders)
 	}
-	for i, fd := range wire.PassedFiles(control[:size]) {
-		if err == nil {
-			err = errors.Join(unix.Dup3(fd, orders.Files[i], 0), unix.Close(fd))
-		}
+	if err != nil || len(passed) != len(orders.Files)+1 {
+		return nil, orders, errors.Join(errors.New("malformed orders"), err)
 	}
-	return channel, orders, err
+	for i, number := range orders.Files {
+		err = errors.Join(err, unix.Dup3(passed[i], number, 0), unix.Close(passed[i]))
+	}
+	last := passed[len(orders.Files)]
+	err = errors.Join(err, unix.SetNonblock(last, true))
+	return wire.NewConn(os.NewFile(uintptr(last), "channel")), orders, err
 }
 
 // become turns this process into what the user would have started.
@@ -74,7 +125,7 @@ func become(orders wire.Orders) error {
 			unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0)); err != nil {
 			return err
 		}
-	} else if orders.UID != 0 {
+	} else if shielded, _ := unix.PrctlRetInt(unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_IS_SET, unix.CAP_AUDIT_WRITE, 0, 0); shielded == 1 {
 		// This takes from children the capability that shielded the start. It fails in a cgo build.
 		_, _, _ = syscall.AllThreadsSyscall6(unix.SYS_PRCTL, unix.PR_CAP_AMBIENT, unix.PR_CAP_AMBIENT_CLEAR_ALL, 0, 0, 0, 0)
 	}

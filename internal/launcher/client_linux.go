@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 )
 
 func init() {
@@ -54,6 +55,8 @@ func run(launch Launch) (int, error) {
 		return 0, err
 	}
 	go func() {
+		// Listening costs two threads, and most commands are over by now. Until then a signal kills both processes.
+		time.Sleep(20 * time.Millisecond)
 		signals := make(chan os.Signal, 4)
 		signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
 		for received := range signals {

@@ -1,7 +1,8 @@
 // Package tool is the seam between a built-in engine and the process that hosts it.
 //
 // An engine owns its process for one command: it takes the environment, the working folder and the
-// umask from package os. It is the same code inside a lab and outside one; only Call differs.
+// umask from package os. The process may then serve another command, so an engine keeps nothing in
+// package variables but caches of what never changes. It is the same code inside a lab and outside one; only Call differs.
 package tool
 
 import (

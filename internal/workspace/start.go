@@ -148,34 +148,6 @@ func (f *Folder) Guide() (labs.Guide, error) {
 	return guide, err
 }
 
-// DefaultDir is where a lab starts when no folder is named: here, unless this is plainly no place for one
-// lab's work, all of which is graded. Then it is a folder of the lab's name.
-func DefaultDir(lab *labs.Lab) string {
-	var m marker
-	if load(".", markerName, &m) == nil {
-		if filepath.Base(m.Lab) == lab.Name {
-			return "."
-		}
-		return filepath.Join("..", lab.Name)
-	}
-	here, _ := os.Getwd()
-	home, _ := os.UserHomeDir()
-	starter, _ := lab.Starter()
-	entries, _ := os.ReadDir(".")
-	begun := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		_, given := starter[entry.Name()]
-		return given
-	})
-	crowded := slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
-		name := strings.ToUpper(entry.Name())
-		return name[0] != '.' && !strings.HasPrefix(name, "README") && !strings.HasPrefix(name, "LICENSE")
-	})
-	if here == home || crowded && !begun {
-		return lab.Name
-	}
-	return "."
-}
-
 func userName() string {
 	name := cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"))
 	if name == "" {
