@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
@@ -10,9 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"labctl/internal/need"
-	"labctl/labs"
-	"labctl/runner"
+	"labctl/internal/nodetest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"labctl": main}) }
@@ -20,7 +17,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"labctl": mai
 // TestScripts runs the scenarios in testdata/script on the real binary. In them $REPO is the checkout,
 // $GREET is a small lab, and `exits N COMMAND...` is exec for a command that must exit with N.
 func TestScripts(t *testing.T) {
-	needSandbox(t)
+	nodetest.Need(t, "sandbox")
 	repo, err := filepath.Abs("../..")
 	if err != nil {
 		t.Fatal(err)
@@ -48,20 +45,5 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit status %d, want %s", code, args[0])
-	}
-}
-
-func needSandbox(t *testing.T) {
-	t.Helper()
-	lab, err := labs.Load(os.DirFS("testdata/greet"), "greet", labs.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	nodes, err := runner.New(t.Context(), lab, runner.Options{Runtime: "sandbox"})
-	if err != nil {
-		need.Missing(t, "needs the sandbox: %v", err)
-	}
-	if err := nodes.Close(); err != nil {
-		t.Fatal(err)
 	}
 }

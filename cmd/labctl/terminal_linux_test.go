@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"labctl/internal/nodetest"
 )
 
 // screen is labctl on a terminal, in a folder in which the greet lab has been started.
@@ -23,7 +25,7 @@ type screen struct {
 
 func onTerminal(t *testing.T, env []string, args ...string) *screen {
 	t.Helper()
-	needSandbox(t)
+	nodetest.Need(t, "sandbox")
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	s := &screen{t: t, dir: t.TempDir(), process: exec.Command("labctl", args...)}
 	if out, err := exec.Command("labctl", "start", "testdata/greet", s.dir).CombinedOutput(); err != nil {

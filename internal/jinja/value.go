@@ -165,9 +165,6 @@ func Items(v Value) ([]Value, bool) {
 	return nil, false
 }
 
-// Copy returns a deep copy, with the positions.
-func Copy(v Value) Value { return mapLeaves(v, func(leaf Value) Value { return leaf }) }
-
 // mapLeaves copies containers, and passes everything else but keys through f.
 func mapLeaves(v Value, f func(Value) Value) Value {
 	switch v := v.(type) {

@@ -205,21 +205,3 @@ func TestValueThatKeepsDoublingEndsTheCommand(t *testing.T) {
 		t.Errorf("%v\n%.2000s", err, output)
 	}
 }
-
-// BenchmarkTenCommands runs a lesson's commands on a three-file chain, each as a process.
-func BenchmarkTenCommands(b *testing.B) {
-	lines := []string{"init", "validate", "plan", "apply -auto-approve", "state list", "plan -refresh-only", "plan -destroy -out=p", "show -json p", "apply p", "show"}
-	for name, run := range map[string]func(*testing.B, string){
-		"builtin": func(b *testing.B, line string) { must(b, process(b, splitWords(line)...).Run()) },
-		"real":    func(b *testing.B, line string) { realTool(b, "tofu "+line) },
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				folder(b, "main.tf", chain)
-				for _, line := range lines {
-					run(b, line)
-				}
-			}
-		})
-	}
-}

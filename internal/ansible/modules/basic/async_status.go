@@ -37,7 +37,11 @@ var AsyncStatus = kit.Module{
 
 // JobFile is where a background task's result is kept. It is empty while the task runs.
 func JobFile(t *kit.Task, id string) string {
-	return filepath.Join(t.ExpandHome("~/.ansible_async"), filepath.Base(id))
+	dir, set := t.Getenv("ANSIBLE_ASYNC_DIR")
+	if !set {
+		dir = "~/.ansible_async"
+	}
+	return filepath.Join(t.ExpandHome(dir), filepath.Base(id))
 }
 
 // JobResult is what every report on a background task has.
