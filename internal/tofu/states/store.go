@@ -29,6 +29,7 @@ type Store struct {
 	Notify  func(Access)
 
 	original []byte // as read
+	first    *State // the same, decoded
 	stored   *State // as last read or written
 	written  bool
 }
@@ -46,7 +47,7 @@ func (s *Store) Read() (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.original, s.stored = data, state; s.Exists() {
+	if s.original, s.first, s.stored = data, state, state; s.Exists() {
 		s.Notify(Access{Path: s.Path, Data: data, State: state})
 	}
 	return state.Clone(), nil
@@ -73,6 +74,11 @@ func (s *Store) Checkpoint(state *State) error {
 	}
 	if !s.written || s.Dialect.Terraform {
 		next.Serial++
+	} else if len(s.original) > 0 && s.OutPath == "" {
+		// A command that ends where it began, as when it makes deleted objects again, has changed nothing.
+		if next.Serial = s.first.Serial; !next.equal(s.first) {
+			next.Serial++
+		}
 	}
 	return s.store(next)
 }
