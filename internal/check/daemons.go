@@ -15,6 +15,7 @@ import (
 // packageCaches change when a package manager only looks at its sources.
 var packageCaches = []string{
 	"/var/cache/apt", "/var/lib/apt/lists", "/var/lib/apt/periodic", "/var/lib/dpkg/lock*", "/var/lib/dpkg/triggers/Lock",
+	"rpmdb.sqlite-shm", // a mere query of rpm writes it
 	"/var/log/apt/eipp.log*", "/var/cache/apk", "/var/cache/dnf", "/var/cache/libdnf5", "/var/cache/yum",
 }
 
