@@ -10,9 +10,9 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	"github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/renderer/html"
 
 	"labctl/grader"
 )
@@ -66,8 +66,8 @@ func escapes(format, out string) string {
 		}
 	case "markdown":
 		var page bytes.Buffer
-		markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
-		if err := markdown.Convert([]byte(out), &page); err != nil {
+		document := parser.New(parser.WithExtensions(extension.GFMParser)).Parse([]byte(out))
+		if err := html.New(html.WithExtensions(extension.GFMHTMLRenderer), html.WithUnsafe()).Render(&page, []byte(out), document); err != nil {
 			return err.Error()
 		}
 		if markup := regexp.MustCompile(`<blink|<a |<h1|<strong>b|<code>x|<pre><code`).FindString(page.String()); markup != "" {

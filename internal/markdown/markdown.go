@@ -3,16 +3,15 @@ package markdown
 
 import (
 	"fmt"
-	"html"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/ast"
-	"github.com/yuin/goldmark/extension"
-	table "github.com/yuin/goldmark/extension/ast"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	"github.com/yuin/goldmark/v2/ast"
+	"github.com/yuin/goldmark/v2/extension"
+	table "github.com/yuin/goldmark/v2/extension/ast"
+	"github.com/yuin/goldmark/v2/parser"
+	"github.com/yuin/goldmark/v2/text"
 
 	"labctl/internal/term"
 )
@@ -21,7 +20,7 @@ import (
 // copied. The source may be untrusted.
 func Render(source string, width int, colour term.Palette) []string {
 	r := renderer{[]byte(term.Safe(source)), colour}
-	document := goldmark.New(goldmark.WithExtensions(extension.Table)).Parser().Parse(text.NewReader(r.source))
+	document := parser.New(parser.WithExtensions(extension.TableParser)).Parse(r.source)
 	return r.blocks(document, width, true)
 }
 
@@ -54,15 +53,15 @@ func (r renderer) block(node ast.Node, width int) []string {
 	switch node := node.(type) {
 	case *ast.Heading:
 		return r.wrap(r.inline(node, bold), width)
-	case *ast.Paragraph, *ast.TextBlock:
+	case *ast.Paragraph:
 		return r.wrap(r.inline(node, plain), width)
-	case *ast.FencedCodeBlock, *ast.CodeBlock:
-		return r.verbatim(node, "    ", r.colour.Cyan)
+	case *ast.CodeBlock:
+		return r.verbatim(node.Value, "    ", r.colour.Cyan)
 	case *ast.HTMLBlock:
-		if node.HTMLBlockType == ast.HTMLBlockType2 { // a comment
+		if node.HTMLBlockKind == ast.HTMLBlockKind2 { // a comment
 			return nil
 		}
-		return r.verbatim(node, "", r.colour.Dim)
+		return r.verbatim(node.Value, "", r.colour.Dim)
 	case *ast.Blockquote:
 		bar := r.colour.Yellow("│") + " "
 		return indent(r.blocks(node, width-2, false), bar, bar)
@@ -76,9 +75,9 @@ func (r renderer) block(node ast.Node, width int) []string {
 	return r.blocks(node, width, true)
 }
 
-func (r renderer) verbatim(node ast.Node, lead string, paint func(string) string) []string {
+func (r renderer) verbatim(block text.Lines, lead string, paint func(string) string) []string {
 	var lines []string
-	for line := range strings.Lines(string(node.Lines().Value(r.source))) {
+	for line := range strings.Lines(block.Str(r.source)) {
 		lines = append(lines, paint(strings.TrimRight(line, "\n")))
 	}
 	return indent(lines, lead, lead)
@@ -110,8 +109,12 @@ func indent(lines []string, first, rest string) []string {
 func (r renderer) table(node ast.Node, width int) []string {
 	const gap, narrowest = "  ", 8
 	var rows [][]span
-	widths := make([]int, node.FirstChild().ChildCount())
-	for row := range children(node) {
+	header := node.FirstChild()
+	widths, sources := make([]int, header.ChildCount()), []ast.Node{header}
+	if body := header.NextSibling(); body != nil {
+		sources = slices.AppendSeq(sources, children(body))
+	}
+	for _, row := range sources {
 		var cells []span
 		look := plain
 		if len(rows) == 0 {
@@ -197,24 +200,22 @@ func (r renderer) gather(s *span, parent ast.Node, look style) {
 	for node := range children(parent) {
 		switch node := node.(type) {
 		case *ast.Text:
-			s.add(r.words(node, look), look)
+			s.add(r.words(node), look)
 		case *ast.CodeSpan:
 			quote := "`" // without colour nothing else sets it off
 			if r.colour {
 				quote = ""
 			}
-			s.add(quote, code)
-			r.gather(s, node, code)
-			s.add(quote, code)
-		case *ast.Emphasis:
+			s.add(quote+strings.ReplaceAll(node.Value.Value(r.source), "\n", " ")+quote, code)
+		case *ast.Emphasis, *ast.Strong:
 			r.gather(s, node, bold)
 		case *ast.Link:
 			r.gather(s, node, look)
-			s.add(" ("+string(node.Destination)+")", faint)
+			s.add(" ("+node.Destination.Str(r.source)+")", faint)
 		case *ast.AutoLink:
-			s.add(string(node.URL(r.source)), look)
+			s.add(node.Label.Str(r.source), look)
 		case *ast.RawHTML:
-			if raw := string(node.Segments.Value(r.source)); !strings.HasPrefix(raw, "<!--") {
+			if raw := node.Value.Str(r.source); !strings.HasPrefix(raw, "<!--") {
 				s.add(raw, look)
 			}
 		default:
@@ -223,11 +224,8 @@ func (r renderer) gather(s *span, parent ast.Node, look style) {
 	}
 }
 
-func (r renderer) words(node *ast.Text, look style) string {
-	words := strings.ReplaceAll(string(node.Value(r.source)), "\n", " ")
-	if look != code {
-		words = term.Safe(html.UnescapeString(string(util.UnescapePunctuations([]byte(words)))))
-	}
+func (r renderer) words(node *ast.Text) string {
+	words := term.Safe(strings.ReplaceAll(node.Value.Value(r.source), "\n", " ")) // an entity can stand for any character
 	last, _ := utf8.DecodeLastRuneInString(words)
 	switch {
 	case node.HardLineBreak():
