@@ -5,8 +5,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path"
 	"strconv"
-	"strings"
 	"syscall"
 	"time"
 )
@@ -15,7 +15,7 @@ func init() {
 	if len(os.Args) == 0 {
 		return
 	}
-	name := os.Args[0][strings.LastIndexByte(os.Args[0], '/')+1:]
+	_, name := path.Split(os.Args[0])
 	if name != "" && syscall.Access(EngineDir+"/"+name, 0) == nil {
 		os.Exit(Run(Launch{Tool: name, Args: os.Args[1:]}))
 	}
@@ -78,9 +78,10 @@ func run(launch Launch) (int, error) {
 func passedFiles(args []string) []int {
 	files := []int{0, 1, 2}
 	for _, arg := range args {
-		_, number, _ := strings.Cut(arg, "/dev/fd/")
+		const fdDir = "/dev/fd/"
+		dir, number := path.Split(arg)
 		var info syscall.Stat_t
-		if fd, err := strconv.Atoi(number); err == nil && fd > 2 && !Unpassable(fd) && syscall.Fstat(fd, &info) == nil {
+		if fd, err := strconv.Atoi(number); err == nil && dir[max(len(dir)-len(fdDir), 0):] == fdDir && fd > 2 && !Unpassable(fd) && syscall.Fstat(fd, &info) == nil {
 			files = append(files, fd)
 		}
 	}

@@ -4,13 +4,14 @@
 // that the agent started has the channel on which events travel, so a script cannot forge them.
 //
 // The package imports little and acts from init, so it runs before the rest of the binary has
-// initialised: that cost is then paid once for a command, by the engine, and not twice.
+// initialised: that cost is then paid once for a command, by the engine, and not twice. Even package
+// strings is too much, as it waits for unicode, which nearly everything else precedes.
 package launcher
 
 import (
 	"errors"
+	"slices"
 	"strconv"
-	"strings"
 )
 
 // Where the agent listens, and the folder in which it names each tool that is an engine.
@@ -33,18 +34,25 @@ type Launch struct {
 // Unpassable reports a file number that a launch may not ask for. An engine keeps the low ones for itself.
 func Unpassable(number int) bool { return number > 2 && number < 32 || number > 255 }
 
-// Encode joins the fields with NULs, which none of them can hold.
+// Encode ends each field with a NUL, which none of them can hold.
 func (l Launch) Encode() []byte {
 	fields := []string{l.Tool, l.User, l.Dir, strconv.Itoa(l.Umask), strconv.Itoa(len(l.Files)), strconv.Itoa(len(l.Args))}
 	for _, fd := range l.Files {
 		fields = append(fields, strconv.Itoa(fd))
 	}
-	return []byte(strings.Join(append(append(fields, l.Args...), l.Env...), "\x00"))
+	var data []byte
+	for _, field := range slices.Concat(fields, l.Args, l.Env) {
+		data = append(append(data, field...), 0)
+	}
+	return data
 }
 
 // Decode reverses Encode. Its input is untrusted.
 func Decode(data []byte) (Launch, error) {
-	fields := strings.Split(string(data), "\x00")
+	var fields []string
+	for end := slices.Index(data, 0); end >= 0; end = slices.Index(data, 0) {
+		fields, data = append(fields, string(data[:end])), data[end+1:]
+	}
 	const fixed = 6
 	var bad bool
 	number := func(i int) int {
