@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/internal/engines"
+	_ "labctl/internal/heap" // for every role of the binary
 	"labctl/internal/term"
 	"labctl/internal/version"
 )

@@ -56,8 +56,8 @@ func (a *agent) startDeputy() (*deputy, error) {
 	}
 	attr := &syscall.ProcAttr{
 		Dir: "/", Files: []uintptr{uintptr(null), uintptr(null), uintptr(null), uintptr(theirs)}, Sys: &syscall.SysProcAttr{},
-		// Most commands end before they have made enough garbage to be worth collecting, or to use a second core.
-		Env: []string{"GOMAXPROCS=1", "GOGC=400", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
+		// Most commands end before they could use a second core.
+		Env: []string{"GOMAXPROCS=1", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
 	}
 	if a.SingleID {
 		// With one id there is no root: a capability that the user lacks has the same effect.
