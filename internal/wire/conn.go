@@ -145,7 +145,7 @@ func Multiplex(conn io.ReadWriteCloser, runner bool) (*yamux.Session, error) {
 	config.StreamOpenTimeout = 0
 	config.ConnectionWriteTimeout = time.Hour
 	if runner {
-		return yamux.Client(conn, config)
+		return yamux.Client(gather(conn), config)
 	}
-	return yamux.Server(conn, config)
+	return yamux.Server(gather(conn), config)
 }
