@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -43,7 +43,7 @@ func (s *Session) prepare(ctx context.Context, name, origin string) error {
 
 	cached := cachePath(fmt.Sprintf("%q", []string{version.String(), origin, name, fmt.Sprint(declared.Users), s.hosts(name), files.Digest(), declared.Setup}))
 	var changed []wire.File
-	if data, err := os.ReadFile(cached); err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(&changed) == nil {
+	if data, err := os.ReadFile(cached); err == nil && json.Unmarshal(data, &changed) == nil {
 		return node.Put(ctx, wire.Upload{Dir: "/", Files: changed})
 	}
 	const mark = "setup"
@@ -112,12 +112,12 @@ func cachePath(key string) string {
 
 // store keeps a prepared node if it can, and drops old ones. The cache only saves time.
 func store(path string, files []wire.File) {
-	var data bytes.Buffer
+	data, err := json.Marshal(files)
 	dir := filepath.Dir(path)
-	if path == "" || os.MkdirAll(dir, 0o700) != nil || gob.NewEncoder(&data).Encode(files) != nil {
+	if path == "" || err != nil || os.MkdirAll(dir, 0o700) != nil {
 		return
 	}
-	_ = atomicfile.Write(path, data.Bytes(), 0o600)
+	_ = atomicfile.Write(path, data, 0o600)
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > cacheLife {

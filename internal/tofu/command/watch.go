@@ -2,8 +2,8 @@ package command
 
 import (
 	"fmt"
+	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -34,7 +34,7 @@ func (s *session) watch(run func() int) int {
 	}()
 	ticker := time.NewTicker(watchInterval)
 	defer ticker.Stop()
-	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
+	var memory runtime.MemStats
 	var last *hcl.Range
 	var spent time.Duration
 	for {
@@ -47,7 +47,7 @@ func (s *session) watch(run func() int) int {
 		if spent += watchInterval; at != last || at == nil {
 			last, spent = at, 0
 		}
-		if metrics.Read(heap); heap[0].Value.Uint64() > maxHeap || spent > maxExpressionTime {
+		if runtime.ReadMemStats(&memory); memory.HeapAlloc > maxHeap || spent > maxExpressionTime {
 			d := diag.Error(at, "Expression too costly", "The work here passed %d MiB or %s. Look for nested for expressions, or a value that keeps doubling.", maxHeap>>20, maxExpressionTime)[0]
 			fmt.Fprint(s.call.Stderr, s.style.Diagnostic(d, s.loader.Files))
 			s.emitProblem(d)
