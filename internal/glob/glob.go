@@ -22,7 +22,7 @@ func Any(patterns []string, name string) bool {
 	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		pattern = strings.TrimRight(pattern, "/")
 		if !strings.Contains(pattern, "/") {
-			pattern = "**/" + pattern
+			return slices.ContainsFunc(names, func(name string) bool { return matches(pattern, name) })
 		}
 		return matchStart(strings.Split(strings.TrimPrefix(pattern, "/"), "/"), names)
 	})
@@ -37,6 +37,10 @@ func matchStart(parts, names []string) bool {
 	case parts[0] == "**":
 		return matchStart(parts[1:], names) || matchStart(parts, names[1:])
 	}
-	matched, _ := path.Match(parts[0], names[0])
-	return matched && matchStart(parts[1:], names[1:])
+	return matches(parts[0], names[0]) && matchStart(parts[1:], names[1:])
+}
+
+func matches(pattern, name string) bool {
+	matched, _ := path.Match(pattern, name)
+	return matched
 }

@@ -17,9 +17,11 @@ import (
 
 const (
 	// pollEvery is short enough to feel instant. File events would be, too, but do not arrive under WSL.
-	pollEvery = 40 * time.Millisecond
+	pollEvery = 20 * time.Millisecond
+	// restPerLook keeps the polling of a large folder, or of a slow disk, to a small share of one core.
+	restPerLook = 25
 	// settleFor lets an editor that saves in several moves finish.
-	settleFor = 10 * time.Millisecond
+	settleFor = 5 * time.Millisecond
 
 	clearScreen = "\x1b[H\x1b[2J\x1b[3J"
 	clearLine   = "\r\x1b[K"
@@ -59,6 +61,16 @@ type watcher struct {
 	detail Detail
 	result grader.Result
 	screen bool // it is drawn afresh each time
+
+	nextLook time.Time
+}
+
+// look takes the folder's fingerprint, and settles when the next is due.
+func (w *watcher) look() uint64 {
+	started := time.Now()
+	fingerprint := w.Folder.Fingerprint()
+	w.nextLook = time.Now().Add(min(max(pollEvery, restPerLook*time.Since(started)), time.Second))
+	return fingerprint
 }
 
 // Watch grades the folder at every save, until the context ends or the learner quits. It returns the
@@ -77,12 +89,10 @@ func Watch(ctx context.Context, checker *workspace.Checker, page Page, detail De
 	defer quit()
 	keys := readKeys(in, quit, w.screen)
 	defer w.Line("")
-	poll := time.NewTicker(pollEvery)
-	defer poll.Stop()
 	var graded uint64
 	for again := true; ; {
-		if seen := page.Folder.Fingerprint(); again || seen != graded {
-			if time.Sleep(settleFor); seen != page.Folder.Fingerprint() && !again {
+		if seen := w.look(); again || seen != graded {
+			if time.Sleep(settleFor); seen != w.look() && !again {
 				continue
 			}
 			graded, again = seen, !w.grade(ctx, checker, seen)
@@ -91,7 +101,7 @@ func Watch(ctx context.Context, checker *workspace.Checker, page Page, detail De
 			}
 		}
 		select {
-		case <-poll.C:
+		case <-time.After(time.Until(w.nextLook)):
 		case <-ctx.Done():
 			return w.result.Status, nil
 		case key := <-keys:
@@ -119,7 +129,7 @@ func (w *watcher) grade(ctx context.Context, checker *workspace.Checker, fingerp
 	sofar.Steps, sofar.Status, sofar.Message = slices.Clone(sofar.Steps), grader.Failed, ""
 	early := w.screen && len(sofar.Steps) > 0 && w.detail == Detail{}
 	result := w.replay(current, checker, func(step grader.StepResult) {
-		if w.Folder.Fingerprint() != fingerprint {
+		if time.Now().After(w.nextLook) && w.look() != fingerprint {
 			abandon()
 		}
 		if !early || current.Err() != nil {
