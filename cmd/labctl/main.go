@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -30,7 +31,10 @@ func run() int {
 	// A second Ctrl-C ends labctl at once. The nodes then end by themselves.
 	context.AfterFunc(ctx, stop)
 
-	err := rootCommand().ExecuteContext(ctx)
+	root := rootCommand()
+	// Four fifths of a replay's work is the nodes'. Further threads here would only wake each other.
+	runtime.GOMAXPROCS((runtime.GOMAXPROCS(0) + 3) / 4)
+	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return exitPassed
 	}
