@@ -27,3 +27,20 @@ checks = [
 ]`)
 	nodetest.Each(t, func(t *testing.T, runtime string) { nodetest.Expect(t, nodetest.Grade(t, runtime, lab, nil)) })
 }
+
+func TestJQCarriesNothingOverToTheNextCall(t *testing.T) {
+	lab := nodetest.Lab(t, `
+[[steps]]
+id = "calls"
+checks = [
+  {type = "command", run = "echo '\"a\"' | jq -Cr . | jq -R . >/dev/null; echo '\"a\"' | jq .", stdout = "\"a\"\n"},
+  {type = "command", run = "A=1 jq -n env.A; jq -n env.A", stdout = "\"1\"\nnull\n"},
+  {type = "command", run = "echo 1 > /tmp/n; (cd /tmp; jq . n); jq . n 2>/dev/null || echo none", stdout = "1\nnone\n"},
+  {type = "command", run = "jq -ne false; echo $?; jq -n '1 | halt_error(7)'; echo $?; jq -n 2; echo $?", stdout = "false\n1\n7\n2\n0\n"},
+  {type = "command", run = "jq -n 'repeat(1)' | head -1; jq -cn --slurpfile a <(echo 3) '$a'", stdout = "1\n[3]\n"},
+  {type = "command", run = "timeout 0.3 jq -n 'last(repeat(1))'; echo $?; jq -n 4", stdout = "124\n4\n"},
+]`)
+	nodetest.Each(t, func(t *testing.T, runtime string) {
+		nodetest.Expect(t, nodetest.Grade(t, runtime, lab, nil))
+	})
+}

@@ -41,6 +41,9 @@ func New(ctx context.Context, lab *labs.Lab, options runner.Options) (*Grader, e
 // Close releases the runtime, once every replay is closed.
 func (g *Grader) Close() error { return g.runner.Close() }
 
+// Warm starts the next replay's nodes ahead of time. A replay that begins meanwhile waits for them.
+func (g *Grader) Warm(ctx context.Context) { g.runner.Warm(ctx, g.lab) }
+
 // Grade replays a submission. Whatever goes wrong is in the result.
 func (g *Grader) Grade(ctx context.Context, submission Submission) Result {
 	replay, err := g.Begin(ctx, submission)

@@ -77,6 +77,8 @@ type Runner struct {
 	turn    chan struct{}   // nil if sessions may overlap
 	mu      sync.Mutex
 	spare   []machine.Machine
+	warming sync.Mutex
+	warm    *Session
 }
 
 // New chooses a runtime for a lab. Only starting machines shows that one works, so it starts a set,
@@ -184,6 +186,7 @@ func (r *Runner) takeSpare() []machine.Machine {
 
 // Close releases the runtime. Close every session first.
 func (r *Runner) Close() error {
+	r.takeWarm(nil)
 	closeAll(r.takeSpare())
 	return r.runtime.Close()
 }

@@ -38,6 +38,15 @@ type Session struct {
 // Start returns fresh nodes, set up for the lab that the Runner was made for, or another form of it.
 // Engines report every setting of the variables that its checks watch, and of any named here.
 func (r *Runner) Start(ctx context.Context, lab *labs.Lab, watch ...string) (*Session, error) {
+	if len(watch) == 0 {
+		if warm := r.takeWarm(lab); warm != nil {
+			return warm, nil
+		}
+	}
+	return r.start(ctx, lab, watch, false)
+}
+
+func (r *Runner) start(ctx context.Context, lab *labs.Lab, watch []string, early bool) (*Session, error) {
 	endTurn, err := r.awaitTurn(ctx)
 	if err != nil {
 		return nil, err
@@ -48,7 +57,7 @@ func (r *Runner) Start(ctx context.Context, lab *labs.Lab, watch ...string) (*Se
 		s.machines, err = r.startMachines(ctx)
 	}
 	if err == nil {
-		err = s.setUp(ctx)
+		err = s.setUp(ctx, early)
 	}
 	if err != nil {
 		s.Close()
@@ -81,7 +90,7 @@ func usersOf(lab *labs.Lab, node string) []string {
 	return slices.Clone(lab.Nodes[node].Users)
 }
 
-func (s *Session) setUp(ctx context.Context) error {
+func (s *Session) setUp(ctx context.Context, early bool) error {
 	for i, name := range s.Names() {
 		handlers := []wire.Handler{wire.Limit.Handle(func(_ *wire.Conn, limit string) (wire.None, error) {
 			s.trip(name, limit)
@@ -99,7 +108,7 @@ func (s *Session) setUp(ctx context.Context) error {
 	var group errgroup.Group
 	for i, name := range s.Names() {
 		group.Go(func() error {
-			_, err := remote.Ask(ctx, s.nodes[name], wire.Init, s.setupOf(name))
+			_, err := remote.Ask(ctx, s.nodes[name], wire.Init, s.setupOf(name, early))
 			if err == nil {
 				err = s.prepare(ctx, name, s.machines[i].Origin())
 			}
@@ -115,14 +124,14 @@ func (s *Session) setUp(ctx context.Context) error {
 	return s.joinNetwork()
 }
 
-func (s *Session) setupOf(name string) wire.Setup {
+func (s *Session) setupOf(name string, early bool) wire.Setup {
 	setup := wire.Setup{
-		Name: name, Users: usersOf(s.lab, name), Tools: []string{"sudo"}, Env: []string{"TZ=UTC"},
+		Name: name, Early: early, Users: usersOf(s.lab, name), Tools: []string{"sudo"}, Env: []string{"TZ=UTC"},
 		Hosts: s.hosts(name), Limits: nodeLimits(s.lab, s.briefing.Real), Briefing: wire.Briefing{Real: s.briefing.Real},
 	}
 	if name == wire.Control {
-		setup.Briefing, setup.Engines = s.briefing, inside.Engines()
-		setup.Tools = append([]string{"jq", "ssh", "sudo", "labctl"}, setup.Engines...)
+		setup.Briefing, setup.Engines = s.briefing, append(inside.Engines(), wire.JQ)
+		setup.Tools = append([]string{"ssh", "sudo", "labctl"}, setup.Engines...)
 		if s.lab.Ansible != "" {
 			setup.Env = append(setup.Env, "LABCTL_ANSIBLE_VERSION="+s.lab.Ansible)
 		}

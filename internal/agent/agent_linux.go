@@ -86,7 +86,7 @@ type agent struct {
 	started    time.Time
 	asked      chan struct{} // wakes the watch over the limits
 
-	spare                 spare
+	spares                spares
 	workers               workers
 	marks                 marks
 	tripping              sync.Mutex // guards the fields below, and lets one limit be handled at a time

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -43,6 +44,7 @@ func newChildren(offline bool) (*children, error) {
 	go func() {
 		// Capabilities belong to a thread. Every child is forked from this one, and inherits its bounds.
 		runtime.LockOSThread()
+		Slacken()
 		err := confineThread()
 		if err == nil && offline {
 			err = forbidSockets()
@@ -60,6 +62,12 @@ func newChildren(offline bool) (*children, error) {
 		}
 	}()
 	return c, <-ready
+}
+
+// Slacken lets the timers of what this thread starts ring up to a millisecond late. A busy Go program's
+// monitor thread otherwise wakes every 70 µs, which was over half of a replay's context switches.
+func Slacken() {
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(time.Millisecond), 0, 0, 0)
 }
 
 func confineThread() error {

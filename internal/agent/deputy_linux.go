@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -27,12 +26,6 @@ type deputy struct {
 	conn    *wire.Conn // the channel of its current orders
 	// setting is what its first orders have fixed for good. It is empty until then.
 	setting string
-}
-
-// spare holds the deputy that is waiting for orders, if any.
-type spare struct {
-	mu    sync.Mutex
-	ready *deputy
 }
 
 // privateSocket returns both ends of a socket, which unlike a pipe cannot be reopened through /proc.
@@ -72,43 +65,13 @@ func (a *agent) startDeputy() (*deputy, error) {
 	return &deputy{child: process, control: control}, nil
 }
 
-// prepareSpare starts a deputy. If it cannot, whoever needs one finds out why.
-func (a *agent) prepareSpare() {
-	a.spare.mu.Lock()
-	defer a.spare.mu.Unlock()
-	if a.spare.ready == nil {
-		a.spare.ready, _ = a.startDeputy()
-	}
-}
-
-// keep makes a deputy the spare one. The one that it displaces ends when its socket does.
-func (s *spare) keep(d *deputy) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.ready != nil {
-		_ = s.ready.control.Close()
-	}
-	s.ready = d
-}
-
-func (s *spare) take(setting string) *deputy {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	d := s.ready
-	if d == nil || d.setting != "" && d.setting != setting {
-		return nil
-	}
-	s.ready = nil
-	return d
-}
-
 // appoint gives a deputy its orders, and the open files that they number.
 func (a *agent) appoint(user account, orders wire.Orders, files []int) (*deputy, error) {
 	orders.UID, orders.GID, orders.Groups = user.uid, user.gid, user.groups
 	// A process reads its umask and its time zone once.
 	zone := slices.DeleteFunc(slices.Clone(orders.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TZ=") })
 	setting := fmt.Sprint(user, orders.Umask, zone, orders.Tool == "")
-	d := a.spare.take(setting)
+	d := a.spares.take(setting)
 	if d == nil || d.order(orders, files) != nil {
 		var err error
 		if d, err = a.startDeputy(); err == nil {
@@ -146,7 +109,7 @@ func (d *deputy) order(orders wire.Orders, files []int) error {
 }
 
 // commandOf returns an engine as a process that ends when its command does. If the engine lives on, it
-// is the spare by then, so that the next command is spared a start.
+// is a spare by then, so that the next command is spared a start.
 func (a *agent) commandOf(engine *deputy) child {
 	ended := make(chan wire.Exit, 1)
 	go func() {
@@ -156,21 +119,8 @@ func (a *agent) commandOf(engine *deputy) child {
 			ended <- <-engine.ended
 			return
 		}
-		a.spare.keep(&deputy{child: engine.child, control: engine.control, setting: engine.setting})
+		a.spares.keep(&deputy{child: engine.child, control: engine.control, setting: engine.setting})
 		ended <- wire.Exit{Code: int(status[0])}
 	}()
 	return child{engine.pid, ended}
-}
-
-// tidy ends every process but the spare deputy.
-func (a *agent) tidy(*wire.Conn, wire.None) (wire.None, error) {
-	a.spare.mu.Lock()
-	defer a.spare.mu.Unlock()
-	for _, p := range a.processes() {
-		if a.spare.ready == nil || p.pid != a.spare.ready.pid {
-			a.killAll()
-			break
-		}
-	}
-	return wire.None{}, nil
 }

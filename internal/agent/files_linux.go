@@ -3,7 +3,6 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -14,30 +13,6 @@ import (
 
 	"labctl/internal/wire"
 )
-
-// openRegular opens a file, unless it is a pipe, a device or a view of the agent's own process.
-func openRegular(name string) (*os.File, error) {
-	file, err := os.OpenFile(name, os.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY, 0)
-	if err != nil {
-		return nil, err
-	}
-	var system unix.Statfs_t
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() ||
-		unix.Fstatfs(int(file.Fd()), &system) != nil || system.Type == unix.PROC_SUPER_MAGIC {
-		_ = file.Close()
-		return nil, fmt.Errorf("%s is not a regular file", name)
-	}
-	return file, nil
-}
-
-func readRegular(name string, most int64) ([]byte, error) {
-	file, err := openRegular(name)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, most))
-}
 
 func describe(name string, info *unix.Stat_t) wire.File {
 	file := wire.File{

@@ -71,6 +71,10 @@ func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
 		return wire.Exit{}, err
 	}
 	closePassed()
+	if launch.Tool == wire.JQ {
+		_ = engine.conn.Close()
+		return a.follow(conn, a.commandOf(engine)), nil
+	}
 	return a.relayEngine(conn, engine, start)
 }
 

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -97,7 +96,7 @@ func (a *agent) checksum(path string, size int64) (sum [sha256.Size]byte) {
 	if err != nil {
 		return sum
 	}
-	defer file.Close()
+	defer file.close()
 	hash := sha256.New()
 	_, _ = io.CopyBuffer(hash, io.LimitReader(file, min(size, a.Limits.Disk)), make([]byte, 8<<10))
 	return [sha256.Size]byte(hash.Sum(nil))
@@ -107,17 +106,15 @@ func (a *agent) checksum(path string, size int64) (sum [sha256.Size]byte) {
 func walk(skipped []string, visit func(path string, info *unix.Stat_t)) {
 	var descend func(dir string, device uint64)
 	descend = func(dir string, device uint64) {
-		folder, err := os.OpenFile(dir+"/", os.O_RDONLY|unix.O_DIRECTORY, 0)
+		folder, err := openAt(unix.AT_FDCWD, dir+"/", unix.O_DIRECTORY)
 		if err != nil {
 			return
 		}
-		defer folder.Close()
-		names, _ := folder.Readdirnames(-1)
-		fd := int(folder.Fd())
-		for _, name := range names {
+		defer folder.close()
+		for _, name := range folder.names() {
 			path := dir + "/" + name
 			var info unix.Stat_t
-			if slices.Contains(skipped, path) || unix.Fstatat(fd, name, &info, unix.AT_SYMLINK_NOFOLLOW) != nil {
+			if slices.Contains(skipped, path) || unix.Fstatat(int(folder), name, &info, unix.AT_SYMLINK_NOFOLLOW) != nil {
 				continue
 			}
 			if info.Dev != device && readOnly(path) {

@@ -21,20 +21,25 @@ type process struct {
 
 // processes lists what is alive on the node, less the agent.
 func (a *agent) processes() []process {
-	dir, err := a.Proc.Open(".")
+	opened, err := a.Proc.Open(".")
 	if err != nil {
 		return nil
 	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(-1)
-	self, parents := os.Getpid(), map[int]int{}
+	defer opened.Close()
+	dir, self, parents, line := descriptor(opened.Fd()), os.Getpid(), map[int]int{}, make([]byte, 2048)
 	var all []process
-	for _, name := range names {
+	for _, name := range dir.names() {
 		pid, err := strconv.Atoi(name)
 		if err != nil || pid == self {
 			continue
 		}
-		stat, _ := a.Proc.ReadFile(name + "/stat")
+		file, err := openAt(dir, name+"/stat", 0)
+		if err != nil {
+			continue
+		}
+		size, _ := file.Read(line)
+		file.close()
+		stat := line[:size]
 		// The fields are numbered as in proc(5), from the third: the name before them may hold anything.
 		fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 		if len(fields) < 22 {

@@ -50,7 +50,7 @@ func (a *agent) setUp(_ *wire.Conn, setup wire.Setup) (wire.None, error) {
 	}
 	a.boundSelf()
 	go a.watch()
-	go a.prepareSpare()
+	go a.prepareSpares()
 	return wire.None{}, nil
 }
 

@@ -53,7 +53,7 @@ func digestOf(name string, most int64) (digest string, read int64) {
 	if err != nil {
 		return wire.Unread, 0
 	}
-	defer file.Close()
+	defer file.close()
 	hash := sha256.New()
 	if read, err = io.Copy(hash, io.LimitReader(file, most)); err != nil {
 		return wire.Unread, read

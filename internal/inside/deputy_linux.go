@@ -43,7 +43,12 @@ func serveDeputy([]string) int {
 		case orders.Tool == "":
 			return serveWorker(channel)
 		}
-		code := serveEngine(channel, orders)
+		var code int
+		if orders.Tool == wire.JQ {
+			code = jq(orders.Args)
+		} else {
+			code = serveEngine(channel, orders)
+		}
 		_ = channel.Close()
 		if orders.Briefing.Real != nil || !settled(idle) || release(orders.Files) != nil {
 			return code

@@ -29,8 +29,6 @@ func role() func(args []string) int {
 	}
 	var command func([]string) int
 	switch engines.NameOf(os.Args[0]) {
-	case "jq":
-		command = jq
 	case "labctl":
 		if forRunner(os.Args[1:]) {
 			command = shellCommand

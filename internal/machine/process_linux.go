@@ -6,10 +6,13 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"labctl/internal/agent"
 )
 
 // Process is an agent that is a child of labctl, and the connection to it.
@@ -36,6 +39,10 @@ func StartProcess(command *exec.Cmd) (*Process, error) {
 	p := &Process{Conn: conn, command: command}
 	command.Path, command.Env = "/proc/self/exe", []string{"GOMAXPROCS=1"}
 	command.Stdin, command.Stdout, command.Stderr = theirs, theirs, &p.log
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	agent.Slacken()
+	defer func() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, 0, 0, 0, 0) }() // 0 is the thread's default
 	if err := command.Start(); err != nil {
 		_ = conn.Close()
 		return nil, errors.Unwrap(err)

@@ -24,6 +24,9 @@ const (
 	DeputyArg = "__deputy" // an engine or a worker, as its Orders say
 )
 
+// JQ is started as an engine is, so that one process serves every call, but has nothing to tell the runner.
+const JQ = "jq"
+
 // What the runner asks of an agent.
 const (
 	Init    Op[Setup, None]          = "init"
@@ -48,6 +51,7 @@ const (
 // Setup turns a fresh machine into a node.
 type Setup struct {
 	Name     string
+	Early    bool // nobody waits for the node yet, so it can afford to start more ahead of time
 	Users    []string
 	Env      []string // for every process
 	Tools    []string // names to link to the binary
