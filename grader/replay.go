@@ -10,6 +10,7 @@ import (
 
 	"labctl/internal/check"
 	"labctl/internal/event"
+	"labctl/internal/tidy"
 	"labctl/labs"
 	"labctl/runner"
 )
@@ -17,7 +18,7 @@ import (
 // Replay is one submission on its nodes, graded a step at a time.
 type Replay struct {
 	lab     *labs.Lab
-	tidied  *labs.Tidied
+	tidied  *tidy.Tidied
 	files   labs.Files
 	session *runner.Session
 	scene   *check.Scene
@@ -36,7 +37,7 @@ func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...stri
 			return nil, err
 		}
 	}
-	r := &Replay{lab: lab, tidied: lab.Tidy(submission.Files), result: g.Blank(submission), started: time.Now()}
+	r := &Replay{lab: lab, tidied: tidy.Submission(lab, submission.Files), result: g.Blank(submission), started: time.Now()}
 	r.files, r.result.Notes = r.tidied.Files, slices.Concat(r.tidied.Notes, r.result.Notes)
 	if r.session, err = g.runner.Start(ctx, r.lab, watch...); err != nil {
 		return nil, err
@@ -53,8 +54,8 @@ func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...stri
 // Close ends the nodes.
 func (r *Replay) Close() { r.session.Close() }
 
-// Files is the submission as it was copied in: see labs.Lab.Tidy.
-func (r *Replay) Files() *labs.Tidied { return r.tidied }
+// Files is the submission as it was copied in, tidied.
+func (r *Replay) Files() *tidy.Tidied { return r.tidied }
 
 // Session is the nodes, as the steps so far have left them.
 func (r *Replay) Session() *runner.Session { return r.session }

@@ -46,9 +46,6 @@ func locate(nameOrDir string) (folder fs.FS, name, dir string, err error) {
 	return os.DirFS(absolute), filepath.Base(absolute), filepath.ToSlash(dir), err
 }
 
-// Bare is a lab with only a control node and no steps, in which to run commands on any folder.
-func Bare() *Lab { return &Lab{Name: "this folder", Format: Format, Limits: defaultLimits} }
-
 // BuiltinNames lists the labs that are in the binary, by name.
 func BuiltinNames() []string {
 	entries, _ := content.Labs.ReadDir(".")

@@ -71,9 +71,6 @@ func (s *Step) Questions() []check.Question {
 	return questions
 }
 
-// QuestionMarker is the line by which a guide places a question.
-func QuestionMarker(id string) string { return "<!-- question: " + id + " -->" }
-
 // Text is a step's section with its questions written in: each at its marker, or else at the end.
 func (g Guide) Text(step *Step) string {
 	text := g.Sections[step.ID]
@@ -86,7 +83,7 @@ func (g Guide) Text(step *Step) string {
 			written += fmt.Sprintf("\n- %s) %s", check.Letter(i), choice)
 		}
 		written = strings.ReplaceAll(written, "\n", "\n> ")
-		if marker := QuestionMarker(question.ID); strings.Contains(text, marker) {
+		if marker := answers.Marker(question.ID); strings.Contains(text, marker) {
 			text = strings.Replace(text, marker, written, 1)
 		} else {
 			text += "\n\n" + written

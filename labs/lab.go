@@ -47,15 +47,12 @@ type Lab struct {
 
 // Node is a machine of a lab.
 type Node struct {
-	Aliases []string `toml:"aliases" doc:"Other names for the node, such as an address. No packet is ever sent to one."`
-	Users   []string `toml:"users" doc:"Accounts to make. The first is the login user, and may use become and sudo. With none, it is root."`
-	Image   string   `toml:"image" doc:"A Docker image, which must have bash. A lab that names one needs Docker."`
-	Files   Paths    `toml:"files" doc:"Folders of the lab to lay over the node's / before setup."`
-	Setup   string   `toml:"setup" doc:"A bash script that prepares the node, as root; it stops at the first failure. Its files are cached and its processes ended."`
+	Aliases []string      `toml:"aliases" doc:"Other names for the node, such as an address. No packet is ever sent to one."`
+	Users   []string      `toml:"users" doc:"Accounts to make. The first is the login user, and may use become and sudo. With none, it is root."`
+	Image   string        `toml:"image" doc:"A Docker image, which must have bash. A lab that names one needs Docker."`
+	Files   check.Strings `toml:"files" doc:"Folders of the lab to lay over the node's / before setup."`
+	Setup   string        `toml:"setup" doc:"A bash script that prepares the node, as root; it stops at the first failure. Its files are cached and its processes ended."`
 }
-
-// Paths is one folder, or a list of them.
-type Paths = check.Strings
 
 // Step is one step of a lab.
 type Step struct {

@@ -120,9 +120,9 @@ func (l *linter) markers(file, text string, guide Guide) {
 		case !isMarker:
 		case askedIn[id] == "":
 			l.report(file, i+1, "no answer check has the id %q.%s", id, suggest.Hint(id, slices.Sorted(maps.Keys(askedIn))))
-		case !strings.Contains(line, QuestionMarker(id)):
-			l.report(file, i+1, "write this marker exactly as %s", QuestionMarker(id))
-		case hasSection && !strings.Contains(section, QuestionMarker(id)):
+		case !strings.Contains(line, answers.Marker(id)):
+			l.report(file, i+1, "write this marker exactly as %s", answers.Marker(id))
+		case hasSection && !strings.Contains(section, answers.Marker(id)):
 			l.report(file, i+1, "the question %q belongs to the step %s: move its marker to that section.", id, askedIn[id])
 		case placed[id]:
 			l.report(file, i+1, "the question %q is placed twice: remove one marker.", id)

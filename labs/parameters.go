@@ -62,10 +62,7 @@ func (l *Lab) Values() map[string]string {
 	return values
 }
 
-// SameLearner reports whether two ids draw the same values: letter case, outer spaces and the way in
-// which an accent is stored do not count.
-func SameLearner(a, b string) bool { return foldID(a) == foldID(b) }
-
+// foldID drops what does not count in an id: letter case, outer spaces and the way in which an accent is stored.
 func foldID(id string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(id))) }
 
 // draw must never change: learners' folders hold what it gave.

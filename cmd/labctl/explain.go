@@ -1,8 +1,10 @@
 package main
 
 import (
+	"embed"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
 	"strings"
@@ -169,12 +171,25 @@ func (e *explanation) findLab() (*labs.Lab, error) {
 	}
 	folder, err := workspace.Open(e.dir, "")
 	if errors.Is(err, workspace.ErrNotStarted) && e.step == "" {
-		return labs.Bare(), nil
+		return bareLab()
 	} else if err != nil {
 		return nil, err
 	}
 	e.dir = folder.Dir
 	return folder.Lab, nil
+}
+
+//go:embed bare
+var bare embed.FS
+
+// bareLab has only a control node and no steps, to run commands on a folder that is no lab.
+func bareLab() (*labs.Lab, error) {
+	folder, _ := fs.Sub(bare, "bare")
+	lab, err := labs.Load(folder, "this folder", labs.Options{})
+	if err == nil {
+		lab.Steps = nil
+	}
+	return lab, err
 }
 
 func (e *explanation) stepsToReplay() (*labs.Lab, []labs.Step, error) {

@@ -34,6 +34,9 @@ func ValidID(id string) bool {
 	return id != "" && strings.Trim(id, "abcdefghijklmnopqrstuvwxyz0123456789-") == ""
 }
 
+// Marker is the line by which a guide places a question.
+func Marker(id string) string { return "<!-- question: " + id + " -->" }
+
 // narrow turns the full-width forms that a Japanese input method types into ASCII, and drops
 // the invisible characters that come with text copied from a page.
 func narrow(r rune) rune {

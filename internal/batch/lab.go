@@ -125,7 +125,7 @@ func (l *LabGrader) read(name string) (grader.Submission, *submission.Submission
 		work.Files = files
 	}
 	// The marker only explains: it can be copied with the work, so the id never comes from it.
-	if started := workspace.LearnerOf(opened.FS); len(l.lab.Parameters) > 0 && started != "" && !labs.SameLearner(started, work.Learner) {
+	if started := workspace.LearnerOf(opened.FS); started != "" && !workspace.SameValues(l.lab, started, work.Learner) {
 		opened.Notes = append(opened.Notes, fmt.Sprintf("This folder was started as %q, but is graded as %q, who has other values. "+
 			"Start in a new folder with `labctl start LAB DIR --learner ID`, or grade it with --learner.", started, work.Learner))
 	}

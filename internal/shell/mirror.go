@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"labctl/internal/remote"
+	"labctl/internal/tidy"
 	"labctl/internal/wire"
 	"labctl/internal/workspace"
 	"labctl/labs"
@@ -30,7 +31,7 @@ type mirror struct {
 	engineRan atomic.Bool  // during the commands that are running, or since the last sync
 
 	mu          sync.Mutex
-	tidied      *labs.Tidied
+	tidied      *tidy.Tidied
 	files       labs.Files        // the submission, as a replay takes it
 	seen        labs.Files        // its view
 	wanted      map[string]string // the digests of the view
@@ -46,7 +47,7 @@ type mirror struct {
 	notices     []string
 }
 
-func newMirror(ctx context.Context, node *remote.Node, l layout, tidied *labs.Tidied) (*mirror, error) {
+func newMirror(ctx context.Context, node *remote.Node, l layout, tidied *tidy.Tidied) (*mirror, error) {
 	m := &mirror{
 		layout: l, node: node, keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
 		fromShell: map[string]bool{}, redirected: map[string]bool{},
@@ -61,7 +62,7 @@ func newMirror(ctx context.Context, node *remote.Node, l layout, tidied *labs.Ti
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-func (m *mirror) take(tidied *labs.Tidied) {
+func (m *mirror) take(tidied *tidy.Tidied) {
 	m.tidied, m.files, m.seen, m.wanted = tidied, tidied.Files, m.view(tidied.Files), map[string]string{}
 	for name, file := range m.seen {
 		m.wanted[name] = digest(file.Data)
@@ -90,7 +91,7 @@ func (m *mirror) read(exact bool) error {
 	if err != nil {
 		return err
 	}
-	tidied := m.folder.Lab.Tidy(submission.Files)
+	tidied := tidy.Submission(m.folder.Lab, submission.Files)
 	for _, note := range tidied.Notes {
 		if !slices.Contains(m.tidied.Notes, note) {
 			m.notice("%s", note)

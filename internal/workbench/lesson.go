@@ -74,7 +74,7 @@ func stepViewOf(step *labs.Step, guide string) stepView {
 			return asked.ID == question.ID
 		})
 		view.Questions = append(view.Questions, questionView{question, index})
-		if marker := labs.QuestionMarker(question.ID); !strings.Contains(view.Guide, marker) {
+		if marker := answers.Marker(question.ID); !strings.Contains(view.Guide, marker) {
 			view.Guide += "\n\n" + marker
 		}
 	}

@@ -52,7 +52,7 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 		return nil, Started{}, err
 	case old.Lab != "" && filepath.Base(old.Lab) != f.Lab.Name:
 		return nil, Started{}, fmt.Errorf("%s holds your work on %s. Give %s a folder of its own", dir, filepath.Base(old.Lab), f.Lab.Name)
-	case old.Lab != "" && len(f.Lab.Parameters) > 0 && !labs.SameLearner(old.Learner, m.Learner):
+	case old.Lab != "" && !SameValues(f.Lab, old.Learner, m.Learner):
 		return nil, Started{}, fmt.Errorf("the files in %s have the values of %s. Start in a new folder for %s", dir, old.Learner, m.Learner)
 	case m.Lab == dir:
 		return nil, Started{}, fmt.Errorf("%s is the lab itself. Name another folder for your work", dir)

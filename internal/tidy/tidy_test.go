@@ -1,12 +1,16 @@
-package labs
+package tidy
 
 import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
+
+	"labctl/labs"
 )
 
-const tidyLab = `
+const tidyLab = `format = 1
+title = "x"
 [[steps]]
 id = "one"
 run = "ansible-playbook -i hosts.ini -i café.ini site.yml"
@@ -17,7 +21,15 @@ script = "steps/two.sh"
 files = "steps/two"
 `
 
-func describe(files Files) string {
+func folder(pairs ...string) fstest.MapFS {
+	files := fstest.MapFS{}
+	for i := 0; i < len(pairs); i += 2 {
+		files[pairs[i]] = &fstest.MapFile{Data: []byte(pairs[i+1])}
+	}
+	return files
+}
+
+func describe(files labs.Files) string {
 	var pairs []string
 	for _, name := range files.Paths() {
 		if !files[name].Dir {
@@ -28,7 +40,10 @@ func describe(files Files) string {
 }
 
 func TestTidy(t *testing.T) {
-	lab := mustLoad(t, Options{}, tidyLab, "starter/site.yml", "given\n", "starter/steps/two.sh", "", "starter/group_vars/web.yml", "")
+	lab, err := labs.Load(folder(labs.FileName, tidyLab, "starter/site.yml", "given\n", "starter/steps/two.sh", "", "starter/group_vars/web.yml", ""), "x", labs.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct {
 		name       string
 		saved      []string
@@ -53,12 +68,12 @@ func TestTidy(t *testing.T) {
 		{"a group's name is the lesson", []string{"group_vars/Web.yml", "a"}, "group_vars/Web.yml=a", ""},
 		{"wrapped", []string{"my work/lab/Site.yml", "a", "README", ""}, "site.yml=a", `from the folder "my work/lab"`},
 		{"a copy inside", []string{"site.yml", "a", "b/site.yml", "b", "b/steps/two.sh", ""}, "b/site.yml=b b/steps/two.sh= site.yml=a", `"b" holds a copy`},
-		{"this lab inside", []string{"lab/lab.toml", lab.source, "lab/key", "", "lab/solution/site.yml", "a", "x", ""}, "x=", ""},
+		{"this lab inside", []string{"lab/lab.toml", tidyLab, "lab/key", "", "lab/solution/site.yml", "a", "x", ""}, "x=", ""},
 		{"another lab inside", []string{"a/lab.toml", "", "a/solution/site.yml", "", "a/mistakes/m/x", "", "solution/x", ""}, "solution/x=", ""},
 	} {
 		files, err := lab.ReadSubmission(folder(c.saved...))
 		before := files.Digest()
-		tidied := lab.Tidy(files)
+		tidied := Submission(lab, files)
 		notes := strings.Join(tidied.Notes, "\n")
 		if got := describe(tidied.Files); err != nil || got != c.want || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%s: got %q with notes %q, %v; want %q with %q", c.name, got, notes, err, c.want, c.note)
@@ -67,7 +82,7 @@ func TestTidy(t *testing.T) {
 			t.Errorf("%s: the submission itself was changed", c.name)
 		}
 	}
-	if got := lab.Tidy(Files{"work/Site.yaml": {}}).Saved("site.yml"); got != "work/Site.yaml" {
+	if got := Submission(lab, labs.Files{"work/Site.yaml": {}}).Saved("site.yml"); got != "work/Site.yaml" {
 		t.Errorf("site.yml was saved as %q", got)
 	}
 }

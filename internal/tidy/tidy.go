@@ -1,4 +1,6 @@
-package labs
+// Package tidy undoes what editors, archives and Windows do to a learner's files, so that it does not
+// decide a grade: a folder around the work, another spelling of a name, another encoding or line ending.
+package tidy
 
 import (
 	"bytes"
@@ -15,11 +17,12 @@ import (
 	"labctl/internal/answers"
 	"labctl/internal/legacytext"
 	"labctl/internal/plaintext"
+	"labctl/labs"
 )
 
 // Tidied is a submission as a replay takes it.
 type Tidied struct {
-	Files Files
+	Files labs.Files
 	// Notes tell the learner of each thing that was read otherwise than it was saved, or not at all.
 	Notes []string
 
@@ -35,16 +38,15 @@ func (t *Tidied) Saved(name string) string {
 	return path.Join(t.top, name)
 }
 
-// Tidy undoes what editors, archives and Windows do to a learner's files, so that it does not decide a
-// grade: a folder around the work, another spelling of a name, another encoding or line ending.
-func (l *Lab) Tidy(submission Files) *Tidied {
+// Submission returns a tidied copy of a learner's files.
+func Submission(l *labs.Lab, submission labs.Files) *Tidied {
 	t := &Tidied{Files: maps.Clone(submission), savedAs: map[string]string{}}
-	maps.DeleteFunc(t.Files, func(name string, _ File) bool { return l.Ignores(name) })
+	maps.DeleteFunc(t.Files, func(name string, _ labs.File) bool { return l.Ignores(name) })
 	if len(l.Steps) == 0 {
 		return t
 	}
 	starter, _ := l.Starter() // without it, the lab file still says what it needs
-	expected := l.expectedFiles(starter)
+	expected := expectedFiles(l, starter)
 	t.unwrap(l, expected, starter)
 	strays := map[string][]string{}
 	for _, name := range t.Files.Paths() {
@@ -68,11 +70,11 @@ func (t *Tidied) notef(format string, args ...any) {
 
 // expectedFiles lists the names that the lab goes by: the starter's files, the steps' scripts and the
 // playbooks and inventories that its commands name, each also within the steps' folders.
-func (l *Lab) expectedFiles(starter Files) []string {
+func expectedFiles(l *labs.Lab, starter labs.Files) []string {
 	var names []string
 	for name, file := range starter {
 		// Under group_vars and host_vars the name is part of the lesson, and Ansible reads several endings.
-		if !file.Dir && !strings.Contains(name, "_vars/") && !strings.HasSuffix(name, DeletedSuffix) {
+		if !file.Dir && !strings.Contains(name, "_vars/") && !strings.HasSuffix(name, labs.DeletedSuffix) {
 			names = append(names, name)
 		}
 	}
@@ -112,7 +114,7 @@ func loosely(name string) string {
 }
 
 // unwrap reads the work from the one folder that holds it, if the top has none of it.
-func (t *Tidied) unwrap(l *Lab, expected []string, starter Files) {
+func (t *Tidied) unwrap(l *labs.Lab, expected []string, starter labs.Files) {
 	wanted := map[string]bool{}
 	for _, name := range expected {
 		if _, given := starter[name]; (given || len(starter) == 0) && !strings.HasPrefix(name, "README") && name[0] != '.' {
@@ -135,7 +137,7 @@ func (t *Tidied) unwrap(l *Lab, expected []string, starter Files) {
 	}
 	holders := slices.DeleteFunc(slices.Sorted(maps.Keys(held)), func(dir string) bool {
 		top, _, _ := strings.Cut(dir, "/")
-		return dir == "" || 2*held[dir] < len(wanted) || starter[top].Dir || slices.ContainsFunc(l.Steps, func(s Step) bool { return s.Files+"/" == dir })
+		return dir == "" || 2*held[dir] < len(wanted) || starter[top].Dir || slices.ContainsFunc(l.Steps, func(s labs.Step) bool { return s.Files+"/" == dir })
 	})
 	if len(holders) == 1 && held[""] == 0 {
 		t.top = strings.TrimSuffix(holders[0], "/")
@@ -147,7 +149,7 @@ func (t *Tidied) unwrap(l *Lab, expected []string, starter Files) {
 }
 
 // standIn lets a file of nearly the right name stand for one that is missing, or is still the starter's.
-func (t *Tidied) standIn(name string, others []string, starter Files) {
+func (t *Tidied) standIn(name string, others []string, starter labs.Files) {
 	own, present := t.Files[name]
 	given, inStarter := starter[name]
 	switch other := others[0]; {
@@ -185,16 +187,16 @@ func (t *Tidied) mentions(name string) bool {
 	return false
 }
 
-func (t *Tidied) mendTexts(l *Lab) {
+func (t *Tidied) mendTexts(l *labs.Lab) {
 	mended := map[string][]string{}
 	for _, name := range t.Files.Paths() {
 		text, habit := plainText(name, t.Files[name].Data)
 		if habit == "" {
 			continue
 		}
-		t.Files[name] = File{Data: []byte(text)}
+		t.Files[name] = labs.File{Data: []byte(text)}
 		// No real tool reads the answers or a step's script, so there is nothing to learn from a note.
-		if name != answers.FileName && !slices.ContainsFunc(l.Steps, func(s Step) bool { return s.Script == name }) {
+		if name != answers.FileName && !slices.ContainsFunc(l.Steps, func(s labs.Step) bool { return s.Script == name }) {
 			mended[habit] = append(mended[habit], t.Saved(name))
 		}
 	}
