@@ -7,31 +7,21 @@ import (
 
 	"labctl/grader"
 	"labctl/internal/lesson"
+	"labctl/internal/workspace"
 )
 
 func checkCommand() *cobra.Command {
-	cmd := inFolder(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "check [DIR]",
 		Short: "Grade your work, and show the first unfinished step",
 		Long: "Check replays your files on fresh nodes, as `labctl grade` does. It shows your progress, and then the first " +
 			"unfinished step: its guide, its commands, their output, and why it failed.",
 		Example: "  labctl check\n  labctl check --watch\n  labctl check --step converge --verbose",
-	})
+	}
 	watch := cmd.Flags().BoolP("watch", "w", false, "grade again at every save; h gives a hint, r runs again, q quits")
 	verbose := cmd.Flags().BoolP("verbose", "v", false, "show every step, with all its output and checks")
-	id := stepFlag(cmd, "the step to show")
-	options := nodeFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		folder, err := openAtStep(cmd, args, id)
-		if err != nil {
-			return err
-		}
-		checker, err := newChecker(cmd, folder, *options)
-		if err != nil {
-			return err
-		}
-		defer checker.Close()
-		page, detail := lesson.On(cmd.OutOrStdout(), folder), lesson.Detail{Verbose: *verbose, Step: folder.Lab.Step(*id)}
+	return withChecker(cmd, "the step to show", func(checker *workspace.Checker, id string) error {
+		page, detail := lesson.On(cmd.OutOrStdout(), checker.Folder), lesson.Detail{Verbose: *verbose, Step: checker.Folder.Lab.Step(id)}
 		if *watch {
 			status, err := lesson.Watch(cmd.Context(), checker, page, detail, os.Stdin)
 			if err != nil || status == "" {
@@ -50,6 +40,5 @@ func checkCommand() *cobra.Command {
 		default:
 		}
 		return exitFor(result.Status)
-	}
-	return cmd
+	})
 }

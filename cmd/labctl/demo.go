@@ -123,19 +123,10 @@ func (d demo) step(step grader.StepResult) {
 
 // changes shows how a mistake differs from the solution.
 func (d demo) changes(solution, mistake labs.Files) {
-	for _, path := range mistake.Paths() {
-		for line := range strings.Lines(term.Safe(udiff.Unified(path, path, string(solution[path].Data), string(mistake[path].Data)))) {
-			switch line = strings.TrimRight(line, "\n"); {
-			case strings.HasPrefix(line, "--- "), strings.HasPrefix(line, "@@"):
-			case strings.HasPrefix(line, "+++ "):
-				fmt.Fprintf(d.out, "\n%s\n", d.colour.Bold(line[4:]))
-			case strings.HasPrefix(line, "+"):
-				fmt.Fprintln(d.out, " ", d.colour.Green(line))
-			case strings.HasPrefix(line, "-"):
-				fmt.Fprintln(d.out, " ", d.colour.Red(line))
-			default:
-				fmt.Fprintln(d.out, " ", line)
-			}
+	for _, path := range solution.Overlay(mistake).Paths() {
+		_, hunks := d.colour.Diff(udiff.Unified(path, path, string(solution[path].Data), string(mistake[path].Data)), false)
+		if len(hunks) > 0 {
+			fmt.Fprintf(d.out, "\n%s\n  %s\n", d.colour.Bold(term.Line(path)), strings.Join(hunks, "\n  "))
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"labctl/internal/event"
 	"labctl/internal/explain"
 	"labctl/internal/launcher"
+	"labctl/internal/shell"
 	"labctl/internal/suggest"
 	"labctl/internal/term"
 	"labctl/internal/wire"
@@ -226,7 +227,7 @@ func reported(transcript *event.Transcript, step string) ([]explain.Run, error) 
 func quoted(argv []string) string {
 	words := make([]string, len(argv))
 	for i, word := range argv {
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		words[i] = shell.Quote(word)
 	}
 	return strings.Join(words, " ")
 }

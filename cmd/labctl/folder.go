@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,31 +12,6 @@ import (
 	"labctl/labs"
 	"labctl/runner"
 )
-
-// language is the value of --lang.
-type language string
-
-func (l *language) String() string { return string(*l) }
-func (l *language) Type() string   { return "LANG" }
-
-func (l *language) Set(text string) error {
-	lang, err := workspace.ParseLang(text)
-	*l = language(lang)
-	return err
-}
-
-func langFlag(root *cobra.Command) {
-	root.PersistentFlags().Var(new(language), "lang", "the language of guides and hints, such as ja (default the folder's, or the locale's)")
-	_ = root.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"en", "ja"}, cobra.ShellCompDirectiveNoFileComp))
-}
-
-// langOf is the language that was asked for, if any.
-func langOf(cmd *cobra.Command) string { return cmd.Flag("lang").Value.String() }
-
-// localised is how to load a lab for the person at the terminal.
-func localised(cmd *cobra.Command) labs.Options {
-	return labs.Options{Lang: cmp.Or(langOf(cmd), workspace.LocaleLang())}
-}
 
 // openFolder opens the learner's folder: the one in the arguments, or else the current one.
 func openFolder(cmd *cobra.Command, args []string) (*workspace.Folder, error) {
@@ -79,6 +53,25 @@ func openAtStep(cmd *cobra.Command, args []string, id *string) (*workspace.Folde
 		_, err = folder.Step(*id)
 	}
 	return folder, err
+}
+
+// withChecker gives a command --step and the node flags, and runs it with a checker of the learner's folder.
+func withChecker(cmd *cobra.Command, stepUsage string, run func(checker *workspace.Checker, step string) error) *cobra.Command {
+	id := stepFlag(inFolder(cmd), stepUsage)
+	options := nodeFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		folder, err := openAtStep(cmd, args, id)
+		if err != nil {
+			return err
+		}
+		checker, err := newChecker(cmd, folder, *options)
+		if err != nil {
+			return err
+		}
+		defer checker.Close()
+		return run(checker, *id)
+	}
+	return cmd
 }
 
 func newChecker(cmd *cobra.Command, folder *workspace.Folder, options runner.Options) (*workspace.Checker, error) {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/internal/scaffold"
+	"labctl/internal/shell"
 	"labctl/internal/term"
 )
 
@@ -34,7 +35,7 @@ func newCommand() *cobra.Command {
 			"  starter/    what the learner begins with\n"+
 			"  solution/   laid over the starter; it must get full marks\n"+
 			"  mistakes/   each laid over the solution; it must fail a step\n\n", term.Line(args[0]))
-		fmt.Fprintln(out, "Edit it, and after each change run:", colour.Cyan("labctl test "+term.Line(scaffold.AsArgument(args[0]))))
+		fmt.Fprintln(out, "Edit it, and after each change run:", colour.Cyan("labctl test "+term.Line(shell.Quote(scaffold.AsFolder(args[0])))))
 		return nil
 	}
 	return cmd

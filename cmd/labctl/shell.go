@@ -11,35 +11,25 @@ import (
 	"labctl/internal/lesson"
 	"labctl/internal/shell"
 	"labctl/internal/term"
+	"labctl/internal/workspace"
 )
 
 func shellCommand() *cobra.Command {
-	cmd := inFolder(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "shell [DIR]",
 		Short: "Take the lab in a terminal on its control node",
 		Long: "Shell opens a terminal on the control node, with the nodes as they stand before a step. Edits made there go to " +
 			"your folder, and edits to your folder arrive there.\n\n" +
 			"In it, `save` turns the commands that you tried into the step's script, grades the step and moves on. `help` lists the rest.",
 		Example: "  labctl shell\n  labctl shell --step drift\n  echo 'ansible all -m ping' | labctl shell",
-	})
-	id := stepFlag(cmd, "the step to stand before")
-	options := nodeFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		folder, err := openAtStep(cmd, args, id)
-		if err != nil {
-			return err
-		}
-		checker, err := newChecker(cmd, folder, *options)
-		if err != nil {
-			return err
-		}
-		defer checker.Close()
-		live, err := shell.Open(cmd.Context(), checker, shell.Options{Step: *id})
+	}
+	return withChecker(cmd, "the step to stand before", func(checker *workspace.Checker, id string) error {
+		live, err := shell.Open(cmd.Context(), checker, shell.Options{Step: id})
 		if err != nil {
 			return couldNotGrade(err)
 		}
 		err = attach(cmd.Context(), live)
-		page := lesson.On(cmd.ErrOrStderr(), folder)
+		page := lesson.On(cmd.ErrOrStderr(), checker.Folder)
 		for _, notice := range live.Close() {
 			page.Note("%s", notice)
 		}
@@ -47,8 +37,7 @@ func shellCommand() *cobra.Command {
 			return couldNotGrade(err)
 		}
 		return nil
-	}
-	return cmd
+	})
 }
 
 // attach runs the control node's shell on labctl's own terminal, or on its pipes.

@@ -46,7 +46,7 @@ func startCommand() *cobra.Command {
 		page.Intro()
 		page.Line("")
 		if len(started.Written) > 0 {
-			page.Say("", 0, "Wrote "+lesson.Plural(len(started.Written), "file")+" in "+folder.Dir+".", nil)
+			page.Say("", 0, "Wrote "+term.Plural(len(started.Written), "file")+" in "+folder.Dir+".", nil)
 		}
 		if len(started.Kept) > 0 {
 			page.Say("", 0, "Kept as they were: "+strings.Join(started.Kept, ", ")+". Delete one and start again to get the starter's.", nil)

@@ -203,15 +203,8 @@ func (t *labTest) hunt(ctx context.Context, g *grader.Grader, solution grader.Su
 
 func (t *labTest) diff(before, after string) {
 	unified, _ := udiff.ToUnified("", "", before, udiff.Lines(before, after), 1)
-	for _, line := range strings.Split(strings.TrimSuffix(term.Safe(unified), "\n"), "\n") {
-		switch {
-		case line == "--- ", line == "+++ ", strings.HasPrefix(line, "@@"):
-			continue
-		case strings.HasPrefix(line, "+"):
-			line = t.colour.Green(line)
-		case strings.HasPrefix(line, "-"):
-			line = t.colour.Red(line)
-		}
+	_, hunks := t.colour.Diff(unified, false)
+	for _, line := range hunks {
 		fmt.Fprintln(t.out, "     ", line)
 	}
 }

@@ -123,9 +123,9 @@ func transcript(step grader.StepResult, limit int) string {
 func verdict(result grader.Result) string {
 	switch result.Status {
 	case grader.Passed:
-		return fmt.Sprintf("Passed: %d of %s", result.Score, plural(result.MaxScore, "point"))
+		return fmt.Sprintf("Passed: %d of %s", result.Score, term.Plural(result.MaxScore, "point"))
 	case grader.Failed:
-		return fmt.Sprintf("Failed: %d of %s", result.Score, plural(result.MaxScore, "point"))
+		return fmt.Sprintf("Failed: %d of %s", result.Score, term.Plural(result.MaxScore, "point"))
 	}
 	return "Could not grade"
 }
@@ -157,11 +157,4 @@ func clip(text string, limit int) string {
 	}
 	head, tail := strings.ToValidUTF8(text[:limit/2], ""), strings.ToValidUTF8(text[len(text)-limit/2:], "")
 	return fmt.Sprintf("%s\n[%d bytes left out]\n%s", head, len(text)-len(head)-len(tail), tail)
-}
-
-func plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"labctl/grader"
+	"labctl/internal/term"
 )
 
 // tally sums up a class. Submissions that could not be graded count in no average.
@@ -59,7 +60,7 @@ func (t tally) Median() string {
 }
 
 func (t tally) String() string {
-	text := fmt.Sprintf("%s: %d passed, %d failed", plural(t.Total, "submission"), t.Passed, t.Failed)
+	text := fmt.Sprintf("%s: %d passed, %d failed", term.Plural(t.Total, "submission"), t.Passed, t.Failed)
 	if t.Errors > 0 {
 		text += fmt.Sprintf(", %d could not be graded", t.Errors)
 	}

@@ -176,7 +176,7 @@ func (p Page) Verdict(step grader.StepResult, verbose bool) {
 		p.Note("  and %d more (--verbose shows all)", more)
 	}
 	if hidden > 0 {
-		p.Say(p.mark(grader.Failed)+" ", 2, fmt.Sprintf("Hidden checks worth %s did not pass.", Plural(hidden, "point")), nil)
+		p.Say(p.mark(grader.Failed)+" ", 2, fmt.Sprintf("Hidden checks worth %s did not pass.", term.Plural(hidden, "point")), nil)
 	}
 	if len(unanswered) > 0 {
 		p.Say(p.Colour.Yellow("…")+" ", 2, fmt.Sprintf("%s has no answer yet to: %s", answers.FileName, strings.Join(unanswered, ", ")), nil)
@@ -236,7 +236,7 @@ func (p Page) Score(result grader.Result) {
 			bar.WriteString(p.Colour.Dim(strings.Repeat("░", cell)))
 		}
 	}
-	line := fmt.Sprintf("%d of %s, %d of %s", passed, Plural(steps, "step"), result.Score, Plural(result.MaxScore, "point"))
+	line := fmt.Sprintf("%d of %s, %d of %s", passed, term.Plural(steps, "step"), result.Score, term.Plural(result.MaxScore, "point"))
 	if result.Status == grader.Passed {
 		line = p.Colour.Green("Done: " + line)
 	}

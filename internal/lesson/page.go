@@ -132,29 +132,8 @@ func (p Page) Solution(step *labs.Step) error {
 	}
 	p.Note("One solution of the step %s: - is yours, + is the solution's. Nothing has been changed.", step.ID)
 	for _, difference := range differences {
-		p.Line("")
-		header := true
-		for line := range strings.SplitSeq(term.Safe(strings.TrimSuffix(difference.Diff, "\n")), "\n") {
-			switch header = header && !strings.HasPrefix(line, "@@"); {
-			case header:
-				line = p.Colour.Bold(line)
-			case strings.HasPrefix(line, "@@"):
-				line = p.Colour.Dim(line)
-			case strings.HasPrefix(line, "+"):
-				line = p.Colour.Green(line)
-			case strings.HasPrefix(line, "-"):
-				line = p.Colour.Red(line)
-			}
-			p.Line("%s", line)
-		}
+		header, hunks := p.Colour.Diff(difference.Diff, true)
+		p.Line("\n%s", strings.Join(append(header, hunks...), "\n"))
 	}
 	return nil
-}
-
-// Plural counts things.
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -79,11 +79,3 @@ func AsFolder(dir string) string {
 	}
 	return "./" + dir
 }
-
-// AsArgument is AsFolder, quoted for a shell where it must be.
-func AsArgument(dir string) string {
-	if dir = AsFolder(dir); strings.ContainsAny(dir, " \t'\"`$&;|<>()*?[]{}!#") {
-		return "'" + strings.ReplaceAll(dir, "'", `'\''`) + "'"
-	}
-	return dir
-}

@@ -225,12 +225,12 @@ func (v *visit) grade(submission grader.Submission, verbose bool) (*grader.Repla
 	score, most := graded.Points()
 	switch graded.Status {
 	case grader.Passed:
-		v.Line("%s", v.Colour.Green(v.Colour.Bold(fmt.Sprintf("✓ %s passed: %d of %s", graded.ID, score, lesson.Plural(most, "point")))))
+		v.Line("%s", v.Colour.Green(v.Colour.Bold(fmt.Sprintf("✓ %s passed: %d of %s", graded.ID, score, term.Plural(most, "point")))))
 		return replay, nil
 	case grader.Error:
 		v.Line("%s", v.Colour.Yellow("Could not grade "+graded.ID+". This says nothing about your work."))
 	default:
-		v.Line("%s", v.Colour.Bold(fmt.Sprintf("%s has %d of %s so far.", graded.ID, score, lesson.Plural(most, "point"))))
+		v.Line("%s", v.Colour.Bold(fmt.Sprintf("%s has %d of %s so far.", graded.ID, score, term.Plural(most, "point"))))
 	}
 	return replay, errNotPassed
 }

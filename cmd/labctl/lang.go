@@ -1,0 +1,35 @@
+package main
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"labctl/internal/workspace"
+	"labctl/labs"
+)
+
+// language is the value of --lang.
+type language string
+
+func (l *language) String() string { return string(*l) }
+func (l *language) Type() string   { return "LANG" }
+
+func (l *language) Set(text string) error {
+	lang, err := workspace.ParseLang(text)
+	*l = language(lang)
+	return err
+}
+
+func langFlag(root *cobra.Command) {
+	root.PersistentFlags().Var(new(language), "lang", "the language of guides and hints, such as ja (default the folder's, or the locale's)")
+	_ = root.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"en", "ja"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// langOf is the language that was asked for, if any.
+func langOf(cmd *cobra.Command) string { return cmd.Flag("lang").Value.String() }
+
+// localised is how to load a lab for the person at the terminal.
+func localised(cmd *cobra.Command) labs.Options {
+	return labs.Options{Lang: cmp.Or(langOf(cmd), workspace.LocaleLang())}
+}

@@ -1,0 +1,114 @@
+package labs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+
+	"labctl/internal/check"
+	"labctl/internal/decode"
+)
+
+// Export returns a learner's copy of the lab: its lab file less the hidden checks and the mistakes, its
+// guides and what they link to, its starter, its nodes' files and its licence. Parameters stay undrawn.
+func (l *Lab) Export() (Files, error) {
+	all, err := l.rawFolder(".")
+	if err != nil {
+		return nil, err
+	}
+	wanted := []string{"starter"}
+	for _, node := range l.Nodes {
+		for _, dir := range node.Files {
+			if isInstructors(dir) {
+				return nil, fmt.Errorf("a node takes its files from %s, which a learner's copy leaves out: give them a folder of their own.", dir)
+			}
+			wanted = append(wanted, dir)
+		}
+	}
+	var guides string
+	for _, name := range l.guideNames() {
+		wanted, guides = append(wanted, name), guides+string(all[name].Data)
+	}
+	files := Files{}
+	for name, file := range all {
+		linked := slices.ContainsFunc([]string{"](", "](./", `src="`}, func(lead string) bool {
+			return strings.Contains(guides, lead+name) || strings.Contains(guides, lead+strings.ReplaceAll(name, " ", "%20"))
+		})
+		within := slices.ContainsFunc(wanted, func(dir string) bool { return strings.HasPrefix(name+"/", dir+"/") })
+		if within || !file.Dir && !isInstructors(name) && (linked || strings.HasPrefix(name, "LICENSE")) {
+			files[name] = file
+		}
+	}
+	text := l.learnersLabFile()
+	files[FileName] = File{Data: []byte(text)}
+	copied, err := parse(l.FS, l.Name, text, l.options).orBroken()
+	if err != nil || copied.pointsHiddenHere() > 0 || copied.MaxScore()+copied.HiddenPoints != l.MaxScore()+l.HiddenPoints {
+		return nil, errors.Join(fmt.Errorf("the hidden checks cannot be cut out of %s: write each as a [[steps.checks]] table.", FileName), err)
+	}
+	return files, nil
+}
+
+func isInstructors(name string) bool {
+	top, _, _ := strings.Cut(name, "/")
+	return top == "solution" || top == "mistakes"
+}
+
+func (l *Lab) guideNames() []string {
+	names, _ := fs.Glob(l.FS, "guide*.md")
+	return slices.DeleteFunc(names, func(name string) bool {
+		translated, _ := path.Match("guide.[a-z][a-z].md", name)
+		return name != "guide.md" && !translated
+	})
+}
+
+func (l *Lab) learnersLabFile() string {
+	document := decode.Parse(l.source)
+	top := document.Top()
+	edits := top.Key("mistakes").Remove()
+	for i, step := range l.Steps {
+		for k, c := range step.Checks {
+			at := top.Key("steps").Index(i).Key("checks").Index(k)
+			if _, asks := check.QuestionOf(c.Spec); asks && c.Base().Hidden {
+				edits = append(edits, at.ReplaceTable(bareQuestion(at.Table()))...)
+			} else if c.Base().Hidden {
+				edits = append(edits, at.Remove()...)
+			}
+		}
+	}
+	if here := l.pointsHiddenHere(); here > 0 {
+		edits = append(edits, top.Key("hidden_points").Remove()...)
+		edits = append(edits, top.Key("format").AddAfter(fmt.Sprintf("hidden_points = %d", l.HiddenPoints+here)))
+	}
+	return strings.TrimRight(document.Apply(edits), "\n") + "\n"
+}
+
+// bareQuestion is what is left of a hidden answer check, which must still be asked.
+func bareQuestion(table map[string]any) []string {
+	pairs := slices.Concat([]string{`type = "answer"`}, pairsOf(table, "id"), []string{fmt.Sprintf("kind = %q", check.Withheld), "points = 0"}, pairsOf(table, "question"))
+	var choices []string
+	for _, choice := range decode.Tables(table["choices"]) {
+		choices = append(choices, "{ "+strings.Join(pairsOf(choice, "text"), ", ")+" }")
+	}
+	if choices != nil {
+		pairs = append(pairs, "choices = ["+strings.Join(choices, ", ")+"]")
+	}
+	return pairs
+}
+
+// pairsOf writes a key of a table, and its translations.
+func pairsOf(table map[string]any, plain string) []string {
+	var pairs []string
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		if key == plain || strings.HasPrefix(key, plain+"_") {
+			pair, _ := toml.Marshal(map[string]any{key: table[key]})
+			pairs = append(pairs, strings.TrimSpace(string(pair)))
+		}
+	}
+	return pairs
+}
