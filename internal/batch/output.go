@@ -28,10 +28,15 @@ func (o *Output) Settle(inputs []string) error {
 		o.Path = ""
 	}
 	ending := strings.ToLower(filepath.Ext(o.Path))
-	if o.Format == "" && ending == ".csv" {
+	switch {
+	case o.Format == "" && ending == ".csv":
 		return errors.New("Say which CSV to write: --format canvas or --format moodle.")
+	case slices.Contains([]string{".xlsx", ".xls", ".ods"}, ending):
+		return fmt.Errorf("labctl writes no %s file. A spreadsheet opens the .csv of --format canvas or --format moodle.", ending)
+	case ending == ".pdf":
+		return errors.New("labctl writes no PDF. Write an .html file, and print it from a browser.")
 	}
-	byEnding := map[string]string{".json": "json", ".jsonl": "json", ".html": "html", ".xml": "junit", ".md": "markdown"}
+	byEnding := map[string]string{".json": "json", ".jsonl": "json", ".html": "html", ".htm": "html", ".xml": "junit", ".md": "markdown"}
 	o.Format = cmp.Or(o.Format, byEnding[ending], "terminal")
 	info, err := os.Stat(o.Path)
 	switch {

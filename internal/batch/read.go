@@ -3,6 +3,7 @@ package batch
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -50,8 +51,11 @@ func scan(source io.Reader, path string, rereadable bool) (s stored, err error) 
 	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] >= 0xef {
 		source, rereadable = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), false
 	}
-	decoder := json.NewDecoder(source)
+	var lines lineIndex
+	decoder := json.NewDecoder(io.TeeReader(source, &lines))
 	for {
+		decoder.More() // passes over blank lines, so that the offset is the entry's
+		start := decoder.InputOffset()
 		var raw json.RawMessage
 		err := decoder.Decode(&raw)
 		if errors.Is(err, io.EOF) {
@@ -71,7 +75,7 @@ func scan(source io.Reader, path string, rereadable bool) (s stored, err error) 
 		if newer, ok := errors.AsType[newerFormat](err); ok {
 			return s, fmt.Errorf("%s: %w", path, newer)
 		} else if err != nil {
-			return s, fmt.Errorf("%s: entry %d is not a result (%w). Results are written by labctl grade --format json.", path, len(s.entries)+1, err)
+			return s, fmt.Errorf("%s:%d: entry %d is not a result (%w). Results are written by labctl grade --format json.", path, lines.at(start), len(s.entries)+1, err)
 		}
 
 		e := entryOf(result)
@@ -81,6 +85,26 @@ func scan(source io.Reader, path string, rereadable bool) (s stored, err error) 
 		}
 		s.entries = append(s.entries, e)
 	}
+}
+
+// lineIndex is written a text, and then knows the line of an offset in it.
+type lineIndex struct {
+	size     int64
+	newlines []int64
+}
+
+func (x *lineIndex) Write(text []byte) (int, error) {
+	for line := range bytes.Lines(text) {
+		if x.size += int64(len(line)); line[len(line)-1] == '\n' {
+			x.newlines = append(x.newlines, x.size-1)
+		}
+	}
+	return len(text), nil
+}
+
+func (x *lineIndex) at(offset int64) int {
+	before, _ := slices.BinarySearch(x.newlines, offset)
+	return before + 1
 }
 
 // isTorn reports whether all that is left of a file is the start of one result. After a power cut
@@ -104,9 +128,13 @@ func (f newerFormat) Error() string {
 func parse(data []byte) (result grader.Result, err error) {
 	// A field of another type does not stop the decoder, so the format is known even then.
 	err = json.Unmarshal(data, &result)
-	switch {
+	switch misfit, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
 	case result.Format > grader.Format:
 		return result, newerFormat(result.Format)
+	case data[0] == '[':
+		return result, errors.New("it is a list, which `jq -c '.[]'` turns into lines")
+	case mistyped:
+		return result, fmt.Errorf("its %s is a JSON %s, which does not belong there", cmp.Or(misfit.Field, "whole"), misfit.Value)
 	case err != nil:
 		return result, err
 	case result.Format < 1 || result.Lab == "" || result.Submission == "":
