@@ -1,11 +1,14 @@
 package labs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
+	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,13 +38,10 @@ func (l *Lab) Export() (Files, error) {
 	for _, name := range l.guideNames() {
 		wanted, guides = append(wanted, name), guides+string(all[name].Data)
 	}
-	files := Files{}
+	files, linked := Files{}, linkedFrom(guides)
 	for name, file := range all {
-		linked := slices.ContainsFunc([]string{"](", "](./", `src="`}, func(lead string) bool {
-			return strings.Contains(guides, lead+name) || strings.Contains(guides, lead+strings.ReplaceAll(name, " ", "%20"))
-		})
 		within := slices.ContainsFunc(wanted, func(dir string) bool { return strings.HasPrefix(name+"/", dir+"/") })
-		if within || !file.Dir && !isInstructors(name) && (linked || strings.HasPrefix(name, "LICENSE")) {
+		if within || !file.Dir && !isInstructors(name) && (linked[name] || strings.HasPrefix(name, "LICENSE")) {
 			files[name] = file
 		}
 	}
@@ -52,6 +52,20 @@ func (l *Lab) Export() (Files, error) {
 		return nil, errors.Join(fmt.Errorf("the hidden checks cannot be cut out of %s: write each as a [[steps.checks]] table.", FileName), err)
 	}
 	return files, nil
+}
+
+// linkedFrom holds the whole paths that a Markdown text links to, or shows as images.
+func linkedFrom(text string) map[string]bool {
+	linked := map[string]bool{}
+	link := regexp.MustCompile(`(?m)(?:\]\(|^ {0,3}\[[^\]\n]+\]:) *(?:<([^>\n]+)>|((?:[^\s()]|\([^\s()]*\))+))|(?:src|href)="([^"]+)"`)
+	for _, match := range link.FindAllStringSubmatch(text, -1) {
+		target := cmp.Or(match[1], match[2], match[3])
+		linked[path.Clean(target)] = true
+		if address, err := url.Parse(target); err == nil && address.Scheme == "" {
+			linked[path.Clean(address.Path)] = true
+		}
+	}
+	return linked
 }
 
 func isInstructors(name string) bool {

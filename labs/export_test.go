@@ -134,3 +134,12 @@ func TestExportWhenAllIsHidden(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func TestExportTakesOnlyWholeLinks(t *testing.T) {
+	const guide = "![](keyboard.png) [a](./a%20b.txt#top) [b](<c d.txt> 'title') [c][ref] <img src=\"e.png\">\n\n[ref]: f(1).txt\n"
+	files, err := mustLoad(t, Options{}, "[[steps]]\nid = 'a'\nchecks = [{ type = 'file', path = 'a' }]",
+		"guide.md", guide, "key", "SECRET", "keyboard.png", "", "a b.txt", "", "c d.txt", "", "e.png", "", "f(1).txt", "").Export()
+	if got, want := strings.Join(files.Paths(), ", "), "a b.txt, c d.txt, e.png, f(1).txt, guide.md, keyboard.png, lab.toml"; err != nil || got != want {
+		t.Errorf("the copy has %s, with %v", got, err)
+	}
+}
