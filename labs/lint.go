@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"labctl/internal/answers"
 	"labctl/internal/decode"
@@ -85,7 +86,7 @@ func (l *linter) guides() error {
 			return err
 		}
 		for i, step := range l.Steps {
-			if _, found := guide.Sections[step.ID]; !found && step.ID != "" {
+			if _, found := guide.Sections[step.ID]; !found && answers.ValidID(step.ID) {
 				l.errorf(l.stepAt(i).Key("id"), "%s has no section for this step: add the heading \"## %s\".", name, step.ID)
 			}
 		}
@@ -93,7 +94,11 @@ func (l *linter) guides() error {
 		if err != nil {
 			return err
 		}
-		l.markers(name, plaintext.Decode(data), guide)
+		text := plaintext.Decode(data)
+		if i := slices.IndexFunc(strings.Split(text, "\n"), func(line string) bool { return !utf8.ValidString(line) }); i >= 0 {
+			l.report(name, i+1, "this line is not UTF-8, so learners cannot read it: save the file as UTF-8.")
+		}
+		l.markers(name, text, guide)
 	}
 	return nil
 }

@@ -87,3 +87,16 @@ func TestBuiltinLabsHaveNoErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestLintNamesTheCause(t *testing.T) {
+	dir := t.TempDir()
+	const source = "format = 1\ntitle = ' '\n[[steps]]\nid = 'One'\nhints = ['h']\nchecks = [{ type = 'file', path = 'a' }]\n"
+	if err := os.CopyFS(dir, folder(FileName, source, "guide.md", "## one\n\x93\xfa\x96\x7b\n", "solution/a", "")); err != nil {
+		t.Fatal(err)
+	}
+	problems, err := Lint(dir)
+	want := []string{"lab.toml:2: the title is empty", `lab.toml:4: the id "One"`, "guide.md:2: this line is not UTF-8"}
+	if err != nil || !slices.EqualFunc(problems, want, func(p Problem, text string) bool { return strings.Contains(p.String(), text) }) {
+		t.Errorf("got %v, %v", problems, err)
+	}
+}

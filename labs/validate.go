@@ -22,6 +22,9 @@ func (l *Lab) validate() {
 	if l.at.Key("format").Present() && l.Format != Format {
 		l.at.Key("format").Errorf("write format = %d.", Format)
 	}
+	if title, isText := l.at.Table()["title"].(string); isText && strings.TrimSpace(title) == "" {
+		l.at.Key("title").Errorf("the title is empty: give the lab a name for people.")
+	}
 	if l.Ansible != "" && !regexp.MustCompile(`^2\.\d+(\.\d+)?$`).MatchString(l.Ansible) {
 		l.at.Key("ansible").Errorf(`ansible = %q is no version of ansible-core: write one such as "2.17".`, l.Ansible)
 	}
