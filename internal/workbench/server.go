@@ -10,16 +10,19 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
 
 	"labctl/internal/workspace"
+	"labctl/labs"
 	"labctl/runner"
 )
 
@@ -60,8 +63,8 @@ func Listen(options Options) (*Server, error) {
 	case !errors.Is(err, workspace.ErrNotStarted):
 		return nil, err
 	default:
-		if info, err := os.Stat(options.Dir); err != nil || !info.IsDir() {
-			return nil, fmt.Errorf("%s is not a folder. Name a started lab, or a folder in which to keep your labs", options.Dir)
+		if err := fitForLabs(options.Dir); err != nil {
+			return nil, err
 		}
 		s.lang = cmp.Or(options.Lang, workspace.LocaleLang(), "en")
 		if s.options.Dir, err = filepath.Abs(options.Dir); err != nil {
@@ -76,6 +79,21 @@ func Listen(options Options) (*Server, error) {
 		return nil, fmt.Errorf("%w. Choose another --port, or leave it out", err)
 	}
 	return s, nil
+}
+
+// fitForLabs accepts a folder, or the name of a new one, which is made with the first lab that is started in it.
+func fitForLabs(dir string) error {
+	info, err := os.Stat(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		if slices.Contains(labs.BuiltinNames(), dir) {
+			return fmt.Errorf("%s is a lab, and serve takes a folder. Run `labctl start %[1]s %[1]s` first, or `labctl serve` for the catalogue", dir)
+		}
+		info, err = os.Stat(filepath.Dir(filepath.Clean(dir)))
+	}
+	if err != nil || !info.IsDir() {
+		return fmt.Errorf("%s is not a folder. Name a started lab, or a folder in which to keep your labs", dir)
+	}
+	return nil
 }
 
 // Dir is the folder that is served.

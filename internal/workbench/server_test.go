@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
+	"net/http"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -221,5 +223,20 @@ func TestEveryTextOfThePageHasItsJapanese(t *testing.T) {
 		if idle {
 			t.Errorf("nothing says %q", text)
 		}
+	}
+}
+
+func TestANewFolderIsMadeWithItsFirstLab(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	dir := filepath.Join(t.TempDir(), "labs")
+	server, err := Listen(Options{Dir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer server.listener.Close()
+	request := new(http.Request)
+	request.SetPathValue("lab", "state-drift")
+	if _, err := server.start(request); err != nil || server.started()["state-drift"] != filepath.Join(dir, "state-drift") {
+		t.Errorf("started %v, with %v", server.started(), err)
 	}
 }
