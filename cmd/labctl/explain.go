@@ -17,6 +17,7 @@ import (
 	"labctl/internal/shell"
 	"labctl/internal/suggest"
 	"labctl/internal/term"
+	"labctl/internal/tidy"
 	"labctl/internal/wire"
 	"labctl/internal/workspace"
 	"labctl/labs"
@@ -120,6 +121,11 @@ func (e *explanation) replay(cmd *cobra.Command) ([]explain.Run, error) {
 	files, err := lab.ReadSubmission(os.DirFS(e.dir))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.dir, err)
+	}
+	tidied := tidy.Submission(lab, files) // so that what is explained is what is graded
+	files = tidied.Files
+	for _, note := range tidied.Notes {
+		notify(cmd, "Note: "+note)
 	}
 	if err := e.nodes.Validate(); err != nil {
 		return nil, err
