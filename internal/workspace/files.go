@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"labctl/internal/answers"
 	"labctl/internal/atomicfile"
 	"labctl/labs"
 )
@@ -109,19 +108,4 @@ func (f *Folder) Keep(name string, data []byte) (string, error) {
 	sum := sha256.Sum256(data)
 	kept := fmt.Sprintf("%s/kept/%s.%x", OwnDir, strings.ReplaceAll(strings.TrimPrefix(name, "/"), "/", "_"), sum[:3])
 	return kept, f.write(kept, data)
-}
-
-// Answers reads the answer sheet. One that is missing is empty.
-func (f *Folder) Answers() answers.Sheet {
-	data, _ := f.Read(answers.FileName)
-	return answers.Parse(data)
-}
-
-// Answer writes one answer on the sheet, and leaves the rest of it as it is.
-func (f *Folder) Answer(id, text string) error {
-	data, err := f.Read(answers.FileName)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return f.Write(answers.FileName, answers.Set(data, id, text))
 }

@@ -27,10 +27,16 @@ type Difference struct {
 	Diff string // unified, from the learner's file to b/Path
 }
 
+// HasSolution reports whether this copy of the lab came with its solution.
+func (f *Folder) HasSolution() bool {
+	_, err := fs.Stat(f.Lab.FS, "solution")
+	return err == nil
+}
+
 // Solution holds the learner's files against the solution of one step: its script, its folder, its
 // answers, and the shared files that it is the first to speak of.
 func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
-	if _, err := fs.Stat(f.Lab.FS, "solution"); err != nil {
+	if !f.HasSolution() {
 		return nil, ErrNoSolution
 	}
 	solution, err := f.Lab.Solution()
@@ -41,7 +47,7 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	mine, err := f.Submission()
+	mine, err := f.tidied()
 	if err != nil {
 		return nil, err
 	}
@@ -63,12 +69,13 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 		case owner == nil && (begun == wanted && bytes.Equal(starter[name].Data, want.Data) || !f.concerns(step, name, solution)):
 			continue
 		}
-		before, after := "a/"+name, "b/"+name
+		saved := mine.Saved(name)
+		before, after := "a/"+saved, "b/"+saved
 		var header string
 		if source := f.beneath(step, name, mine.Files); !had && wanted && source != "" {
 			// What matters is how the step changes the file, not all that is in it.
-			before, from, had = "a/"+source, plaintext.Decode(mine.Files[source].Data), true
-			header = fmt.Sprintf("diff --git %s %s\ncopy from %s\ncopy to %s\n", before, after, source, name)
+			before, from, had = "a/"+mine.Saved(source), plaintext.Decode(mine.Files[source].Data), true
+			header = fmt.Sprintf("diff --git %s %s\ncopy from %s\ncopy to %s\n", before, after, mine.Saved(source), saved)
 		} else if !had {
 			before = "/dev/null"
 		} else if !wanted {
@@ -77,7 +84,7 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 		if from != to || had != wanted {
 			// An empty file, such as NAME.deleted, has no lines to show.
 			diff := cmp.Or(udiff.Unified(before, after, from, to), "--- "+before+"\n+++ "+after+"\n")
-			differences = append(differences, Difference{name, header + diff})
+			differences = append(differences, Difference{saved, header + diff})
 		}
 	}
 	return differences, nil

@@ -50,7 +50,7 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 	switch {
 	case err != nil:
 		return nil, Started{}, err
-	case old.Lab != "" && filepath.Base(old.Lab) != f.Lab.Name:
+	case old.Lab != "" && filepath.Base(old.Lab) != f.Lab.Name && !hasMoved(old.Lab, m.Lab):
 		return nil, Started{}, fmt.Errorf("%s holds your work on %s. Give %s a folder of its own", dir, filepath.Base(old.Lab), f.Lab.Name)
 	case old.Lab != "" && !SameValues(f.Lab, old.Learner, m.Learner):
 		return nil, Started{}, fmt.Errorf("the files in %s have the values of %s. Start in a new folder for %s", dir, old.Learner, m.Learner)
@@ -59,6 +59,12 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 	}
 	started, err := f.lay(m, old)
 	return f, started, err
+}
+
+// hasMoved reports whether a lab's folder is gone, so that another, of any name, may be the same lab.
+func hasMoved(from, to string) bool {
+	_, err := os.Stat(filepath.Join(from, labs.FileName))
+	return filepath.IsAbs(from) && filepath.IsAbs(to) && errors.Is(err, fs.ErrNotExist)
 }
 
 func (f *Folder) lay(m, old marker) (started Started, err error) {
