@@ -53,8 +53,12 @@ func listCommand() *cobra.Command {
 					mark, standing = standingOf(progress, colour)
 					standing = fmt.Sprintf("\n    %s  %s", term.Pad("", width+9), colour.Dim(standing))
 				}
+				title := term.Line(lab.Title)
+				if lab.Runtime == "docker" {
+					title += colour.Dim("  (needs Docker)")
+				}
 				fmt.Fprintf(out, "  %s %s  %s  %s%s\n", mark, colour.Cyan(term.Pad(term.Line(lab.Name), width)),
-					colour.Dim(fmt.Sprintf("%3d min", lab.Minutes)), term.Line(lab.Title), standing)
+					colour.Dim(fmt.Sprintf("%3d min", lab.Minutes)), title, standing)
 			}
 			fmt.Fprintln(out, "\nBegin one with", colour.Cyan("labctl start LAB DIR"))
 			return nil

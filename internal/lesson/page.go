@@ -95,8 +95,12 @@ func (p Page) Closing() {
 
 // NextHint prints the hints so far, and one more. more is how to ask again.
 func (p Page) NextHint(step *labs.Step, more string) error {
+	lastResort := ""
+	if p.Folder.HasSolution() {
+		lastResort = " `labctl solution` shows a way."
+	}
 	if len(step.Hints) == 0 {
-		p.Note("The step %s has no hints. Its guide is in %s, and `labctl solution` shows a way.", step.ID, workspace.GuideName)
+		p.Note("The step %s has no hints. Its guide is in %s.%s", step.ID, workspace.GuideName, lastResort)
 		return nil
 	}
 	shown, err := p.Folder.NextHint(step)
@@ -107,7 +111,7 @@ func (p Page) NextHint(step *labs.Step, more string) error {
 	if len(shown) < len(step.Hints) {
 		p.Note("%s gives one more.", more)
 	} else {
-		p.Note("That was the last hint for %s. `labctl solution` shows a way.", step.ID)
+		p.Note("That was the last hint for %s.%s", step.ID, lastResort)
 	}
 	return nil
 }

@@ -78,6 +78,9 @@ func (v *visit) dispatch(args []string) error {
 			return c.run(v, args[1:])
 		}
 	}
+	if slices.Contains(strings.Fields("demo list doctor start shell serve grade report new lint test export"), args[0]) {
+		return fmt.Errorf("`labctl %s` works only outside this shell, which `exit` leaves", args[0])
+	}
 	return fmt.Errorf("in the shell there is no command %q.%s `help` lists what there is", args[0], suggest.Hint(args[0], known))
 }
 
