@@ -61,8 +61,9 @@ func TestAStartedLabIsServedAlone(t *testing.T) {
 func TestListenSaysWhatIsWrong(t *testing.T) {
 	s := serve(t)
 	for want, options := range map[string]Options{
-		"is not a folder": {Dir: s.path("missing")},
-		"another --port":  {Dir: s.path(""), Port: s.server.listener.Addr().(*net.TCPAddr).Port},
+		"labs is not a folder": {Dir: filepath.Join(t.TempDir(), "missing", "labs")},
+		"go is not a folder":   {Dir: "server.go"},
+		"another --port":       {Dir: s.path(""), Port: s.server.listener.Addr().(*net.TCPAddr).Port},
 	} {
 		if _, err := Listen(options); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
