@@ -100,3 +100,24 @@ func TestLintNamesTheCause(t *testing.T) {
 		t.Errorf("got %v, %v", problems, err)
 	}
 }
+
+func TestBuiltinLabsAreTranslatedIntoJapanese(t *testing.T) {
+	for _, name := range BuiltinNames() {
+		english, err := Find(name, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		japanese, err := Find(name, Options{Lang: "ja"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if guide, err := japanese.Guide(); err != nil || guide.File != "guide.ja.md" {
+			t.Errorf("%s: the guide is %s, with %v", name, guide.File, err)
+		}
+		for i, step := range japanese.Steps {
+			if hints := english.Steps[i].Hints; len(step.Hints) != len(hints) || len(hints) > 0 && slices.Equal(step.Hints, hints) {
+				t.Errorf("%s: the hints of %s are %q", name, step.ID, step.Hints)
+			}
+		}
+	}
+}
