@@ -15,7 +15,6 @@ import (
 	"labctl/internal/explain"
 	"labctl/internal/launcher"
 	"labctl/internal/shell"
-	"labctl/internal/suggest"
 	"labctl/internal/term"
 	"labctl/internal/tidy"
 	"labctl/internal/wire"
@@ -207,11 +206,10 @@ func (e *explanation) stepsToReplay() (*labs.Lab, []labs.Step, error) {
 	if e.step == "" {
 		return lab, lab.Steps, nil
 	}
-	last := slices.Index(lab.StepIDs(), e.step)
-	if last < 0 {
-		return nil, nil, fmt.Errorf("%s has no step %q.%s Its steps are %s", lab.Name, e.step, suggest.Hint(e.step, lab.StepIDs()), strings.Join(lab.StepIDs(), ", "))
+	if _, err := workspace.StepOf(lab, e.step); err != nil {
+		return nil, nil, err
 	}
-	return lab, lab.Steps[:last+1], nil
+	return lab, lab.Steps[:slices.Index(lab.StepIDs(), e.step)+1], nil
 }
 
 // reported gives the runs of the one command that was asked about, unless it was cut short.

@@ -13,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"labctl/grader"
 	"labctl/internal/plaintext"
@@ -119,12 +120,15 @@ func Store[T any](f *Folder, name string, value T) error {
 }
 
 // Step finds a step of the lab by its id.
-func (f *Folder) Step(id string) (*labs.Step, error) {
-	if step := f.Lab.Step(id); step != nil {
+func (f *Folder) Step(id string) (*labs.Step, error) { return StepOf(f.Lab, id) }
+
+// StepOf finds a step by an id that someone typed.
+func StepOf(lab *labs.Lab, id string) (*labs.Step, error) {
+	if step := lab.Step(id); step != nil {
 		return step, nil
 	}
-	ids := f.Lab.StepIDs()
-	return nil, fmt.Errorf("%s has no step %q.%s Its steps are %q", f.Lab.Name, id, suggest.Hint(id, ids), ids)
+	ids := lab.StepIDs()
+	return nil, fmt.Errorf("%s has no step %q.%s Its steps are %s", lab.Name, id, suggest.Hint(id, ids), strings.Join(ids, ", "))
 }
 
 // Index is a step's place in the lab, from 0. For nil it is the number of steps.
