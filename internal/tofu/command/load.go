@@ -141,7 +141,10 @@ func (s *session) newEngine(root *config.Module) (*engine.Engine, hcl.Diagnostic
 // validEngine returns the engine of a configuration, if that is valid.
 func (s *session) validEngine(root *config.Module) (*engine.Engine, bool) {
 	e, diags := s.newEngine(root)
-	return e, s.keep(diags) && s.keep(e.Validate(s.ctx))
+	if e.Walkable {
+		diags = append(diags, e.Validate(s.ctx)...)
+	}
+	return e, s.keep(diags)
 }
 
 // stateFlags say where the state is and how to lock it.

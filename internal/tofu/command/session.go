@@ -231,13 +231,13 @@ const maxErrorsShown = 50
 
 // flush shows what has been kept: errors on standard error, and warnings, like ones as one, on standard output.
 func (s *session) flush() {
-	diags := s.take()
 	like := map[string]int{}
-	for _, d := range diags {
+	for _, d := range s.pending { // a warning counts again in each phase that meets it
 		if d.Severity == hcl.DiagWarning && d.Subject != nil && !diag.Is(d, diag.Quoted) {
 			like[d.Summary]++
 		}
 	}
+	diags := s.take()
 	failures, compact := 0, s.compactWarnings && !diags.HasErrors() && len(diags) > 0
 	if compact {
 		s.printf("\nWarnings:\n\n")
@@ -253,7 +253,9 @@ func (s *session) flush() {
 			}
 		case grouped && count == 0:
 		case compact:
-			if s.printf("- %s\n", d.Summary); d.Subject != nil {
+			if s.printf("- %s\n", d.Summary); count > 1 {
+				s.printf("  on %s line %d (and %d more)\n", d.Subject.Filename, d.Subject.Start.Line, count-1)
+			} else if d.Subject != nil {
 				s.printf("  on %s line %d\n", d.Subject.Filename, d.Subject.Start.Line)
 			}
 		default:

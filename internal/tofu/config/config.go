@@ -114,6 +114,7 @@ type Call struct {
 	Repetition
 	Name, Source string
 	Arguments    hcl.Attributes
+	Providers    map[string]string // the caller's provider for each of the module's, as Module.Providers names them
 	Module       *Module
 	Range        hcl.Range
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/hashicorp/hcl/v2"
@@ -20,12 +21,7 @@ func (d *decoder) resource(block *hcl.Block) *Resource {
 	d.add(diags)
 	r.Body, r.Repetition, r.Provider = rest, d.repetition(content.Attributes), r.Addr.Provider()
 	if provider := content.Attributes["provider"]; provider != nil {
-		if traversal, diags := hcl.AbsTraversalForExpr(d.unquote(provider.Expr, "references")); !d.add(diags) {
-			r.Provider = traversal.RootName()
-			if alias, ok := traversal[len(traversal)-1].(hcl.TraverseAttr); ok {
-				r.Provider += "." + alias.Name
-			}
-		}
+		r.Provider = cmp.Or(d.providerReference(provider.Expr), r.Provider)
 	}
 	for i, lifecycle := range content.Blocks.OfType("lifecycle") {
 		if i > 0 {

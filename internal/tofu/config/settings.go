@@ -110,6 +110,30 @@ type Need struct {
 	Type        string // the resource type that implies it, if one does
 }
 
+// providerReference reads NAME or NAME.ALIAS. It is empty for anything else.
+func (d *decoder) providerReference(expr hcl.Expression) string {
+	traversal, diags := hcl.AbsTraversalForExpr(d.unquote(expr, "references"))
+	if d.add(diags) {
+		return ""
+	}
+	if alias, ok := traversal[len(traversal)-1].(hcl.TraverseAttr); ok {
+		return traversal.RootName() + "." + alias.Name
+	}
+	return traversal.RootName()
+}
+
+// ProviderBlock follows a provider's name up through the calls, to the block that configures it, if any.
+func (m *Module) ProviderBlock(name string) (*Module, *Provider) {
+	for ; m.Parent != nil; m = m.Parent {
+		if passed := m.Call.Providers[name]; passed != "" {
+			name = passed
+		} else if block := m.Providers[name]; block != nil {
+			return m, block
+		}
+	}
+	return m, m.Providers[name]
+}
+
 // ProviderName returns the Need.Name that a local name, with or without an alias, stands for.
 func (m *Module) ProviderName(local string) string {
 	name, _, _ := strings.Cut(local, ".")

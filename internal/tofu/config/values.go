@@ -141,6 +141,14 @@ func (d *decoder) call(block *hcl.Block) {
 	content, rest, diags := block.Body.PartialContent(schema("source! version count for_each depends_on providers", "lifecycle"))
 	d.add(diags)
 	call := &Call{Name: block.Labels[0], Repetition: d.repetition(content.Attributes), Range: block.DefRange}
+	if providers := content.Attributes["providers"]; providers != nil {
+		pairs, diags := hcl.ExprMap(providers.Expr)
+		d.add(diags)
+		call.Providers = map[string]string{}
+		for _, pair := range pairs {
+			call.Providers[d.providerReference(pair.Key)] = d.providerReference(pair.Value)
+		}
+	}
 	if source := content.Attributes["source"]; source != nil && len(source.Expr.Variables()) > 0 && !d.dialect.Terraform {
 		d.refuse(source.Range, "variables in a module's source")
 	} else {

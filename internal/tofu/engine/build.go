@@ -15,16 +15,23 @@ import (
 
 // New builds the graph of a configuration. A cycle is an error, but still gives the Engine, for drawing.
 func New(host Host, root *config.Module) (*Engine, hcl.Diagnostics) {
-	e := &Engine{Host: host, Root: root, Nodes: map[string]*Node{}, Graph: graph.Graph{}}
+	e := &Engine{Host: host, Root: root, Nodes: map[string]*Node{}, Graph: graph.Graph{}, faulty: map[string]bool{}}
 	var diags hcl.Diagnostics
 	for _, module := range root.All() {
 		diags = append(diags, e.addModule(module)...)
+	}
+	e.Walkable = !diags.HasErrors()
+	for _, module := range root.All() {
+		for _, resource := range config.Sorted(module.Resources) {
+			diags = append(diags, e.addResource(module, resource)...)
+		}
 	}
 	for key, node := range e.Nodes {
 		e.connect(key, node)
 	}
 	order, cycle := e.Graph.Sort()
 	if cycle != nil {
+		e.Walkable = false
 		return e, append(diags, e.cycleError(cycle)...)
 	}
 	e.order = order
@@ -92,9 +99,6 @@ func (e *Engine) addModule(m *config.Module) (diags hcl.Diagnostics) {
 		_, more := provider.Body.Content(&hcl.BodySchema{})
 		diags = append(diags, more...)
 	}
-	for _, resource := range config.Sorted(m.Resources) {
-		diags = append(diags, e.addResource(m, resource)...)
-	}
 	return diags
 }
 
@@ -108,14 +112,14 @@ func givenFor(m *config.Module, variable string) hcl.Expression {
 
 func (e *Engine) addResource(m *config.Module, r *config.Resource) hcl.Diagnostics {
 	schema, arguments, diags := decodeResource(m, r)
-	if schema == nil {
+	address := m.Addr.Prefix() + r.Addr.String()
+	if e.faulty[address] = diags.HasErrors(); schema == nil {
 		return diags
 	}
 	expressions := slices.Concat(argumentExpressions(arguments), repetitionExpressions(r.Repetition), r.ReplaceTriggers, conditionExpressions(r.Preconditions, r.Postconditions))
 	for _, provisioner := range r.Provisioners {
 		expressions = append(expressions, argumentExpressions(provisioner.Arguments)...)
 	}
-	address := m.Addr.Prefix() + r.Addr.String()
 	node := e.add(Resource, m, address, "", expressions...)
 	node.Resource, node.schema, node.arguments, node.createFirst = r, schema, arguments, r.CreateBeforeDestroy
 	return diags
@@ -139,6 +143,9 @@ func (e *Engine) referents(m *config.Module, ref addrs.Reference) []string {
 func (e *Engine) connect(key string, node *Node) {
 	need := func(m *config.Module, refs []addrs.Reference) {
 		for _, ref := range refs {
+			if subject := m.Addr.Prefix() + ref.Subject(); e.faulty[subject] && e.Nodes[subject] == nil {
+				e.faulty[key] = true
+			}
 			for _, needed := range e.referents(m, ref) {
 				if needed != key || node.Kind == Local {
 					e.Graph.Connect(key, needed)

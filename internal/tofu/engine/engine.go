@@ -94,6 +94,10 @@ type Engine struct {
 	Nodes map[string]*Node
 	Graph graph.Graph
 	order []string
+	// faulty holds the resource blocks that do not fit their type, and the nodes that need one of no known type.
+	faulty map[string]bool
+	// Walkable is set if there is no error but in resource blocks, so that Validate can go on to the others.
+	Walkable bool
 }
 
 // ResourceGraph returns the graph of resources alone, each with an edge to the nearest that it needs.

@@ -49,11 +49,14 @@ func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[
 		p.add(diag.Warning(nil, "Resource targeting is in effect", "This plan covers only part of the configuration. That is for getting out of trouble: afterwards, plan the whole again."))
 	}
 	if p.move() {
-		// A destroy plan walks the configuration only to refresh.
-		if options.Mode != plans.Destroy || !options.SkipRefresh && previous.Len() > 0 {
+		// A destroy plan walks the configuration only to refresh, and says nothing of that unless it fails.
+		if before := p.diags; options.Mode != plans.Destroy || !options.SkipRefresh && previous.Len() > 0 {
 			p.orphans(func(addr addrs.Instance) bool { return e.Nodes[addr.Block()] == nil })
 			p.run(e.Graph, e.selection(options), p.node)
 			p.orphans(func(addr addrs.Instance) bool { return p.done[addr.Block()] })
+			if options.Mode == plans.Destroy && !p.diags.HasErrors() {
+				p.diags = before
+			}
 		}
 		p.finish()
 	}

@@ -87,10 +87,12 @@ func (s scope) provision(addr addrs.Instance, self cty.Value, provisioners []con
 		}
 		s.Busy.Store(nil)
 		s.Report(Progress{Step: Provisioning, Addr: addr})
+		var last string
 		output := &lineWriter{line: func(line string) {
 			if c.sensitive {
 				line = "(output suppressed due to sensitive value in config)"
 			}
+			last = line
 			s.Report(Progress{Step: ProvisionerOutput, Addr: addr, Line: line})
 		}}
 		if c.quiet {
@@ -98,6 +100,7 @@ func (s scope) provision(addr addrs.Instance, self cty.Value, provisioners []con
 		} else {
 			output.line(fmt.Sprintf("Executing: %q", c.argv))
 		}
+		last = ""
 		process := exec.CommandContext(s.ctx, c.argv[0], c.argv[1:]...)
 		process.Dir, process.Env, process.Stdout, process.Stderr = c.dir, append(os.Environ(), c.env...), output, output
 		process.WaitDelay = time.Second // for a child left in the background with the output still open
@@ -106,7 +109,11 @@ func (s scope) provision(addr addrs.Instance, self cty.Value, provisioners []con
 		failed := err != nil && !errors.Is(err, exec.ErrWaitDelay)
 		s.Report(Progress{Step: Provisioning, Addr: addr, Done: true, Failed: failed})
 		if failed && !p.ContinueOnFailure {
-			return s.fail(p.Range, "local-exec provisioner error", "The command for %s failed: %v. Its output is above.", addr, err)
+			shown := c.argv[len(c.argv)-1]
+			if c.sensitive {
+				shown = "(sensitive value)"
+			}
+			return s.fail(p.Range, "local-exec provisioner error", "Error running command '%s': %v. Output: %s", shown, err, last)
 		}
 	}
 	return true

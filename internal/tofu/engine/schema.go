@@ -158,7 +158,7 @@ func providerError(n *Node, err *providers.Error) hcl.Diagnostics {
 	if err.Summary == providers.RemoteBackend {
 		return diag.As(diag.Lacking, diags)
 	}
-	return diags
+	return append(diags, providerError(n, err.Next)...)
 }
 
 // marked returns an object's value with the paths marked, and the attributes that are always sensitive.

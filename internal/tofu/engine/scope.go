@@ -205,7 +205,7 @@ func (s scope) resolveResource(ref addrs.Reference) (cty.Value, bool) {
 	attribute := ref.Attribute()
 	_, hasAttribute := schema.Attributes[attribute]
 	switch repeated, keyed := r.KeyKind() != addrs.Single, ref.Key.Kind != addrs.Single; {
-	case r == s.within && !s.late:
+	case r == s.within && !s.late && s.phase != validating:
 		return cty.NilVal, s.fail(ref.Range, "Self-referential block", "The arguments of %s cannot use its own attributes, which do not exist yet.", name)
 	case repeated && !keyed && attribute != "":
 		return cty.NilVal, s.fail(ref.Range, "Missing resource instance key",

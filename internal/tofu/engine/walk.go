@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -257,8 +258,10 @@ func (w *walk) storeOutput(o *config.Output, value cty.Value) {
 func (w *walk) record(object states.Object, value cty.Value) bool {
 	schema, _ := providers.Find(object.Addr.Resource)
 	object.Provider, object.SchemaVersion = fmt.Sprintf("provider[%q]", w.Dialect.Source(object.Addr.Resource.Provider())), schema.Version
-	if r := w.Root.Resource(object.Addr); r != nil && w.Root.Providers[r.Provider] != nil && w.Root.Providers[r.Provider].Alias != "" {
-		object.Provider += "." + w.Root.Providers[r.Provider].Alias
+	if n := w.Nodes[object.Addr.Block()]; n != nil {
+		if owner, block := n.Module.ProviderBlock(n.Resource.Provider); block != nil {
+			object.Provider = strings.TrimSuffix(owner.Addr.Prefix()+object.Provider+"."+block.Alias, ".")
+		}
 	}
 	if err := object.SetValue(value, schema.ObjectType()); err != nil {
 		return w.add(diag.Error(nil, "Failed to serialize resource instance in state", "%s: %v.", object.Addr, err))
@@ -285,7 +288,7 @@ func (e *Engine) Validate(ctx context.Context) hcl.Diagnostics {
 		}
 		return value, ok
 	}
-	w.run(e.Graph, e.order, w.node)
+	w.run(e.Graph, e.order, func(key string) bool { return !e.faulty[key] && w.node(key) })
 	w.add(e.checkRefactoring())
 	return w.diags
 }

@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -74,10 +75,16 @@ func validateFile(o Object, sources []string) *Error {
 			given++
 		}
 	}
-	if given != 1 {
-		return fail("Invalid Attribute Combination", "Set exactly one of %s; this block sets %d.", strings.Join(sources, ", "), given)
+	if given == 1 {
+		return nil
 	}
-	return nil
+	var first *Error // the real provider complains once for each
+	for _, name := range slices.Backward(sources) {
+		state := map[bool]string{true: "is set", false: "is not set"}[o.has(name)]
+		complaint := fail("Invalid Attribute Combination", "%s %s. Set exactly one of %s; this block sets %d.", name, state, strings.Join(sources, ", "), given)
+		first, complaint.Next = complaint.about(name), first
+	}
+	return first
 }
 
 func permission(text string) (fs.FileMode, bool) {

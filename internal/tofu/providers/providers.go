@@ -116,7 +116,10 @@ type Attribute struct {
 }
 
 // Error is a provider's complaint, about one attribute if that is set.
-type Error struct{ Summary, Detail, Attribute string }
+type Error struct {
+	Summary, Detail, Attribute string
+	Next                       *Error // a further complaint
+}
 
 func fail(summary, format string, args ...any) *Error {
 	return &Error{Summary: summary, Detail: fmt.Sprintf(format, args...)}

@@ -41,13 +41,13 @@ func (s Style) Plan(plan *plans.Plan) string {
 		fmt.Fprintf(&out, "\n%s %s encountered an error while generating this plan.\n", s.Paint(Red, "Planning failed."), s.Product)
 	case drift != "":
 	case plan.Mode == plans.RefreshOnly:
-		out.WriteString(s.noChanges("Your infrastructure still matches the configuration.", "Every object in the state was read, and is as the state has it."))
+		out.WriteString(s.noChanges("Your infrastructure still matches the configuration.", "Every object in the state was read, and is as the state has it. An edit of the configuration would not show here."))
 	case plan.Mode == plans.Destroy:
 		out.WriteString(s.noChanges("No objects need to be destroyed.", "The state holds no object that still exists. What it does not know of is left alone."))
 	case plan.SkipRefresh:
-		out.WriteString(s.noChanges("Your infrastructure matches the configuration.", "Only the state was compared: with -refresh=false no real object was read."))
+		out.WriteString(s.noChanges("Your infrastructure matches the configuration.", "Only the state was compared with the configuration: with -refresh=false no real object was read."))
 	default:
-		out.WriteString(s.noChanges("Your infrastructure matches the configuration.", "The objects in the state were read, and are as the configuration asks."))
+		out.WriteString(s.noChanges("Your infrastructure matches the configuration.", "The objects in the state were read, and are as the configuration asks. An object that is not in the state would not show here."))
 	}
 	if outputs != "" {
 		out.WriteString("\nChanges to Outputs:\n" + outputs)
@@ -58,6 +58,7 @@ func (s Style) Plan(plan *plans.Plan) string {
 	return out.String()
 }
 
+// noChanges takes a note of two lines, as the real tools' is, since scripts cut this output with tail.
 func (s Style) noChanges(headline, note string) string {
 	return "\n" + s.Paint(Success, "No changes.") + " " + s.Paint(Bold, headline) + "\n\n" + Note(note)
 }

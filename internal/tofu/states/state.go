@@ -77,12 +77,14 @@ func (s *State) Clone() *State {
 	return &clone
 }
 
-// equal reports whether two states would be written alike.
-func (s *State) equal(other *State) bool {
+// sameContent reports whether two states would be written alike, but for serial and lineage.
+func (s *State) sameContent(other *State) bool {
 	if s.Len() != other.Len() || len(s.Outputs) != len(other.Outputs) {
 		return false
 	}
-	ours, ourErr := s.MarshalJSON()
+	renamed := *s
+	renamed.Serial, renamed.Lineage = other.Serial, other.Lineage
+	ours, ourErr := renamed.MarshalJSON()
 	theirs, theirErr := other.MarshalJSON()
 	return ourErr == nil && theirErr == nil && bytes.Equal(ours, theirs)
 }

@@ -29,7 +29,7 @@ type Store struct {
 	Notify  func(Access)
 
 	original []byte // as read
-	first    *State // the same, decoded
+	first    *State // the same, decoded; if there was none, as first written
 	stored   *State // as last read or written
 	written  bool
 }
@@ -55,6 +55,12 @@ func (s *Store) Read() (*State, error) {
 
 // Write replaces the file, if the state differs from it, and waits for the disk. Read must come first.
 func (s *Store) Write(state *State) error {
+	// Terraform's last write counts too, unless the state is the first that the command saw.
+	if s.Dialect.Terraform && s.written && state.sameContent(s.stored) && !state.sameContent(s.first) {
+		next := s.stored.Clone()
+		next.Serial++
+		return s.Replace(next)
+	}
 	if err := s.Checkpoint(state); err != nil {
 		return err
 	}
@@ -64,11 +70,11 @@ func (s *Store) Write(state *State) error {
 // Checkpoint is Write for the middle of an apply: it does not wait for the disk.
 // The lineage is kept. OpenTofu raises the serial once a command, and Terraform at each write.
 func (s *Store) Checkpoint(state *State) error {
-	next := state.Clone()
-	next.Serial, next.Lineage = s.stored.Serial, s.stored.Lineage
-	if s.Exists() && (s.OutPath == "" || s.written) && next.equal(s.stored) {
+	if s.Exists() && (s.OutPath == "" || s.written) && state.sameContent(s.stored) {
 		return nil
 	}
+	next := state.Clone()
+	next.Serial, next.Lineage = s.stored.Serial, s.stored.Lineage
 	if next.Lineage == "" {
 		next.Lineage = NewID()
 	}
@@ -76,7 +82,7 @@ func (s *Store) Checkpoint(state *State) error {
 		next.Serial++
 	} else if len(s.original) > 0 && s.OutPath == "" {
 		// A command that ends where it began, as when it makes deleted objects again, has changed nothing.
-		if next.Serial = s.first.Serial; !next.equal(s.first) {
+		if next.Serial = s.first.Serial; !next.sameContent(s.first) {
 			next.Serial++
 		}
 	}
@@ -96,16 +102,34 @@ func (s *Store) store(state *State) error {
 	if err != nil {
 		return err
 	}
-	if s.Backup != "" && len(s.original) > 0 && !s.written {
-		if err := s.put(Access{Path: s.Backup, Data: s.original, State: s.stored, Backup: true}, atomicfile.Write); err != nil {
+	if s.Backup != "" && !s.written {
+		if err := s.backUp(); err != nil {
 			return err
 		}
 	}
 	if err := s.put(Access{Path: cmp.Or(s.OutPath, s.Path), Data: data, State: state}, atomicfile.Swap); err != nil {
 		return err
 	}
+	if !s.Exists() {
+		s.first = state
+	}
 	s.stored, s.written = state, true
 	return nil
+}
+
+// backUp keeps the state that the first write will replace, if there is one.
+func (s *Store) backUp() error {
+	replaced := s
+	if s.OutPath != "" {
+		replaced = &Store{Path: s.OutPath, Notify: func(Access) {}}
+		if _, err := replaced.Read(); err != nil {
+			return err
+		}
+	}
+	if len(replaced.original) == 0 {
+		return nil
+	}
+	return s.put(Access{Path: s.Backup, Data: replaced.original, State: replaced.first, Backup: true}, atomicfile.Write)
 }
 
 func (s *Store) sync() error {
