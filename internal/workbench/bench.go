@@ -32,6 +32,7 @@ type bench struct {
 	poke    chan struct{}
 	editing sync.Mutex // from comparing a file's version to writing it
 	looking sync.Mutex // so that an older look at the folder is never posted over a newer one
+	looked  folderView
 
 	choosing sync.Mutex
 	checkers map[string]*workspace.Checker // by language
@@ -100,9 +101,9 @@ func (b *bench) changed() {
 func (b *bench) look(folder *workspace.Folder) (fingerprint uint64) {
 	b.looking.Lock()
 	defer b.looking.Unlock()
-	view := folderViewOf(folder)
-	post(&b.board, "folder", view)
-	return view.Fingerprint
+	b.looked = folderViewOf(folder, b.looked)
+	post(&b.board, "folder", b.looked)
+	return b.looked.Fingerprint
 }
 
 // watch grades the folder whenever it changes, whoever changed it, and for each page that opens, so that a

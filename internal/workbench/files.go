@@ -29,8 +29,12 @@ type entryView struct {
 	Dir  bool   `json:"dir,omitempty"`
 }
 
-func folderViewOf(folder *workspace.Folder) folderView {
-	view := folderView{Fingerprint: folder.Fingerprint(), Files: []entryView{}, Answers: answerViews(folder.Answers()), Hints: map[string][]string{}}
+// folderViewOf takes the answers from the last view if no file has changed: finding them reads the whole folder.
+func folderViewOf(folder *workspace.Folder, last folderView) folderView {
+	view := folderView{Fingerprint: folder.Fingerprint(), Files: []entryView{}, Answers: last.Answers, Hints: map[string][]string{}}
+	if view.Fingerprint != last.Fingerprint {
+		view.Answers = answerViews(folder.Answers())
+	}
 	for i, step := range folder.Lab.Steps {
 		view.Hints[step.ID] = folder.Hints(&folder.Lab.Steps[i])
 	}
