@@ -28,7 +28,7 @@ func (p *planner) dataSource(n *Node, s scope, addr addrs.Instance) (cty.Value, 
 	switch {
 	case !arguments.Value().IsWhollyKnown():
 		change.Reason = plans.ConfigUnknown
-	case p.pending(n):
+	case p.pending(n, addr):
 		change.Reason = plans.DependencyPending
 	default:
 		value, ok := s.readData(n, addr, arguments, sensitive)
@@ -45,7 +45,7 @@ func (p *planner) dataSource(n *Node, s scope, addr addrs.Instance) (cty.Value, 
 }
 
 // pending reports whether a resource that a data source waits for is about to change.
-func (p *planner) pending(n *Node) bool {
+func (p *planner) pending(n *Node, addr addrs.Instance) bool {
 	var blocks []string
 	wait := func(m *config.Module, refs []addrs.Reference, deep bool) {
 		for _, ref := range refs {
@@ -62,7 +62,10 @@ func (p *planner) pending(n *Node) bool {
 		wait(m.Parent, addrs.References(m.Call.DependsOn...), true)
 	}
 	return slices.ContainsFunc(blocks, func(block string) bool {
-		return slices.ContainsFunc(p.byBlock[block], func(c *plans.Change) bool { return c.Action != plans.NoOp })
+		return slices.ContainsFunc(p.byBlock[block], func(c *plans.Change) bool {
+			otherInstance := p.Nodes[block].Module == n.Module && c.Addr.Module.String() != addr.Module.String()
+			return c.Action != plans.NoOp && !otherInstance
+		})
 	})
 }
 

@@ -109,15 +109,18 @@ func (w *walk) bind(n *Node, addr addrs.Instance, id string) (cty.Value, bool) {
 
 // Import binds an existing object to an address, in the state given. Prepared is called once the object is found.
 func (e *Engine) Import(ctx context.Context, addr addrs.Instance, id string, variables map[string]plans.Value, state *states.State, prepared func()) hcl.Diagnostics {
-	if _, bound := state.Get(addr, ""); bound {
-		return diag.Error(nil, "Resource already managed by "+e.Dialect.Product, "%s is bound to an object already. To bind another, first run: %s state rm '%[1]s'", addr, e.Dialect.Command)
+	_, bound := state.Get(addr, "")
+	if bound {
+		state = state.Clone() // the object is found first, and only then refused
 	}
 	w := e.newWalk(ctx, reading, variables, state, time.Time{})
 	value, ok := w.bind(e.Nodes[addr.Block()], addr, id)
 	if !ok {
 		return w.diags
 	}
-	prepared()
+	if prepared(); bound {
+		return diag.Error(nil, "Resource already managed by "+e.Dialect.Product, "The state binds %s to an object already. To bind another, first run: %s state rm '%[1]s'", addr, e.Dialect.Command)
+	}
 	e.Report(Progress{Step: Refreshing, Addr: addr, ID: idOf(value)})
 	return e.read(ctx, variables, state).diags
 }

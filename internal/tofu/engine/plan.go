@@ -32,7 +32,7 @@ type planner struct {
 }
 
 // Plan works out what would make the real objects match the configuration. It changes neither them nor the state.
-// After an error the plan holds what was found until then.
+// After an error the plan holds what was found until then; it is nil if the moves could not be made.
 func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[string]plans.Value, previous *states.State) (*plans.Plan, hcl.Diagnostics) {
 	plan := &plans.Plan{Options: options, Time: time.Now().UTC().Truncate(time.Second), Variables: variables, Prior: previous.Clone()}
 	plan.KnownOutputsOnly = e.Dialect.Terraform && options.Mode == plans.RefreshOnly
@@ -48,18 +48,19 @@ func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[
 	if options.Partial() {
 		p.add(diag.Warning(nil, "Resource targeting is in effect", "This plan covers only part of the configuration. That is for getting out of trouble: afterwards, plan the whole again."))
 	}
-	if p.move() {
-		// A destroy plan walks the configuration only to refresh, and says nothing of that unless it fails.
-		if before := p.diags; options.Mode != plans.Destroy || !options.SkipRefresh && previous.Len() > 0 {
-			p.orphans(func(addr addrs.Instance) bool { return e.Nodes[addr.Block()] == nil })
-			p.run(e.Graph, e.selection(options), p.node)
-			p.orphans(func(addr addrs.Instance) bool { return p.done[addr.Block()] })
-			if options.Mode == plans.Destroy && !p.diags.HasErrors() {
-				p.diags = before
-			}
-		}
-		p.finish()
+	if !p.move() {
+		return nil, p.diags
 	}
+	// A destroy plan walks the configuration only to refresh, and says nothing of that unless it fails.
+	if before := p.diags; options.Mode != plans.Destroy || !options.SkipRefresh && previous.Len() > 0 {
+		p.orphans(func(addr addrs.Instance) bool { return e.Nodes[addr.Block()] == nil })
+		p.run(e.Graph, e.selection(options), p.node)
+		p.orphans(func(addr addrs.Instance) bool { return p.done[addr.Block()] })
+		if options.Mode == plans.Destroy && !p.diags.HasErrors() {
+			p.diags = before
+		}
+	}
+	p.finish()
 	plan.Errored = p.diags.HasErrors()
 	for _, changes := range [][]*plans.Change{plan.Changes, plan.Drift} {
 		slices.SortFunc(changes, func(a, b *plans.Change) int {

@@ -68,11 +68,13 @@ func (p *planner) checkStatements() bool {
 	return ok
 }
 
-// destination follows moved blocks from an address, and then the move that adding or dropping count implies.
+// destination follows moved blocks from an address, or if there is none, the move that adding or dropping count implies.
 func (p *planner) destination(addr addrs.Instance) (addrs.Instance, bool) {
 	for seen := map[string]bool{}; ; {
 		next, move := p.step(addr)
-		if move == nil {
+		if move == nil && len(seen) > 0 {
+			return addr, true
+		} else if move == nil {
 			break
 		}
 		if seen[addr.String()] || len(seen) > 1000 {

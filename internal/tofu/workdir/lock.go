@@ -62,7 +62,7 @@ func ReadLocks() (Locks, hcl.Diagnostics) {
 
 // Write replaces the lock file, and marks its providers as installed.
 func (locks Locks) Write(command string) error {
-	text := fmt.Sprintf("# Written by \"%s init\". Keep it in version control; the next init may undo edits.\n", command)
+	text := fmt.Sprintf("# Written by \"%s init\". Commit it; the next init may undo edits.\n", command)
 	for _, address := range config.Names(locks) {
 		lock := locks[address]
 		text += fmt.Sprintf("\nprovider %q {\nversion = %q\n", address, lock.Version)
