@@ -130,8 +130,8 @@ type Use struct {
 	Kind PluginKind
 	Name string
 	Line int
-	// deferred is set where an unknown name is an error only if evaluation reaches it.
-	deferred bool
+	// Deferred is set where an unknown name is an error only if evaluation reaches it.
+	Deferred bool
 }
 
 // Template is a parsed template. It never changes, so goroutines may share it.

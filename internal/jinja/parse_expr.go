@@ -27,7 +27,7 @@ func (p *parser) separated(end string, item func()) {
 
 func (p *parser) deferUses(from int) {
 	for i := from; i < len(p.template.Uses); i++ {
-		p.template.Uses[i].deferred = true
+		p.template.Uses[i].Deferred = true
 	}
 }
 

@@ -44,7 +44,7 @@ func (u *unit) at(line int) Pos {
 
 func (u *unit) checkUses(t *Template) error {
 	for _, use := range t.Uses {
-		if !use.deferred {
+		if !use.Deferred {
 			if _, err := u.library.Plugin(use.Kind, use.Name); err != nil {
 				return At(u.at(use.Line), err)
 			}

@@ -3,6 +3,7 @@ package executor
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
@@ -22,7 +23,7 @@ func (r *Runner) Preflight(book *playbook.Playbook) (err error) {
 				return
 			}
 			if selected, _ := p.Selected(task); selected {
-				err = lacking(task)
+				err = cmp.Or(lacking(task), lackingInTemplate(play, task))
 			}
 		})
 	}
@@ -40,4 +41,15 @@ func lacking(task *playbook.Task) error {
 		err = cmp.Or(err, templar.CheckLookup(task.LoopWith, jinja.Pos(task.At)))
 	}
 	return diag.At(task.At, cmp.Or(err, templar.Scan(task.Args), templar.Scan(task.Loop)))
+}
+
+// lackingInTemplate looks into the file of a template task, if it is certain which that is and how it is read.
+func lackingInTemplate(play *playbook.Play, task *playbook.Task) error {
+	src, literal := task.Args.Value("src").(string)
+	if task.Module != "template" || !literal || task.Loop != nil || task.MoreArgs != nil || len(task.Setters("module_defaults")) > 0 ||
+		slices.ContainsFunc(task.Args.Names(), func(option string) bool { return strings.HasSuffix(option, "_string") }) {
+		return nil
+	}
+	path, _ := playbook.Find(play.SearchPath(task.Frame), "templates", src)
+	return templar.ScanFile(path)
 }

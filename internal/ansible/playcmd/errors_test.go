@@ -72,9 +72,26 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestWhatNeverRunsIsNotRefused(t *testing.T) {
-	workIn(t, onePlay+"    - {iptables: {}, when: false}\n    - {iptables: {}, tags: never}\n")
+	workIn(t, onePlay+`    - {iptables: {}, when: false}
+    - {iptables: {}, tags: never}
+    - {template: src=branch.j2 dest=out, check_mode: true}
+    - {template: src=t.j2 dest=out, loop: []}
+    - {template: "src=t.j2 dest=out variable_start_string=<<", check_mode: true}
+-- branch.j2 --
+{% if false %}{{ 1 | ipaddr }}{% endif %}
+-- t.j2 --
+{{ 1 | ipaddr }}
+`)
 	if o := play(t, &fakeLab{}); o.status != 0 || len(o.refusals()) > 0 {
 		t.Errorf("%+v", o)
+	}
+}
+
+func TestATemplateFileIsRefusedBeforeTheRun(t *testing.T) {
+	workIn(t, onePlay+"    - ping:\n    - template: src=t.j2 dest=out\n-- templates/t.j2 --\none\n{{ 1 | ipaddr }}\n")
+	o := play(t, &fakeLab{})
+	if found := o.refusals(); len(found) != 1 || !strings.HasSuffix(found[0].At.String(), "t.j2:2") || len(o.tasks()) > 0 {
+		t.Errorf("%+v\n%+v", found, o)
 	}
 }
 

@@ -122,8 +122,11 @@ func CheckLookup(name string, at jinja.Pos) error {
 func Scan(v jinja.Value) (err error) {
 	switch v := v.(type) {
 	case jinja.Trusted:
-		t, _ := jinja.ParseInline(v)
-		return refusal(t, v.Pos)
+		if t, _ := jinja.ParseInline(v); t != nil {
+			for _, use := range t.Uses {
+				err = cmp.Or(err, refusal(use, v.Pos))
+			}
+		}
 	case *jinja.Dict:
 		for _, value := range v.All() {
 			err = cmp.Or(err, Scan(value))
@@ -136,30 +139,33 @@ func Scan(v jinja.Value) (err error) {
 	return err
 }
 
-// ScanExpression is Scan for a conditional.
-func ScanExpression(text string, at jinja.Pos) error {
-	if isAllTemplate(strings.TrimSpace(text)) {
-		return Scan(jinja.Trust(text, at))
+// ScanFile is Scan for a template file. It passes over what only one branch of the template uses.
+func ScanFile(path string) error {
+	source, err := Templar{}.readTemplate(path)
+	if err != nil {
+		return nil
 	}
-	t, _ := jinja.ParseExpression(text)
-	return refusal(t, at)
-}
-
-// refusal takes a nil template, one that did not parse, to have nothing to refuse.
-func refusal(t *jinja.Template, at jinja.Pos) error {
-	if t == nil {
+	t, err := jinja.Parse(source.Text, jinja.Syntax{})
+	if err != nil {
 		return nil
 	}
 	for _, use := range t.Uses {
-		var err error
-		if use.Kind == jinja.Lookup {
-			err = CheckLookup(use.Name, at)
-		} else {
-			_, err = library{}.Plugin(use.Kind, use.Name)
-		}
-		if jinja.IsKind(err, jinja.Unsupported) {
-			return jinja.At(at, err)
+		if err := refusal(use, jinja.Pos{File: path, Line: use.Line}); err != nil && !use.Deferred {
+			return err
 		}
 	}
 	return nil
+}
+
+func refusal(use jinja.Use, at jinja.Pos) error {
+	var err error
+	if use.Kind == jinja.Lookup {
+		err = CheckLookup(use.Name, at)
+	} else {
+		_, err = library{}.Plugin(use.Kind, use.Name)
+	}
+	if !jinja.IsKind(err, jinja.Unsupported) {
+		return nil
+	}
+	return jinja.At(at, err)
 }

@@ -37,9 +37,6 @@ type Templar struct {
 // IsUndefined reports whether err comes from a variable, key or attribute that is not there.
 func IsUndefined(err error) bool { return jinja.IsKind(err, jinja.UndefinedUse) }
 
-// IsSyntax reports whether err comes from a template that does not parse.
-func IsSyntax(err error) bool { return jinja.IsKind(err, jinja.BadSyntax) }
-
 func (t Templar) evaluator() *jinja.Evaluator {
 	return jinja.NewEvaluator(library{t}, t.Vars, t.loader(""))
 }

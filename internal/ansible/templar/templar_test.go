@@ -59,7 +59,7 @@ func TestAnErrorInAFileNamesItsLine(t *testing.T) {
 	dir := writeFiles(t, "a.j2", "one\n{% include 'b.j2' %}\n", "b.j2", "#jinja2: trim_blocks: False\r\n{# x\r\n#}\r\n{{ nope }}", "open.j2", "a\n{% if x %}\nb\n")
 	for file, want := range map[string]string{"a.j2": "b.j2:4", "open.j2": "open.j2:2"} {
 		_, err := Templar{}.RenderFile(filepath.Join(dir, file), FileOptions{})
-		if err == nil || diag.From(err).Pos.String() != filepath.Join(dir, want) || IsSyntax(err) != (file == "open.j2") {
+		if err == nil || diag.From(err).Pos.String() != filepath.Join(dir, want) || jinja.IsKind(err, jinja.BadSyntax) != (file == "open.j2") {
 			t.Errorf("%s: got %v, want it at %s", file, err, want)
 		}
 	}
@@ -78,11 +78,11 @@ func TestWhatWeLackIsRefusedBeforeAndDuringTheRun(t *testing.T) {
 			t.Errorf("%s: the run gave %v, the scan %v", template, err, scanned)
 		}
 	}
-	if err := errors.Join(Scan(trusted("{{ 1 | uper }}")), Scan(trusted("{{ 1 ")), ScanExpression("a | ansible.builtin.bool", here)); err != nil {
+	if err := errors.Join(Scan(trusted("{{ 1 | uper }}")), Scan(trusted("{{ 1 ")), Scan(trusted("{{ a | ansible.builtin.bool }}"))); err != nil {
 		t.Errorf("the scan refused a learner's mistake or a sound template: %v", err)
 	}
-	if !diag.IsUnsupported(ScanExpression("a | ipaddr", here)) || !diag.IsUnsupported(CheckLookup("filetree", here)) {
-		t.Error("a conditional or a with_ loop was not refused")
+	if !diag.IsUnsupported(CheckLookup("filetree", here)) {
+		t.Error("a with_ loop was not refused")
 	}
 }
 
