@@ -32,7 +32,7 @@ func isRefused(option kit.Option, value jinja.Value) bool {
 func checkArguments(m *Module, given *jinja.Dict) (kit.Args, error) {
 	options, args := m.AllOptions(), kit.Args{}
 	if m.FreeForm {
-		options = append(slices.Clip(options), kit.Option{Name: RawParams})
+		options = append(options, kit.Option{Name: RawParams})
 	}
 	var unknown []string
 	for key, value := range given.All() {

@@ -79,8 +79,8 @@ func runJob(file string) int {
 	if _, err := decode(Work(context.Background(), message), &answer); err != nil {
 		return 1
 	}
-	if answer.Unsupported != "" {
-		answer.Result = kit.AsResult(&kit.Unsupported{What: answer.Unsupported})
+	if answer.Unsupported != nil {
+		answer.Result = kit.AsResult(answer.Unsupported)
 	}
 	if new(kit.Task).Replace(file, encode(answer.Result, nil)) != nil {
 		return 1

@@ -79,7 +79,7 @@ func Refuse(at diag.Pos, m *Module, args *jinja.Dict) error {
 		if _, template := value.(jinja.Trusted); template {
 			continue
 		}
-		if option, ok := optionNamed(m.Options, jinja.Str(key)); ok && isRefused(option, value) {
+		if option, ok := optionNamed(m.OwnOptions(), jinja.Str(key)); ok && isRefused(option, value) {
 			return diag.Unsupportedf(at, "The option %q of the module %q", option.Name, m.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 package modules
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -44,7 +45,9 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 	if cause, ok := errors.AsType[kit.HostError](err); ok {
 		return Outcome{}, cause.Err
 	} else if unsupported, ok := errors.AsType[*kit.Unsupported](err); ok {
-		return Outcome{}, diag.Unsupportedf(diag.Pos{}, "%s", unsupported.What)
+		refusal := diag.Unsupportedf(diag.Pos{}, "%s", unsupported.What)
+		refusal.Cure = cmp.Or(unsupported.Cure, refusal.Cure)
+		return Outcome{}, refusal
 	} else if err != nil {
 		result = kit.AsResult(err)
 	}
@@ -121,8 +124,8 @@ func (r *run) remote(m *Module, args kit.Args, data []byte) (kit.Result, []byte,
 	if data, err = decode(message, &answer); err != nil {
 		return nil, nil, err
 	}
-	if answer.Unsupported != "" {
-		return nil, nil, &kit.Unsupported{What: answer.Unsupported}
+	if answer.Unsupported != nil {
+		return nil, nil, answer.Unsupported
 	}
 	r.report.Paths = append(r.report.Paths, answer.Paths...)
 	r.report.Warnings = append(r.report.Warnings, answer.Warnings...)

@@ -24,8 +24,8 @@ type request struct {
 }
 
 type reply struct {
-	Result      kit.Result `json:"result"`
-	Unsupported string     `json:"unsupported,omitempty"`
+	Result      kit.Result       `json:"result"`
+	Unsupported *kit.Unsupported `json:"unsupported,omitempty"`
 	kit.Report
 }
 

@@ -27,7 +27,7 @@ func Work(ctx context.Context, message []byte) []byte {
 	}
 	answer := reply{Result: result, Report: task.Report}
 	if unsupported, ok := errors.AsType[*kit.Unsupported](err); ok {
-		answer.Unsupported = unsupported.What
+		answer.Unsupported = unsupported
 	} else if err != nil {
 		answer.Result = kit.AsResult(err)
 	}
@@ -42,10 +42,15 @@ func perform(task *kit.Task, name string) (kit.Result, error) {
 		return nil, kit.Lack("The module %q on a node with another build of labctl", name)
 	case !kit.CanManage:
 		return nil, kit.Lack("Running the module %q on %s", name, runtime.GOOS)
+	case m.Packages && kit.IsReadOnly("/usr"):
+		return nil, &kit.Unsupported{
+			What: "Managing packages on a node whose /usr is read-only, as in the sandbox,",
+			Cure: `A lab that manages packages needs runtime = "docker" in its lab.toml.`,
+		}
 	case task.Check && m.Check == kit.CheckNone:
 		return kit.Result{"skipped": true, "msg": "remote module (" + m.Name + ") does not support check mode"}, nil
 	}
-	for _, option := range m.Options {
+	for _, option := range m.OwnOptions() {
 		switch arg, given := task.Args[option.Name]; {
 		case given && option.Type == kit.Path:
 			task.Args[option.Name] = kit.Arg{Text: task.Locate(task.Expand(arg.Text))}

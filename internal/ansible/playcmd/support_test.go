@@ -1,35 +1,21 @@
 package playcmd
 
 import (
-	"flag"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"labctl/internal/ansible/executor"
+	"labctl/internal/ansible/manualtest"
 	"labctl/internal/ansible/modules"
 	"labctl/internal/ansible/modules/kit"
 	"labctl/internal/ansible/playbook"
 	"labctl/internal/ansible/templar"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/ansible-support.md")
-
 func TestSupportPageIsCurrent(t *testing.T) {
-	const path = "../../../docs/ansible-support.md"
-	want := supportPage()
-	if *update {
-		if err := os.WriteFile(path, []byte(want), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	if got, err := os.ReadFile(path); err != nil || string(got) != want {
-		t.Fatalf("run: go test ./internal/ansible/playcmd -run SupportPage -update\n%v\n%s", err, udiff.Unified("page", "tables", string(got), want))
-	}
+	manualtest.Hold(t, "../../../docs/ansible-support.md", "", supportPage())
 }
 
 func quoted(names []string) string {
@@ -56,12 +42,12 @@ Each answers to its short name and to its full one. "File options" are ` + quote
 `)
 	for _, m := range modules.Table {
 		name := quoted(append([]string{strings.TrimPrefix(m.FullName(), "ansible.builtin.")}, m.Aliases...))
-		options := quoted(optionNames(m.Options, false))
+		options := quoted(optionNames(m.OwnOptions(), false))
 		if m.Attributes {
 			options += ", file options"
 		}
 		check := map[kit.CheckSupport]string{kit.CheckFull: "yes", kit.CheckPartial: "partly", kit.CheckNone: "skipped"}[m.Check]
-		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", name, check, options, quoted(optionNames(m.Options, true)))
+		fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", name, check, options, quoted(optionNames(m.OwnOptions(), true)))
 	}
 
 	page.WriteString("\n## Actions on the run itself\n\n| Action | Options |\n|---|---|\n")

@@ -15,28 +15,14 @@ import (
 // GetURL downloads a file to the node.
 var GetURL = kit.Module{
 	Name: "get_url", Attributes: true, Check: kit.CheckPartial, Run: runGetURL,
+	Shared: requestOptions,
 	Options: []kit.Option{
-		{Name: "url", Required: true},
 		{Name: "dest", Type: kit.Path, Required: true},
 		{Name: "checksum"},
-		{Name: "force", Type: kit.Bool},
 		{Name: "backup", Type: kit.Bool},
-		{Name: "headers", Type: kit.Dict},
 		{Name: "timeout", Type: kit.Int, Default: "10"},
 		{Name: "url_username", Aliases: []string{"username"}},
-		{Name: "url_password", Aliases: []string{"password"}},
-		{Name: "force_basic_auth", Type: kit.Bool},
-		{Name: "http_agent"},
-		{Name: "decompress", Type: kit.Bool, Default: "true"},
-		{Name: "use_proxy", Type: kit.Bool, Default: "true"},
-		{Name: "validate_certs", Type: kit.Bool, Default: "true"},
-		{Name: "client_cert", Type: kit.Path},
-		{Name: "client_key", Type: kit.Path},
-		{Name: "unredirected_headers", Type: kit.List},
 		{Name: "tmp_dest", Type: kit.Path}, // the download is held in memory
-		{Name: "use_netrc", Type: kit.Bool, Default: "false", Lacking: true},
-		{Name: "use_gssapi", Type: kit.Bool, Default: "false", Lacking: true},
-		{Name: "ciphers", Type: kit.List, Lacking: true},
 	},
 }
 

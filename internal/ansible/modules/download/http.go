@@ -23,6 +23,25 @@ import (
 	"labctl/internal/ansible/modules/kit"
 )
 
+// requestOptions are those that get_url and uri read alike.
+var requestOptions = []kit.Option{
+	{Name: "url", Required: true},
+	{Name: "force", Type: kit.Bool},
+	{Name: "headers", Type: kit.Dict},
+	{Name: "url_password", Aliases: []string{"password"}},
+	{Name: "force_basic_auth", Type: kit.Bool},
+	{Name: "http_agent"},
+	{Name: "decompress", Type: kit.Bool, Default: "true"},
+	{Name: "use_proxy", Type: kit.Bool, Default: "true"},
+	{Name: "validate_certs", Type: kit.Bool, Default: "true"},
+	{Name: "client_cert", Type: kit.Path},
+	{Name: "client_key", Type: kit.Path},
+	{Name: "unredirected_headers", Type: kit.List},
+	{Name: "use_netrc", Type: kit.Bool, Default: "false", Lacking: true},
+	{Name: "use_gssapi", Type: kit.Bool, Default: "false", Lacking: true},
+	{Name: "ciphers", Type: kit.List, Lacking: true},
+}
+
 // A response is what came of a request. Status is -1 if no server answered.
 type response struct {
 	status  int

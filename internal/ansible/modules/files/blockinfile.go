@@ -12,21 +12,14 @@ import (
 var BlockInFile = kit.Module{
 	Name: "blockinfile", Attributes: true, Run: runBlockInFile,
 	Exclusive: [][]string{{"insertbefore", "insertafter"}},
+	Shared:    insertOptions,
 	Options: []kit.Option{
-		{Name: "path", Type: kit.Path, Aliases: []string{"dest", "destfile", "name"}, Required: true},
-		{Name: "state", Default: "present", Choices: []string{"absent", "present"}},
 		{Name: "block", Aliases: []string{"content"}},
 		{Name: "marker", Default: "# {mark} ANSIBLE MANAGED BLOCK"},
 		{Name: "marker_begin", Default: "BEGIN"},
 		{Name: "marker_end", Default: "END"},
-		{Name: "insertafter"},
-		{Name: "insertbefore"},
 		{Name: "append_newline", Type: kit.Bool},
 		{Name: "prepend_newline", Type: kit.Bool},
-		{Name: "create", Type: kit.Bool},
-		{Name: "backup", Type: kit.Bool},
-		{Name: "validate"},
-		{Name: "encoding", Default: "utf-8"},
 	},
 }
 

@@ -9,6 +9,18 @@ import (
 	"labctl/internal/ansible/modules/kit"
 )
 
+// insertOptions are those that lineinfile and blockinfile read alike.
+var insertOptions = []kit.Option{
+	{Name: "path", Type: kit.Path, Aliases: []string{"dest", "destfile", "name"}, Required: true},
+	{Name: "state", Default: "present", Choices: []string{"absent", "present"}},
+	{Name: "insertafter"},
+	{Name: "insertbefore"},
+	{Name: "create", Type: kit.Bool},
+	{Name: "backup", Type: kit.Bool},
+	{Name: "validate"},
+	{Name: "encoding", Default: "utf-8"},
+}
+
 // edit is a text file that lineinfile, blockinfile, replace or ini_file is changing.
 type edit struct {
 	*kit.Task

@@ -13,20 +13,13 @@ import (
 var LineInFile = kit.Module{
 	Name: "lineinfile", Attributes: true, Run: runLineInFile,
 	Exclusive: [][]string{{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"}},
+	Shared:    insertOptions,
 	Options: []kit.Option{
-		{Name: "path", Type: kit.Path, Aliases: []string{"dest", "destfile", "name"}, Required: true},
-		{Name: "state", Default: "present", Choices: []string{"absent", "present"}},
 		{Name: "line", Aliases: []string{"value"}},
 		{Name: "regexp", Aliases: []string{"regex"}},
 		{Name: "search_string"},
-		{Name: "insertafter"},
-		{Name: "insertbefore"},
 		{Name: "backrefs", Type: kit.Bool},
 		{Name: "firstmatch", Type: kit.Bool},
-		{Name: "create", Type: kit.Bool},
-		{Name: "backup", Type: kit.Bool},
-		{Name: "validate"},
-		{Name: "encoding", Default: "utf-8"},
 	},
 }
 

@@ -2,12 +2,16 @@
 // the means to act on a node without touching the state of the process that hosts them.
 package kit
 
+import "slices"
+
 // Module describes one Ansible module and holds its code.
 type Module struct {
 	Name       string
 	Collection string   // empty for ansible.builtin
 	Aliases    []string // other short names
 	Options    []Option
+	// Shared are further options, which it has in common with its kin.
+	Shared []Option
 	// Attributes adds the options that all modules which write a file share: mode, owner, group and so on.
 	Attributes bool
 	// Exclusive lists the sets of options of which at most one may be given.
@@ -19,6 +23,8 @@ type Module struct {
 	Check CheckSupport
 	// NoAsync is set for the modules that Ansible refuses to run in the background.
 	NoAsync bool
+	// Packages is set for the modules that need a node with programs of its own, which the sandbox only borrows.
+	Packages bool
 
 	// Control runs on the control node. When it is nil, the arguments go straight to Run.
 	Control func(*Control) (Result, error)
@@ -80,12 +86,15 @@ var attributeOptions = []Option{
 	{Name: "selevel"},
 }
 
-// AllOptions returns the module's own options and the shared ones.
+// OwnOptions returns the module's options, less those that Attributes adds.
+func (m *Module) OwnOptions() []Option { return slices.Concat(m.Options, m.Shared) }
+
+// AllOptions returns every option of the module.
 func (m *Module) AllOptions() []Option {
 	if !m.Attributes {
-		return m.Options
+		return m.OwnOptions()
 	}
-	return append(m.Options[:len(m.Options):len(m.Options)], attributeOptions...)
+	return slices.Concat(m.Options, m.Shared, attributeOptions)
 }
 
 // FullName returns the name with its collection, such as "ansible.builtin.copy".

@@ -57,6 +57,7 @@ func Fail(format string, args ...any) error { return Result{}.Fail(format, args.
 // Unsupported is the error for what Ansible can do and we cannot. It is never the learner's fault.
 type Unsupported struct {
 	What string // the subject of a sentence, such as `The option "x" of copy`
+	Cure string // empty for the usual one
 }
 
 func (u *Unsupported) Error() string { return u.What + " is not supported by labctl." }

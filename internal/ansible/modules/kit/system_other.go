@@ -23,5 +23,8 @@ func inspect(string, bool) (Info, error) { return Info{}, errors.ErrUnsupported 
 // Permits permits nothing here.
 func Permits(string, uint32) bool { return false }
 
+// IsReadOnly knows of no mounts here.
+func IsReadOnly(string) bool { return false }
+
 // TouchNow is not available here.
 func TouchNow(string) error { return errors.ErrUnsupported }

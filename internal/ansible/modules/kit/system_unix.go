@@ -51,6 +51,13 @@ func inspect(path string, follow bool) (Info, error) {
 // Permits reports whether the account may read (4), write (2) or execute (1) a path.
 func Permits(path string, access uint32) bool { return unix.Access(path, access) == nil }
 
+// IsReadOnly reports whether a path is on a file system that is mounted read-only.
+func IsReadOnly(path string) bool {
+	const readOnly = 1 // ST_RDONLY on Linux, MNT_RDONLY on macOS
+	var info unix.Statfs_t
+	return unix.Statfs(path, &info) == nil && info.Flags&readOnly != 0
+}
+
 // TouchNow sets both times of a file to the present, which needs only the right to write it.
 func TouchNow(path string) error {
 	if err := unix.Utimes(path, nil); err != nil {

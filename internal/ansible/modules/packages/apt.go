@@ -12,7 +12,7 @@ import (
 
 // Apt manages Debian packages with apt-get.
 var Apt = kit.Module{
-	Name: "apt", Run: runApt, Exclusive: [][]string{{"deb", "name"}},
+	Name: "apt", Packages: true, Run: runApt, Exclusive: [][]string{{"deb", "name"}},
 	Options: []kit.Option{
 		{Name: "name", Type: kit.List, Aliases: []string{"package", "pkg"}},
 		{Name: "state", Default: "present", Choices: []string{"absent", "build-dep", "fixed", "latest", "present"}},

@@ -11,7 +11,7 @@ import (
 
 // Dnf manages RPM packages with dnf or yum.
 var Dnf = kit.Module{
-	Name: "dnf", Aliases: []string{"yum", "dnf5"}, Run: runDnf,
+	Name: "dnf", Aliases: []string{"yum", "dnf5"}, Packages: true, Run: runDnf,
 	Options: []kit.Option{
 		{Name: "name", Type: kit.List, Aliases: []string{"pkg"}},
 		{Name: "state", Choices: []string{"absent", "installed", "latest", "present", "removed"}},

@@ -8,7 +8,7 @@ import (
 
 // DpkgSelections puts a Debian package on hold, or marks it otherwise for dpkg.
 var DpkgSelections = kit.Module{
-	Name: "dpkg_selections", Run: runDpkgSelections,
+	Name: "dpkg_selections", Packages: true, Run: runDpkgSelections,
 	Options: []kit.Option{
 		{Name: "name", Required: true},
 		{Name: "selection", Required: true, Choices: []string{"install", "hold", "deinstall", "purge"}},

@@ -11,7 +11,7 @@ import (
 
 // Package hands its task to the module of the node's package manager.
 var Package = kit.Module{
-	Name: "package", Open: true, Control: choosePackageManager,
+	Name: "package", Open: true, Packages: true, Control: choosePackageManager,
 	Options: []kit.Option{{Name: "use", Default: "auto"}},
 	Run:     func(*kit.Task) (kit.Result, error) { return kit.Result{"manager": facts.PackageManager()}, nil },
 }
@@ -37,7 +37,7 @@ func choosePackageManager(c *kit.Control) (kit.Result, error) {
 
 // Facts lists the installed packages.
 var Facts = kit.Module{
-	Name: "package_facts", Run: runFacts,
+	Name: "package_facts", Packages: true, Run: runFacts,
 	Options: []kit.Option{
 		{Name: "manager", Type: kit.List, Default: "auto"},
 		{Name: "strategy", Default: "first", Choices: []string{"first", "all"}},

@@ -11,16 +11,21 @@ import (
 
 var serviceStates = []string{"reloaded", "restarted", "started", "stopped"}
 
+// serviceOptions are those that service and sysvinit read alike.
+var serviceOptions = []kit.Option{
+	{Name: "name", Aliases: []string{"service"}, Required: true},
+	{Name: "state", Choices: serviceStates},
+	{Name: "enabled", Type: kit.Bool},
+	{Name: "sleep", Type: kit.Int},
+	{Name: "pattern"},
+	{Name: "arguments", Aliases: []string{"args"}},
+}
+
 // Service manages a service with whichever manager the node has.
 var Service = kit.Module{
 	Name: "service", Run: runService,
+	Shared: serviceOptions,
 	Options: []kit.Option{
-		{Name: "name", Aliases: []string{"service"}, Required: true},
-		{Name: "state", Choices: serviceStates},
-		{Name: "enabled", Type: kit.Bool},
-		{Name: "sleep", Type: kit.Int},
-		{Name: "pattern"},
-		{Name: "arguments", Aliases: []string{"args"}},
 		{Name: "runlevel"},
 		{Name: "use", Default: "auto"},
 		// On a node with systemd, Ansible hands these on.
@@ -32,13 +37,8 @@ var Service = kit.Module{
 // SysVInit manages a service by its script in /etc/init.d.
 var SysVInit = kit.Module{
 	Name: "sysvinit", Run: runInitScript,
+	Shared: serviceOptions,
 	Options: []kit.Option{
-		{Name: "name", Aliases: []string{"service"}, Required: true},
-		{Name: "state", Choices: serviceStates},
-		{Name: "enabled", Type: kit.Bool},
-		{Name: "sleep", Type: kit.Int},
-		{Name: "pattern"},
-		{Name: "arguments", Aliases: []string{"args"}},
 		{Name: "runlevels", Type: kit.List},
 		{Name: "daemonize", Type: kit.Bool}, // every script gets a session of its own
 	},
