@@ -65,7 +65,7 @@ func (e *Evaluator) Apply(kind PluginKind, name string, subject Value, args []Va
 	}
 	v, err := e.Call(f, subject, args, named)
 	if _, explained := err.(*Error); err != nil && !explained { //nolint:errorlint // only an Error itself has been worded in full
-		err = fmt.Errorf("The %s plugin '%s' failed: %w", kind, name, err)
+		err = PluginError{kind, name, err}
 	}
 	return v, err
 }

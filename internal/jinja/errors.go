@@ -60,6 +60,19 @@ func IsKind(err error, kind ErrorKind) bool {
 	return ok && e.Kind == kind
 }
 
+// PluginError is the failure of a filter, test or lookup.
+type PluginError struct {
+	Kind PluginKind
+	Name string
+	Err  error
+}
+
+func (e PluginError) Error() string {
+	return fmt.Sprintf("The %s plugin '%s' failed: %v", e.Kind, e.Name, e.Err)
+}
+
+func (e PluginError) Unwrap() error { return e.Err }
+
 // Refuse returns the error for something that Ansible has and this engine lacks.
 func Refuse(format string, args ...any) *Error {
 	return NewError(Unsupported, fmt.Sprintf(format, args...)+" works in Ansible, but labctl's built-in engine does not support it.",

@@ -77,7 +77,12 @@ func (e *Evaluator) Tolerated() []error { return e.tolerated }
 
 func (j *job) tolerate(err error) string {
 	j.tolerated = append(j.tolerated, err)
-	return fmt.Sprintf("<< error %d - %v >>", len(j.tolerated), err)
+	return marker(len(j.tolerated), err.Error())
+}
+
+func marker(n int, message string) string {
+	line, _, _ := strings.Cut(message, "\n")
+	return fmt.Sprintf("<< error %d - %s >>", n, line)
 }
 
 // Spend takes steps from the budget. Call it before making anything whose size the template chooses.
@@ -176,7 +181,11 @@ func (e *Evaluator) inline(text Trusted) (Value, error) {
 // run renders a whole template, and gives text the final newlines that its source has.
 func (u *unit) run(t *Template) (Value, error) {
 	var out output
-	if err := u.render(t, &out); err != nil {
+	err := u.render(t, &out)
+	if err != nil && u.lenient && u.exhausted == nil && !IsKind(err, BadSyntax) {
+		err = u.truncate(&out, err)
+	}
+	if err != nil {
 		return nil, err
 	}
 	v := out.value()
@@ -184,4 +193,13 @@ func (u *unit) run(t *Template) (Value, error) {
 		return text + strings.Repeat(t.syntax.Newline, max(t.newlines-trailing(text, t.syntax.Newline), 0)), nil
 	}
 	return v, nil
+}
+
+// truncate ends lenient output at an error that rendering cannot get past.
+func (u *unit) truncate(out *output, err error) error {
+	if !IsKind(err, UndefinedUse) {
+		err = fmt.Errorf("Error rendering template: %w", err)
+	}
+	mark := u.tolerate(err)
+	return u.root.print(out, mark+marker(len(u.tolerated)+1, "template potentially truncated"))
 }

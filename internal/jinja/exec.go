@@ -77,7 +77,9 @@ func (s textStatement) exec(f *frame, out *output) error { return f.print(out, s
 
 func (s printStatement) exec(f *frame, out *output) error {
 	v, err := f.eval(s.value)
-	if err != nil {
+	if err != nil && f.lenient && errors.As(err, &PluginError{}) {
+		v = &Undefined{Err: err}
+	} else if err != nil {
 		return err
 	}
 	return f.print(out, v)

@@ -8,6 +8,7 @@ import (
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
+	"labctl/internal/ansible/version"
 	"labctl/internal/ansible/yaml"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
@@ -134,8 +135,8 @@ func (r *Result) shown() *jinja.Dict {
 	return d
 }
 
-// Brief is the printed part of a result, less what debug leaves out.
-func (r *Result) Brief() *jinja.Dict {
+// brief is the printed part of a result, less what debug leaves out.
+func (s *screen) brief(r *Result) *jinja.Dict {
 	d := r.shown()
 	if r.Module != "debug" {
 		return d
@@ -143,7 +144,11 @@ func (r *Result) Brief() *jinja.Dict {
 	if message, ok := d.Get("msg"); ok {
 		return jinja.DictOf("msg", message)
 	}
-	for _, key := range []string{"changed", "skip_reason", "ansible_loop_var", "ansible_index_var", "ansible_loop", "results"} {
+	hidden := []string{"changed", "skip_reason", "results"}
+	if !s.config.Version.Has(version.ShowsLoopVariables) {
+		hidden = append(hidden, "ansible_loop_var", "ansible_index_var", "ansible_loop")
+	}
+	for _, key := range hidden {
 		d.Delete(key)
 	}
 	return d

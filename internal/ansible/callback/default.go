@@ -7,6 +7,7 @@ import (
 
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/version"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
 	"labctl/internal/term"
@@ -67,7 +68,7 @@ func (d *Default) Result(r *Result) {
 			d.announce()
 			line := "skipping: [" + r.Host + "]"
 			if r.IsItem {
-				line += " => (item=" + r.label() + ") "
+				line += " => (item=" + d.label(r) + ") "
 			}
 			d.Print(Cyan, line+d.details(r))
 		}
@@ -82,13 +83,13 @@ func (d *Default) success(r *Result) {
 		return
 	}
 	d.announce()
-	if r.Looped || includes {
+	if r.Looped && !d.hidesAsNone(r) || includes {
 		return
 	}
 	d.diffs(r)
 	line := string(r.Outcome) + ": [" + r.HostLabel() + "]"
 	if r.IsItem {
-		line += " => (item=" + r.label() + ")"
+		line += " => (item=" + d.label(r) + ")"
 	}
 	d.Print(r.colour(), line+d.details(r))
 }
@@ -96,10 +97,10 @@ func (d *Default) success(r *Result) {
 func (d *Default) failure(r *Result) {
 	d.announce()
 	d.explain(r)
-	data := d.dump(r.Brief(), r.Loud && !r.NoLog)
+	data := d.dump(d.brief(r), r.Loud && !r.NoLog)
 	switch {
 	case r.IsItem:
-		d.Print(Red, "failed: ["+r.HostLabel()+"] (item="+r.label()+") => "+data)
+		d.Print(Red, "failed: ["+r.HostLabel()+"] (item="+d.label(r)+") => "+data)
 		return
 	case r.Outcome == event.Unreachable:
 		d.Print(BrightRed, "fatal: ["+r.HostLabel()+"]: UNREACHABLE! => "+data)
@@ -116,7 +117,7 @@ func (d *Default) details(r *Result) string {
 	if r.Quiet || !loud && d.config.Verbosity == 0 {
 		return ""
 	}
-	data := r.Brief()
+	data := d.brief(r)
 	if r.Looped {
 		data.Delete("results")
 	}
@@ -134,8 +135,14 @@ func (r *Result) HostLabel() string {
 	return r.Host + " -> " + r.Delegate
 }
 
-func (r *Result) label() string {
-	if r.NoLog {
+func (d *Default) hidesAsNone(r *Result) bool {
+	return r.NoLog && d.config.Version.Has(version.HidesItemsAsNone)
+}
+
+func (d *Default) label(r *Result) string {
+	if d.hidesAsNone(r) {
+		return "None"
+	} else if r.NoLog {
 		return Censored
 	}
 	return jinja.Str(r.Label)

@@ -90,7 +90,7 @@ func (m *Minimal) command(data *jinja.Dict) string {
 
 func (m *Minimal) data(r *Result) string {
 	if !m.oneLine {
-		return m.dump(r.Brief(), true)
+		return m.dump(m.brief(r), true)
 	}
 	lines := strings.Split(toJSON(r.shown(), true), "\n")
 	for i := range lines {

@@ -27,6 +27,7 @@ type attempt struct {
 	route   route
 	// sourceMissing is set when a module found no file on the control node. No failed_when or retry undoes that.
 	sourceMissing bool
+	argumentsErr  error           // from templating them
 	declined      bool            // the module skipped itself, before any test of its result
 	ctx           context.Context // ends at the task's timeout
 }
@@ -70,15 +71,18 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 	for _, name := range playbook.Listed(k.value("notify")) {
 		a.result.notify = append(a.result.notify, jinja.Str(name))
 	}
-	var err error
-	if a.result.args, err = a.arguments(); cmp.Or(err, k.err) != nil {
-		return nil, cmp.Or(err, k.err)
+	a.result.args, a.argumentsErr = a.arguments()
+	if err := cmp.Or(a.argumentsErr, k.err); err != nil {
+		return nil, err
 	}
 	for try := 1; ; try++ {
 		data, err := a.within(timeout)
-		if err != nil || a.task.Includes || a.declined || a.sourceMissing && data.Value("failed") == true {
+		if err != nil || a.task.Includes {
 			return data, err
+		} else if a.declined || a.sourceMissing && data.Value("failed") == true {
+			return falseUnlessSet(data, "changed"), nil
 		}
+		falseUnlessSet(data, "failed", "changed")
 		if retries > 0 {
 			data.Set("attempts", try)
 		}
@@ -220,14 +224,18 @@ func (a *attempt) moduleDefaults() (*jinja.Dict, error) {
 	return d.Clone(), nil
 }
 
-// judge completes a module's result, lets the task see it, and applies changed_when and failed_when.
-func (a *attempt) judge(data *jinja.Dict) {
-	r := a.result
-	for _, key := range []string{"failed", "changed"} {
+func falseUnlessSet(data *jinja.Dict, keys ...string) *jinja.Dict {
+	for _, key := range keys {
 		if !data.Has(key) {
 			data.Set(key, false)
 		}
 	}
+	return data
+}
+
+// judge lets the task see a module's result, and applies changed_when and failed_when.
+func (a *attempt) judge(data *jinja.Dict) {
+	r := a.result
 	r.moduleChanged = r.moduleChanged || data.Value("changed") == true
 	if facts, ok := data.Value("ansible_facts").(*jinja.Dict); ok && r.Module != "debug" {
 		r.facts = facts
@@ -285,12 +293,11 @@ func (a *attempt) finish(data *jinja.Dict, err error) *result {
 	r := a.result
 	if err != nil {
 		a.blame(err)
-		data, r.DelegateAddress = jinja.DictOf("changed", false, "msg", r.Cause.Error()), ""
+		verdict := "failed"
 		if _, ok := errors.AsType[unreachable](err); ok {
-			data.Set("unreachable", true)
-		} else {
-			data.Set("failed", true)
+			verdict = "unreachable"
 		}
+		data, r.DelegateAddress = jinja.DictOf(verdict, true, "exception", noTraceback, "msg", r.Cause.Error(), "changed", false), ""
 		if seconds, ok := errors.AsType[timedOut](err); ok {
 			data.Set("timedout", jinja.DictOf("period", int(seconds)))
 		}

@@ -10,6 +10,7 @@ import (
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/playbook"
 	"labctl/internal/ansible/templar"
+	"labctl/internal/ansible/version"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
 )
@@ -90,6 +91,9 @@ func (j *job) loop(whole *attempt, items []jinja.Value) (*result, error) {
 		}
 		a := j.attempt(scope.With(loopVars))
 		r := a.run()
+		if templar.IsUndefined(a.argumentsErr) && j.Config.Version.Has(version.EndsLoopAtBadArguments) {
+			return nil, a.argumentsErr
+		}
 		scope = a.scope // a later item sees the facts and the result of this one
 		r.IsItem, r.Label, r.loopVars = true, item, loopVars
 		r.Data.Update(loopVars)
@@ -148,18 +152,23 @@ func (a *attempt) summary(items []*result) *result {
 		allSkipped = allSkipped && item.Outcome == event.Skipped
 		r.NoLog = r.NoLog || item.NoLog
 	}
-	r.Data = jinja.DictOf("results", list, "skipped", allSkipped, "msg", "All items completed", "changed", changed)
+	r.Data = jinja.DictOf("results", list, "skipped", allSkipped)
+	if changed {
+		r.Data.Set("changed", true)
+	}
 	switch {
 	case len(items) == 0:
 		r.Data = jinja.DictOf("changed", false, "skipped", true, "skipped_reason", "No items in the list", "results", list)
 	case allSkipped:
 		r.Data.Set("msg", "All items skipped")
 	case some(event.Unreachable):
-		r.Data.Set("unreachable", true)
+		r.Data.Update(jinja.DictOf("unreachable", true, "msg", "All items completed"))
 	case some(event.Failed):
 		r.Data.Update(jinja.DictOf("failed", true, "msg", "One or more items failed"))
+	default:
+		r.Data.Set("msg", "All items completed")
 	}
-	r.Outcome = outcomeOf(r.Data)
+	r.Outcome = outcomeOf(falseUnlessSet(r.Data, "changed"))
 	r.Ignored = ignored && (r.Outcome == event.Failed || r.Outcome == event.Unreachable)
 	return r
 }

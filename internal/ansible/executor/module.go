@@ -80,6 +80,12 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	}
 	if a.task.Loop != nil { // elsewhere, Ansible drops it before it is registered
 		outcome.Result.Set("invocation", invocation(m, r.args))
+		for _, key := range []string{"stdout_lines", "stderr_lines"} { // they follow it
+			if lines, ok := outcome.Result.Get(key); ok {
+				outcome.Result.Delete(key)
+				outcome.Result.Set(key, lines)
+			}
+		}
 	}
 	a.declined = outcome.Declined
 	if outcome.Cause != "" {

@@ -55,6 +55,7 @@ type Runner struct {
 	failed, unreachable, gathered map[string]bool
 	stats                         map[string]*event.HostRecap
 	customStats                   *jinja.Dict // by host; "" is the whole run
+	lastName                      string      // in the last banner of a task
 	unmatched                     []event.Problem
 }
 

@@ -21,6 +21,8 @@ type job struct {
 	host  *host
 	scope *vars.Scope
 	name  string // as the banner shows it, less the role
+	// keepsBanner is set for a name that Ansible cannot show.
+	keepsBanner bool
 
 	result *result
 	err    error // ends the run
@@ -46,7 +48,10 @@ func (b *batch) newJob(task *playbook.Task, h *host) (*job, error) {
 // nameTask templates the task's name with this host's variables.
 func (j *job) nameTask() error {
 	label := j.task.Label()
-	if _, plain := label.(string); !plain {
+	switch label.(type) {
+	case string, int, float64, bool:
+		label = jinja.Str(label)
+	default:
 		var problems []error
 		label, problems = j.templar(j.task, j.scope).TemplateLenient(label)
 		for _, problem := range problems {
@@ -59,7 +64,15 @@ func (j *job) nameTask() error {
 			}
 		}
 	}
+	if !jinja.Truthy(label) {
+		label = j.task.DefaultName()
+	}
 	j.name = strings.TrimSpace(jinja.Str(label))
+	if _, isText := label.(string); !isText && j.Config.Version.Has(version.NeedsNamesAsText) {
+		j.keepsBanner = true
+		j.Report.Warn(diag.Errorf(j.task.PosOf("name"), "This name is a %s, not text, so the banner repeats the last task's name.", jinja.TypeName(label)).
+			WithCure("Add a word to it."))
+	}
 	return nil
 }
 
@@ -69,7 +82,13 @@ func (j *job) announce() {
 	if j.task.Handler {
 		title = "RUNNING HANDLER ["
 	}
-	title += j.task.WithRole(j.name) + "]"
+	name := j.task.WithRole(j.name)
+	if j.keepsBanner {
+		name = cmp.Or(j.lastName, name)
+	} else {
+		j.lastName = name
+	}
+	title += name + "]"
 	if key := title + j.task.At.String(); j.turns == nil || key != j.lastShown {
 		j.lastShown = key
 		j.Callback.Task(title, j.task.At)

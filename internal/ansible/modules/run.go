@@ -3,7 +3,6 @@ package modules
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 
 	"labctl/internal/ansible/diag"
@@ -25,7 +24,7 @@ type Call struct {
 
 // Outcome is what came of a Call.
 type Outcome struct {
-	// Result is what register stores. It always has "changed"; "failed" and "skipped" are there when true.
+	// Result is what register stores. "changed", "failed" and "skipped" may be left out when false.
 	// It may hold "ansible_facts", and "diff", which callbacks leave out when they print a result.
 	Result *jinja.Dict
 	// Diffs is what --diff shows if the result is changed. It is empty outside diff mode.
@@ -56,7 +55,7 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 	outcome.Declined = result[kit.DeclinedKey] == true
 	delete(result, kit.CauseKey)
 	delete(result, kit.DeclinedKey)
-	if outcome.Result, err = registered(result); err == nil && call.Diff {
+	if outcome.Result, err = registered(result, m.Order); err == nil && call.Diff {
 		outcome.Diffs = diffsOf(outcome.Result.Value("diff"))
 	}
 	return outcome, err
@@ -133,20 +132,4 @@ func (r *run) remote(m *Module, args kit.Args, data []byte) (kit.Result, []byte,
 		r.report.Command = answer.Command
 	}
 	return answer.Result, data, nil
-}
-
-// registered completes a result, and turns it into the engine's values.
-func registered(result kit.Result) (*jinja.Dict, error) {
-	result = kit.Result{"changed": false}.With(result)
-	for _, stream := range []string{"stdout", "stderr"} {
-		if text, ok := result[stream].(string); ok {
-			result[stream+"_lines"] = kit.Lines(text)
-		}
-	}
-	encoded, err := json.Marshal(result)
-	if err != nil {
-		return nil, err
-	}
-	dict := jinja.NewDict()
-	return dict, dict.UnmarshalJSON(encoded)
 }

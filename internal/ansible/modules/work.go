@@ -52,7 +52,9 @@ func perform(task *kit.Task, name string) (kit.Result, error) {
 	}
 	for _, option := range m.OwnOptions() {
 		switch arg, given := task.Args[option.Name]; {
-		case given && option.Type == kit.Path:
+		case given && option.Type == kit.HomePath && !task.Bool("remote_src"):
+			task.Args[option.Name] = kit.Arg{Text: task.Locate(task.Expand(kit.NameHome(arg.Text)))}
+		case given && (option.Type == kit.Path || option.Type == kit.HomePath):
 			task.Args[option.Name] = kit.Arg{Text: task.Locate(task.Expand(arg.Text))}
 		case given && option.Type == kit.LoosePath:
 			task.Args[option.Name] = kit.Arg{Text: task.Expand(arg.Text)}

@@ -132,9 +132,14 @@ func (f *Frame) Setters(keyword string) []*Frame {
 
 // Label gives the name keyword, or else the action.
 func (t *Task) Label() jinja.Value {
-	if name := t.Own("name"); name != nil && name != "" {
+	if name := t.Own("name"); jinja.Truthy(name) {
 		return name
 	}
+	return t.DefaultName()
+}
+
+// DefaultName is what a task with no name is called.
+func (t *Task) DefaultName() string {
 	if t.Module == "include_role" {
 		role, _ := jinja.Text(roleArgument(t.Args))
 		return t.Action + " : " + role

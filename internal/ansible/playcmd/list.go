@@ -56,8 +56,8 @@ func (c *playbookCommand) listWork(out io.Writer, plan *executor.Plan) (failure 
 		tags, _ := plan.Tags(task.Frame) // Selected has read them
 		all = append(all, tags...)
 		name := task.Action
-		if own, _ := jinja.Text(task.Own("name")); own != "" {
-			name = task.WithRole(own)
+		if own := task.Own("name"); jinja.Truthy(own) {
+			name = task.WithRole(jinja.Str(own))
 		}
 		if c.listTasks {
 			fmt.Fprintf(out, "      %s\tTAGS: [%s]\n", name, strings.Join(tags, ", "))

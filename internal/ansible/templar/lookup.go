@@ -3,7 +3,6 @@ package templar
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -77,21 +76,10 @@ func (l *lookup) run(name string) ([]jinja.Value, error) {
 		return nil, inner.Spend(len(results))
 	}}, nil, nil, nil)
 	if l.Call = outer; err != nil {
-		return nil, lookupFailure{name, err}
+		return nil, jinja.PluginError{Kind: jinja.Lookup, Name: name, Err: err}
 	}
 	return results, jinja.Require(v)
 }
-
-type lookupFailure struct {
-	name string
-	err  error
-}
-
-func (f lookupFailure) Error() string {
-	return fmt.Sprintf("The lookup plugin '%s' failed: %v", f.name, f.err)
-}
-
-func (f lookupFailure) Unwrap() error { return f.err }
 
 // lookupFunction is lookup, or with wantList query.
 func (t Templar) lookupFunction(wantList bool) jinja.Func {
@@ -100,7 +88,7 @@ func (t Templar) lookupFunction(wantList bool) jinja.Func {
 		l := &lookup{Call: c, templar: t, terms: c.Rest}
 		asList, onError := wantList || l.flag("wantlist", false), l.text("errors", "strict")
 		results, err := l.run(name)
-		if errors.As(err, &lookupFailure{}) && onError != "strict" && !jinja.IsKind(err, jinja.Unsupported) {
+		if errors.As(err, &jinja.PluginError{}) && onError != "strict" && !jinja.IsKind(err, jinja.Unsupported) {
 			if warn := t.env().Warn; warn != nil && onError == "warn" {
 				warn(err)
 			}

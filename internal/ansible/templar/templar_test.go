@@ -155,10 +155,13 @@ func TestOlderVersionsJudgeConditionsByTruth(t *testing.T) {
 	}
 }
 
-// The wanted hashes are those of `openssl passwd`.
+// The wanted hashes are those of `openssl passwd`, or of ansible-core 2.20.3 with passlib 1.7.4. The reference install has no
+// passlib and cannot hash, so there is no recorded case.
 func TestPasswordHash(t *testing.T) {
 	for expression, want := range map[string]string{
 		"'secret' | password_hash('sha512', 'mysalt', rounds=5000)":                                       "$6$mysalt$UX6P1VKOf6dr0s2pg4pLNvIUB6hLXvP6M5f/Yj9hJgMPdAJ4oArvk5YUD9/XWtk1JOpVwt/JTsczMJr8sFVML1",
+		"'secret' | password_hash('sha512', 'mysalt')":                                                    "$6$rounds=656000$mysalt$cDA0t8lm/qt.LT6DzpoHxJ.NwTpx.WTkOPwhseSva8pRixDSH2./ffedCjAMbTX1Uo1QNT7jJPJ6FIzU2i59K/",
+		"'pässword' | password_hash('sha512', 65534 | random(seed='a') | string, rounds=1000)":            "$6$rounds=1000$17827$lLJCANkUK8oTbtw4yvAXoMtatgWkjuEH118ZK5SDpQXexgVLwFbP2IefTpd2Hu7VEeSnKzwyf9jKLFzBc3ctW.",
 		"'secret' | password_hash('md5', 'mysalt')":                                                       "$1$mysalt$n/EfEiV74OYgBdqhKQzSW/",
 		"'a longer secret than sixteen bytes, and than 32' | password_hash('sha256', 65534, rounds=1000)": "$5$rounds=1000$65534$OAWO7Ha4VrUdcaYwPaAg/wPfvgW/giMT/I1Irq4WGh8",
 	} {

@@ -36,6 +36,14 @@ var (
 	KeepsBrokenNames = Behaviour{oldest, 18}
 	// SaysNotDefined: debug shows an undefined var as "VARIABLE IS NOT DEFINED!".
 	SaysNotDefined = Behaviour{oldest, 18}
+	// ShowsLoopVariables: debug with var shows ansible_loop_var and its like.
+	ShowsLoopVariables = Behaviour{oldest, 18}
+	// EndsLoopAtBadArguments: an undefined variable in one item's arguments fails the whole loop at once.
+	EndsLoopAtBadArguments = Behaviour{oldest, 18}
+	// HidesItemsAsNone: under no_log an item is labelled None, and a line for the whole loop follows.
+	HidesItemsAsNone = Behaviour{oldest, 18}
+	// NeedsNamesAsText: a task whose name is a template that gives no text is shown under the last task's name.
+	NeedsNamesAsText = Behaviour{19, newest}
 	// NamesJSONProfile: ansible-inventory --list has _meta.profile.
 	NamesJSONProfile = Behaviour{19, newest}
 )

@@ -10,6 +10,12 @@ import (
 	"labctl/internal/ansible/modules/kit"
 )
 
+var commandOrder = []string{
+	"changed stdout stderr rc cmd start end delta msg skipped",
+	"changed stdout stderr rc cmd start end delta failed msg",
+	"rc stdout stderr cmd failed msg",
+}
+
 var commandOptions = []kit.Option{
 	{Name: "cmd"},
 	{Name: "argv", Type: kit.List},
@@ -26,6 +32,7 @@ var commandOptions = []kit.Option{
 // Command runs a program without a shell.
 var Command = kit.Module{
 	Name: "command", FreeForm: true, Check: kit.CheckPartial, Options: commandOptions,
+	Order:     commandOrder,
 	Exclusive: [][]string{{kit.RawParams, "cmd", "argv"}},
 	Run: func(t *kit.Task) (kit.Result, error) {
 		if t.Str("executable") != "" {
@@ -52,6 +59,7 @@ var Command = kit.Module{
 // Shell runs a command line through a shell.
 var Shell = kit.Module{
 	Name: "shell", FreeForm: true, Check: kit.CheckPartial, Options: commandOptions,
+	Order:     commandOrder,
 	Exclusive: [][]string{{kit.RawParams, "cmd", "argv"}},
 	Run: func(t *kit.Task) (kit.Result, error) {
 		t.Command = cmp.Or(commandLine(t.Args), kit.Join(t.List("argv")...))

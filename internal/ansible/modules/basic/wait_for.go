@@ -19,6 +19,7 @@ import (
 // WaitFor waits for a file, a port or just some time.
 var WaitFor = kit.Module{
 	Name: "wait_for", Check: kit.CheckNone, Run: runWaitFor,
+	Order: []string{"state port search_regex match_groups match_groupdict path elapsed"},
 	Options: []kit.Option{
 		{Name: "host", Default: "127.0.0.1"},
 		{Name: "port", Type: kit.Int},

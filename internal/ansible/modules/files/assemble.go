@@ -12,9 +12,10 @@ import (
 // Assemble joins the files of a folder into one.
 var Assemble = kit.Module{
 	Name: "assemble", Attributes: true, NoAsync: true, Control: sendAssembled, Run: runAssemble,
+	Order: []string{"src dest checksum md5sum changed msg"},
 	Options: []kit.Option{
 		{Name: "src", Type: kit.Path, Required: true},
-		{Name: "dest", Type: kit.Path, Required: true},
+		{Name: "dest", Type: kit.HomePath, Required: true},
 		{Name: "delimiter"},
 		{Name: "regexp"},
 		{Name: "ignore_hidden", Type: kit.Bool},
@@ -42,10 +43,13 @@ func sendAssembled(c *kit.Control) (kit.Result, error) {
 }
 
 func runAssemble(t *kit.Task) (kit.Result, error) {
+	src, dest := t.Str("src"), t.Str("dest")
 	if !t.Bool("remote_src") {
+		if name, bare := bareName(t, dest); bare {
+			t.Args = t.With("dest", t.Locate("./"+name))
+		}
 		return runCopy(t)
 	}
-	src, dest := t.Str("src"), t.Str("dest")
 	t.Manage(dest)
 	content, err := assemble(t.Args, src, kit.ReadFile)
 	if err != nil {
@@ -57,6 +61,9 @@ func runAssemble(t *kit.Task) (kit.Result, error) {
 	if !write || !t.Check {
 		if result, err = install(t, dest, content, write); err != nil {
 			return nil, err
+		}
+		if name, bare := bareName(t, dest); bare && old.Kind == kit.Absent {
+			return nil, kit.Fail("Ansible writes a new dest that names no folder, and then fails. Write ./%s, or an absolute path.", name)
 		}
 	}
 	return result.With(kit.Result{"src": src, "dest": dest, "msg": "OK"}), nil

@@ -11,6 +11,7 @@ import (
 // BlockInFile keeps some lines between two markers.
 var BlockInFile = kit.Module{
 	Name: "blockinfile", Attributes: true, Run: runBlockInFile,
+	Order:     []string{"changed msg diff"},
 	Exclusive: [][]string{{"insertbefore", "insertafter"}},
 	Shared:    insertOptions,
 	Options: []kit.Option{

@@ -12,10 +12,11 @@ import (
 // Copy puts a file, a tree or some text on the node.
 var Copy = kit.Module{
 	Name: "copy", Attributes: true, NoAsync: true, Control: sendCopy, Run: runCopy,
+	Order: copyOrder,
 	Options: []kit.Option{
 		{Name: "src", Type: kit.Path},
 		{Name: "content", Type: kit.Text},
-		{Name: "dest", Type: kit.Path, Required: true},
+		{Name: "dest", Type: kit.HomePath, Required: true},
 		{Name: "backup", Type: kit.Bool},
 		{Name: "force", Type: kit.Bool, Default: "true"},
 		{Name: "validate"},
@@ -26,6 +27,11 @@ var Copy = kit.Module{
 		{Name: "checksum"},
 		{Name: "decrypt", Type: kit.Bool, Default: "true"},
 	},
+}
+
+var copyOrder = []string{
+	"diff dest src md5sum checksum changed",
+	"diff path changed uid gid owner group mode state size checksum dest",
 }
 
 // The arguments by which the control half describes what it sends.

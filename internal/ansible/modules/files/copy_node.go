@@ -105,8 +105,8 @@ func copyEntry(t *kit.Task, dest string) (kit.Result, error) {
 func install(t *kit.Task, dest string, content []byte, write bool) (kit.Result, error) {
 	checksum := kit.Sum("sha1", content)
 	result := kit.Result{"changed": write, "dest": dest, "checksum": checksum, "md5sum": kit.Sum("md5", content)}
-	if shown, _ := t.Shown(dest).(string); !strings.Contains(shown, "/") {
-		result["dest"] = t.Locate("./" + shown)
+	if name, bare := bareName(t, dest); bare {
+		result["dest"] = t.Locate("./" + name)
 	}
 	if want := t.Str("checksum"); want != "" && want != checksum {
 		return nil, kit.Result{"checksum": checksum, "expected_checksum": want}.
@@ -135,6 +135,12 @@ func install(t *kit.Task, dest string, content []byte, write bool) (kit.Result, 
 	}
 	changed, err := t.SetAttributes(dest, t.Args, kit.Change{})
 	return result.With(kit.Result{"changed": write || changed}), err
+}
+
+// bareName gives a path as the user wrote it, and reports whether it names no folder.
+func bareName(t *kit.Task, path string) (string, bool) {
+	name, _ := t.Shown(path).(string)
+	return name, !strings.Contains(name, "/")
 }
 
 func checkParent(t *kit.Task, dest string) error {

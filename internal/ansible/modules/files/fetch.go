@@ -11,8 +11,9 @@ import (
 // Fetch brings a file of the node to the control node.
 var Fetch = kit.Module{
 	Name: "fetch", NoAsync: true, Check: kit.CheckNone, Control: receiveFetch, Run: runFetch, Open: true,
+	Order: []string{"changed md5sum file dest remote_md5sum checksum remote_checksum"},
 	Options: []kit.Option{
-		{Name: "src", Type: kit.Path, Required: true},
+		{Name: "src", Type: kit.HomePath, Required: true},
 		{Name: "dest", Required: true},
 		{Name: "flat", Type: kit.Bool},
 		{Name: "fail_on_missing", Type: kit.Bool, Default: "true"},

@@ -13,6 +13,10 @@ import (
 // File manages what is at a path, and its attributes.
 var File = kit.Module{
 	Name: "file", Attributes: true, Run: runFile,
+	Order: []string{
+		"path changed diff",
+		"dest src changed diff",
+	},
 	Options: []kit.Option{
 		{Name: "path", Type: kit.Path, Aliases: []string{"dest", "name"}, Required: true},
 		{Name: "state", Choices: []string{"absent", "directory", "file", "hard", "link", "touch"}},

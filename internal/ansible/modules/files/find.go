@@ -15,6 +15,10 @@ import (
 // Find lists the files that meet some conditions.
 var Find = kit.Module{
 	Name: "find", Run: runFind,
+	Order: []string{
+		"files changed msg matched examined skipped_paths",
+		"files: " + inodeKeys + " gr_name pw_name " + permissionKeys + " checksum",
+	},
 	Options: []kit.Option{
 		{Name: "paths", Type: kit.List, Aliases: []string{"name", "path"}, Required: true},
 		{Name: "patterns", Type: kit.List, Aliases: []string{"pattern"}},

@@ -12,6 +12,7 @@ import (
 // LineInFile keeps one line in a file, or out of it.
 var LineInFile = kit.Module{
 	Name: "lineinfile", Attributes: true, Run: runLineInFile,
+	Order:     []string{"changed found msg backup diff"},
 	Exclusive: [][]string{{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"}},
 	Shared:    insertOptions,
 	Options: []kit.Option{

@@ -11,6 +11,7 @@ import (
 // Slurp returns a file of the node in base64.
 var Slurp = kit.Module{
 	Name:    "slurp",
+	Order:   []string{"content source encoding"},
 	Options: []kit.Option{{Name: "src", Type: kit.Path, Aliases: []string{"path"}, Required: true}},
 	Run: func(t *kit.Task) (kit.Result, error) {
 		src := t.Str("src")

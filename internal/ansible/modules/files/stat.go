@@ -9,9 +9,20 @@ import (
 	"labctl/internal/ansible/modules/kit"
 )
 
+// The keys that stat and find give for any file.
+const (
+	inodeKeys      = "path mode isdir ischr isblk isreg isfifo islnk issock uid gid size inode dev nlink atime mtime ctime"
+	permissionKeys = "wusr rusr xusr wgrp rgrp xgrp woth roth xoth isuid isgid"
+)
+
 // Stat describes a path.
 var Stat = kit.Module{
 	Name: "stat", Run: runStat,
+	Order: []string{
+		"changed stat",
+		"stat: exists " + inodeKeys + " " + permissionKeys +
+			" blocks block_size device_type readable writeable executable pw_name gr_name checksum mimetype charset version attributes attr_flags",
+	},
 	Options: []kit.Option{
 		{Name: "path", Type: kit.Path, Aliases: []string{"dest", "name"}, Required: true},
 		{Name: "follow", Type: kit.Bool},

@@ -10,9 +10,10 @@ import (
 // Template renders a file on the control node and copies the outcome.
 var Template = kit.Module{
 	Name: "template", Attributes: true, NoAsync: true, Control: sendTemplate, Run: runCopy,
+	Order: copyOrder,
 	Options: []kit.Option{
 		{Name: "src", Required: true},
-		{Name: "dest", Type: kit.Path, Required: true},
+		{Name: "dest", Type: kit.HomePath, Required: true},
 		{Name: "backup", Type: kit.Bool},
 		{Name: "force", Type: kit.Bool, Default: "true"},
 		{Name: "follow", Type: kit.Bool},

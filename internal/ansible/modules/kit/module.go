@@ -25,6 +25,9 @@ type Module struct {
 	NoAsync bool
 	// Packages is set for the modules that need a node with programs of its own, which the sandbox only borrows.
 	Packages bool
+	// Order gives the keys of each form that a result takes, in Ansible's order, which shows when a result is
+	// put into text. An entry that starts with "KEY:" is for the dictionaries under that key.
+	Order []string
 
 	// Control runs on the control node. When it is nil, the arguments go straight to Run.
 	Control func(*Control) (Result, error)
@@ -56,6 +59,7 @@ const (
 	Float
 	Path      // text in which the node expands ~ and $NAME, and which it locates
 	LoosePath // a Path that is not located, as it is relative to something else
+	HomePath  // a Path whose ~ is the account's home whatever $HOME is, unless the task has remote_src
 	List      // of strings; text is split at commas
 	Dict      // of strings
 	Mode      // a permission: a number becomes its octal digits

@@ -121,6 +121,15 @@ func (t *Task) ExpandHome(path string) string {
 	return "/"
 }
 
+// NameHome turns a leading ~ into ~user, for the user of the process.
+func NameHome(path string) string {
+	if path != "~" && !strings.HasPrefix(path, "~/") {
+		return path
+	}
+	user, _ := UserByID(os.Getuid())
+	return "~" + user.Name + path[1:]
+}
+
 func (t *Task) expandVariables(text string) string {
 	var out strings.Builder
 	for {
