@@ -142,9 +142,15 @@ func GetItem(v, key Value) Value {
 			return found
 		}
 	}
+	message := fmt.Sprintf("object of type '%s' has no attribute %s", TypeName(v), Repr(key))
+	if e, ok := v.(*Evaluator); ok {
+		if scope, ok := e.scope.(interface{ Missing(name string) string }); ok {
+			message = scope.Missing(Str(key))
+		}
+	}
 	return &Undefined{Name: Str(key), Err: &Error{
 		Kind:    UndefinedUse,
-		Message: fmt.Sprintf("object of type '%s' has no attribute %s", TypeName(v), Repr(key)),
+		Message: message,
 		cure:    func() string { return missingItemCure(v, key) },
 	}}
 }

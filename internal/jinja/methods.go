@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"slices"
 	"sync"
 )
@@ -20,6 +21,11 @@ func methodsOf(v Value) map[string]Func {
 		return methodTables.dict()
 	case *Evaluator:
 		return methodTables.mapping()
+	case int:
+		return map[string]Func{"bit_length": {Run: func(c *Call) (Value, error) {
+			n, _ := Int(c.Subject)
+			return big.NewInt(int64(n)).BitLen(), nil
+		}}}
 	case float64:
 		return map[string]Func{"is_integer": {Run: func(c *Call) (Value, error) {
 			return c.AsFloat(c.Subject) == math.Trunc(c.AsFloat(c.Subject)), nil
@@ -50,6 +56,7 @@ var methodTables = struct{ list, mapping, dict func() map[string]Func }{
 	dict: sync.OnceValue(func() map[string]Func {
 		methods := mappingMethods()
 		methods["clear"] = Func{"", dictClear, LazyValues}
+		methods["fromkeys"] = Func{"iterable value?", dictFromKeys, LazyValues}
 		methods["pop"] = Func{"key default?", dictPop, LazyValues}
 		methods["popitem"] = Func{"", dictPopItem, LazyValues}
 		methods["setdefault"] = Func{"key default?", dictSetDefault, LazyValues}
@@ -66,6 +73,14 @@ func mappingMethods() map[string]Func {
 		"keys":   {"", func(c *Call) (Value, error) { return NewList(c.Each(c.Subject)...), nil }, LazyValues},
 		"values": {"", dictValues, LazyValues},
 	}
+}
+
+func dictFromKeys(c *Call) (Value, error) {
+	d := NewDict()
+	for _, key := range c.Each(c.Arg("iterable")) {
+		d.Set(c.Key(key), c.stored(c.Arg("value")))
+	}
+	return d, nil
 }
 
 // stored copies what is put into a container, so that none can come to hold itself.

@@ -73,7 +73,7 @@ func parse(key parseKey) (*Template, error) {
 		return nil, err
 	}
 	l.emit(tokenEOF, "")
-	p := &parser{tokens: l.tokens, template: t}
+	p := &parser{tokens: l.tokens, template: t, bare: key.expression}
 	t.body, _ = p.body("")
 	if p.err != nil {
 		return nil, p.err
@@ -146,6 +146,7 @@ func (s *Syntax) Set(name string, value Value) error {
 
 // parser keeps its first error and from then on sees only the end of the source, so its methods return none.
 type parser struct {
+	bare     bool // an expression without braces, in which a tuple needs brackets
 	tokens   []token
 	at       int
 	depth    int
@@ -251,7 +252,11 @@ func (p *parser) body(opener string, ends ...string) (statements body, end strin
 		case tokenText:
 			s = textStatement{t.text}
 		case tokenPrint:
-			s = printStatement{p.tuple(p.expression)}
+			if p.bare {
+				s = printStatement{p.expression()}
+			} else {
+				s = printStatement{p.tuple(p.expression)}
+			}
 			p.endOfTag()
 		case tokenBlock:
 			word := p.name()

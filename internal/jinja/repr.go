@@ -36,7 +36,11 @@ func Repr(v Value) string {
 func writeRepr(b *strings.Builder, v Value) {
 	switch v := v.(type) {
 	case *List:
-		writeItems(b, "[", v.Items, "]")
+		if v.fields != nil {
+			writeItems(b, "(", v.Items, ")")
+		} else {
+			writeItems(b, "[", v.Items, "]")
+		}
 	case Tuple:
 		if len(v) == 1 {
 			writeItems(b, "(", v, ",)")

@@ -302,12 +302,18 @@ func SplitLines(s string, keepEnds bool) []string {
 }
 
 func expandTabs(c *Call) (Value, error) {
-	size, column := c.Int("tabsize", 8), 0
+	size := c.Int("tabsize", 8)
 	if !c.Afford(strings.Count(c.Text(), "\t"), size) {
 		return nil, nil
 	}
+	return ExpandTabs(c.Text(), size), nil
+}
+
+// ExpandTabs is Python's str.expandtabs.
+func ExpandTabs(text string, size int) string {
 	var b strings.Builder
-	for _, r := range c.Text() {
+	column := 0
+	for _, r := range text {
 		if r != '\t' {
 			b.WriteRune(r)
 			column++
@@ -318,5 +324,5 @@ func expandTabs(c *Call) (Value, error) {
 			column = 0
 		}
 	}
-	return b.String(), nil
+	return b.String()
 }

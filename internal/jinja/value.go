@@ -264,6 +264,12 @@ func Int(v Value) (int, bool) {
 	return 0, false
 }
 
+// NamedScope is a Scope that Python would not call a dict.
+type NamedScope interface {
+	Scope
+	TypeName() string
+}
+
 // TypeName is the name of the value's Python type.
 func TypeName(v Value) string {
 	switch v := v.(type) {
@@ -281,7 +287,11 @@ func TypeName(v Value) string {
 		return "list"
 	case Tuple:
 		return "tuple"
-	case *Dict, Scope, *Evaluator:
+	case *Evaluator:
+		return TypeName(v.scope)
+	case NamedScope:
+		return v.TypeName()
+	case *Dict, Scope:
 		return "dict"
 	case Time:
 		if v.DateOnly {

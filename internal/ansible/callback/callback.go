@@ -2,18 +2,24 @@
 package callback
 
 import (
-	"io"
 	"strings"
 
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
-	"labctl/internal/ansible/version"
-	"labctl/internal/ansible/yaml"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
-	"labctl/internal/term"
+	"labctl/internal/tool"
 )
+
+// Configured gives the format that the setting stdout_callback names.
+func Configured(call tool.Call, cfg *config.Config) Callback {
+	setting, _ := cfg.Lookup("DEFAULT_STDOUT_CALLBACK")
+	if name := strings.TrimPrefix(jinja.Str(setting), "ansible.builtin."); name == "minimal" || name == "oneline" {
+		return NewMinimal(call, cfg, name == "oneline")
+	}
+	return newDefault(call, cfg)
+}
 
 // Callback hears what happens in a run. Its methods are called one at a time.
 type Callback interface {
@@ -22,6 +28,8 @@ type Callback interface {
 	// Task announces the task whose results follow.
 	Task(title string, at diag.Pos)
 	Result(*Result)
+	// Retry tells of an attempt at a task that is to be made again.
+	Retry(r *Result, task string, left int)
 	// Note shows a line about the progress of a play, which ad hoc commands leave out.
 	Note(colour Colour, text string)
 	// Print shows a line in any format.
@@ -68,41 +76,6 @@ const (
 	Grey      Colour = "1;30"
 )
 
-// screen is what the formats share.
-type screen struct {
-	out       io.Writer
-	config    *config.Config
-	colours   bool
-	explained map[string]bool
-}
-
-func newScreen(out io.Writer, cfg *config.Config) screen {
-	return screen{out, cfg, cfg.ForceColor || !cfg.NoColor && bool(term.For(out)), map[string]bool{}}
-}
-
-func (s *screen) paint(colour Colour, text string) string {
-	if !s.colours || colour == Plain {
-		return text
-	}
-	start, end := "\x1b["+string(colour)+"m", "\x1b[0m"
-	return start + strings.ReplaceAll(text, "\n", end+"\n"+start) + end
-}
-
-func (s *screen) Print(colour Colour, text string) {
-	_, _ = io.WriteString(s.out, s.paint(colour, text)+"\n")
-}
-
-// explain shows why a task failed, once for each cause.
-func (s *screen) explain(r *Result) {
-	if r.Cause == nil || r.NoLog {
-		return
-	}
-	if text := diag.Format("ERROR", r.Cause); !s.explained[text] {
-		s.explained[text] = true
-		s.Print(Red, term.Safe(strings.TrimRight(text, "\n"))+"\n")
-	}
-}
-
 func (r *Result) colour() Colour {
 	switch r.Outcome {
 	case event.Changed:
@@ -133,39 +106,4 @@ func (r *Result) shown() *jinja.Dict {
 		d.Delete(key)
 	}
 	return d
-}
-
-// brief is the printed part of a result, less what debug leaves out.
-func (s *screen) brief(r *Result) *jinja.Dict {
-	d := r.shown()
-	if r.Module != "debug" {
-		return d
-	}
-	if message, ok := d.Get("msg"); ok {
-		return jinja.DictOf("msg", message)
-	}
-	hidden := []string{"changed", "skip_reason", "results"}
-	if !s.config.Version.Has(version.ShowsLoopVariables) {
-		hidden = append(hidden, "ansible_loop_var", "ansible_index_var", "ansible_loop")
-	}
-	for _, key := range hidden {
-		d.Delete(key)
-	}
-	return d
-}
-
-func (s *screen) dump(d *jinja.Dict, indented bool) string {
-	if s.config.ResultFormat == "yaml" {
-		text := strings.TrimSuffix(yaml.Dump(d, yaml.DumpOptions{Indent: 4, Width: -1, Readable: true}), "\n")
-		return "\n    " + strings.ReplaceAll(text, "\n", "\n    ")
-	}
-	return toJSON(d, indented || s.config.Verbosity > 2)
-}
-
-func toJSON(v jinja.Value, indented bool) string {
-	options := jinja.JSONOptions{SortKeys: true, Unicode: true}
-	if indented {
-		options.Indent = "    "
-	}
-	return jinja.ToJSON(v, options)
 }

@@ -2,7 +2,6 @@ package callback
 
 import (
 	"fmt"
-	"io"
 	"strings"
 
 	"labctl/internal/ansible/config"
@@ -11,6 +10,7 @@ import (
 	"labctl/internal/event"
 	"labctl/internal/jinja"
 	"labctl/internal/term"
+	"labctl/internal/tool"
 )
 
 // Default is the format of ansible-playbook.
@@ -22,11 +22,10 @@ type Default struct {
 	waitingAt diag.Pos
 }
 
-// NewDefault writes to out.
-func NewDefault(out io.Writer, cfg *config.Config) *Default {
-	d := &Default{screen: newScreen(out, cfg), width: 79}
-	if term.IsTerminal(out) {
-		d.width = max(d.width, term.Columns(out)-1)
+func newDefault(call tool.Call, cfg *config.Config) *Default {
+	d := &Default{screen: newScreen(call, cfg), width: 79}
+	if term.IsTerminal(d.out) {
+		d.width = max(d.width, term.Columns(d.out)-1)
 	}
 	return d
 }
@@ -57,6 +56,15 @@ func (d *Default) announce() {
 
 // Note implements Callback.
 func (d *Default) Note(colour Colour, text string) { d.Print(colour, text) }
+
+// Retry implements Callback.
+func (d *Default) Retry(r *Result, task string, left int) {
+	line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", r.HostLabel(), task, left)
+	if r.Loud || d.config.Verbosity > 2 {
+		line += "Result was: " + d.dump(r.shown(), true)
+	}
+	d.Print(Grey, line)
+}
 
 // Result implements Callback.
 func (d *Default) Result(r *Result) {
@@ -96,19 +104,26 @@ func (d *Default) success(r *Result) {
 
 func (d *Default) failure(r *Result) {
 	d.announce()
+	out := d.out
+	if d.config.FailedToStderr {
+		d.out = d.errOut
+	}
+	d.complain(r)
+	if d.out = out; r.Ignored && !r.IsItem {
+		d.Print(Cyan, "...ignoring")
+	}
+}
+
+func (d *Default) complain(r *Result) {
 	d.explain(r)
 	data := d.dump(d.brief(r), r.Loud && !r.NoLog)
 	switch {
 	case r.IsItem:
 		d.Print(Red, "failed: ["+r.HostLabel()+"] (item="+d.label(r)+") => "+data)
-		return
 	case r.Outcome == event.Unreachable:
 		d.Print(BrightRed, "fatal: ["+r.HostLabel()+"]: UNREACHABLE! => "+data)
 	case !r.Looped || r.Module == "debug":
 		d.Print(Red, "fatal: ["+r.HostLabel()+"]: FAILED! => "+data)
-	}
-	if r.Ignored {
-		d.Print(Cyan, "...ignoring")
 	}
 }
 

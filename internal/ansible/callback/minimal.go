@@ -1,13 +1,13 @@
 package callback
 
 import (
-	"io"
 	"strings"
 
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
+	"labctl/internal/tool"
 )
 
 // Minimal is the format of ad hoc commands: results, and nothing about plays.
@@ -16,9 +16,9 @@ type Minimal struct {
 	oneLine bool
 }
 
-// NewMinimal writes to out, a line for each result if oneLine is set.
-func NewMinimal(out io.Writer, cfg *config.Config, oneLine bool) *Minimal {
-	return &Minimal{newScreen(out, cfg), oneLine}
+// NewMinimal shows a line for each result if oneLine is set.
+func NewMinimal(call tool.Call, cfg *config.Config, oneLine bool) *Minimal {
+	return &Minimal{newScreen(call, cfg), oneLine}
 }
 
 // Banner implements Callback.
@@ -26,6 +26,9 @@ func (*Minimal) Banner(string) {}
 
 // Task implements Callback.
 func (*Minimal) Task(string, diag.Pos) {}
+
+// Retry implements Callback.
+func (*Minimal) Retry(*Result, string, int) {}
 
 // Note implements Callback.
 func (*Minimal) Note(Colour, string) {}

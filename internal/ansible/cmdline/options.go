@@ -72,9 +72,13 @@ func (o *Options) AddRun(p *Parser) {
 		o.overrides = append(o.overrides, func(c *config.Config) { c.Forks = n })
 		return err
 	})
+	p.Func("-T --timeout", "SECONDS", "", func(value string) error {
+		n, err := p.number("-T --timeout", value)
+		o.overrides = append(o.overrides, func(c *config.Config) { c.Timeout = n })
+		return err
+	})
 
 	// Nodes are reached without SSH and need no password, so these have nothing to act on.
-	p.Int(new(int), "-T --timeout", "SECONDS", "")
 	for _, names := range []string{
 		"--private-key --key-file", "--ssh-common-args", "--ssh-extra-args", "--scp-extra-args", "--sftp-extra-args",
 		"--become-password-file --become-pass-file", "--connection-password-file --conn-pass-file",

@@ -60,6 +60,7 @@ type Config struct {
 	// Connecting.
 	Transport    string
 	RemoteUser   string
+	Timeout      int // seconds; only shown, as ansible_timeout
 	Become       bool
 	BecomeUser   string
 	BecomeMethod string
@@ -74,6 +75,14 @@ type Config struct {
 	DiffContext         int
 	DeprecationWarnings bool
 	ForceColor, NoColor bool
+	AdHocCallbacks      bool // ad hoc commands print as playbooks do
+	DisplayArgs         bool
+	CheckModeMarkers    bool
+	FailedToStderr      bool
+	ShowPerHostStart    bool
+	LogPath             string
+	RetryFiles          bool
+	RetryFolder         string
 
 	// Vault.
 	VaultPasswordFile    string
@@ -98,6 +107,15 @@ type Value struct {
 
 // Changed reports whether the file or the environment gave the value.
 func (v Value) Changed() bool { return v.Origin != "default" }
+
+// Lookup gives a setting's value by a name such as DEFAULT_FORKS.
+func (c *Config) Lookup(name string) (any, bool) {
+	i := slices.IndexFunc(c.Values, func(v Value) bool { return v.Name == name })
+	if i < 0 {
+		return nil, false
+	}
+	return c.Values[i].Value, true
+}
 
 // HashMerge reports whether a dict is merged into the one that it beats instead of replacing it.
 func (c *Config) HashMerge() bool { return c.HashBehaviour == "merge" }

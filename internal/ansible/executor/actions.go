@@ -47,7 +47,7 @@ var actions = []Action{
 	{Name: "include_vars", Options: includeVarsOptions, freeForm: true, run: includeVars},
 	{Name: "meta", freeForm: true, misplaced: nameItPlainly},
 	{Name: "pause", Options: []string{"echo", "minutes", "prompt", "seconds"}, Once: true, run: pause},
-	{Name: "set_fact", Options: []string{"cacheable"}, Open: true, run: setFact},
+	{Name: "set_fact", Options: []string{"cacheable"}, Open: true, freeForm: true, run: setFact},
 	{Name: "set_stats", Options: []string{"aggregate", "data", "per_host"}, run: setStats},
 	{Name: "validate_argument_spec", Options: []string{"argument_spec", "provided_arguments", "validate_args_context"}, untemplated: "argument_spec", run: validateArguments},
 }
@@ -176,6 +176,10 @@ func setFact(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	a.result.factPlaces = []place.Place{place.SetFact}
 	if facts.Delete("cacheable"); options.boolean("cacheable", false) {
 		a.result.factPlaces = append(a.result.factPlaces, place.Facts)
+	}
+	if stray, ok := facts.Get(playbook.RawParams); ok {
+		a.Report.Warn(diag.Errorf(a.task.At, "%s is not name=value, so it sets only the variable %s.", jinja.Repr(stray), playbook.RawParams).
+			WithCure("Write no spaces around =, and put quotes around a value that has spaces."))
 	}
 	if facts.Len() == 0 {
 		return failure("No key/value pairs provided, at least one is required for this action to succeed"), nil

@@ -41,6 +41,8 @@ func validateArguments(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	return data, nil
 }
 
+const foundIn = " found in "
+
 // argumentProblems checks values against the options of a spec. within names the option that holds them.
 func argumentProblems(spec, values *jinja.Dict, within string) (problems []string) {
 	var missing, known []string
@@ -67,6 +69,11 @@ func argumentProblems(spec, values *jinja.Dict, within string) (problems []strin
 	}
 	if unknown := slices.DeleteFunc(values.Names(), func(name string) bool { return slices.Contains(known, name) }); len(unknown) > 0 {
 		slices.Sort(known)
+		if owner, nested := strings.CutPrefix(within, foundIn); nested {
+			for i := range unknown {
+				unknown[i] = owner + "." + unknown[i]
+			}
+		}
 		problems = append(problems, fmt.Sprintf("%s. Supported parameters include: %s.", strings.Join(unknown, ", "), strings.Join(known, ", ")))
 	}
 	return problems
@@ -94,7 +101,7 @@ func optionProblems(name string, option *jinja.Dict, value jinja.Value, within s
 		case len(choices) > 0 && !slices.Contains(choices, jinja.Str(item)):
 			problems = append(problems, fmt.Sprintf("value of %s must be one of: %s, got: %s%s", name, strings.Join(choices, ", "), jinja.Str(item), within))
 		case isDict && nested != nil:
-			problems = append(problems, argumentProblems(nested, d, " found in "+name)...)
+			problems = append(problems, argumentProblems(nested, d, foundIn+name)...)
 		}
 	}
 	return problems

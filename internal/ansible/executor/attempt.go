@@ -95,15 +95,22 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 			return data, err
 		}
 		if try > retries {
-			data.Update(jinja.DictOf("attempts", retries, "failed", true))
+			data.Update(jinja.DictOf("attempts", retries, "failed", true, "exception", noTraceback))
+			if !data.Has("msg") {
+				data.Set("msg", "Task failed: Action failed: Unknown error.")
+				a.result.Cause = diag.Errorf(a.task.PosOf("until"), "Task failed: its until condition never held.")
+			}
 			return data, nil
 		}
 		name := a.name
 		if a.task.Own("name") == nil {
 			name = a.task.WithRole(name)
 		}
-		line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", a.result.HostLabel(), name, retries-try+1)
-		a.show(func() { a.Callback.Note(callback.Grey, line) })
+		sofar := a.result.Result
+		sofar.Data, sofar.NoLog = data.Clone(), a.hidden()
+		sofar.Loud = sofar.Loud && !sofar.NoLog
+		sofar.Data.Set("retries", retries+1)
+		a.show(func() { a.Callback.Retry(&sofar, name, retries-try+1) })
 		if !a.sleep(a.job.ctx, delay) {
 			return data, nil
 		}
@@ -174,8 +181,8 @@ func (a *attempt) arguments() (*jinja.Dict, error) {
 	args, action := jinja.NewDict(), actionNamed(a.result.Module)
 	for _, layer := range []*jinja.Dict{raw, a.task.Args} {
 		for _, entry := range layer.Entries() {
-			if key, ok := entry.Key.(string); ok && layer == a.task.Args {
-				entry.Key = jinja.Trust(key, entry.KeyPos) // set_fact may compute a name
+			if key, ok := entry.Key.(string); ok && a.result.Module == "set_fact" {
+				entry.Key = jinja.Trust(key, entry.KeyPos) // it may compute a name
 			}
 			if entry.Key, err = a.templar.Template(entry.Key); err == nil && (action == nil || entry.Key != action.untemplated) {
 				entry.Value, err = a.templar.Template(entry.Value)
@@ -304,8 +311,7 @@ func (a *attempt) finish(data *jinja.Dict, err error) *result {
 	}
 	r.Data, r.Outcome = data, outcomeOf(data)
 	k := a.keywords()
-	// When no_log cannot be worked out, hiding is the safe side.
-	r.NoLog = k.boolean("no_log", a.Config.NoLog) || k.err != nil
+	r.NoLog = a.hidden()
 	switch r.Outcome {
 	case event.Failed:
 		r.Ignored = k.boolean("ignore_errors", false)
@@ -317,21 +323,31 @@ func (a *attempt) finish(data *jinja.Dict, err error) *result {
 	}
 	data.Set("exception", noTraceback)
 	if r.Cause == nil {
-		a.blame(errors.New(jinja.Str(cmp.Or(data.Value("msg"), "its until condition never held."))))
+		a.blame(errors.New(jinja.Str(cmp.Or(data.Value("msg"), "it gave no reason."))))
 	}
 	return r
+}
+
+// hidden reads no_log. When that cannot be worked out, hiding is the safe side.
+func (a *attempt) hidden() bool {
+	k := a.keywords()
+	return k.boolean("no_log", a.Config.NoLog) || k.err != nil
 }
 
 // spoil turns a finished item into a failure.
 func (a *attempt) spoil(r *result, err error) {
 	a.blame(err)
 	r.Data.Delete("skipped")
+	r.Data.Delete("failed_when_result")
 	r.Data.Update(jinja.DictOf("failed", true, "msg", err.Error()))
 	a.finish(r.Data, nil)
 }
 
 func outcomeOf(data *jinja.Dict) event.Outcome {
 	for _, outcome := range []event.Outcome{event.Unreachable, event.Failed, event.Skipped, event.Changed} {
+		if outcome == event.Failed && data.Value("failed_when_result") == false {
+			continue // failed_when beats even an until that never held
+		}
 		if data.Value(string(outcome)) == true {
 			return outcome
 		}

@@ -202,7 +202,7 @@ func (b *batch) block(block *playbook.Block, hosts []*host, at position) error {
 		failing := where(spare(hosts), func(h *host) bool { return h.failing })
 		for _, h := range failing {
 			h.failing = false
-			delete(b.plan.Removed, h.Name)
+			b.plan.Removed[h.Name] = b.failed[h.Name]
 		}
 		if err := b.steps(block.Rescue, failing, at); err != nil {
 			return err

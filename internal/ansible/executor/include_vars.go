@@ -11,6 +11,7 @@ import (
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/place"
 	"labctl/internal/ansible/playbook"
+	"labctl/internal/ansible/templar"
 	"labctl/internal/ansible/yaml"
 	"labctl/internal/jinja"
 	"labctl/internal/pyre"
@@ -67,7 +68,7 @@ func (a *attempt) variableFiles(options *keywords) ([]string, error) {
 	if (file == "") == (dir == "") {
 		return nil, fmt.Errorf("include_vars needs either a file or a dir.")
 	}
-	path, tried := playbook.Find(a.templar.SearchPath, "vars", file+dir)
+	path, tried := templar.Find(a.templar.SearchPath, "vars", file+dir)
 	if path == "" {
 		return nil, diag.Errorf(diag.Pos{}, "Could not find or access '%s'. Searched in: %s.", file+dir, strings.Join(tried, ", ")).
 			WithCure("%s", cmp.Or(playbook.NearFile(tried[0]), playbook.NearFile(tried[len(tried)-1])))

@@ -21,6 +21,11 @@ const maxItems = 100_000
 // run works out the job's result, or the error that ends the run.
 func (j *job) run() {
 	j.watch()
+	if j.Config.ShowPerHostStart {
+		j.show(func() {
+			j.Callback.Note(callback.Green, " [started TASK: "+j.task.WithRole(j.name)+" on "+j.host.Name+"]")
+		})
+	}
 	if j.task.Loop == nil {
 		j.result = j.attempt(j.scope).run()
 		return
@@ -97,10 +102,10 @@ func (j *job) loop(whole *attempt, items []jinja.Value) (*result, error) {
 		scope = a.scope // a later item sees the facts and the result of this one
 		r.IsItem, r.Label, r.loopVars = true, item, loopVars
 		r.Data.Update(loopVars)
-		if label := options.Value("label"); label != nil {
+		if label := options.Value("label"); jinja.Truthy(label) {
 			var err error
 			if r.Label, err = a.templar.Template(label); err != nil {
-				r.Label = item
+				r.Label = nil
 				a.spoil(r, diag.At(control.frame.PosOf("label"), err))
 			}
 		}

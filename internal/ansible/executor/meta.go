@@ -68,6 +68,10 @@ func (b *batch) meta(task *playbook.Task, hosts []*host, at position) error {
 		if unmet {
 			j.result.Outcome = event.Skipped
 			j.result.Data.Set("skip_reason", name+" conditional evaluated to False")
+			if name == "end_host" {
+				goesOn := ", continuing execution for " + h.Name
+				j.result.Data = jinja.DictOf("msg", "end_host conditional evaluated to false"+goesOn, "skip_reason", "end_host conditional evaluated to False"+goesOn)
+			}
 			b.Callback.Result(&j.result.Result)
 		} else {
 			chosen = append(chosen, h)

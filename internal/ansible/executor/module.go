@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"labctl/internal/ansible/callback"
 	"labctl/internal/ansible/diag"
@@ -76,7 +77,10 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 		return nil, err
 	}
 	for _, warning := range outcome.Warnings {
-		a.Report.Warnf("%s", warning)
+		a.Report.Warnf("%s", strings.TrimSpace(warning))
+	}
+	if len(outcome.Warnings) > 0 {
+		outcome.Result.Set("warnings", jinja.ListOf(outcome.Warnings))
 	}
 	if a.task.Loop != nil { // elsewhere, Ansible drops it before it is registered
 		outcome.Result.Set("invocation", invocation(m, r.args))
@@ -131,7 +135,7 @@ func (h moduleHost) Name() string    { return h.host.Name }
 func (h moduleHost) BaseDir() string { return h.plan.Dir }
 
 func (h moduleHost) Find(subfolder, name string) (string, []string) {
-	path, tried := playbook.Find(h.templar.SearchPath, subfolder, name)
+	path, tried := templar.Find(h.templar.SearchPath, subfolder, name)
 	h.sourceMissing = path == ""
 	return path, tried
 }

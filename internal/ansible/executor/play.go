@@ -30,6 +30,7 @@ type Plan struct {
 
 	runner   *Runner
 	keywords keywords
+	names    map[*playbook.Task]jinja.Value // templated
 }
 
 // Plan works out a play's name and patterns for a listing, and its hosts if asked to.
@@ -42,12 +43,19 @@ func (r *Runner) plan(play *vars.Play, withHosts bool) (*Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{Play: play, runner: r, keywords: keywords{frame: play.Frame, templar: t}}
+	p := &Plan{Play: play, runner: r, keywords: keywords{frame: play.Frame, templar: t}, names: map[*playbook.Task]jinja.Value{}}
 	k := &p.keywords
 	for _, pattern := range playbook.Listed(k.value("hosts")) {
 		p.Patterns = append(p.Patterns, jinja.Str(pattern))
 	}
-	p.Name = cmp.Or(k.text("name", ""), strings.Join(p.Patterns, ","))
+	named := p.Patterns
+	if list, ok := play.Own("hosts").(*jinja.List); ok {
+		named = texts(list) // as written
+	}
+	p.Name = cmp.Or(k.text("name", ""), strings.Join(named, ","))
+	for _, name := range []string{"gather_facts", "force_handlers"} {
+		k.boolean(name, false) // a bad one shows before the banner
+	}
 	order := k.text("order", "inventory")
 	if k.err != nil {
 		return nil, playError(k.err)
@@ -57,7 +65,7 @@ func (r *Runner) plan(play *vars.Play, withHosts bool) (*Plan, error) {
 	if p.Matched, err = r.Inventory.Match(p.Patterns...); err != nil {
 		return nil, diag.At(play.PosOf("hosts"), err)
 	}
-	p.Matched = slices.Clone(p.Matched)
+	p.Matched, p.Hosts = slices.Clone(p.Matched), inventory.Names(p.Matched)
 	if strings.HasSuffix(order, "sorted") {
 		slices.SortFunc(p.Matched, func(a, b *inventory.Host) int { return strings.Compare(a.Name, b.Name) })
 	}
@@ -71,7 +79,6 @@ func (r *Runner) plan(play *vars.Play, withHosts bool) (*Plan, error) {
 		return nil, diag.Errorf(play.PosOf("order"), "Invalid 'order' specified for inventory hosts: %s.", order).
 			WithCure("Choose inventory, reverse_inventory, sorted, reverse_sorted or shuffle.").WithExit(diag.ExitOptions)
 	}
-	p.Hosts = inventory.Names(p.Matched)
 	return p, nil
 }
 
@@ -100,6 +107,9 @@ func (r *Runner) play(loaded *playbook.Play) error {
 		return err
 	}
 	title := "PLAY [" + strings.TrimSpace(p.Name) + "]"
+	if r.Config.CheckModeMarkers && p.keywords.boolean("check_mode", r.Check) {
+		title += checkModeMarker
+	}
 	if len(p.Matched) == 0 {
 		r.Callback.Banner(title)
 		r.Callback.Note(callback.Cyan, "skipping: no hosts matched")

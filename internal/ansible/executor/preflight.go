@@ -50,6 +50,6 @@ func lackingInTemplate(play *playbook.Play, task *playbook.Task) error {
 		slices.ContainsFunc(task.Args.Names(), func(option string) bool { return strings.HasSuffix(option, "_string") }) {
 		return nil
 	}
-	path, _ := playbook.Find(play.SearchPath(task.Frame), "templates", src)
+	path, _ := templar.Find(play.SearchPath(task.Frame), "templates", src)
 	return templar.ScanFile(path)
 }

@@ -38,7 +38,7 @@ func (u unreachable) Unwrap() error { return u.error }
 // findRoute follows delegate_to, and gives the task the connection's variables.
 func (a *attempt) findRoute() error {
 	k := a.keywords()
-	delegate, toDelegate := k.text("delegate_to", ""), k.boolean("delegate_facts", false)
+	delegate, toDelegate := delegateOf(k), k.boolean("delegate_facts", false)
 	if k.err != nil {
 		if setters := a.task.Setters("delegate_to"); len(setters) > 0 {
 			a.result.Delegate, _ = jinja.Text(setters[len(setters)-1].Own("delegate_to"))
@@ -62,7 +62,7 @@ func (a *attempt) findRoute() error {
 	if playbook.Builtin(connection) != "local" {
 		a.result.DelegateAddress = address
 	}
-	known := jinja.DictOf("ansible_connection", connection, "ansible_host", address, "ansible_ssh_host", address)
+	known := jinja.DictOf("ansible_connection", connection, "ansible_host", address, "ansible_ssh_host", address, "ansible_timeout", a.Config.Timeout)
 	if user, _ := a.route.variable(k.text("remote_user", a.Config.RemoteUser), "ansible_ssh_user", "ansible_user"); user != "" {
 		known.Update(jinja.DictOf("ansible_user", user, "ansible_ssh_user", user))
 	}
@@ -72,6 +72,18 @@ func (a *attempt) findRoute() error {
 	}
 	a.use(a.scope.WithFallback(known))
 	return nil
+}
+
+func delegateOf(k *keywords) string {
+	switch v, at := k.find("delegate_to"); v.(type) {
+	case nil:
+	case *jinja.List, *jinja.Dict:
+		k.fail("delegate_to", at, diag.Errorf(at, "It must name one host, but it is a %s.", jinja.TypeName(v)).
+			WithCure("Pick one with [0], or loop over the hosts and delegate to item."))
+	default:
+		return jinja.Str(v)
+	}
+	return ""
 }
 
 // delegateHost finds a host by name or address. One that the inventory lacks has no variables of its own.

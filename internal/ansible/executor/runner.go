@@ -100,13 +100,11 @@ func (r *Runner) templarEnv() *templar.Env {
 			}
 		},
 		Config: func(name string) (jinja.Value, bool) {
-			i := slices.IndexFunc(r.Config.Values, func(v config.Value) bool { return v.Name == name })
-			if i < 0 {
-				return nil, false
-			} else if list, ok := r.Config.Values[i].Value.([]string); ok {
+			value, found := r.Config.Lookup(name)
+			if list, ok := value.([]string); ok {
 				return jinja.ListOf(list), true
 			}
-			return r.Config.Values[i].Value, true
+			return value, found
 		},
 		Hosts: func(pattern string) ([]string, error) {
 			hosts, err := r.Inventory.MatchAll(pattern)
@@ -178,6 +176,7 @@ func (r *Runner) interrupted() error {
 func (r *Runner) Run(book *playbook.Playbook) (int, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.markDryRun()
 	for _, play := range book.Plays {
 		if err := r.play(play); errors.Is(err, errNoHostsLeft) {
 			break
@@ -189,7 +188,9 @@ func (r *Runner) Run(book *playbook.Playbook) (int, error) {
 	for _, name := range slices.Sorted(maps.Keys(r.stats)) {
 		recap.Hosts = append(recap.Hosts, *r.stats[name])
 	}
+	r.writeRetryFile(book)
 	r.Callback.Recap(recap.Hosts, r.customStats)
+	r.markDryRun()
 	r.Call.Emit(event.Event{Recap: recap})
 	if r.StartAt != "" {
 		r.Report.Warnf("No task matches --start-at-task %q. It can only find tasks that are not in an include.", r.StartAt)

@@ -3,13 +3,10 @@ package executor
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/place"
 	"labctl/internal/ansible/playbook"
 	"labctl/internal/ansible/vars"
-	"labctl/internal/ansible/version"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
 )
@@ -45,56 +42,6 @@ func (b *batch) newJob(task *playbook.Task, h *host) (*job, error) {
 	return &job{batch: b, task: task, host: h, scope: scope}, err
 }
 
-// nameTask templates the task's name with this host's variables.
-func (j *job) nameTask() error {
-	label := j.task.Label()
-	switch label.(type) {
-	case string, int, float64, bool:
-		label = jinja.Str(label)
-	default:
-		var problems []error
-		label, problems = j.templar(j.task, j.scope).TemplateLenient(label)
-		for _, problem := range problems {
-			if problem = diag.At(j.task.PosOf("name"), problem); diag.IsUnsupported(problem) {
-				return problem
-			}
-			j.Report.Warn(problem)
-			if j.Config.Version.Has(version.KeepsBrokenNames) {
-				label, _ = jinja.Text(j.task.Label())
-			}
-		}
-	}
-	if !jinja.Truthy(label) {
-		label = j.task.DefaultName()
-	}
-	j.name = strings.TrimSpace(jinja.Str(label))
-	if _, isText := label.(string); !isText && j.Config.Version.Has(version.NeedsNamesAsText) {
-		j.keepsBanner = true
-		j.Report.Warn(diag.Errorf(j.task.PosOf("name"), "This name is a %s, not text, so the banner repeats the last task's name.", jinja.TypeName(label)).
-			WithCure("Add a word to it."))
-	}
-	return nil
-}
-
-// announce shows the task's banner. Hosts that run at their own pace share one while they are at the same task.
-func (j *job) announce() {
-	title := "TASK ["
-	if j.task.Handler {
-		title = "RUNNING HANDLER ["
-	}
-	name := j.task.WithRole(j.name)
-	if j.keepsBanner {
-		name = cmp.Or(j.lastName, name)
-	} else {
-		j.lastName = name
-	}
-	title += name + "]"
-	if key := title + j.task.At.String(); j.turns == nil || key != j.lastShown {
-		j.lastShown = key
-		j.Callback.Task(title, j.task.At)
-	}
-}
-
 // task runs a task on hosts, and then whatever it includes.
 func (b *batch) task(task *playbook.Task, hosts []*host, at position) error {
 	if err := b.interrupted(); err != nil {
@@ -125,8 +72,14 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 		return nil, err
 	}
 	k := keywords{frame: task.Frame, templar: b.templar(task, first.scope)}
+	if task.Module == "" { // Ansible needs the module's name before any loop or condition
+		if _, err := k.templar.Text(jinja.Trust(task.Action, jinja.Pos(task.At))); err != nil {
+			return nil, err
+		}
+	}
 	once := k.boolean("run_once", false) && b.turns == nil
 	fatal := k.boolean("any_errors_fatal", b.Config.AnyErrorsFatal) && b.turns == nil
+	byKeyword := fatal && !once
 	width := b.Config.Forks
 	if throttle := int(k.number("throttle", 0)); throttle > 0 {
 		width = min(width, throttle)
@@ -171,6 +124,9 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 		for _, h := range where(b.hosts, func(h *host) bool { return !h.gone }) {
 			if h.doomed = once && h != first.host && first.result.Outcome == event.Failed; h.doomed {
 				b.plan.Removed[h.Name] = true
+			}
+			if byKeyword && !h.failing { // a rescue lets it finish this play, but start no other
+				b.failed[h.Name], b.plan.Removed[h.Name] = true, true
 			}
 			b.fail(h, at)
 		}
@@ -262,7 +218,7 @@ func (j *job) report(at position) error {
 	case r.Outcome == event.Failed && at.rescued:
 		j.counts().Rescued++
 		j.fail(h, at)
-		j.vars.Set(h.Name, place.SetFact, jinja.DictOf("ansible_failed_task", j.describe(), "ansible_failed_result", r.Data), j.task.At)
+		j.vars.Set(h.Name, place.SetFact, j.failureVariables(), j.task.At)
 	case r.Outcome == event.Failed:
 		j.counts().Failed++
 		j.fail(h, at)
@@ -289,24 +245,6 @@ func (j *job) countSuccess() {
 	if j.result.Data.Value("changed") == true {
 		j.counts().Changed++
 	}
-}
-
-// describe gives the value of ansible_failed_task.
-func (j *job) describe() *jinja.Dict {
-	t := j.task
-	d := jinja.DictOf("name", "", "action", t.Action, "args", jinja.NewDict())
-	if t.Own("name") != nil {
-		d.Set("name", j.name)
-	}
-	if j.result.args != nil {
-		d.Set("args", j.result.args)
-	}
-	tags, _ := j.plan.Tags(t.Frame) // they were read before the task was chosen
-	d.Set("tags", jinja.ListOf(tags))
-	for _, keyword := range []string{"register", "delegate_to", "become", "become_user"} {
-		d.Set(keyword, t.Own(keyword))
-	}
-	return d
 }
 
 // store keeps what a task registered and the facts that it set.

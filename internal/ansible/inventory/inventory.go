@@ -52,7 +52,7 @@ type Inventory struct {
 // Host is one host. Its exported fields never change.
 type Host struct {
 	Name string
-	// Source is the file that first named the host; empty for a host list, add_host and the implicit localhost.
+	// Source is the file or host list that first named the host; empty for add_host and the implicit localhost.
 	Source string
 	// Implicit is set for the localhost that exists although no source names it.
 	Implicit bool

@@ -102,7 +102,7 @@ func (g *graph) readHostList(list string) error {
 		if name == "" || g.hosts[name] != nil {
 			continue
 		}
-		host, err := g.addHost(name, port, "", diag.Pos{})
+		host, err := g.addHost(name, port, list, diag.Pos{})
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package playbook
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -114,6 +115,9 @@ func (p *Play) TaskFile(t *Task, name string) string {
 }
 
 func (in section) taskFile(parent *Frame, path string) ([]Step, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, diag.Parsef(parent.At, "%s is a folder, where a file of tasks is needed.", path)
+	}
 	document, err := in.read(path, "task file", parent.At)
 	if err != nil {
 		return nil, err

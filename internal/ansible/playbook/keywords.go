@@ -167,8 +167,9 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 			return nil, diag.Parsef(f.PosOf("module_defaults"), "module_defaults must map module names to their arguments.")
 		}
 	}
-	if _, isDict := f.Own("tags").(*jinja.Dict); isDict || f.Own("tags") == nil && d.Has("tags") {
-		return nil, diag.Errorf(f.PosOf("tags"), "tags must be specified as a list.")
+	_, isList := f.Own("tags").(*jinja.List)
+	if _, isText := jinja.Text(f.Own("tags")); d.Has("tags") && !isList && !isText {
+		return nil, diag.Errorf(f.PosOf("tags"), "tags must be specified as a list.").WithCure("Write: tags: [NAME]")
 	}
 	if err := onlyText(d, "name", "delegate_to", "become_user", "become_method", "remote_user", "connection", "strategy", "order"); err != nil {
 		return nil, err

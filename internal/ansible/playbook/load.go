@@ -248,23 +248,3 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
-
-// Find looks for a file in each of dirs, under a subfolder such as "files" first.
-// It returns the absolute path, or "" and the paths that it tried.
-func Find(dirs []string, subfolder, name string) (path string, tried []string) {
-	for _, dir := range dirs {
-		candidates := []string{within(filepath.Join(dir, subfolder), name), within(dir, name)}
-		if strings.HasPrefix(name, subfolder+"/") {
-			candidates = candidates[1:]
-		}
-		for _, candidate := range candidates {
-			if exists(candidate) {
-				return candidate, nil
-			}
-			if !slices.Contains(tried, candidate) {
-				tried = append(tried, candidate)
-			}
-		}
-	}
-	return "", tried
-}

@@ -147,6 +147,15 @@ func (t *Task) DefaultName() string {
 	return t.Action
 }
 
+// InListedRole reports whether the task comes from an entry of the play's roles.
+func (t *Task) InListedRole() bool {
+	f := t.Frame
+	for f.Parent != nil && f.Parent.Kind != OfPlay {
+		f = f.Parent
+	}
+	return f.Kind == OfRole && f.Keywords != nil
+}
+
 // WithRole puts the task's role before a name, as banners and listings do.
 func (t *Task) WithRole(name string) string {
 	if t.Role == nil || t.Module == "include_role" && t.Own("name") == nil {

@@ -299,7 +299,7 @@ func isFreeForm(module string) bool {
 
 func takesRawParams(module string) bool {
 	switch module {
-	case "meta", "include_vars", "include_tasks", "import_tasks", "include_role", "import_role":
+	case "meta", "set_fact", "include_vars", "include_tasks", "import_tasks", "include_role", "import_role":
 		return true
 	}
 	return isFreeForm(module)

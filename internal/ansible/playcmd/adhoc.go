@@ -77,7 +77,11 @@ func (c *adHocCommand) run(ctx context.Context) (int, error) {
 	if cfg.PlaybookDir, err = filepath.Abs(cfg.PlaybookDir); err != nil {
 		return 0, err
 	}
-	runner, err := newRunner(ctx, c.call, &c.Options, setup, callback.NewMinimal(c.call.Stdout, cfg, c.oneLine))
+	var out callback.Callback = callback.NewMinimal(c.call, cfg, c.oneLine)
+	if cfg.AdHocCallbacks && !c.oneLine {
+		out = callback.Configured(c.call, cfg)
+	}
+	runner, err := newRunner(ctx, c.call, &c.Options, setup, out)
 	if err != nil {
 		return 0, err
 	}

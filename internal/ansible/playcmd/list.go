@@ -21,7 +21,7 @@ func (c *playbookCommand) list(runner *executor.Runner, book *playbook.Playbook)
 		if err != nil {
 			return err
 		}
-		if !c.ListHosts && !c.listTasks && !c.listTags {
+		if c.syntaxCheck {
 			continue
 		}
 		tags, err := plan.Tags(play.Frame)
@@ -30,12 +30,12 @@ func (c *playbookCommand) list(runner *executor.Runner, book *playbook.Playbook)
 		}
 		fmt.Fprintf(&out, "\n  play #%d (%s): %s\tTAGS: [%s]\n", i+1, strings.Join(plan.Patterns, ","), plan.Name, strings.Join(tags, ","))
 		if c.ListHosts {
-			fmt.Fprintf(&out, "    pattern: %s\n    hosts (%d):\n", jinja.Repr(jinja.ListOf(plan.Patterns)), len(plan.Hosts))
-			for _, host := range plan.Hosts {
-				fmt.Fprintf(&out, "      %s\n", host)
+			fmt.Fprintf(&out, "    pattern: %s\n    hosts (%d):\n", jinja.Repr(jinja.ListOf(plan.Patterns)), len(plan.Matched))
+			for _, host := range plan.Matched {
+				fmt.Fprintf(&out, "      %s\n", host.Name)
 			}
 		}
-		if err := c.listWork(&out, plan); err != nil {
+		if err := c.listWork(&out, plan, tags); err != nil {
 			return err
 		}
 	}
@@ -43,11 +43,11 @@ func (c *playbookCommand) list(runner *executor.Runner, book *playbook.Playbook)
 	return err
 }
 
-func (c *playbookCommand) listWork(out io.Writer, plan *executor.Plan) (failure error) {
+func (c *playbookCommand) listWork(out io.Writer, plan *executor.Plan, playTags []string) (failure error) {
 	if c.listTasks {
 		fmt.Fprintln(out, "    tasks:")
 	}
-	var all []string
+	all := slices.Clone(playTags)
 	playbook.Walk(slices.Concat(plan.Sections[:]...), false, func(task *playbook.Task) {
 		selected, err := plan.Selected(task)
 		if failure = cmp.Or(failure, err); !selected {

@@ -83,7 +83,7 @@ func (c *playbookCommand) run(ctx context.Context) (int, error) {
 	if cfg.PlaybookDir, err = filepath.Abs(filepath.Dir(paths[0])); err != nil {
 		return 0, err
 	}
-	runner, err := newRunner(ctx, c.call, &c.Options, setup, callback.NewDefault(c.call.Stdout, cfg))
+	runner, err := newRunner(ctx, c.call, &c.Options, setup, callback.Configured(c.call, cfg))
 	if err != nil {
 		return 0, err
 	}

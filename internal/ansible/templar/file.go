@@ -12,7 +12,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"labctl/internal/ansible/filters"
 	"labctl/internal/jinja"
 )
 
@@ -93,45 +92,6 @@ func (t Templar) loader(beside string) jinja.Loader {
 		}
 		return jinja.Source{}, fmt.Errorf("%w in %s or a templates folder there", fs.ErrNotExist, strings.Join(slices.Compact(slices.Clone(dirs)), ", "))
 	}
-}
-
-// FindFile returns the absolute path of a file or folder. In each folder of the search path it
-// tries subdir/name, then name. The error for a missing one lists the places, and is fs.ErrNotExist.
-func (t Templar) FindFile(subdir, name string) (string, error) {
-	var tried []string
-	if name = filters.ExpandUser(name); filepath.IsAbs(name) {
-		tried = []string{name}
-	} else {
-		for _, dir := range t.searchPath() {
-			if first, _, _ := strings.Cut(name, "/"); first != subdir {
-				tried = append(tried, filepath.Join(dir, subdir, name))
-			}
-			tried = append(tried, filepath.Join(dir, name))
-		}
-	}
-	for _, path := range tried {
-		if _, err := os.Stat(path); err == nil && name != "" {
-			return filepath.Abs(path)
-		}
-	}
-	return "", notFound{name, tried}
-}
-
-type notFound struct {
-	name  string
-	tried []string
-}
-
-func (notFound) Unwrap() error { return fs.ErrNotExist }
-
-func (e notFound) Error() string {
-	var places []string
-	for _, path := range e.tried {
-		if !slices.Contains(places, path) {
-			places = append(places, path)
-		}
-	}
-	return fmt.Sprintf("Could not find or access '%s'\nSearched in:\n\t%s", e.name, strings.Join(places, "\n\t"))
 }
 
 // fileScope adds the variables that only a template file has.

@@ -70,13 +70,16 @@ func lookupFileGlob(l *lookup) []jinja.Value {
 			}
 		} else {
 			for _, dir := range l.templar.searchPath() {
+				dir, err := filepath.Abs(dir)
+				l.Fail(err)
 				dirs = append(dirs, filepath.Join(dir, "files"), dir)
 			}
 		}
 		for _, dir := range dirs {
-			dir, err := filepath.Abs(dir)
-			l.Fail(err)
 			if matches := filters.Glob(filepath.Join(dir, filepath.Base(pattern))); len(matches) > 0 {
+				for i, match := range matches {
+					matches[i] = dir + string(filepath.Separator) + filepath.Base(match)
+				}
 				return jinja.ListOf(matches)
 			}
 		}

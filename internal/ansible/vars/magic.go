@@ -75,7 +75,7 @@ func (s *Scope) ofHost(name string) (jinja.Value, bool) {
 	case "inventory_file":
 		return cmp.Or(s.host.Source, "None"), !s.host.Implicit
 	case "inventory_dir":
-		if s.host.Source == "" {
+		if !filepath.IsAbs(s.host.Source) {
 			return "None", !s.host.Implicit
 		}
 		return filepath.Dir(s.host.Source), true
@@ -114,6 +114,13 @@ func roleNames(roles []*playbook.Role, unique bool) *jinja.List {
 // ofTask gives the variables that say where a task stands.
 func ofTask(play *playbook.Play, f *playbook.Frame) *jinja.Dict {
 	d := jinja.DictOf("ansible_search_path", jinja.ListOf(play.SearchPath(f)))
+	if f.Kind == playbook.OfTask { // the keyword hides any variable of its name
+		environments := jinja.NewList()
+		for _, setter := range f.Setters("environment") {
+			environments.Items = append(environments.Items, playbook.Listed(setter.Own("environment"))...)
+		}
+		d.Set("environment", environments)
+	}
 	role := f.Role
 	if role == nil {
 		return d
@@ -144,8 +151,20 @@ func (h hostVars) Lookup(name string) (jinja.Value, bool) {
 	if err != nil {
 		return &jinja.Undefined{Name: name, Err: err}, true
 	}
-	return scope, true
+	return oneHost{scope}, true
 }
+
+// TypeName implements jinja.NamedScope.
+func (hostVars) TypeName() string { return "HostVars" }
+
+// oneHost is an item of hostvars.
+type oneHost struct{ *Scope }
+
+// TypeName implements jinja.NamedScope.
+func (oneHost) TypeName() string { return "HostVarsVars" }
+
+// Missing words the use of a host that is not there.
+func (hostVars) Missing(name string) string { return "hostvars['" + name + "']" }
 
 func (h hostVars) Names() []string {
 	return inventory.Names(h.Inventory.Hosts())

@@ -216,12 +216,8 @@ func (s *Scope) addPlay() error {
 func (s *Scope) addVarsFile(choices []jinja.Value) error {
 	m, at := s.manager, s.play.PosOf("vars_files")
 	soFar := *s
-	soFar.layers = slices.Clip(s.layers)
-	if s.host != nil {
-		soFar.add(place.IncludeVars, "", m.learnt(s.host.Name).included)
-		soFar.add(place.SetFact, "", m.learnt(s.host.Name).set)
-	}
-	soFar.layers = append(soFar.layers, m.Extra...)
+	// A name sees gathered facts and -e, but nothing that a task has or sets.
+	soFar.layers, soFar.task = slices.Concat(s.layers, m.Extra), nil
 	dirs := []string{s.play.Dir}
 	for i, choice := range choices {
 		name, err := templar.Templar{Vars: &soFar, SearchPath: dirs, Env: m.Env}.Text(choice)
@@ -230,7 +226,7 @@ func (s *Scope) addVarsFile(choices []jinja.Value) error {
 		} else if err != nil {
 			return diag.At(at, err)
 		}
-		path, tried := playbook.Find(dirs, "vars", name)
+		path, tried := templar.Find(dirs, "vars", name)
 		if path == "" {
 			if i == len(choices)-1 && s.host != nil {
 				m.Report.Warn(diag.Errorf(at, "The vars_files entry '%s' was not found, so it sets nothing.", name).

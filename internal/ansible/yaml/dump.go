@@ -240,7 +240,7 @@ func (d *dumper) scalar(v jinja.Value, at place) {
 	} else if d.Readable && strings.Contains(text, "\n") {
 		lines := strings.Split(strings.TrimRight(text, " \t\r\n"), "\n")
 		for i, line := range lines {
-			lines[i] = strings.TrimRight(line, " \t\r")
+			lines[i] = jinja.ExpandTabs(strings.TrimRight(line, " \t\r"), 8)
 		}
 		text, style = strings.Join(lines, "\n"), '|'
 	} else if Scalar(text) != text || text == "=" || text == "<<" {

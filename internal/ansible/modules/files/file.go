@@ -58,6 +58,8 @@ func runFile(t *kit.Task) (kit.Result, error) {
 		state = "file"
 	}
 	switch {
+	case path == "" && state != "absent":
+		return nil, kit.Result{"path": path}.Fail("The path is empty. Is a variable in it set to nothing?")
 	case t.Bool("recurse") && state != "directory":
 		return nil, kit.Result{"path": path}.Fail("recurse option requires state to be 'directory'")
 	case src != "" && state != "link" && state != "hard":

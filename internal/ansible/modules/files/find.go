@@ -107,7 +107,7 @@ func runFind(t *kit.Task) (kit.Result, error) {
 		path = t.Expand(path)
 		if !kit.IsDir(t.Locate(path)) {
 			skipped[path], message = "'"+path+"' is not a directory", "Not all paths examined, check warnings for details"
-			t.Warn("Skipped '%s' path due to this access issue: %s", path, skipped[path])
+			t.Warn("Skipped '%s' path due to this access issue: %s\n", path, skipped[path])
 		} else if err := s.under(t.Locate(filepath.Clean(path))); errors.Is(err, fs.SkipAll) {
 			message = "Limit of matches reached"
 			break
