@@ -9,10 +9,8 @@ import (
 	"labctl/internal/ansible/callback"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
-	"labctl/internal/ansible/modules/kit"
 	"labctl/internal/ansible/playbook"
 	"labctl/internal/ansible/templar"
-	"labctl/internal/ansible/yaml"
 	"labctl/internal/jinja"
 )
 
@@ -55,7 +53,7 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 		return nil, strayWords(m.FullName(), a.task.At)
 	}
 	call := modules.Call{
-		Args: r.args, Check: r.check, Diff: k.boolean("diff", a.Config.DiffAlways),
+		Args: r.args, InLoop: a.task.Loop != nil, Check: r.check, Diff: k.boolean("diff", a.Config.DiffAlways),
 		Async: int(k.number("async", 0)), Poll: int(k.number("poll", 15)),
 	}
 	gathers := m.Name == "setup" || m.Name == "gather_facts"
@@ -82,15 +80,6 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	if len(outcome.Warnings) > 0 {
 		outcome.Result.Set("warnings", jinja.ListOf(outcome.Warnings))
 	}
-	if a.task.Loop != nil { // elsewhere, Ansible drops it before it is registered
-		outcome.Result.Set("invocation", invocation(m, r.args))
-		for _, key := range []string{"stdout_lines", "stderr_lines"} { // they follow it
-			if lines, ok := outcome.Result.Get(key); ok {
-				outcome.Result.Delete(key)
-				outcome.Result.Set(key, lines)
-			}
-		}
-	}
 	a.declined = outcome.Declined
 	if outcome.Cause != "" {
 		a.blame(fmt.Errorf("%s: %s", jinja.Str(outcome.Result.Value("msg")), outcome.Cause))
@@ -106,21 +95,6 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 		})
 	}
 	return outcome.Result, nil
-}
-
-// invocation gives a module's arguments with all its defaults.
-func invocation(m *modules.Module, given *jinja.Dict) *jinja.Dict {
-	args := given.Clone()
-	for _, option := range m.AllOptions() {
-		value := firstOf(given.Clone(), append([]string{option.Name}, option.Aliases...)...)
-		if value == nil && option.Default != "" {
-			if value = option.Default; option.Type == kit.Bool || option.Type == kit.Int {
-				value = yaml.Scalar(option.Default)
-			}
-		}
-		args.Set(option.Name, value)
-	}
-	return jinja.DictOf("module_args", args)
 }
 
 func strayWords(module string, at diag.Pos) error {

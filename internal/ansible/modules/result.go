@@ -10,10 +10,11 @@ import (
 )
 
 // lastKeys follow a module's own keys, unless it places them itself.
-const lastKeys = "failed msg uid gid owner group mode state size stdout_lines stderr_lines changed"
+const lastKeys = "failed msg uid gid owner group mode state size invocation stdout_lines stderr_lines changed"
 
 // registered completes a result, and turns it into the engine's values, in a module's Order.
-func registered(result kit.Result, order []string) (*jinja.Dict, error) {
+// The arguments, unless nil, become its invocation.
+func registered(result kit.Result, order []string, arguments *jinja.Dict) (*jinja.Dict, error) {
 	result = kit.Result{"changed": false}.With(result)
 	for _, stream := range []string{"stdout", "stderr"} {
 		if text, ok := result[stream].(string); ok {
@@ -27,6 +28,9 @@ func registered(result kit.Result, order []string) (*jinja.Dict, error) {
 	d := jinja.NewDict()
 	if err := d.UnmarshalJSON(encoded); err != nil {
 		return nil, err
+	}
+	if arguments != nil {
+		d.Set("invocation", jinja.DictOf("module_args", arguments))
 	}
 	var form []string
 	for _, entry := range order {

@@ -15,7 +15,9 @@ type Call struct {
 	// Args are templated. A free-form module's command line is under RawParams.
 	Args        *jinja.Dict
 	Check, Diff bool
-	Env         map[string]string
+	// InLoop keeps "invocation" in the result. Elsewhere, Ansible drops it before it is registered.
+	InLoop bool
+	Env    map[string]string
 	// Dir is the working folder, for a local connection that of the playbook. Empty means the Worker's own.
 	Dir string
 	// Async is the task's time limit in seconds, or 0. Run then waits for the end, unless Poll is 0.
@@ -55,7 +57,11 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 	outcome.Declined = result[kit.DeclinedKey] == true
 	delete(result, kit.CauseKey)
 	delete(result, kit.DeclinedKey)
-	if outcome.Result, err = registered(result, m.Order); err == nil && call.Diff {
+	var arguments *jinja.Dict
+	if call.InLoop && m.Invocation != kit.NoInvocation {
+		arguments = invocation(m, call.Args, result)
+	}
+	if outcome.Result, err = registered(result, m.Order, arguments); err == nil && call.Diff {
 		outcome.Diffs = diffsOf(outcome.Result.Value("diff"))
 	}
 	return outcome, err

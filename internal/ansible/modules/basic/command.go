@@ -10,6 +10,8 @@ import (
 	"labctl/internal/ansible/modules/kit"
 )
 
+const commandInvocation = "expand_argument_vars stdin_add_newline strip_empty_ends _raw_params"
+
 var commandOrder = []string{
 	"changed stdout stderr rc cmd start end delta msg skipped",
 	"changed stdout stderr rc cmd start end delta failed msg",
@@ -32,8 +34,9 @@ var commandOptions = []kit.Option{
 // Command runs a program without a shell.
 var Command = kit.Module{
 	Name: "command", FreeForm: true, Check: kit.CheckPartial, Options: commandOptions,
-	Order:     commandOrder,
-	Exclusive: [][]string{{kit.RawParams, "cmd", "argv"}},
+	Invocation: "_uses_shell=false " + commandInvocation,
+	Order:      commandOrder,
+	Exclusive:  [][]string{{kit.RawParams, "cmd", "argv"}},
 	Run: func(t *kit.Task) (kit.Result, error) {
 		if t.Str("executable") != "" {
 			t.Warn("The command module ignores 'executable'. Use the shell module to choose a shell.")
@@ -59,8 +62,9 @@ var Command = kit.Module{
 // Shell runs a command line through a shell.
 var Shell = kit.Module{
 	Name: "shell", FreeForm: true, Check: kit.CheckPartial, Options: commandOptions,
-	Order:     commandOrder,
-	Exclusive: [][]string{{kit.RawParams, "cmd", "argv"}},
+	Invocation: "_uses_shell=true " + commandInvocation,
+	Order:      commandOrder,
+	Exclusive:  [][]string{{kit.RawParams, "cmd", "argv"}},
 	Run: func(t *kit.Task) (kit.Result, error) {
 		t.Command = cmp.Or(commandLine(t.Args), kit.Join(t.List("argv")...))
 		return execute(t, t.Command, []string{cmp.Or(t.Str("executable"), "/bin/sh"), "-c", t.Command})

@@ -12,8 +12,9 @@ import (
 // Raw runs a command line and returns its output untouched.
 var Raw = kit.Module{
 	Name: "raw", FreeForm: true, Check: kit.CheckNone, NoAsync: true, Open: true,
-	Order:   []string{"rc stdout stdout_lines stderr stderr_lines changed"},
-	Options: []kit.Option{{Name: "executable"}},
+	Invocation: kit.NoInvocation,
+	Order:      []string{"rc stdout stdout_lines stderr stderr_lines changed"},
+	Options:    []kit.Option{{Name: "executable"}},
 	Run: func(t *kit.Task) (kit.Result, error) {
 		t.Command, t.Env = t.Str(kit.RawParams), nil
 		return runPlainly(t, kit.Process{Argv: []string{cmp.Or(t.Str("executable"), "/bin/sh"), "-c", t.Command}})
@@ -23,8 +24,9 @@ var Raw = kit.Module{
 // Script runs a script of the control node on the node.
 var Script = kit.Module{
 	Name: "script", FreeForm: true, Check: kit.CheckPartial, NoAsync: true, Control: sendScript, Run: runScript,
-	Order:     []string{"rc stdout stdout_lines stderr stderr_lines changed"},
-	Exclusive: [][]string{{kit.RawParams, "cmd"}},
+	Invocation: kit.NoInvocation,
+	Order:      []string{"rc stdout stdout_lines stderr stderr_lines changed"},
+	Exclusive:  [][]string{{kit.RawParams, "cmd"}},
 	Options: []kit.Option{
 		{Name: "cmd"},
 		{Name: "chdir", Type: kit.LoosePath},

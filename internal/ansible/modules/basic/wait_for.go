@@ -19,7 +19,8 @@ import (
 // WaitFor waits for a file, a port or just some time.
 var WaitFor = kit.Module{
 	Name: "wait_for", Check: kit.CheckNone, Run: runWaitFor,
-	Order: []string{"state port search_regex match_groups match_groupdict path elapsed"},
+	Invocation: "host timeout connect_timeout delay=0 active_connection_states state sleep port path search_regex exclude_hosts",
+	Order:      []string{"state port search_regex match_groups match_groupdict path elapsed"},
 	Options: []kit.Option{
 		{Name: "host", Default: "127.0.0.1"},
 		{Name: "port", Type: kit.Int},

@@ -11,6 +11,8 @@ import (
 // BlockInFile keeps some lines between two markers.
 var BlockInFile = kit.Module{
 	Name: "blockinfile", Attributes: true, Run: runBlockInFile,
+	Invocation: "state marker block='' create=false backup=false marker_begin marker_end append_newline=false " +
+		"prepend_newline=false encoding unsafe_writes=false",
 	Order:     []string{"changed msg diff"},
 	Exclusive: [][]string{{"insertbefore", "insertafter"}},
 	Shared:    insertOptions,

@@ -11,7 +11,8 @@ import (
 // Fetch brings a file of the node to the control node.
 var Fetch = kit.Module{
 	Name: "fetch", NoAsync: true, Check: kit.CheckNone, Control: receiveFetch, Run: runFetch, Open: true,
-	Order: []string{"changed md5sum file dest remote_md5sum checksum remote_checksum"},
+	Invocation: kit.NoInvocation,
+	Order:      []string{"changed md5sum file dest remote_md5sum checksum remote_checksum"},
 	Options: []kit.Option{
 		{Name: "src", Type: kit.HomePath, Required: true},
 		{Name: "dest", Required: true},

@@ -13,6 +13,8 @@ import (
 // File manages what is at a path, and its attributes.
 var File = kit.Module{
 	Name: "file", Attributes: true, Run: runFile,
+	Invocation: "recurse=false force=false follow modification_time_format access_time_format unsafe_writes=false " +
+		"state=? _original_basename _diff_peek src modification_time",
 	Order: []string{
 		"path changed diff",
 		"dest src changed diff",

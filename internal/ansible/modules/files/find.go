@@ -15,6 +15,8 @@ import (
 // Find lists the files that meet some conditions.
 var Find = kit.Module{
 	Name: "find", Run: runFind,
+	Invocation: "patterns=[] read_whole_file=false file_type age_stamp recurse=false hidden=false follow=false get_checksum=false " +
+		"checksum_algorithm use_regex=false exact_mode excludes contains age size depth mode encoding",
 	Order: []string{
 		"files changed msg matched examined skipped_paths",
 		"files: " + inodeKeys + " gr_name pw_name " + permissionKeys + " checksum",

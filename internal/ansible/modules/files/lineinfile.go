@@ -12,9 +12,10 @@ import (
 // LineInFile keeps one line in a file, or out of it.
 var LineInFile = kit.Module{
 	Name: "lineinfile", Attributes: true, Run: runLineInFile,
-	Order:     []string{"changed found msg backup diff"},
-	Exclusive: [][]string{{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"}},
-	Shared:    insertOptions,
+	Invocation: "state encoding backrefs=false create=false backup=false firstmatch=false unsafe_writes=false regexp search_string line",
+	Order:      []string{"changed found msg backup diff"},
+	Exclusive:  [][]string{{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"}},
+	Shared:     insertOptions,
 	Options: []kit.Option{
 		{Name: "line", Aliases: []string{"value"}},
 		{Name: "regexp", Aliases: []string{"regex"}},

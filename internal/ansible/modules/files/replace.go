@@ -10,7 +10,8 @@ import (
 // Replace rewrites every match of a pattern in a file.
 var Replace = kit.Module{
 	Name: "replace", Attributes: true, Run: runReplace,
-	Order: []string{"rc msg changed"},
+	Invocation: "replace='' backup=false encoding unsafe_writes=false",
+	Order:      []string{"rc msg changed"},
 	Options: []kit.Option{
 		{Name: "path", Type: kit.Path, Aliases: []string{"dest", "destfile", "name"}, Required: true},
 		{Name: "regexp", Required: true},

@@ -18,6 +18,7 @@ const (
 // Stat describes a path.
 var Stat = kit.Module{
 	Name: "stat", Run: runStat,
+	Invocation: "follow=false get_checksum get_mime get_attributes get_selinux_context",
 	Order: []string{
 		"changed stat",
 		"stat: exists " + inodeKeys + " " + permissionKeys +

@@ -13,7 +13,8 @@ import (
 // TempFile makes a private file or folder with a new name.
 var TempFile = kit.Module{
 	Name: "tempfile", Check: kit.CheckNone,
-	Order: []string{"changed path"},
+	Invocation: "state prefix suffix=''",
+	Order:      []string{"changed path"},
 	Options: []kit.Option{
 		{Name: "state", Default: "file", Choices: []string{"file", "directory"}},
 		{Name: "path", Type: kit.Path},

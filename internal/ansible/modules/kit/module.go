@@ -28,12 +28,18 @@ type Module struct {
 	// Order gives the keys of each form that a result takes, in Ansible's order, which shows when a result is
 	// put into text. An entry that starts with "KEY:" is for the dictionaries under that key.
 	Order []string
+	// Invocation lists, in Ansible's order, the arguments that a loop's result shows after those that were given.
+	// NAME=YAML has a default that Options lacks, and NAME=? the value in the result. Other options follow.
+	Invocation string
 
 	// Control runs on the control node. When it is nil, the arguments go straight to Run.
 	Control func(*Control) (Result, error)
 	// Run runs on the managed node.
 	Run func(*Task) (Result, error)
 }
+
+// NoInvocation is the Invocation of a module whose result never shows its arguments.
+const NoInvocation = "-"
 
 // RawParams is the name of a free-form module's command line among its arguments.
 const RawParams = "_raw_params"
@@ -82,12 +88,12 @@ var attributeOptions = []Option{
 	{Name: "mode", Type: Mode},
 	{Name: "owner"},
 	{Name: "group"},
-	{Name: "attributes", Aliases: []string{"attr"}},
-	{Name: "unsafe_writes", Type: Bool},
 	{Name: "seuser"},
 	{Name: "serole"},
-	{Name: "setype"},
 	{Name: "selevel"},
+	{Name: "setype"},
+	{Name: "attributes", Aliases: []string{"attr"}},
+	{Name: "unsafe_writes", Type: Bool},
 }
 
 // OwnOptions returns the module's options, less those that Attributes adds.
