@@ -7,6 +7,7 @@ import (
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
+	"labctl/internal/ansible/plugin"
 	"labctl/internal/event"
 	"labctl/internal/jinja"
 	"labctl/internal/tool"
@@ -15,7 +16,7 @@ import (
 // Configured gives the format that the setting stdout_callback names.
 func Configured(call tool.Call, cfg *config.Config) Callback {
 	setting, _ := cfg.Lookup("DEFAULT_STDOUT_CALLBACK")
-	if name := strings.TrimPrefix(jinja.Str(setting), "ansible.builtin."); name == "minimal" || name == "oneline" {
+	if name := plugin.Short(jinja.Str(setting)); name == "minimal" || name == "oneline" {
 		return NewMinimal(call, cfg, name == "oneline")
 	}
 	return newDefault(call, cfg)
@@ -101,9 +102,30 @@ func (r *Result) shown() *jinja.Dict {
 		}
 		return d
 	}
-	d := r.Data.Clone()
+	d, _ := public(r.Data).(*jinja.Dict)
 	for _, key := range []string{"failed", "skipped", "exception", "diff", "invocation", "warnings", "deprecations"} {
 		d.Delete(key)
 	}
 	return d
+}
+
+// public copies a value, less the keys that Ansible keeps for itself.
+func public(v jinja.Value) jinja.Value {
+	switch v := v.(type) {
+	case *jinja.Dict:
+		d := jinja.NewDict()
+		for key, item := range v.All() {
+			if name, _ := key.(string); !strings.HasPrefix(name, "_ansible_") {
+				d.Set(key, public(item))
+			}
+		}
+		return d
+	case *jinja.List:
+		list := jinja.NewList()
+		for _, item := range v.Items {
+			list.Append(public(item))
+		}
+		return list
+	}
+	return v
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"labctl/internal/ansible/plugin"
 )
 
 // Setting is one row of the table of settings.
@@ -156,7 +158,7 @@ func (only onlyValues) refuses(v Value) string {
 		return ""
 	}
 	for _, word := range words(v.Value) {
-		if word != "" && !slices.Contains(strings.Fields(string(only)), strings.TrimPrefix(word, "ansible.builtin.")) {
+		if word != "" && !slices.Contains(strings.Fields(string(only)), plugin.Short(word)) {
 			return word
 		}
 	}

@@ -3,12 +3,9 @@ package executor
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
-	"labctl/internal/ansible/callback"
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/place"
 	"labctl/internal/ansible/playbook"
@@ -190,91 +187,4 @@ func setFact(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		}
 	}
 	return jinja.DictOf("ansible_facts", facts), options.err
-}
-
-func setStats(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
-	options := a.options(args)
-	perHost, aggregate := options.boolean("per_host", false), options.boolean("aggregate", true)
-	data, ok := args.Value("data").(*jinja.Dict)
-	if !ok {
-		return failure("The 'data' option needs to be a dictionary/hash"), nil
-	}
-	owner := ""
-	if perHost {
-		owner = a.host.Name
-	}
-	stats, _ := a.customStats.Value(owner).(*jinja.Dict)
-	stats = stats.Clone()
-	for name, value := range data.All() {
-		if err := playbook.CheckName(name); err != nil {
-			return nil, err
-		}
-		if aggregate {
-			value = sum(stats.Value(name), value)
-		}
-		stats.Set(name, value)
-	}
-	a.customStats.Set(owner, stats)
-	return jinja.DictOf("changed", false, "ansible_stats", jinja.DictOf("data", data, "per_host", perHost, "aggregate", aggregate)), options.err
-}
-
-// sum adds two statistics of one type. The old one stands if the types differ.
-func sum(old, more jinja.Value) jinja.Value {
-	if old == nil {
-		return more
-	} else if jinja.TypeName(old) != jinja.TypeName(more) {
-		return old
-	}
-	switch more := more.(type) {
-	case int:
-		n, _ := jinja.Int(old)
-		return n + more
-	case float64:
-		n, _ := jinja.Number(old)
-		return n + more
-	case string:
-		return jinja.Str(old) + more
-	case *jinja.List:
-		return jinja.NewList(slices.Concat(playbook.Listed(old), more.Items)...)
-	case *jinja.Dict:
-		low, _ := old.(*jinja.Dict)
-		return jinja.Merge(low, more)
-	}
-	return more
-}
-
-func pause(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
-	options := a.options(args)
-	echo, prompt := options.boolean("echo", true), options.text("prompt", "")
-	seconds := math.Trunc(options.number("seconds", 0)) + 60*math.Trunc(options.number("minutes", 0))
-	if options.err != nil {
-		return nil, options.err
-	} else if args.Has("seconds") && args.Has("minutes") {
-		return failure("parameters are mutually exclusive: minutes|seconds"), nil
-	}
-	start, answer := time.Now(), ""
-	if args.Value("seconds") != nil || args.Value("minutes") != nil {
-		seconds = max(seconds, 1)
-		a.Callback.Print(callback.Plain, fmt.Sprintf("Pausing for %d seconds", int(seconds)))
-		if prompt != "" {
-			a.Callback.Print(callback.Plain, "(ctrl+C then 'C' = continue early, ctrl+C then 'A' = abort)")
-		}
-		a.sleep(a.ctx, seconds)
-	} else {
-		var asked bool
-		question := fmt.Sprintf("[%s]\n%s:\n", a.task.WithRole(a.name), cmp.Or(prompt, "Press enter to continue, Ctrl+C to interrupt"))
-		if answer, asked = a.ask(question, !echo); !asked {
-			a.Report.Warnf("Not waiting for response to prompt as stdin is not interactive")
-		}
-	}
-	const stamp = "2006-01-02 15:04:05.000000"
-	waited := time.Since(start).Seconds()
-	shown, unit := waited/60, "minutes"
-	if args.Has("seconds") {
-		shown, unit = waited, "seconds"
-	}
-	return jinja.DictOf(
-		"changed", false, "rc", 0, "stderr", "", "stdout", "Paused for "+jinja.Str(math.Round(shown*100)/100)+" "+unit,
-		"start", start.Format(stamp), "stop", time.Now().Format(stamp), "delta", int(waited), "echo", echo, "user_input", answer,
-	), nil
 }

@@ -10,6 +10,7 @@ import (
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/modules"
 	"labctl/internal/ansible/playbook"
+	"labctl/internal/ansible/plugin"
 	"labctl/internal/ansible/templar"
 	"labctl/internal/jinja"
 )
@@ -17,7 +18,7 @@ import (
 // resolve gives the short name of an action or module. One that Ansible has and the engine lacks keeps
 // its name: it is refused where it would run.
 func resolve(name string, at diag.Pos) (string, error) {
-	short := playbook.Builtin(name)
+	short := plugin.Short(name)
 	switch m := modules.Find(name); {
 	case actionNamed(short) != nil:
 		return short, nil

@@ -12,6 +12,7 @@ import (
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/inventory"
 	"labctl/internal/ansible/playbook"
+	"labctl/internal/ansible/plugin"
 	"labctl/internal/ansible/templar"
 	"labctl/internal/ansible/vars"
 	"labctl/internal/event"
@@ -45,14 +46,12 @@ func (r *Runner) plan(play *vars.Play, withHosts bool) (*Plan, error) {
 	}
 	p := &Plan{Play: play, runner: r, keywords: keywords{frame: play.Frame, templar: t}, names: map[*playbook.Task]jinja.Value{}}
 	k := &p.keywords
-	for _, pattern := range playbook.Listed(k.value("hosts")) {
-		p.Patterns = append(p.Patterns, jinja.Str(pattern))
-	}
-	named := p.Patterns
+	hosts := k.value("hosts")
+	p.Patterns, p.Name = texts(hosts), jinja.Str(hosts)
 	if list, ok := play.Own("hosts").(*jinja.List); ok {
-		named = texts(list) // as written
+		p.Name = strings.Join(texts(list), ",") // as written
 	}
-	p.Name = cmp.Or(k.text("name", ""), strings.Join(named, ","))
+	p.Name = cmp.Or(k.text("name", ""), p.Name)
 	for _, name := range []string{"gather_facts", "force_handlers"} {
 		k.boolean(name, false) // a bad one shows before the banner
 	}
@@ -168,7 +167,7 @@ func (p *Plan) batchSizes() ([]int, error) {
 
 // isFree reports whether each host runs at its own pace.
 func (p *Plan) isFree() (bool, error) {
-	switch name := playbook.Builtin(p.keywords.text("strategy", p.runner.Config.Strategy)); {
+	switch name := plugin.Short(p.keywords.text("strategy", p.runner.Config.Strategy)); {
 	case name == "linear":
 		return false, nil
 	case name == "free" || name == "host_pinned":

@@ -2,10 +2,13 @@ package executor
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 
@@ -92,4 +95,40 @@ func (r *Runner) ask(question string, hidden bool) (string, bool) {
 		_ = term.Restore(fd, state) // or the echo would stay off
 		return "", false
 	}
+}
+
+func pause(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
+	options := a.options(args)
+	echo, prompt := options.boolean("echo", true), options.text("prompt", "")
+	seconds := math.Trunc(options.number("seconds", 0)) + 60*math.Trunc(options.number("minutes", 0))
+	if options.err != nil {
+		return nil, options.err
+	} else if args.Has("seconds") && args.Has("minutes") {
+		return failure("parameters are mutually exclusive: minutes|seconds"), nil
+	}
+	start, answer := time.Now(), ""
+	if args.Value("seconds") != nil || args.Value("minutes") != nil {
+		seconds = max(seconds, 1)
+		a.Callback.Print(callback.Plain, fmt.Sprintf("Pausing for %d seconds", int(seconds)))
+		if prompt != "" {
+			a.Callback.Print(callback.Plain, "(ctrl+C then 'C' = continue early, ctrl+C then 'A' = abort)")
+		}
+		a.sleep(a.ctx, seconds)
+	} else {
+		var asked bool
+		question := fmt.Sprintf("[%s]\n%s:\n", a.task.WithRole(a.name), cmp.Or(prompt, "Press enter to continue, Ctrl+C to interrupt"))
+		if answer, asked = a.ask(question, !echo); !asked {
+			a.Report.Warnf("Not waiting for response to prompt as stdin is not interactive")
+		}
+	}
+	const stamp = "2006-01-02 15:04:05.000000"
+	waited := time.Since(start).Seconds()
+	shown, unit := waited/60, "minutes"
+	if args.Has("seconds") {
+		shown, unit = waited, "seconds"
+	}
+	return jinja.DictOf(
+		"changed", false, "rc", 0, "stderr", "", "stdout", "Paused for "+jinja.Str(math.Round(shown*100)/100)+" "+unit,
+		"start", start.Format(stamp), "stop", time.Now().Format(stamp), "delta", int(waited), "echo", echo, "user_input", answer,
+	), nil
 }

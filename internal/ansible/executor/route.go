@@ -10,7 +10,7 @@ import (
 	"labctl/internal/ansible/diag"
 	"labctl/internal/ansible/inventory"
 	"labctl/internal/ansible/modules"
-	"labctl/internal/ansible/playbook"
+	"labctl/internal/ansible/plugin"
 	"labctl/internal/ansible/templar"
 	"labctl/internal/jinja"
 	"labctl/internal/suggest"
@@ -59,7 +59,7 @@ func (a *attempt) findRoute() error {
 	// Errors in these come up again if the task connects.
 	connection, _ := a.route.variable(k.text("connection", a.Config.Transport), "ansible_connection")
 	address, _ := a.route.variable(a.route.target, "ansible_ssh_host", "ansible_host")
-	if playbook.Builtin(connection) != "local" {
+	if plugin.Short(connection) != "local" {
 		a.result.DelegateAddress = address
 	}
 	known := jinja.DictOf("ansible_connection", connection, "ansible_host", address, "ansible_ssh_host", address, "ansible_timeout", a.Config.Timeout)
@@ -115,13 +115,13 @@ func (a *attempt) connect() error {
 		failure = cmp.Or(failure, k.err, err)
 		return v
 	}
-	connection := playbook.Builtin(get("connection", cfg.Transport, "ansible_connection"))
+	connection := plugin.Short(get("connection", cfg.Transport, "ansible_connection"))
 	r.address = get("", r.target, "ansible_ssh_host", "ansible_host")
 	r.account.User = get("remote_user", cfg.RemoteUser, "ansible_ssh_user", "ansible_user")
 	become, _ := jinja.Boolean(get("", jinja.Str(k.boolean("become", cfg.Become)), "ansible_become"))
 	if become {
 		r.account.Become = cmp.Or(get("become_user", cfg.BecomeUser, "ansible_become_user"), "root")
-		method := playbook.Builtin(get("become_method", cfg.BecomeMethod, "ansible_become_method"))
+		method := plugin.Short(get("become_method", cfg.BecomeMethod, "ansible_become_method"))
 		failure = cmp.Or(failure, checkPlugin("become method", method, "sudo su", "runas doas pbrun pfexec dzdo ksu machinectl pmrun sesu sudosu enable run0"))
 	}
 	r.local = connection == "local"

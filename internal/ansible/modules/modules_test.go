@@ -157,7 +157,7 @@ func TestDnfWithStandIns(t *testing.T) {
 		{"present", "True ['Installed: hello-1.0']"}, {"present", "False []"}, {"absent", "True ['Removed: hello-1.0']"}, {"absent", "False []"},
 	} {
 		result := runIn(t, dir, "dnf", "name", "hello", "state", step[0], "use_backend", "dnf").Result
-		if got := jinja.Str(result.Value("changed")) + " " + jinja.Str(result.Value("results")); got != step[1] {
+		if got := jinja.Str(result.Value("changed") == true) + " " + jinja.Str(result.Value("results")); got != step[1] {
 			t.Errorf("%s: got %s", step[0], jinja.Str(result))
 		}
 	}

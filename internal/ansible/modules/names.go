@@ -5,18 +5,14 @@ import (
 	"strings"
 
 	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/plugin"
 	"labctl/internal/jinja"
 	"labctl/internal/suggest"
 )
 
-// ShortName drops ansible.builtin or ansible.legacy from a module's name.
-func ShortName(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
-
 // Find returns the module with that short or full name, or nil.
 func Find(name string) *Module {
-	short := ShortName(name)
+	short := plugin.Short(name)
 	for _, m := range Table {
 		if short == m.Name || slices.Contains(m.Aliases, short) || m.Collection != "" && name == m.FullName() {
 			return m
@@ -30,7 +26,7 @@ func Elsewhere(name string) bool {
 	if Find(name) != nil {
 		return false
 	}
-	short := ShortName(name)
+	short := plugin.Short(name)
 	if slices.Contains(strings.Fields(lackingNames), short) {
 		return true
 	}

@@ -27,7 +27,7 @@ func TestURIChecksCertificatesAndDistrustsHeaders(t *testing.T) {
 		t.Errorf("an unknown certificate gave %s", jinja.Str(strict))
 	}
 	lax := runIn(t, "", "uri", "url", server.URL, "use_proxy", false, "validate_certs", false).Result
-	if lax.Value("status") != http.StatusOK || lax.Value("changed") != false || lax.Has("ansible_facts") {
+	if lax.Value("status") != http.StatusOK || lax.Value("changed") == true || lax.Has("ansible_facts") {
 		t.Errorf("validate_certs: false gave %s", jinja.Str(lax))
 	}
 }

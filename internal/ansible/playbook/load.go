@@ -11,6 +11,7 @@ import (
 
 	"labctl/internal/ansible/config"
 	"labctl/internal/ansible/diag"
+	"labctl/internal/ansible/plugin"
 	"labctl/internal/jinja"
 	"labctl/internal/suggest"
 )
@@ -102,12 +103,7 @@ func (l *Loader) plays(path string, importer *Frame) ([]*Play, error) {
 	return plays, nil
 }
 
-// Builtin strips the collection from the name of one of Ansible's own plugins.
-func Builtin(name string) string {
-	return strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-}
-
-func isImportPlaybook(key string) bool { return Builtin(key) == "import_playbook" }
+func isImportPlaybook(key string) bool { return plugin.Short(key) == "import_playbook" }
 
 func (l *Loader) importPlaybook(d *jinja.Dict, key, dir string, importer *Frame) ([]*Play, error) {
 	f, err := frame(importer, OfPlay, d, OnImport, "PlaybookInclude", isImportPlaybook)

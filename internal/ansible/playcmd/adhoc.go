@@ -15,6 +15,7 @@ import (
 	"labctl/internal/ansible/inventory"
 	"labctl/internal/ansible/modules"
 	"labctl/internal/ansible/playbook"
+	"labctl/internal/ansible/plugin"
 	"labctl/internal/ansible/vars"
 	"labctl/internal/jinja"
 	"labctl/internal/tool"
@@ -112,7 +113,7 @@ func (c *adHocCommand) run(ctx context.Context) (int, error) {
 func (c *adHocCommand) playbook(runner *executor.Runner) (*playbook.Playbook, error) {
 	cfg, at := runner.Config, jinja.Pos{File: vars.CommandLine}
 	module, line := cmp.Or(c.module, cfg.ModuleName), cmp.Or(c.arguments, cfg.ModuleArgs)
-	short := playbook.Builtin(module)
+	short := plugin.Short(module)
 	if m := modules.Find(module); m != nil && m.FreeForm && line == "" {
 		err := diag.Errorf(diag.Pos{}, "No argument passed to %s module.", module).WithExit(diag.ExitOptions)
 		if strings.HasSuffix(c.pattern, ".yml") || strings.HasSuffix(c.pattern, ".yaml") {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"labctl/internal/ansible/filters"
+	"labctl/internal/ansible/plugin"
 	"labctl/internal/jinja"
 	"labctl/internal/suggest"
 )
@@ -89,26 +90,26 @@ func lacking(kind jinja.PluginKind) []string {
 
 // resolve finds a plugin by its short or full name. It tells one that we lack from a misspelt one.
 func resolve[T any](table map[string]T, kind jinja.PluginKind, name string) (T, error) {
-	short := strings.TrimPrefix(strings.TrimPrefix(name, "ansible.builtin."), "ansible.legacy.")
-	plugin, ok := table[short]
+	short := plugin.Short(name)
+	found, ok := table[short]
 	if ok {
-		return plugin, nil
+		return found, nil
 	}
 	namespace, _, _ := strings.Cut(short, ".")
 	collections := strings.Fields("ansible community amazon azure google kubernetes containers cisco arista junipernetworks awx vmware")
 	if slices.Contains(lacking(kind), short) || strings.Count(short, ".") == 2 && slices.Contains(collections, namespace) && !strings.HasPrefix(short, "ansible.buil") {
-		return plugin, jinja.Refuse("The %s '%s'", kind, name)
+		return found, jinja.Refuse("The %s '%s'", kind, name)
 	}
 	cure := strings.TrimSpace(suggest.Hint(short[strings.LastIndex(short, ".")+1:], slices.Collect(maps.Keys(table))))
 	switch {
 	case kind == jinja.Lookup:
-		return plugin, jinja.NewError(jinja.Failed, fmt.Sprintf("The lookup plugin '%s' was not found.", name), cure)
+		return found, jinja.NewError(jinja.Failed, fmt.Sprintf("The lookup plugin '%s' was not found.", name), cure)
 	case kind == jinja.Filter && filters.Tests()[short].Run != nil:
 		cure = fmt.Sprintf("%s is a test: write x is %[1]s.", short)
 	case kind == jinja.Test && filters.Filters()[short].Run != nil:
 		cure = fmt.Sprintf("%s is a filter: write x | %[1]s.", short)
 	}
-	return plugin, jinja.NewError(jinja.BadSyntax, fmt.Sprintf("Syntax error in template: No %s named '%s'.", kind, name), cure)
+	return found, jinja.NewError(jinja.BadSyntax, fmt.Sprintf("Syntax error in template: No %s named '%s'.", kind, name), cure)
 }
 
 // CheckLookup returns an error if a lookup, as with_NAME names it, is unknown or unsupported.

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"labctl/internal/ansible/diag"
 	"labctl/internal/jinja"
 )
 
@@ -145,18 +146,18 @@ func (t Templar) Condition(v jinja.Value, at jinja.Pos) (bool, error) {
 	if _, ok := v.(bool); ok || truthy {
 		return jinja.Truthy(v), nil
 	}
-	return false, jinja.At(at, notBoolean(v, isText))
+	return false, jinja.At(at, notBoolean(v, isText, at))
 }
 
 func isAllTemplate(text string) bool {
 	return (strings.HasPrefix(text, "{{") || strings.HasPrefix(text, "{%")) && (strings.HasSuffix(text, "}}") || strings.HasSuffix(text, "%}"))
 }
 
-func notBoolean(v jinja.Value, fromExpression bool) error {
+func notBoolean(v jinja.Value, fromExpression bool, at jinja.Pos) error {
 	cure := "Say what you are asking: x | bool for text such as \"yes\", x | length > 0, x is not none, or a comparison."
 	if jinja.IsMapping(v) && !fromExpression {
 		cure = "The condition holds a colon and a space, so YAML read it as a mapping. Put all of it in quotes."
 	}
-	return jinja.NewError(jinja.Failed, fmt.Sprintf("Conditional result (%s) was derived from value of type '%s'. Conditionals must have a boolean result.",
-		jinja.Str(jinja.Truthy(v)), jinja.TypeName(v)), cure)
+	return jinja.NewError(jinja.Failed, fmt.Sprintf("Conditional result (%s) was derived from value of type '%s' at '%s'. Conditionals must have a boolean result.",
+		jinja.Str(jinja.Truthy(v)), jinja.TypeName(v), diag.Pos(at)), cure)
 }

@@ -13,7 +13,7 @@ var BlockInFile = kit.Module{
 	Name: "blockinfile", Attributes: true, Run: runBlockInFile,
 	Invocation: "state marker block='' create=false backup=false marker_begin marker_end append_newline=false " +
 		"prepend_newline=false encoding unsafe_writes=false",
-	Order:     []string{"changed msg diff"},
+	Order:     []string{"changed msg diff", diffOrder},
 	Exclusive: [][]string{{"insertbefore", "insertafter"}},
 	Shared:    insertOptions,
 	Options: []kit.Option{

@@ -9,6 +9,8 @@ import (
 	"labctl/internal/ansible/modules/kit"
 )
 
+const diffOrder = "diff: before after before_header after_header"
+
 // insertOptions are those that lineinfile and blockinfile read alike.
 var insertOptions = []kit.Option{
 	{Name: "path", Type: kit.Path, Aliases: []string{"dest", "destfile", "name"}, Required: true},

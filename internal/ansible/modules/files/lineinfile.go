@@ -13,7 +13,7 @@ import (
 var LineInFile = kit.Module{
 	Name: "lineinfile", Attributes: true, Run: runLineInFile,
 	Invocation: "state encoding backrefs=false create=false backup=false firstmatch=false unsafe_writes=false regexp search_string line",
-	Order:      []string{"changed found msg backup diff"},
+	Order:      []string{"changed found msg backup diff", diffOrder},
 	Exclusive:  [][]string{{"insertbefore", "insertafter"}, {"regexp", "search_string"}, {"backrefs", "search_string"}},
 	Shared:     insertOptions,
 	Options: []kit.Option{

@@ -7,6 +7,7 @@ import (
 
 	"labctl/internal/ansible/modules/facts"
 	"labctl/internal/ansible/modules/kit"
+	"labctl/internal/ansible/plugin"
 )
 
 var serviceStates = []string{"reloaded", "restarted", "started", "stopped"}
@@ -45,7 +46,7 @@ var SysVInit = kit.Module{
 }
 
 func runService(t *kit.Task) (kit.Result, error) {
-	manager := strings.TrimPrefix(t.Str("use"), "ansible.builtin.")
+	manager := plugin.Short(t.Str("use"))
 	if manager == "auto" || manager == "service" {
 		manager = facts.ServiceManager(t)
 	}
