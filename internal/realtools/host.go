@@ -38,7 +38,8 @@ func Find(ctx context.Context) (wire.RealTools, error) {
 			found.Programs[name], found.Mounts = program, append(found.Mounts, program)
 		}
 	}
-	if len(found.Programs) > 0 {
+	// A configuration that is named may be meant for the tofu in an image.
+	if len(found.Programs) > 0 || os.Getenv("TF_CLI_CONFIG_FILE") != "" {
 		if err := findCLIConfig(home, &found); err != nil {
 			return found, err
 		}
