@@ -46,7 +46,6 @@ func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...stri
 		r.Close()
 		return nil, err
 	}
-	r.result.Notes = append(r.result.Notes, r.session.Notes(ctx)...)
 	r.scene = &check.Scene{Nodes: r.session, Earlier: map[string]*event.Transcript{}, Memory: map[check.Spec]any{}}
 	return r, nil
 }
@@ -78,6 +77,7 @@ func (r *Replay) Advance(ctx context.Context) StepResult {
 	var result StepResult
 	if r.broken == nil {
 		result, r.broken = r.take(ctx, step)
+		r.result.Notes = append(r.result.Notes, r.session.Notes(ctx)...)
 	}
 	if r.broken != nil {
 		if errors.Is(r.broken, context.Canceled) {

@@ -195,3 +195,13 @@ func TestIdempotentKnowsServicesFromTasks(t *testing.T) {
 	}
 	serviceLab(t, "", steps.String(), files...)
 }
+
+func TestInstallingOnTheSandboxCannotBeGraded(t *testing.T) {
+	nodetest.Need(t, "sandbox")
+	lab := nodetest.Lab(t, twoNodes+`
+[[steps]]
+id = "install"
+run = "ansible all -i hosts -b -m apt -a name=nginx"
+checks = [{type = "exit", title = 'error: runtime = "docker"'}]`)
+	nodetest.Expect(t, nodetest.Grade(t, "sandbox", lab, nodetest.Files("hosts", inventory)))
+}

@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
+	"strings"
 
 	"labctl/internal/ansible/version"
+	"labctl/internal/event"
 	"labctl/internal/realtools"
 	"labctl/internal/wire"
 	"labctl/labs"
@@ -41,11 +44,14 @@ func chooseEngine(ctx context.Context, lab *labs.Lab, engine string) (*wire.Real
 
 var errNoRealTools = errors.New("--engine real needs ansible-playbook, tofu or terraform on the host's PATH")
 
-// Notes says how the real ansible-core differs from the lab's, where that can change a grade.
+// Notes says how the real ansible-core differs from the lab's, where that can change a grade. It says so
+// once, after Ansible has first run.
 func (s *Session) Notes(ctx context.Context) []string {
-	if s.briefing.Real == nil {
+	if s.briefing.Real == nil || s.noted || !slices.ContainsFunc(s.history, func(run event.Run) bool { return strings.HasPrefix(run.Tool, "ansible") }) {
 		return nil
 	}
+	s.noted = true
+	defer func(before []event.Run) { s.history = before }(s.history) // asking is no part of the learner's work
 	asked, err := s.Probe(ctx, wire.Control, "cd / && ansible --version")
 	if err != nil {
 		return nil

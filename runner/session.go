@@ -26,6 +26,7 @@ type Session struct {
 	nodes    map[string]*remote.Node
 	briefing wire.Briefing
 	history  []event.Run
+	noted    bool
 	endTurn  func()
 
 	attendant atomic.Pointer[Attendant] // nil in a replay
