@@ -66,8 +66,8 @@ func escapes(format, out string) string {
 		}
 	case "markdown":
 		var page bytes.Buffer
-		document := parser.New(parser.WithExtensions(extension.GFMParser)).Parse([]byte(out))
-		if err := html.New(html.WithExtensions(extension.GFMHTMLRenderer), html.WithUnsafe()).Render(&page, []byte(out), document); err != nil {
+		document := parser.New(parser.WithExtensions(extension.NewGFMParser())).Parse([]byte(out))
+		if err := html.New(html.WithExtensions(extension.NewGFMHTMLRenderer()), html.WithUnsafe()).Render(&page, []byte(out), document); err != nil {
 			return err.Error()
 		}
 		if markup := regexp.MustCompile(`<blink|<a |<h1|<strong>b|<code>x|<pre><code`).FindString(page.String()); markup != "" {

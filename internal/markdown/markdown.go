@@ -20,7 +20,7 @@ import (
 // copied. The source may be untrusted.
 func Render(source string, width int, colour term.Palette) []string {
 	r := renderer{[]byte(term.Safe(source)), colour}
-	document := parser.New(parser.WithExtensions(extension.TableParser)).Parse(r.source)
+	document := parser.New(parser.WithExtensions(extension.NewTableParser())).Parse(r.source)
 	return r.blocks(document, width, true)
 }
 
