@@ -31,10 +31,13 @@ func TestAWriterThatWaitsLearnsOfALostReader(t *testing.T) {
 	g, failed := gather(ours), make(chan int)
 	go func() {
 		taken := 0
-		for n, err := 0, error(nil); err == nil; taken += n {
-			n, err = g.Write(make([]byte, 1024))
+		for {
+			n, err := g.Write(make([]byte, 1024))
+			if taken += n; err != nil {
+				failed <- taken
+				return
+			}
 		}
-		failed <- taken
 	}()
 	_, _ = theirs.Read(make([]byte, 1))
 	_ = theirs.Close()
