@@ -23,9 +23,22 @@ import (
 
 // load reads the configuration, and checks that init has recorded its modules.
 func (s *session) load() (*config.Module, bool) {
+	root, diags := s.loadAll()
+	if early := beforeBackend(diags); early.HasErrors() && s.command.name != "validate" {
+		diags = early
+	}
+	return root, s.keep(diags)
+}
+
+// beforeBackend is what the real tool has found by the time that it opens the backend.
+func beforeBackend(diags hcl.Diagnostics) hcl.Diagnostics {
+	return slices.DeleteFunc(slices.Clone(diags), func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Late) })
+}
+
+func (s *session) loadAll() (*config.Module, hcl.Diagnostics) {
 	root, diags := s.loader.Load()
 	if len(root.Calls) == 0 || slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Lacking) }) {
-		return root, s.keep(diags)
+		return root, diags
 	}
 	var missing hcl.Diagnostics
 	installed := workdir.InstalledModules()
@@ -43,7 +56,7 @@ func (s *session) load() (*config.Module, bool) {
 	if missing != nil {
 		diags = missing
 	}
-	return root, s.keep(diags)
+	return root, diags
 }
 
 // backend returns the settings that init has recorded, which are nil without a backend block.
@@ -218,21 +231,31 @@ func (s *session) openPath(path string, lock bool) (_ opened, ok bool) {
 	return o, true
 }
 
-// stateOnly opens the state for a command that needs no more of the configuration than its backend.
+// stateOnly opens the state for a command that plans nothing. Most of them still read every module.
 func (s *session) stateOnly(lock bool) (opened, bool) {
 	root, ok := s.rootOnly()
+	if ok && s.command.name != "output" && s.command.name != "state list" {
+		_, diags := s.loadAll()
+		ok = s.keep(inTheWayOfState(diags))
+	}
 	if !ok {
 		return opened{}, false
 	}
 	return s.openState(root, lock)
 }
 
-// rootOnly reads the configuration for its backend, and minds only what would hide that.
+// rootOnly reads the root module for its backend.
 func (s *session) rootOnly() (*config.Module, bool) {
-	root, diags := s.loader.Load()
-	return root, s.keep(slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool {
-		return !diag.Is(d, diag.Lacking) || !strings.Contains(d.Summary, "backend") && !strings.Contains(d.Summary, "cloud")
-	}))
+	root, diags := s.loader.LoadRoot()
+	return root, s.keep(inTheWayOfState(beforeBackend(diags)))
+}
+
+// inTheWayOfState leaves the errors, less refusals of what would matter only to a plan.
+func inTheWayOfState(diags hcl.Diagnostics) hcl.Diagnostics {
+	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool {
+		return d.Severity != hcl.DiagError ||
+			diag.Is(d, diag.Lacking) && !strings.Contains(d.Summary, "backend") && !strings.Contains(d.Summary, "cloud")
+	})
 }
 
 func (s *session) save(o opened) bool {

@@ -219,8 +219,12 @@ func (s *session) take() (diags hcl.Diagnostics) {
 	s.pending = nil
 	place := func(d *hcl.Diagnostic) hcl.Range { return *cmp.Or(d.Subject, &hcl.Range{}) }
 	slices.SortStableFunc(diags, func(a, b *hcl.Diagnostic) int {
-		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(place(a).Filename, place(b).Filename), cmp.Compare(place(a).Start.Byte, place(b).Start.Byte))
+		return cmp.Or(cmp.Compare(b.Severity, a.Severity), cmp.Compare(place(a).Filename, place(b).Filename),
+			cmp.Compare(place(a).Start.Byte, place(b).Start.Byte), cmp.Compare(place(a).End.Byte, place(b).End.Byte))
 	})
+	if i := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Syntax) }); i >= 0 {
+		s.blame(diags[i])
+	}
 	for _, d := range diags {
 		s.blame(d)
 	}

@@ -103,6 +103,13 @@ func (d *decoder) duplicate(at, first hcl.Range, summary string) {
 	d.fail(at, summary, "There is one already at %s:%d. All files of a folder make one module, so rename or remove one of the two.", first.Filename, first.Start.Line)
 }
 
+// duplicateObject is duplicate for what a backend's settings cannot depend on.
+func (d *decoder) duplicateObject(at, first hcl.Range, summary string) {
+	if d.duplicate(at, first, summary); !d.dialect.Terraform {
+		diag.As(diag.Late, d.diags[len(d.diags)-1:])
+	}
+}
+
 func (d *decoder) content(body hcl.Body, s *hcl.BodySchema) *hcl.BodyContent {
 	content, diags := body.Content(s)
 	d.add(diags)
@@ -115,7 +122,7 @@ func (d *decoder) constant(attribute *hcl.Attribute, t cty.Type) cty.Value {
 		return cty.NullVal(t)
 	}
 	value, diags := attribute.Expr.Value(nil)
-	if d.add(diags) {
+	if d.add(diags) || !value.IsWhollyKnown() { // unknown is what the parser leaves where it gave up
 		return cty.NullVal(t)
 	}
 	value, err := convert.Convert(value, t)
@@ -151,6 +158,9 @@ func (d *decoder) unquote(expr hcl.Expression, what string) hcl.Expression {
 		return expr
 	}
 	text, _ := template.Value(nil)
+	if !text.IsKnown() {
+		return expr
+	}
 	traversal, diags := hclsyntax.ParseTraversalAbs([]byte(text.AsString()), expr.Range().Filename, template.Parts[0].Range().Start)
 	if diags.HasErrors() {
 		return expr

@@ -57,7 +57,27 @@ func (l *Loader) Load() (*Module, hcl.Diagnostics) {
 	return root, l.load(root)
 }
 
+// LoadRoot reads the module in the working folder alone.
+func (l *Loader) LoadRoot() (*Module, hcl.Diagnostics) {
+	root := &Module{Dir: "."}
+	return root, l.decode(root)
+}
+
 func (l *Loader) load(m *Module) hcl.Diagnostics {
+	diags := l.decode(m)
+	if diags.HasErrors() {
+		return diags
+	}
+	for _, call := range Sorted(m.Calls) {
+		found := l.loadCall(m, call)
+		if diags = append(diags, found...); found.HasErrors() && l.modules > maxModules {
+			break
+		}
+	}
+	return diags
+}
+
+func (l *Loader) decode(m *Module) hcl.Diagnostics {
 	names, err := l.list(m.Dir)
 	if err != nil {
 		return diag.Error(nil, "Unreadable module directory", "%v. A module's source is a folder, relative to the file that calls it.", err)
@@ -66,7 +86,8 @@ func (l *Loader) load(m *Module) hcl.Diagnostics {
 	var blocks, overrides hcl.Blocks
 	for _, name := range names {
 		file, diags := l.parseFile(name)
-		if d.add(diags) {
+		// What could be parsed of a file is still checked, as the real tools do.
+		if d.add(diags); file == nil {
 			continue
 		}
 		content := d.content(file.Body, fileSchema())
@@ -79,14 +100,6 @@ func (l *Loader) load(m *Module) hcl.Diagnostics {
 	m.Files = len(names)
 	for _, block := range d.override(blocks, overrides) {
 		d.block(block)
-	}
-	if d.diags.HasErrors() {
-		return d.diags
-	}
-	for _, call := range Sorted(m.Calls) {
-		if d.add(l.loadCall(m, call)) && l.modules > maxModules {
-			break
-		}
 	}
 	return d.diags
 }
@@ -188,6 +201,9 @@ func (l *Loader) Parse(name string, data []byte) (file *hcl.File, diags hcl.Diag
 		}
 	}
 	for _, d := range diags {
+		if !diag.Is(d, diag.Lacking) {
+			d.Extra = diag.Syntax
+		}
 		if d.Summary == "Invalid character" && d.Subject != nil {
 			if r, _ := utf8.DecodeRune(d.Subject.SliceBytes(data)); r > '~' && r != utf8.RuneError {
 				d.Detail += fmt.Sprintf(" It is %#U, as pasted text or an input method leaves: type the plain ASCII one.", r)

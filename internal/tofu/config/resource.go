@@ -32,7 +32,7 @@ func (d *decoder) resource(block *hcl.Block) *Resource {
 	// A connection block is read only by the provisioners that are refused here.
 	r.Provisioners = d.provisioners(content.Blocks)
 	if first := d.module.Resources[r.Addr.String()]; first != nil {
-		d.duplicate(r.Range, first.Range, fmt.Sprintf("Duplicate %s %q configuration", block.Type, r.Addr.Type))
+		d.duplicateObject(r.Range, first.Range, fmt.Sprintf("Duplicate %s %q configuration", block.Type, r.Addr.Type))
 	}
 	d.module.Resources[r.Addr.String()] = r
 	return r

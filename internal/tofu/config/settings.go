@@ -96,7 +96,7 @@ func (d *decoder) provider(block *hcl.Block) {
 	}
 	key := strings.TrimSuffix(p.Name+"."+p.Alias, ".")
 	if first := d.module.Providers[key]; first != nil {
-		d.duplicate(p.Range, first.Range, "Duplicate provider configuration")
+		d.duplicateObject(p.Range, first.Range, "Duplicate provider configuration")
 	}
 	d.module.Providers[key] = p
 }

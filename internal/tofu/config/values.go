@@ -132,7 +132,7 @@ func (d *decoder) output(block *hcl.Block) {
 		}
 	}
 	if first := d.module.Outputs[o.Name]; first != nil {
-		d.duplicate(o.Range, first.Range, "Duplicate output definition")
+		d.duplicateObject(o.Range, first.Range, "Duplicate output definition")
 	}
 	d.module.Outputs[o.Name] = o
 }
@@ -165,7 +165,7 @@ func (d *decoder) call(block *hcl.Block) {
 		d.add(diags)
 	}
 	if first := d.module.Calls[call.Name]; first != nil {
-		d.duplicate(call.Range, first.Range, "Duplicate module call")
+		d.duplicateObject(call.Range, first.Range, "Duplicate module call")
 	}
 	d.module.Calls[call.Name] = call
 }
@@ -180,7 +180,7 @@ func (d *decoder) check(block *hcl.Block) {
 		d.resource(data).Check = check.Name
 	}
 	if first := d.module.Checks[check.Name]; first != nil {
-		d.duplicate(check.Range, first.Range, `Duplicate check "`+check.Name+`" configuration`)
+		d.duplicateObject(check.Range, first.Range, `Duplicate check "`+check.Name+`" configuration`)
 	}
 	d.module.Checks[check.Name] = check
 }

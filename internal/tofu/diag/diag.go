@@ -19,6 +19,10 @@ const (
 	Provisional
 	// Environmental marks a failure that is nobody's mistake, such as an interrupt.
 	Environmental
+	// Late marks an error that OpenTofu does not see while it looks for the backend.
+	Late
+	// Syntax marks a file that cannot be parsed, which may be the cause of errors shown before it.
+	Syntax
 )
 
 // Error returns one error. A nil range means that it has no place in a file.
