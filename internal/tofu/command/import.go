@@ -19,6 +19,8 @@ func (s *session) importObject() int {
 	switch {
 	case !s.keep(diags) || !ok:
 		return 1
+	case root.Files == 0:
+		return s.fail(noFiles("No " + s.style.Product + " configuration files"))
 	case addr.Resource.Data:
 		return s.fail(diag.Error(nil, "A managed resource address is required. Importing into a data resource is not allowed.", "A data source is read, never bound."))
 	case root.Resource(addr) == nil:

@@ -125,7 +125,7 @@ func (s *session) makePlan(f *planFlags) (r run, ok bool) {
 		return r, false
 	}
 	if root.Files == 0 && options.Mode != plans.Destroy && s.command.name != "refresh" {
-		return r, s.keep(diag.Error(nil, "No configuration files", "This folder has no .tf file. Change to the one that has, or give -chdir."))
+		return r, s.keep(noFiles("No configuration files"))
 	}
 	if r.opened, ok = s.openState(root, true); !ok {
 		return r, false

@@ -15,6 +15,8 @@ func (s *session) providers() int {
 	root, ok := s.load()
 	if !ok {
 		return 1
+	} else if root.Files == 0 {
+		return s.fail(noFiles("No configuration files"))
 	}
 	state, ok := s.openState(root, false)
 	if _, known := s.needs(root, cmp.Or(state.State, states.New())); !ok || !known {
