@@ -115,15 +115,16 @@ func indent(c *call) (value, error) {
 }
 
 func truncate(c *call) (value, error) {
-	runes, limit, ending := []rune(c.AsString(c.Subject)), c.Int("length", 255), c.String("end", "...")
+	limit, ending := c.Int("length", 255), c.String("end", "...")
 	room := limit - utf8.RuneCountInString(ending)
 	if limit < 0 || room < 0 {
 		return nil, errors.New("the length is less than that of the ending")
 	}
-	if len(runes)-max(c.Int("leeway", 5), 0) <= limit {
+	if length, sized := jinja.Len(c.Subject); sized && length-max(c.Int("leeway", 5), 0) <= limit {
 		return c.Subject, nil
 	}
-	kept := string(runes[:room])
+	runes := []rune(c.AsString(c.Subject))
+	kept := string(runes[:min(room, len(runes))])
 	if i := strings.LastIndexByte(kept, ' '); i >= 0 && !c.Bool("killwords", false) {
 		kept = kept[:i]
 	}

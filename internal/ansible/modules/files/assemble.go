@@ -56,6 +56,9 @@ func runAssemble(t *kit.Task) (kit.Result, error) {
 		return nil, err
 	}
 	old, _ := kit.Stat(dest)
+	if old.Kind == kit.Directory {
+		return nil, kit.Fail("Destination %s is a directory. Give dest the name of the file to write.", dest)
+	}
 	write := !holds(dest, old, content)
 	result := kit.Result{"changed": true, "checksum": kit.Sum("sha1", content), "md5sum": kit.Sum("md5", content)}
 	if !write || !t.Check {

@@ -32,10 +32,10 @@ func runBlockInFile(t *kit.Task) (kit.Result, error) {
 		return nil, err
 	}
 	present := t.Str("state") == "present"
-	if !e.exists && !present {
-		return kit.Result{"msg": "File " + e.path + " not present"}, nil
-	} else if !e.exists && !t.Bool("create") {
+	if !e.exists && !t.Bool("create") {
 		return nil, kit.Result{"rc": 257}.Fail("Path %s does not exist !", e.path)
+	} else if !e.exists && !present {
+		return kit.Result{"msg": "File " + e.path + " not present"}, nil
 	}
 	after, err := placeBlock(t.Args, e.before)
 	if err != nil {

@@ -3,10 +3,13 @@ package files
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"labctl/internal/ansible/modules/kit"
 )
@@ -20,6 +23,11 @@ func runCopy(t *kit.Task) (kit.Result, error) {
 	}
 	dest, name := t.Str("dest"), t.Str(argName)
 	intoFolder := strings.HasSuffix(dest, "/") || kit.IsDir(dest)
+	if kit.IsLink(dest) && !t.Bool("follow") {
+		// Ansible sees only the link until it writes, so content lands in a linked folder under its temporary name.
+		intoFolder = intoFolder && t.Bool("force")
+		name = cmp.Or(name, "."+strings.ToLower(rand.Text()[:8]))
+	}
 	if intoFolder && name == "" {
 		return nil, kit.Fail("can not use content with a dir as dest")
 	} else if intoFolder {
@@ -32,7 +40,10 @@ func runCopy(t *kit.Task) (kit.Result, error) {
 	if t.Bool("follow") && kit.IsLink(dest) {
 		dest = kit.Resolve(dest)
 	}
-	old, _ := kit.Lstat(dest)
+	old, err := kit.Lstat(dest)
+	if errors.Is(err, syscall.ENOTDIR) {
+		return nil, kit.Fail("Destination %s lies under a file, not under a directory", dest)
+	}
 	if old.Kind != kit.Absent && !t.Bool("force") {
 		return kit.Result{"dest": dest, "src": t.Str(argOrigin)}.Bare(), nil
 	}
