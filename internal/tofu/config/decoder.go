@@ -106,7 +106,7 @@ func (d *decoder) duplicate(at, first hcl.Range, summary string) {
 // duplicateObject is duplicate for what a backend's settings cannot depend on.
 func (d *decoder) duplicateObject(at, first hcl.Range, summary string) {
 	if d.duplicate(at, first, summary); !d.dialect.Terraform {
-		diag.As(diag.Late, d.diags[len(d.diags)-1:])
+		_ = diag.As(diag.Late, d.diags[len(d.diags)-1:]) // marks it in place
 	}
 }
 
