@@ -49,7 +49,7 @@ const runInit = `This folder has not been prepared for %s. Run "%s init".`
 func (s *session) installed(root *config.Module, state *states.State) bool {
 	needs, ok := s.needs(root, state)
 	locks, diags := workdir.ReadLocks()
-	if !ok || !s.keep(diags) || !s.lockedAreInstalled() {
+	if !ok || !s.keep(diags) || !s.lockedAreInstalled(locks) {
 		return false
 	}
 	var unlocked []string
@@ -74,8 +74,7 @@ func (s *session) installed(root *config.Module, state *states.State) bool {
 }
 
 // lockedAreInstalled fails in a fresh clone, which has the lock file but not what init puts beside it.
-func (s *session) lockedAreInstalled() bool {
-	locks, _ := workdir.ReadLocks() // a damaged one is reported by the commands that need its versions
+func (s *session) lockedAreInstalled(locks workdir.Locks) bool {
 	for _, address := range config.Names(locks) {
 		name := path.Base(address)
 		if _, builtIn := providers.Version(name); !builtIn || address != s.style.Source(name) || locks.Installed(address) {

@@ -16,7 +16,8 @@ import (
 
 // load reads the configuration, and checks that init has recorded its modules.
 func (s *session) load() (*config.Module, bool) {
-	root, diags := s.loadAll()
+	root, diags := s.loader.LoadRoot()
+	diags = s.loadCalls(root, diags)
 	if early := beforeBackend(diags); early.HasErrors() && s.command.name != "validate" {
 		diags = early
 	}
@@ -32,10 +33,10 @@ func beforeBackend(diags hcl.Diagnostics) hcl.Diagnostics {
 	return slices.DeleteFunc(slices.Clone(diags), func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Late) })
 }
 
-func (s *session) loadAll() (*config.Module, hcl.Diagnostics) {
-	root, diags := s.loader.Load()
+func (s *session) loadCalls(root *config.Module, diags hcl.Diagnostics) hcl.Diagnostics {
+	diags = s.loader.LoadCalls(root, diags)
 	if len(root.Calls) == 0 || slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Lacking) }) {
-		return root, diags
+		return diags
 	}
 	var missing hcl.Diagnostics
 	installed := workdir.InstalledModules()
@@ -53,15 +54,19 @@ func (s *session) loadAll() (*config.Module, hcl.Diagnostics) {
 	if missing != nil {
 		diags = missing
 	}
-	return root, diags
+	return diags
 }
 
 // backend returns the settings that init has recorded, which are nil without a backend block.
 func (s *session) backend(root *config.Module) (*config.Backend, bool) {
+	if s.command.name != "init" {
+		locks, _ := workdir.ReadLocks() // a damaged one is reported by the commands that need its versions
+		if !s.lockedAreInstalled(locks) {
+			return nil, false
+		}
+	}
 	recorded := workdir.ReadBackend()
 	switch {
-	case s.command.name != "init" && !s.lockedAreInstalled():
-		return nil, false
 	case recorded == nil && root.Backend == nil:
 		return nil, true
 	case recorded != nil && root.Backend != nil && *recorded.Written == *root.Backend:

@@ -89,11 +89,9 @@ func (s *session) openPath(path string, lock bool) (_ opened, ok bool) {
 
 // stateOnly opens the state for a command that plans nothing. Most of them still read every module.
 func (s *session) stateOnly(lock bool) (opened, bool) {
-	root, ok := s.rootOnly()
+	root, diags, ok := s.rootOnly()
 	if ok && s.command.name != "output" && s.command.name != "state list" {
-		var diags hcl.Diagnostics
-		root, diags = s.loadAll()
-		ok = s.keep(inTheWayOfState(diags))
+		ok = s.keep(inTheWayOfState(s.loadCalls(root, diags)))
 	}
 	if !ok {
 		return opened{}, false
@@ -106,10 +104,10 @@ func (s *session) stateOnly(lock bool) (opened, bool) {
 	return state, ok
 }
 
-// rootOnly reads the root module for its backend.
-func (s *session) rootOnly() (*config.Module, bool) {
+// rootOnly reads the root module for its backend. It returns every diagnostic, and keeps only those that hide the backend.
+func (s *session) rootOnly() (*config.Module, hcl.Diagnostics, bool) {
 	root, diags := s.loader.LoadRoot()
-	return root, s.keep(inTheWayOfState(beforeBackend(diags)))
+	return root, diags, s.keep(inTheWayOfState(beforeBackend(diags)))
 }
 
 // inTheWayOfState leaves the errors, less refusals of what would matter only to a plan.

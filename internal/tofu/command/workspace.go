@@ -24,7 +24,7 @@ func (s *session) workspaces(operands int) (backend *config.Backend, names []str
 		s.complain("The workspace name %q is not allowed. Use letters, digits, dashes, underscores and dots.", s.args[0])
 		return nil, nil, false
 	}
-	root, ok := s.rootOnly()
+	root, _, ok := s.rootOnly()
 	if ok {
 		backend, ok = s.backend(root)
 	}

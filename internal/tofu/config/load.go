@@ -52,19 +52,19 @@ func (l *Loader) Sources() map[string][]byte {
 
 // Load reads the module in the working folder and all that it calls.
 func (l *Loader) Load() (*Module, hcl.Diagnostics) {
-	l.modules = 0
-	root := &Module{Dir: "."}
-	return root, l.load(root)
+	root, diags := l.LoadRoot()
+	return root, l.LoadCalls(root, diags)
 }
 
 // LoadRoot reads the module in the working folder alone.
 func (l *Loader) LoadRoot() (*Module, hcl.Diagnostics) {
+	l.modules = 0
 	root := &Module{Dir: "."}
 	return root, l.decode(root)
 }
 
-func (l *Loader) load(m *Module) hcl.Diagnostics {
-	diags := l.decode(m)
+// LoadCalls reads the modules that m calls, unless diags, which are m's own, hold an error. It adds theirs to diags.
+func (l *Loader) LoadCalls(m *Module, diags hcl.Diagnostics) hcl.Diagnostics {
 	if diags.HasErrors() {
 		return diags
 	}
@@ -122,7 +122,7 @@ func (l *Loader) loadCall(parent *Module, call *Call) hcl.Diagnostics {
 		return diag.Error(&call.Range, "Too many modules", "The configuration calls more than %d modules.", maxModules)
 	}
 	call.Module = child
-	diags := l.load(child)
+	diags := l.LoadCalls(child, l.decode(child))
 	for _, d := range diags {
 		if d.Subject == nil {
 			d.Subject = &call.Range
