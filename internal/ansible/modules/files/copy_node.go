@@ -3,7 +3,6 @@ package files
 import (
 	"bytes"
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -26,7 +25,7 @@ func runCopy(t *kit.Task) (kit.Result, error) {
 	if kit.IsLink(dest) && !t.Bool("follow") {
 		// Ansible sees only the link until it writes, so content lands in a linked folder under its temporary name.
 		intoFolder = intoFolder && t.Bool("force")
-		name = cmp.Or(name, "."+strings.ToLower(rand.Text()[:8]))
+		name = cmp.Or(name, "."+randomName())
 	}
 	if intoFolder && name == "" {
 		return nil, kit.Fail("can not use content with a dir as dest")

@@ -23,7 +23,7 @@ var TempFile = kit.Module{
 	},
 	Run: func(t *kit.Task) (kit.Result, error) {
 		preferred, _ := t.Getenv("TMPDIR")
-		name := t.Str("prefix") + strings.ToLower(rand.Text()[:8]) + t.Str("suffix")
+		name := t.Str("prefix") + randomName() + t.Str("suffix")
 		path, err := filepath.Abs(filepath.Join(cmp.Or(t.Str("path"), preferred, "/tmp"), name))
 		if err != nil {
 			return nil, err
@@ -40,3 +40,6 @@ var TempFile = kit.Module{
 		return result, file.Close()
 	},
 }
+
+// randomName is the part of a temporary name that varies.
+func randomName() string { return strings.ToLower(rand.Text()[:8]) }
