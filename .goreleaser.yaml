@@ -11,7 +11,7 @@ builds:
       main: ./cmd/labctl
       env: [CGO_ENABLED=0]
       flags: [-trimpath]
-      ldflags: ["-s -X labctl/internal/version.release={{ .Version }}"]
+      ldflags: ["-s -X labctl/internal/base/version.release={{ .Version }}"]
       goarch: [amd64, arm64]
       mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [linux]

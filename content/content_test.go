@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"labctl/grader"
-	"labctl/internal/labtest"
-	"labctl/internal/nodetest"
+	"labctl/internal/author/labtest"
+	"labctl/internal/testing/nodetest"
 	"labctl/labs"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"labctl/grader"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
 )
 
 // The labs of these tests state what must happen in their checks' titles: see nodetest.Expect.

@@ -3,7 +3,7 @@ package grader_test
 import (
 	"testing"
 
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
 )
 
 func TestOneEngineProcessServesCommandsAsIfEachWereNew(t *testing.T) {

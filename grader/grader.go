@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io/fs"
 
-	"labctl/internal/version"
+	"labctl/internal/base/version"
 	"labctl/labs"
 	"labctl/runner"
 )

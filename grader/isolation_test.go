@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"labctl/grader"
-	"labctl/internal/machine"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
+	"labctl/runner/machine"
 )
 
 func TestNodesAreSeparateMachines(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"labctl/internal/check"
-	"labctl/internal/event"
-	"labctl/internal/remote"
-	"labctl/internal/wire"
+	"labctl/internal/lab/check"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
 	"labctl/labs"
 	"labctl/runner"
 )

@@ -7,7 +7,7 @@ import (
 	"testing/fstest"
 
 	"labctl/grader"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
 )
 
 func TestALimitFailsItsStepAndNoOther(t *testing.T) {

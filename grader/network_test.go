@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
-	"labctl/internal/need"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/need"
+	"labctl/internal/testing/nodetest"
 )
 
 func TestAPrivateNetworkJoinsTheNodesAndNothingElse(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"labctl/grader"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
 )
 
 func TestSetupRunsOnceAndItsFilesAreKept(t *testing.T) {

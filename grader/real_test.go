@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"labctl/grader"
-	"labctl/internal/need"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/need"
+	"labctl/internal/testing/nodetest"
 )
 
 func TestTheRealTools(t *testing.T) {

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"labctl/internal/check"
-	"labctl/internal/event"
-	"labctl/internal/tidy"
+	"labctl/internal/lab/check"
+	"labctl/internal/lab/tidy"
+	"labctl/internal/protocol/event"
 	"labctl/labs"
 	"labctl/runner"
 )

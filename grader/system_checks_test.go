@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"labctl/grader"
-	"labctl/internal/need"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/need"
+	"labctl/internal/testing/nodetest"
 )
 
 func TestUserAndPackageChecks(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"labctl/grader"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
 )
 
 func TestWarmedNodesAreFreshAndForTheRightLearner(t *testing.T) {

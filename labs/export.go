@@ -14,8 +14,8 @@ import (
 
 	"github.com/BurntSushi/toml"
 
-	"labctl/internal/check"
-	"labctl/internal/decode"
+	"labctl/internal/lab/check"
+	"labctl/internal/lab/decode"
 )
 
 // Export returns a learner's copy of the lab: its lab file less the hidden checks and the mistakes, its

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"labctl/internal/glob"
-	"labctl/internal/plaintext"
+	"labctl/internal/base/glob"
+	"labctl/internal/base/plaintext"
 )
 
 // Files is a folder held in memory, by slash-separated path.

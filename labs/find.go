@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"labctl/content"
-	"labctl/internal/suggest"
+	"labctl/internal/base/suggest"
 )
 
 // Find loads a built-in lab by its name, or else the lab in a folder.

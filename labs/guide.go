@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"strings"
 
-	"labctl/internal/answers"
-	"labctl/internal/check"
-	"labctl/internal/plaintext"
+	"labctl/internal/base/plaintext"
+	"labctl/internal/lab/answers"
+	"labctl/internal/lab/check"
 )
 
 // Guide is a lab's guide, in Markdown, split at its `## <step id>` headings.

@@ -7,9 +7,9 @@ import (
 	"maps"
 	"slices"
 
-	"labctl/internal/check"
-	"labctl/internal/decode"
-	"labctl/internal/wire"
+	"labctl/internal/lab/check"
+	"labctl/internal/lab/decode"
+	"labctl/internal/protocol/wire"
 )
 
 // Format is the newest version of the lab format that this labctl reads.

@@ -8,9 +8,9 @@ import (
 	"math"
 	"strings"
 
-	"labctl/internal/answers"
-	"labctl/internal/check"
-	"labctl/internal/glob"
+	"labctl/internal/base/glob"
+	"labctl/internal/lab/answers"
+	"labctl/internal/lab/check"
 )
 
 // unlimited is for a lab's own folders, which are trusted.

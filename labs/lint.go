@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"labctl/internal/answers"
-	"labctl/internal/decode"
-	"labctl/internal/plaintext"
-	"labctl/internal/suggest"
+	"labctl/internal/base/plaintext"
+	"labctl/internal/base/suggest"
+	"labctl/internal/lab/answers"
+	"labctl/internal/lab/decode"
 )
 
 // Lint lists all that is wrong with a lab, found as Find finds it: what stops it from loading, and what

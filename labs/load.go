@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
-	"labctl/internal/decode"
-	"labctl/internal/plaintext"
+	"labctl/internal/base/plaintext"
+	"labctl/internal/lab/decode"
 )
 
 // FileName is the file that makes a folder a lab.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"labctl/internal/machine"
+	"labctl/runner/machine"
 )
 
 func folder(pairs ...string) fstest.MapFS {

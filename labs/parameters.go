@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"labctl/internal/decode"
-	"labctl/internal/suggest"
+	"labctl/internal/base/suggest"
+	"labctl/internal/lab/decode"
 )
 
 // Parameter is a value that differs from learner to learner. A lab writes @@name@@ for it.

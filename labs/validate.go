@@ -9,12 +9,12 @@ import (
 	"slices"
 	"strings"
 
-	"labctl/internal/answers"
-	"labctl/internal/check"
-	"labctl/internal/decode"
-	"labctl/internal/glob"
-	"labctl/internal/suggest"
-	"labctl/internal/wire"
+	"labctl/internal/base/glob"
+	"labctl/internal/base/suggest"
+	"labctl/internal/lab/answers"
+	"labctl/internal/lab/check"
+	"labctl/internal/lab/decode"
+	"labctl/internal/protocol/wire"
 )
 
 // validate fills in defaults, and reports what the types of the keys do not rule out.

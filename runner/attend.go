@@ -3,7 +3,7 @@ package runner
 import (
 	"errors"
 
-	"labctl/internal/wire"
+	"labctl/internal/protocol/wire"
 )
 
 // Attendant serves a person who types on a session's nodes.

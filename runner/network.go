@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"labctl/internal/remote"
-	"labctl/internal/wire"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
 )
 
 // addressOf is a node's address on its lab's private network. The range is one kept for testing, so it

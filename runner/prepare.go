@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"labctl/internal/atomicfile"
-	"labctl/internal/remote"
-	"labctl/internal/version"
-	"labctl/internal/wire"
+	"labctl/internal/base/atomicfile"
+	"labctl/internal/base/version"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
 	"labctl/labs"
 )
 

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"labctl/internal/ansible/version"
-	"labctl/internal/event"
-	"labctl/internal/realtools"
-	"labctl/internal/wire"
+	"labctl/internal/engine/ansible/version"
+	"labctl/internal/engine/realtools"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/wire"
 	"labctl/labs"
 )
 

@@ -10,9 +10,9 @@ import (
 	"sync"
 	"time"
 
-	"labctl/internal/event"
-	"labctl/internal/remote"
-	"labctl/internal/wire"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
 	"labctl/labs"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"labctl/internal/event"
-	"labctl/internal/remote"
-	"labctl/internal/suggest"
-	"labctl/internal/wire"
+	"labctl/internal/base/suggest"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
 )
 
 // mostCalls bounds the module calls of one engine that are under way at once.

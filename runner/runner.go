@@ -11,12 +11,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"labctl/internal/machine"
-	"labctl/internal/suggest"
-	"labctl/internal/wire"
+	"labctl/internal/base/suggest"
+	"labctl/internal/protocol/wire"
 	"labctl/labs"
 	"labctl/runner/chroot"
 	"labctl/runner/docker"
+	"labctl/runner/machine"
 	"labctl/runner/sandbox"
 )
 

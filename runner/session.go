@@ -9,14 +9,14 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"labctl/internal/check"
-	"labctl/internal/event"
-	"labctl/internal/inside"
-	"labctl/internal/machine"
-	"labctl/internal/remote"
-	"labctl/internal/tool"
-	"labctl/internal/wire"
+	"labctl/internal/lab/check"
+	"labctl/internal/node/inside"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/tool"
+	"labctl/internal/protocol/wire"
 	"labctl/labs"
+	"labctl/runner/machine"
 )
 
 // Session is one set of fresh nodes. It runs one step or probe at a time.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"labctl/internal/event"
-	"labctl/internal/plaintext"
-	"labctl/internal/remote"
-	"labctl/internal/wire"
+	"labctl/internal/base/plaintext"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
 	"labctl/labs"
 )
 

@@ -22,7 +22,7 @@ jobs:
         run: |
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           docker pull debian:bookworm-slim
-          docker build -t labctl-test:tools internal/conformance/systems
+          docker build -t labctl-test:tools internal/testing/conformance/systems
       - name: Install the tools and run every check
         run: |
           git config --global --add safe.directory "$PWD"

@@ -6,8 +6,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/grader"
-	"labctl/internal/lesson"
-	"labctl/internal/workspace"
+	"labctl/internal/learn/lesson"
+	"labctl/internal/learn/workspace"
 )
 
 func checkCommand() *cobra.Command {

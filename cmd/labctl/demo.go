@@ -11,7 +11,7 @@ import (
 
 	"labctl/grader"
 	"labctl/grader/report"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
 	"labctl/labs"
 )
 

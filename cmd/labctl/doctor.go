@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/doctor"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
+	"labctl/internal/learn/doctor"
 )
 
 func doctorCommand() *cobra.Command {

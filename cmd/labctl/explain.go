@@ -11,14 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/event"
-	"labctl/internal/explain"
-	"labctl/internal/launcher"
-	"labctl/internal/shell"
-	"labctl/internal/term"
-	"labctl/internal/tidy"
-	"labctl/internal/wire"
-	"labctl/internal/workspace"
+	"labctl/internal/base/term"
+	"labctl/internal/lab/explain"
+	"labctl/internal/lab/tidy"
+	"labctl/internal/learn/shell"
+	"labctl/internal/learn/workspace"
+	"labctl/internal/node/launcher"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/wire"
 	"labctl/labs"
 	"labctl/runner"
 )

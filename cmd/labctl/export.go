@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/scaffold"
-	"labctl/internal/term"
+	"labctl/internal/author/scaffold"
+	"labctl/internal/base/term"
 	"labctl/labs"
 )
 

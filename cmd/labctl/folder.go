@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/shell"
-	"labctl/internal/workspace"
+	"labctl/internal/learn/shell"
+	"labctl/internal/learn/workspace"
 	"labctl/labs"
 	"labctl/runner"
 )

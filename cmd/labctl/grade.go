@@ -11,8 +11,8 @@ import (
 
 	"labctl/grader"
 	"labctl/grader/report"
-	"labctl/internal/batch"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
+	"labctl/internal/class/batch"
 	"labctl/labs"
 	"labctl/runner"
 )

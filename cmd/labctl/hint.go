@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"labctl/internal/lesson"
+	"labctl/internal/learn/lesson"
 	"labctl/labs"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/workspace"
+	"labctl/internal/learn/workspace"
 	"labctl/labs"
 )
 

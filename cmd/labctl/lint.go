@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/reference"
-	"labctl/internal/term"
+	"labctl/internal/author/reference"
+	"labctl/internal/base/term"
 	"labctl/labs"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/term"
-	"labctl/internal/workspace"
+	"labctl/internal/base/term"
+	"labctl/internal/learn/workspace"
 	"labctl/labs"
 )
 

@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"labctl/grader"
-	"labctl/internal/need"
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/need"
+	"labctl/internal/testing/nodetest"
 )
 
 // These tests run the binary itself: as other users, in a container, and under signals.

@@ -12,10 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/engines"
-	_ "labctl/internal/heap" // for every role of the binary
-	"labctl/internal/term"
-	"labctl/internal/version"
+	"labctl/internal/base/term"
+	"labctl/internal/base/version"
+	"labctl/internal/engine/engines"
 )
 
 func main() {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"labctl": main}) }

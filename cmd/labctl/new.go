@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/scaffold"
-	"labctl/internal/shell"
-	"labctl/internal/term"
+	"labctl/internal/author/scaffold"
+	"labctl/internal/base/term"
+	"labctl/internal/learn/shell"
 )
 
 func newCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/grader/report"
-	"labctl/internal/batch"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
+	"labctl/internal/class/batch"
 )
 
 func reportCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/console"
-	"labctl/internal/lesson"
-	"labctl/internal/shell"
+	"labctl/internal/learn/console"
+	"labctl/internal/learn/lesson"
+	"labctl/internal/learn/shell"
 )
 
 func saveCommand() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/term"
-	"labctl/internal/workbench"
+	"labctl/internal/base/term"
+	"labctl/internal/learn/workbench"
 )
 
 func serveCommand() *cobra.Command {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/console"
-	"labctl/internal/lesson"
-	"labctl/internal/shell"
-	"labctl/internal/term"
-	"labctl/internal/workspace"
+	"labctl/internal/base/term"
+	"labctl/internal/learn/console"
+	"labctl/internal/learn/lesson"
+	"labctl/internal/learn/shell"
+	"labctl/internal/learn/workspace"
 )
 
 func shellCommand() *cobra.Command {

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/internal/lesson"
-	"labctl/internal/shell"
-	"labctl/internal/term"
-	"labctl/internal/workspace"
+	"labctl/internal/base/term"
+	"labctl/internal/learn/lesson"
+	"labctl/internal/learn/shell"
+	"labctl/internal/learn/workspace"
 )
 
 func startCommand() *cobra.Command {

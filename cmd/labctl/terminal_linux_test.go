@@ -11,7 +11,7 @@ import (
 
 	"github.com/creack/pty"
 
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
 )
 
 // screen is labctl on a terminal, in a folder in which the greet lab has been started.

@@ -13,9 +13,9 @@ import (
 
 	"labctl/grader"
 	"labctl/grader/report"
-	"labctl/internal/labtest"
-	"labctl/internal/mutate"
-	"labctl/internal/term"
+	"labctl/internal/author/labtest"
+	"labctl/internal/author/mutate"
+	"labctl/internal/base/term"
 	"labctl/labs"
 	"labctl/runner"
 )

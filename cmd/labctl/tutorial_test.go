@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"labctl/internal/nodetest"
+	"labctl/internal/testing/nodetest"
 )
 
 // TestTutorial does what docs/tutorial.md tells its reader to do, and looks for the output that it shows.

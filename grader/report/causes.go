@@ -9,8 +9,8 @@ import (
 	"sync"
 
 	"labctl/grader"
-	"labctl/internal/submission"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
+	"labctl/internal/class/submission"
 )
 
 const (

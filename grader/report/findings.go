@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"labctl/grader"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
 )
 
 // A finding is one thing to tell about a step that did not pass. Its text is safe to display.

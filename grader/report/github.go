@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"labctl/grader"
-	"labctl/internal/submission"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
+	"labctl/internal/class/submission"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"strings"
 
 	"labctl/grader"
-	"labctl/internal/roster"
-	"labctl/internal/submission"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
+	"labctl/internal/class/roster"
+	"labctl/internal/class/submission"
 )
 
 // grade is a row of a gradebook.

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"labctl/grader"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
 )
 
 var (

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"labctl/grader"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
 )
 
 // GitLab takes 30 MB in a file. Transcripts share half of that.

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"labctl/grader"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
 )
 
 // GitHub drops a summary over 1 MiB whole.

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"labctl/grader"
-	"labctl/internal/suggest"
-	"labctl/internal/term"
+	"labctl/internal/base/suggest"
+	"labctl/internal/base/term"
 )
 
 // formats is every format, in the order in which help lists them.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"labctl/grader"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
 )
 
 // tally sums up a class. Submissions that could not be graded count in no average.

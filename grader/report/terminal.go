@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"labctl/grader"
-	"labctl/internal/term"
+	"labctl/internal/base/term"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	"syscall"
 	"time"
 
-	"labctl/internal/agent"
-	"labctl/internal/machine"
-	"labctl/internal/wire"
+	"labctl/internal/node/agent"
+	"labctl/internal/protocol/wire"
+	"labctl/runner/machine"
 )
 
 // bootArg starts the binary as the agent of the folder that is its working directory.

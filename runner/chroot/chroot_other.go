@@ -6,7 +6,7 @@ import (
 	"context"
 	"errors"
 
-	"labctl/internal/machine"
+	"labctl/runner/machine"
 )
 
 // Open fails: this runtime is for Linux containers.

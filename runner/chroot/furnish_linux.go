@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"labctl/internal/machine"
-	"labctl/internal/wire"
+	"labctl/internal/protocol/wire"
+	"labctl/runner/machine"
 )
 
 // programsAndLibraries maps each path that a node needs onto the host's file to copy there.

@@ -19,9 +19,9 @@ import (
 	"github.com/docker/docker/client"
 	"github.com/testcontainers/testcontainers-go"
 
-	"labctl/internal/machine"
-	"labctl/internal/noscan"
-	"labctl/internal/wire"
+	"labctl/internal/node/noscan"
+	"labctl/internal/protocol/wire"
+	"labctl/runner/machine"
 )
 
 func init() { noscan.Restore() }

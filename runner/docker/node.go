@@ -13,8 +13,8 @@ import (
 	"github.com/docker/docker/pkg/stdcopy"
 	"github.com/testcontainers/testcontainers-go"
 
-	"labctl/internal/machine"
-	"labctl/internal/wire"
+	"labctl/internal/protocol/wire"
+	"labctl/runner/machine"
 )
 
 // node is a container, attached to by its standard streams. Its agent exits when they close, as they

@@ -15,7 +15,7 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/volume"
 
-	"labctl/internal/wire"
+	"labctl/internal/protocol/wire"
 )
 
 // binaryLabel marks the volumes that hold a labctl for nodes: one for each build and image, shared by

@@ -12,9 +12,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"labctl/internal/agent"
-	"labctl/internal/machine"
-	"labctl/internal/wire"
+	"labctl/internal/node/agent"
+	"labctl/internal/protocol/wire"
+	"labctl/runner/machine"
 )
 
 // bootArg starts the binary as the first process of new namespaces.

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"labctl/internal/machine"
-	"labctl/internal/wire"
+	"labctl/internal/protocol/wire"
+	"labctl/runner/machine"
 )
 
 type sandbox struct {

@@ -1,0 +1,131 @@
+// Package callback shows a run on standard output, in the formats of Ansible's default, minimal and oneline callbacks.
+package callback
+
+import (
+	"strings"
+
+	"labctl/internal/engine/ansible/config"
+	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/modules"
+	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/tool"
+)
+
+// Configured gives the format that the setting stdout_callback names.
+func Configured(call tool.Call, cfg *config.Config) Callback {
+	setting, _ := cfg.Lookup("DEFAULT_STDOUT_CALLBACK")
+	if name := plugin.Short(jinja.Str(setting)); name == "minimal" || name == "oneline" {
+		return NewMinimal(call, cfg, name == "oneline")
+	}
+	return newDefault(call, cfg)
+}
+
+// Callback hears what happens in a run. Its methods are called one at a time.
+type Callback interface {
+	// Banner starts a play, or announces something of the same rank.
+	Banner(title string)
+	// Task announces the task whose results follow.
+	Task(title string, at diag.Pos)
+	Result(*Result)
+	// Retry tells of an attempt at a task that is to be made again.
+	Retry(r *Result, task string, left int)
+	// Note shows a line about the progress of a play, which ad hoc commands leave out.
+	Note(colour Colour, text string)
+	// Print shows a line in any format.
+	Print(colour Colour, text string)
+	Recap(hosts []event.HostRecap, custom *jinja.Dict)
+}
+
+// Result is how a task, or one item of its loop, ended on a host.
+type Result struct {
+	Host string
+	// Delegate is the host that the task was delegated to, and DelegateAddress how that was reached.
+	Delegate, DelegateAddress string
+	Module                    string
+	Outcome                   event.Outcome
+	Data                      *jinja.Dict
+	Diffs                     []modules.Diff
+	// Cause explains a failure, with its position and cure.
+	Cause error
+
+	// Label is shown for an item. IsItem is set for an item, and Looped for the whole of a loop.
+	Label          jinja.Value
+	IsItem, Looped bool
+	NoLog, Ignored bool
+	// Loud data is shown without -v, and Quiet data never, unless the task fails.
+	Loud, Quiet bool
+}
+
+// Censored stands for an item under no_log.
+const Censored = "(censored due to no_log)"
+
+// Colour is the parameters of a terminal's colour code.
+type Colour string
+
+// The colours that Ansible gives to its lines.
+const (
+	Plain     Colour = ""
+	Green     Colour = "0;32"
+	Yellow    Colour = "0;33"
+	Red       Colour = "0;31"
+	Cyan      Colour = "0;36"
+	Blue      Colour = "0;34"
+	BrightRed Colour = "1;31"
+	Purple    Colour = "1;35"
+	Grey      Colour = "1;30"
+)
+
+func (r *Result) colour() Colour {
+	switch r.Outcome {
+	case event.Changed:
+		return Yellow
+	case event.Skipped:
+		return Cyan
+	case event.Failed:
+		return Red
+	case event.Unreachable:
+		return BrightRed
+	}
+	return Green
+}
+
+// shown gives the part of a result that is printed.
+func (r *Result) shown() *jinja.Dict {
+	if r.NoLog {
+		d := jinja.DictOf("censored", "the output has been hidden due to the fact that 'no_log: true' was specified for this result")
+		for _, key := range []string{"changed", "attempts"} {
+			if v, ok := r.Data.Get(key); ok {
+				d.Set(key, v)
+			}
+		}
+		return d
+	}
+	d, _ := public(r.Data).(*jinja.Dict)
+	for _, key := range []string{"failed", "skipped", "exception", "diff", "invocation", "warnings", "deprecations"} {
+		d.Delete(key)
+	}
+	return d
+}
+
+// public copies a value, less the keys that Ansible keeps for itself.
+func public(v jinja.Value) jinja.Value {
+	switch v := v.(type) {
+	case *jinja.Dict:
+		d := jinja.NewDict()
+		for key, item := range v.All() {
+			if name, _ := key.(string); !strings.HasPrefix(name, "_ansible_") {
+				d.Set(key, public(item))
+			}
+		}
+		return d
+	case *jinja.List:
+		list := jinja.NewList()
+		for _, item := range v.Items {
+			list.Append(public(item))
+		}
+		return list
+	}
+	return v
+}

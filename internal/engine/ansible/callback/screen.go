@@ -1,0 +1,107 @@
+package callback
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"time"
+
+	"labctl/internal/base/term"
+	"labctl/internal/engine/ansible/config"
+	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/version"
+	"labctl/internal/engine/ansible/yaml"
+	"labctl/internal/protocol/tool"
+)
+
+// screen is what the formats share.
+type screen struct {
+	out, errOut io.Writer
+	logPath     string // empty for no log
+	config      *config.Config
+	colours     bool
+	explained   map[string]bool
+}
+
+func newScreen(call tool.Call, cfg *config.Config) screen {
+	colours := cfg.ForceColor || !cfg.NoColor && bool(term.For(call.Stdout))
+	return screen{call.Stdout, call.Stderr, cfg.LogPath, cfg, colours, map[string]bool{}}
+}
+
+func (s *screen) paint(colour Colour, text string) string {
+	if !s.colours || colour == Plain {
+		return text
+	}
+	start, end := "\x1b["+string(colour)+"m", "\x1b[0m"
+	return start + strings.ReplaceAll(text, "\n", end+"\n"+start) + end
+}
+
+func (s *screen) Print(colour Colour, text string) {
+	_, _ = io.WriteString(s.out, s.paint(colour, text)+"\n")
+	if s.logPath == "" {
+		return
+	}
+	if err := appendLog(s.logPath, text); err != nil {
+		s.logPath = ""
+		_, _ = io.WriteString(s.errOut, diag.Format("WARNING", fmt.Errorf("Nothing is logged, as log_path cannot be written: %w.", err)))
+	}
+}
+
+func appendLog(path, text string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintf(file, "%s p=%d u=%s n=ansible INFO| %s\n",
+		time.Now().Format("2006-01-02 15:04:05,000"), os.Getpid(), os.Getenv("USER"), strings.TrimPrefix(text, "\n"))
+	return errors.Join(err, file.Close())
+}
+
+// explain shows why a task failed, once for each cause.
+func (s *screen) explain(r *Result) {
+	if r.Cause == nil || r.NoLog {
+		return
+	}
+	if text := diag.Format("ERROR", r.Cause); !s.explained[text] {
+		s.explained[text] = true
+		s.Print(Red, term.Safe(strings.TrimRight(text, "\n"))+"\n")
+	}
+}
+
+// brief is the printed part of a result, less what debug leaves out.
+func (s *screen) brief(r *Result) *jinja.Dict {
+	d := r.shown()
+	if r.Module != "debug" {
+		return d
+	}
+	if message, ok := d.Get("msg"); ok {
+		return jinja.DictOf("msg", message)
+	}
+	hidden := []string{"changed", "skip_reason", "results"}
+	if !s.config.Version.Has(version.ShowsLoopVariables) {
+		hidden = append(hidden, "ansible_loop_var", "ansible_index_var", "ansible_loop")
+	}
+	for _, key := range hidden {
+		d.Delete(key)
+	}
+	return d
+}
+
+func (s *screen) dump(d *jinja.Dict, indented bool) string {
+	if s.config.ResultFormat == "yaml" {
+		text := strings.TrimSuffix(yaml.Dump(d, yaml.DumpOptions{Indent: 4, Readable: true}), "\n")
+		return "\n    " + strings.ReplaceAll(text, "\n", "\n    ")
+	}
+	return toJSON(d, indented || s.config.Verbosity > 2)
+}
+
+func toJSON(v jinja.Value, indented bool) string {
+	options := jinja.JSONOptions{SortKeys: true, Unicode: true}
+	if indented {
+		options.Indent = "    "
+	}
+	return jinja.ToJSON(v, options)
+}

@@ -1,0 +1,175 @@
+// Package diag is the Ansible engine's one error type, and the way errors and warnings are shown.
+package diag
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"labctl/internal/protocol/event"
+)
+
+// Pos is a place in a file. Line and Column count from 1, and 0 means unknown.
+type Pos struct {
+	File   string
+	Line   int
+	Column int
+}
+
+// String gives file:line:column, less the parts that are unknown.
+func (p Pos) String() string {
+	switch {
+	case p.Line == 0:
+		return p.File
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
+	}
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
+}
+
+// Event gives the position as events carry it, with an absolute path.
+// A name in angle brackets, such as "<command line>", is no path and stays as it is.
+func (p Pos) Event() event.Position {
+	file := p.File
+	if file != "" && !strings.HasPrefix(file, "<") {
+		if abs, err := filepath.Abs(file); err == nil {
+			file = abs
+		}
+	}
+	return event.Position{File: file, Line: p.Line}
+}
+
+// Kind says whose fault an error is.
+type Kind int
+
+const (
+	// Mistake is an error that ansible-core would report too.
+	Mistake Kind = iota
+	// Unsupported is something that ansible-core has and this engine lacks.
+	Unsupported
+)
+
+// The exit statuses of the Ansible commands.
+const (
+	ExitError       = 1
+	ExitFailed      = 2 // a host failed; also a command line that does not parse
+	ExitUnreachable = 4
+	ExitParse       = 4
+	ExitOptions     = 5 // options that parse, but make no sense
+	ExitInterrupted = 99
+)
+
+// Error is an error worded for a learner.
+type Error struct {
+	Pos     Pos
+	Message string // what is wrong, as a sentence
+	Cure    string // what to do about it; may be empty
+	Kind    Kind
+	Exit    int   // 0 means ExitError
+	Cause   error // for errors.Is and errors.As; its text is already in Message
+}
+
+// Errorf makes a learner's mistake that exits with 1. The format may use %w.
+func Errorf(at Pos, format string, args ...any) *Error {
+	err := fmt.Errorf(format, args...)
+	return &Error{Pos: at, Message: err.Error(), Cause: errors.Unwrap(err)}
+}
+
+// Parsef makes a mistake in the syntax or structure of a file, which exits with 4.
+func Parsef(at Pos, format string, args ...any) *Error {
+	return Errorf(at, format, args...).WithExit(ExitParse)
+}
+
+// Unsupportedf refuses something by name. The arguments are the subject of the sentence:
+// Unsupportedf(at, "The module %q", name).
+func Unsupportedf(at Pos, format string, args ...any) *Error {
+	return &Error{
+		Pos:     at,
+		Message: fmt.Sprintf(format, args...) + " is part of Ansible, but labctl's built-in engine does not support it.",
+		Cure:    "Do without it, or use the real tools: labctl check --engine real",
+		Kind:    Unsupported,
+	}
+}
+
+// WithCure sets the cure and returns e.
+func (e *Error) WithCure(format string, args ...any) *Error {
+	e.Cure = strings.TrimSpace(fmt.Sprintf(format, args...))
+	return e
+}
+
+// WithExit sets the exit status and returns e.
+func (e *Error) WithExit(status int) *Error {
+	e.Exit = status
+	return e
+}
+
+// Error gives the message alone, so that wrapping does not repeat the position.
+func (e *Error) Error() string { return e.Message }
+
+func (e *Error) Unwrap() error { return e.Cause }
+
+// An error of a package that cannot import this one may have any of these methods.
+type (
+	positioned interface {
+		Position() (file string, line, column int)
+	}
+	refusal interface{ Unsupported() bool }
+	curable interface{ Cure() string }
+)
+
+// From gives any error as a fresh *Error, with the whole text of err and the position, cure, kind and
+// exit status of the first *Error in its chain. A foreign error supplies them through the optional methods
+// Position() (file string, line, column int), Cure() string and Unsupported() bool. err must not be nil.
+func From(err error) *Error {
+	out := &Error{}
+	if inner, ok := errors.AsType[*Error](err); ok {
+		*out = *inner
+	}
+	out.Message, out.Cause = err.Error(), err
+	var p positioned
+	if out.Pos.File == "" && errors.As(err, &p) {
+		out.Pos.File, out.Pos.Line, out.Pos.Column = p.Position()
+	}
+	var c curable
+	if out.Cure == "" && errors.As(err, &c) {
+		out.Cure = c.Cure()
+	}
+	var r refusal
+	if errors.As(err, &r) && r.Unsupported() {
+		out.Kind = Unsupported
+	}
+	return out
+}
+
+// At gives err a position unless it has one. It returns nil for nil.
+func At(at Pos, err error) error {
+	if err == nil {
+		return nil
+	}
+	out := From(err)
+	if out.Pos.File == "" {
+		out.Pos = at
+	}
+	return out
+}
+
+// IsUnsupported reports whether err refuses something that the real tool has.
+func IsUnsupported(err error) bool { return err != nil && From(err).Kind == Unsupported }
+
+// ExitStatus is the status with which err ends a command; 0 for nil.
+func ExitStatus(err error) int {
+	if err == nil {
+		return 0
+	}
+	return max(From(err).Exit, ExitError)
+}
+
+// Event gives the error as an event.Mistake or an event.Unsupported.
+func (e *Error) Event() event.Event {
+	problem := &event.Problem{Message: strings.TrimSpace(e.Message + " " + e.Cure), At: e.Pos.Event()}
+	if e.Kind == Unsupported {
+		return event.Event{Unsupported: problem}
+	}
+	return event.Event{Mistake: problem}
+}

@@ -1,0 +1,147 @@
+package executor
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/playbook"
+	"labctl/internal/engine/ansible/pyre"
+	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/engine/ansible/yaml"
+	"labctl/internal/protocol/place"
+)
+
+var includeVarsOptions = []string{
+	"depth", "dir", "extensions", "file", "files_matching", "hash_behaviour", "ignore_files", "ignore_unknown_extensions", "name",
+}
+
+func includeVars(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
+	options := a.options(args)
+	merge := options.text("hash_behaviour", a.Config.HashBehaviour) == "merge"
+	paths, err := a.variableFiles(options)
+	if options.err != nil {
+		return nil, options.err
+	}
+	loaded := jinja.NewDict()
+	for i := 0; i < len(paths) && err == nil; i++ {
+		var document jinja.Value
+		// Not through the run's cache: an earlier task may have written the file.
+		document, err = yaml.LoadFile(paths[i], a.YAML)
+		if d, ok := document.(*jinja.Dict); ok && merge {
+			loaded = jinja.Merge(loaded, d)
+		} else if ok || document == nil {
+			loaded.Update(d)
+		} else {
+			err = diag.Errorf(diag.Pos{File: paths[i], Line: 1}, "%s must be stored as a dictionary/hash.", paths[i])
+		}
+	}
+	if err != nil {
+		a.blame(err)
+		return jinja.DictOf("failed", true, "message", err.Error(), "ansible_included_var_files", jinja.NewList(), "ansible_facts", jinja.NewDict()), nil
+	}
+	if name := options.text("name", ""); name != "" {
+		loaded = jinja.DictOf(name, loaded)
+	}
+	if merge && !a.Config.HashMerge() {
+		for _, entry := range loaded.Clone().Entries() {
+			old, _ := a.scope.Lookup(jinja.Str(entry.Key))
+			low, wasDict := old.(*jinja.Dict)
+			if high, isDict := entry.Value.(*jinja.Dict); wasDict && isDict {
+				entry.Value = jinja.Merge(low, high)
+				loaded.SetEntry(entry)
+			}
+		}
+	}
+	a.result.factPlaces = []place.Place{place.IncludeVars}
+	return jinja.DictOf("ansible_included_var_files", jinja.ListOf(paths), "ansible_facts", loaded), nil
+}
+
+// variableFiles lists the files that include_vars is to load, in order.
+func (a *attempt) variableFiles(options *keywords) ([]string, error) {
+	file, dir := cmp.Or(options.text("file", ""), strings.TrimSpace(options.text(playbook.RawParams, ""))), options.text("dir", "")
+	if (file == "") == (dir == "") {
+		return nil, fmt.Errorf("include_vars needs either a file or a dir.")
+	}
+	path, tried := templar.Find(a.templar.SearchPath, "vars", file+dir)
+	if path == "" {
+		return nil, diag.Errorf(diag.Pos{}, "Could not find or access '%s'. Searched in: %s.", file+dir, strings.Join(tried, ", ")).
+			WithCure("%s", cmp.Or(playbook.NearFile(tried[0]), playbook.NearFile(tried[len(tried)-1])))
+	} else if dir == "" {
+		return []string{path}, nil
+	}
+	search := variableSearch{extensions: []string{"yaml", "yml", "json"}, skipUnknown: options.boolean("ignore_unknown_extensions", false)}
+	if given := options.value("extensions"); given != nil {
+		search.extensions = texts(given)
+	}
+	search.matching, search.ignored = options.text("files_matching", ""), texts(options.value("ignore_files"))
+	return search.walk(path, int(options.number("depth", 0)))
+}
+
+func texts(v jinja.Value) []string {
+	var all []string
+	for _, item := range playbook.Listed(v) {
+		all = append(all, jinja.Str(item))
+	}
+	return all
+}
+
+type variableSearch struct {
+	extensions, ignored []string
+	matching            string
+	skipUnknown         bool
+}
+
+// walk lists a folder's files, and then its folders', to a depth; 0 is any.
+func (s variableSearch) walk(dir string, depth int) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	if err != nil {
+		return nil, err
+	}
+	var here, below []string
+	for _, entry := range entries {
+		path := filepath.Join(dir, entry.Name())
+		if entry.IsDir() {
+			if depth != 1 {
+				more, err := s.walk(path, depth-1)
+				if below = append(below, more...); err != nil {
+					return nil, err
+				}
+			}
+			continue
+		}
+		switch wanted, err := s.wants(entry.Name()); {
+		case err != nil:
+			return nil, err
+		case wanted && slices.Contains(s.extensions, strings.TrimPrefix(filepath.Ext(path), ".")):
+			here = append(here, path)
+		case wanted && !s.skipUnknown:
+			return nil, diag.Errorf(diag.Pos{}, "%s does not have a valid extension: %s.", path, strings.Join(s.extensions, ", ")).
+				WithCure("Set ignore_unknown_extensions: true to pass over it.")
+		}
+	}
+	return append(here, below...), nil
+}
+
+func (s variableSearch) wants(name string) (bool, error) {
+	for _, pattern := range s.ignored {
+		if found, err := search(pattern+"$", name); found || err != nil {
+			return false, err
+		}
+	}
+	return search(s.matching, name)
+}
+
+func search(pattern, text string) (bool, error) {
+	compiled, err := pyre.Compile(pattern, 0)
+	if err != nil {
+		return false, err
+	}
+	match, err := compiled.Search(text)
+	return match != nil, err
+}

@@ -1,0 +1,47 @@
+package executor
+
+import (
+	"cmp"
+	"strings"
+
+	"labctl/internal/engine/ansible/jinja"
+)
+
+// firstOf gives the value of the first of an option's names that is there, and takes them all out of args.
+func firstOf(args *jinja.Dict, names ...string) (found jinja.Value) {
+	for _, name := range names {
+		if found == nil {
+			found = args.Value(name)
+		}
+		args.Delete(name)
+	}
+	return found
+}
+
+func addHost(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
+	variables := args.Clone()
+	name := firstOf(variables, "name", "hostname", "host")
+	if !jinja.Truthy(name) {
+		return failure("name, host or hostname needs to be provided"), nil
+	}
+	var groups []string
+	for _, list := range texts(firstOf(variables, "groupname", "groups", "group")) {
+		for group := range strings.SplitSeq(list, ",") {
+			groups = append(groups, strings.TrimSpace(group))
+		}
+	}
+	changed, err := a.Inventory.AddHost(jinja.Str(name), groups, variables, a.task.At)
+	return jinja.DictOf("changed", changed, "add_host", jinja.DictOf("host_name", name, "groups", jinja.ListOf(groups), "host_vars", variables)), err
+}
+
+func groupBy(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
+	if args.Value("key") == nil {
+		return failure("the 'key' param is required when using group_by"), nil
+	}
+	name, parents := strings.ReplaceAll(jinja.Str(args.Value("key")), " ", "-"), texts(cmp.Or(args.Value("parents"), "all"))
+	for i := range parents {
+		parents[i] = strings.ReplaceAll(parents[i], " ", "-")
+	}
+	changed, err := a.Inventory.GroupBy(a.host.Host, name, parents)
+	return jinja.DictOf("changed", changed, "add_group", name, "parent_groups", jinja.ListOf(parents)), err
+}

@@ -1,0 +1,142 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"labctl/internal/engine/ansible/callback"
+	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/modules"
+	"labctl/internal/engine/ansible/playbook"
+	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/engine/ansible/templar"
+)
+
+// resolve gives the short name of an action or module. One that Ansible has and the engine lacks keeps
+// its name: it is refused where it would run.
+func resolve(name string, at diag.Pos) (string, error) {
+	short := plugin.Short(name)
+	switch m := modules.Find(name); {
+	case actionNamed(short) != nil:
+		return short, nil
+	case m != nil:
+		return m.Name, nil
+	case short == "include":
+		return "", diag.Errorf(at, "The 'include' action has been removed from Ansible.").WithCure("Use include_tasks or import_tasks.")
+	case modules.Elsewhere(name):
+		return short, nil
+	}
+	var own []string
+	for _, action := range Actions() {
+		own = append(own, action.Name)
+	}
+	return "", modules.Unknown(at, name, own)
+}
+
+func fullName(module string) string {
+	if m := modules.Find(module); m != nil {
+		return m.FullName()
+	}
+	return "ansible.builtin." + module
+}
+
+// runModule runs a module that touches a node.
+func (a *attempt) runModule() (*jinja.Dict, error) {
+	r, k := a.result, a.keywords()
+	m := modules.Find(r.Module)
+	if m == nil {
+		return nil, modules.Unknown(a.task.At, r.Module, nil)
+	}
+	if r.args.Has(playbook.RawParams) && !m.FreeForm {
+		return nil, strayWords(m.FullName(), a.task.At)
+	}
+	call := modules.Call{
+		Args: r.args, InLoop: a.task.Loop != nil, Check: r.check, Diff: k.boolean("diff", a.Config.DiffAlways),
+		Async: int(k.number("async", 0)), Poll: int(k.number("poll", 15)),
+	}
+	gathers := m.Name == "setup" || m.Name == "gather_facts"
+	// An environment that is built from facts cannot be known while they are gathered.
+	environment := a.keywords()
+	if call.Env = environment.environment(a.Report); gathers && templar.IsUndefined(environment.err) {
+		environment.err = nil
+	}
+	if err := cmp.Or(k.err, environment.err, a.connect()); err != nil {
+		return nil, err
+	}
+	if a.route.local {
+		call.Dir = a.plan.Dir
+	}
+	var outcome modules.Outcome
+	var err error
+	a.unlocked(func() { outcome, err = modules.Run(a.ctx, m, call, moduleHost{a}) })
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range outcome.Warnings {
+		a.Report.Warnf("%s", strings.TrimSpace(warning))
+	}
+	if len(outcome.Warnings) > 0 {
+		outcome.Result.Set("warnings", jinja.ListOf(outcome.Warnings))
+	}
+	a.declined = outcome.Declined
+	if outcome.Cause != "" {
+		a.blame(fmt.Errorf("%s: %s", jinja.Str(outcome.Result.Value("msg")), outcome.Cause))
+	}
+	r.Diffs, r.paths, r.command, r.Quiet = outcome.Diffs, outcome.Paths, outcome.Command, gathers
+	if id := outcome.Result.Value("ansible_job_id"); id != nil && call.Async > 0 && call.Poll > 0 {
+		state := "OK"
+		if outcome.Result.Value("failed") == true {
+			state = "FAILED"
+		}
+		a.show(func() {
+			a.Callback.Note(callback.Grey, fmt.Sprintf("ASYNC %s on %s: jid=%s", state, a.host.Name, jinja.Str(id)))
+		})
+	}
+	return outcome.Result, nil
+}
+
+func strayWords(module string, at diag.Pos) error {
+	return diag.Errorf(at, "Action '%s' does not support raw params.", module).
+		WithCure("Each word must be key=value, with quotes around a value that has spaces; in YAML, put a space after each colon.")
+}
+
+// moduleHost serves a module's control half, which runs without the lock.
+type moduleHost struct{ *attempt }
+
+func (h moduleHost) Name() string    { return h.host.Name }
+func (h moduleHost) BaseDir() string { return h.plan.Dir }
+
+func (h moduleHost) Find(subfolder, name string) (string, []string) {
+	path, tried := templar.Find(h.templar.SearchPath, subfolder, name)
+	h.sourceMissing = path == ""
+	return path, tried
+}
+
+func (h moduleHost) Decrypt(path string, content []byte) ([]byte, error) {
+	plain, err := h.Vault.Decrypt(content)
+	return plain, diag.At(diag.Pos{File: path}, err)
+}
+
+func (h moduleHost) Render(path string, o modules.TemplateOptions) (string, error) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.templar.RenderFile(path, templar.FileOptions{Dest: o.Dest, Syntax: jinja.Syntax{
+		KeepBlockNewline: !o.TrimBlocks, LstripBlocks: o.LstripBlocks, Newline: o.Newline,
+		BlockStart: o.BlockStart, BlockEnd: o.BlockEnd, VariableStart: o.VariableStart, VariableEnd: o.VariableEnd,
+		CommentStart: o.CommentStart, CommentEnd: o.CommentEnd,
+	}})
+}
+
+func (h moduleHost) Variable(name string) (any, bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	v, found, err := h.route.templar.Variable(name)
+	return v, found && err == nil
+}
+
+func (h moduleHost) Send(ctx context.Context, request []byte) ([]byte, error) {
+	return h.send(ctx, request)
+}

@@ -1,0 +1,203 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/inventory"
+	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/modules"
+	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/protocol/tool"
+)
+
+// controlNode is the node on which the engine runs in a lab.
+const controlNode = "control"
+
+// route says where a task's module runs, and as whom.
+type route struct {
+	target  string          // the host, or its delegate
+	templar templar.Templar // with the target's variables
+
+	local   bool
+	address string
+	account tool.Account
+}
+
+// unreachable is the error of a host that cannot be reached.
+type unreachable struct{ error }
+
+func (u unreachable) Unwrap() error { return u.error }
+
+// findRoute follows delegate_to, and gives the task the connection's variables.
+func (a *attempt) findRoute() error {
+	k := a.keywords()
+	delegate, toDelegate := delegateOf(k), k.boolean("delegate_facts", false)
+	if k.err != nil {
+		if setters := a.task.Setters("delegate_to"); len(setters) > 0 {
+			a.result.Delegate, _ = jinja.Text(setters[len(setters)-1].Own("delegate_to"))
+		}
+		return k.err
+	}
+	a.route = route{target: a.host.Name, templar: a.templar}
+	if delegate != "" {
+		scope, err := a.batch.scope(a.task, a.delegateHost(delegate))
+		if err != nil {
+			return err
+		}
+		a.route.target, a.route.templar.Vars, a.result.Delegate = delegate, scope, delegate
+		if toDelegate {
+			a.result.factsOwner = delegate
+		}
+	}
+	// Errors in these come up again if the task connects.
+	connection, _ := a.route.variable(k.text("connection", a.Config.Transport), "ansible_connection")
+	address, _ := a.route.variable(a.route.target, "ansible_ssh_host", "ansible_host")
+	if plugin.Short(connection) != "local" {
+		a.result.DelegateAddress = address
+	}
+	known := jinja.DictOf("ansible_connection", connection, "ansible_host", address, "ansible_ssh_host", address, "ansible_timeout", a.Config.Timeout)
+	if user, _ := a.route.variable(k.text("remote_user", a.Config.RemoteUser), "ansible_ssh_user", "ansible_user"); user != "" {
+		known.Update(jinja.DictOf("ansible_user", user, "ansible_ssh_user", user))
+	}
+	if port, _ := a.route.variable(k.text("port", ""), "ansible_ssh_port", "ansible_port"); port != "" {
+		n, _ := toNumber(port)
+		known.Update(jinja.DictOf("ansible_port", int(n), "ansible_ssh_port", int(n)))
+	}
+	a.use(a.scope.WithFallback(known))
+	return nil
+}
+
+func delegateOf(k *keywords) string {
+	switch v, at := k.find("delegate_to"); v.(type) {
+	case nil:
+	case *jinja.List, *jinja.Dict:
+		k.fail("delegate_to", at, diag.Errorf(at, "It must name one host, but it is a %s.", jinja.TypeName(v)).
+			WithCure("Pick one with [0], or loop over the hosts and delegate to item."))
+	default:
+		return jinja.Str(v)
+	}
+	return ""
+}
+
+// delegateHost finds a host by name or address. One that the inventory lacks has no variables of its own.
+func (a *attempt) delegateHost(name string) *inventory.Host {
+	if host := a.Inventory.Host(name); host != nil {
+		return host
+	}
+	return &inventory.Host{Name: name}
+}
+
+// variable gives the first of some variables that the target has.
+func (r route) variable(otherwise string, names ...string) (string, error) {
+	for _, name := range names {
+		if v, found, err := r.templar.Variable(name); err != nil {
+			return otherwise, err
+		} else if found && v != nil {
+			return jinja.Str(v), nil
+		}
+	}
+	return otherwise, nil
+}
+
+// connect settles the connection and the account. A variable beats a keyword, which beats a setting.
+func (a *attempt) connect() error {
+	k, r, cfg := a.keywords(), &a.route, a.Config
+	var failure error
+	get := func(keyword, setting string, names ...string) string {
+		v, err := r.variable(k.text(keyword, setting), names...)
+		failure = cmp.Or(failure, k.err, err)
+		return v
+	}
+	connection := plugin.Short(get("connection", cfg.Transport, "ansible_connection"))
+	r.address = get("", r.target, "ansible_ssh_host", "ansible_host")
+	r.account.User = get("remote_user", cfg.RemoteUser, "ansible_ssh_user", "ansible_user")
+	become, _ := jinja.Boolean(get("", jinja.Str(k.boolean("become", cfg.Become)), "ansible_become"))
+	if become {
+		r.account.Become = cmp.Or(get("become_user", cfg.BecomeUser, "ansible_become_user"), "root")
+		method := plugin.Short(get("become_method", cfg.BecomeMethod, "ansible_become_method"))
+		failure = cmp.Or(failure, checkPlugin("become method", method, "sudo su", "runas doas pbrun pfexec dzdo ksu machinectl pmrun sesu sudosu enable run0"))
+	}
+	r.local = connection == "local"
+	return cmp.Or(failure, checkPlugin("connection", connection, "local ssh smart paramiko paramiko_ssh",
+		"winrm psrp docker podman chroot lxc lxd kubectl network_cli netconf httpapi"))
+}
+
+func checkPlugin(kind, name, supported, lacking string) error {
+	switch known := strings.Fields(supported); {
+	case slices.Contains(known, name):
+		return nil
+	case slices.Contains(strings.Fields(lacking), name) || strings.Count(name, ".") == 2:
+		return diag.Unsupportedf(diag.Pos{}, "The %s %q", kind, name)
+	default:
+		return diag.Errorf(diag.Pos{}, "The %s '%s' was not found.", kind, name).WithCure("%s", suggest.Hint(name, known))
+	}
+}
+
+// node finds the node that the route leads to.
+func (a *attempt) node() (string, error) {
+	lab, address := a.Call.Lab, a.route.address
+	switch {
+	case a.route.local:
+		return controlNode, nil
+	case lab == nil:
+		return "", unreachable{diag.Errorf(diag.Pos{}, "Failed to connect to the host via ssh: labctl's built-in engine reaches %s only inside a lab.", address).
+			WithCure("Run this in a lab (labctl shell), or act on this machine with -c local.")}
+	}
+	if node, ok := lab.Node(address); ok {
+		return node.Name, nil
+	}
+	return "", unreachable{diag.Errorf(diag.Pos{}, "Failed to connect to the host via ssh: Could not resolve hostname %s: no node of this lab has that name or address.", address).
+		WithCure("Check the host's name and its ansible_host in the inventory.")}
+}
+
+// send hands a request to the worker at the end of the route. It runs without the lock.
+func (a *attempt) send(ctx context.Context, request []byte) ([]byte, error) {
+	node, err := a.node()
+	if err != nil {
+		return nil, err
+	}
+	a.result.ranOn = node
+	account := a.route.account
+	account.Node = node
+	if a.route.local {
+		if account.User = ""; account.Become == "" || isCurrentUser(account.Become) {
+			return modules.Work(ctx, request), nil
+		} else if a.Call.Lab == nil {
+			return workAs(ctx, account.Become, request)
+		}
+	}
+	reply, err := a.Call.Lab.Work(ctx, account, request)
+	switch {
+	case errors.Is(err, tool.ErrBecome):
+		return nil, diag.Errorf(diag.Pos{}, "Could not become %s on %s: %w.", account.Become, a.route.target, err).
+			WithCure("Only a node's login user may use become, and become_user must exist there.")
+	case errors.Is(err, tool.ErrLogin):
+		a.result.ranOn = ""
+		return nil, unreachable{diag.Errorf(diag.Pos{}, "Failed to connect to the host via ssh: %s@%s: Permission denied (publickey).", account.User, a.route.address).
+			WithCure("Check ansible_user or remote_user: the node has no such login.")}
+	case err != nil:
+		return nil, unreachable{diag.Errorf(diag.Pos{}, "The connection to %s broke: %w.", a.route.address, err)}
+	}
+	return reply, nil
+}
+
+// ownNode gives the node that the job's host leads to, whatever the task is delegated to.
+func (j *job) ownNode() string {
+	if j.Call.Lab == nil {
+		return ""
+	}
+	own := route{templar: j.templar(j.task, j.scope)}
+	if j.host.Implicit {
+		return controlNode
+	}
+	address, _ := own.variable(j.host.Name, "ansible_ssh_host", "ansible_host")
+	node, _ := j.Call.Lab.Node(address)
+	return node.Name
+}

@@ -1,0 +1,277 @@
+package executor
+
+import (
+	"cmp"
+	"slices"
+
+	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/playbook"
+	"labctl/internal/engine/ansible/vars"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/place"
+)
+
+// job is one task on one host.
+type job struct {
+	*batch
+	task  *playbook.Task
+	host  *host
+	scope *vars.Scope
+	name  string // as the banner shows it, less the role
+	// keepsBanner is set for a name that Ansible cannot show.
+	keepsBanner bool
+
+	result *result
+	err    error // ends the run
+	done   chan struct{}
+	// Hosts are shown in order, so what a job has to show is held until it is live.
+	live bool
+	held []func()
+}
+
+func (j *job) show(print func()) {
+	if j.live {
+		print()
+	} else {
+		j.held = append(j.held, print)
+	}
+}
+
+func (b *batch) newJob(task *playbook.Task, h *host) (*job, error) {
+	scope, err := b.scope(task, h.Host)
+	return &job{batch: b, task: task, host: h, scope: scope}, err
+}
+
+// task runs a task on hosts, and then whatever it includes.
+func (b *batch) task(task *playbook.Task, hosts []*host, at position) error {
+	if err := b.interrupted(); err != nil {
+		return err
+	}
+	if task.Module == "meta" {
+		return b.meta(task, hosts, at)
+	}
+	if b.turns != nil {
+		b.turns.take(b.Runner)
+	}
+	jobs, err := b.perform(task, hosts, at)
+	if b.turns != nil {
+		b.turns.give()
+	}
+	if err != nil || !task.Includes {
+		return err
+	}
+	return b.include(task, jobs, at)
+}
+
+func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job, error) {
+	first, err := b.newJob(task, hosts[0])
+	if err == nil {
+		err = first.nameTask()
+	}
+	if err != nil {
+		return nil, err
+	}
+	k := keywords{frame: task.Frame, templar: b.templar(task, first.scope)}
+	if task.Module == "" { // Ansible needs the module's name before any loop or condition
+		if _, err := k.templar.Text(jinja.Trust(task.Action, jinja.Pos(task.At))); err != nil {
+			return nil, err
+		}
+	}
+	once := k.boolean("run_once", false) && b.turns == nil
+	fatal := k.boolean("any_errors_fatal", b.Config.AnyErrorsFatal) && b.turns == nil
+	byKeyword := fatal && !once
+	width := b.Config.Forks
+	if throttle := int(k.number("throttle", 0)); throttle > 0 {
+		width = min(width, throttle)
+	}
+	if k.err != nil {
+		return nil, k.err
+	}
+	jobs, others := []*job{first}, hosts[1:]
+	if action := actionNamed(task.Module); action != nil {
+		width = 1 // nothing to wait for
+		if action.Once {
+			others, fatal = nil, b.turns == nil
+		}
+	}
+	if once {
+		others, fatal = nil, true
+	}
+	for _, h := range others {
+		j, err := b.newJob(task, h)
+		if err != nil {
+			return nil, err
+		}
+		j.name = first.name
+		jobs = append(jobs, j)
+	}
+
+	if b.turns == nil {
+		first.announce()
+	}
+	if err := b.execute(jobs, width, at); err != nil {
+		return nil, err
+	}
+	// Variables are set only now, so that what a host sees of the others does not depend on who was quicker.
+	for _, j := range jobs {
+		sharing := []*host{j.host}
+		if once {
+			sharing = where(b.hosts, func(h *host) bool { return !b.unreachable[h.Name] })
+		}
+		j.store(sharing)
+	}
+	if fatal && slices.ContainsFunc(jobs, func(j *job) bool { return j.result.lost() }) {
+		for _, h := range where(b.hosts, func(h *host) bool { return !h.gone }) {
+			if h.doomed = once && h != first.host && first.result.Outcome == event.Failed; h.doomed {
+				b.plan.Removed[h.Name] = true
+			}
+			if byKeyword && !h.failing { // a rescue lets it finish this play, but start no other
+				b.failed[h.Name], b.plan.Removed[h.Name] = true, true
+			}
+			b.fail(h, at)
+		}
+	}
+	b.enforceFailPercentage()
+	return jobs, nil
+}
+
+// execute runs jobs, width at a time, and reports them in order.
+func (b *batch) execute(jobs []*job, width int, at position) error {
+	parallel := width > 1 && len(jobs) > 1
+	var err error
+	if parallel {
+		queue := jobs
+		for _, j := range jobs {
+			j.done = make(chan struct{})
+		}
+		for range min(width, len(jobs)) {
+			go func() {
+				b.mu.Lock()
+				defer b.mu.Unlock()
+				for len(queue) > 0 {
+					j := queue[0]
+					if queue = queue[1:]; err == nil {
+						j.run()
+					}
+					close(j.done)
+				}
+			}()
+		}
+	}
+	for _, j := range jobs {
+		if j.live = b.turns == nil && err == nil; j.live {
+			j.release()
+		}
+		if parallel {
+			b.unlocked(func() { <-j.done })
+		} else if err == nil {
+			j.run()
+		}
+		if err = cmp.Or(err, j.err, b.interrupted()); err != nil {
+			continue
+		}
+		if b.turns != nil {
+			j.announce()
+			j.release()
+		}
+		err = j.report(at)
+	}
+	return err
+}
+
+func (j *job) release() {
+	for _, print := range j.held {
+		print()
+	}
+	j.held = nil
+}
+
+// fail takes a host out of the tasks that it is in.
+func (b *batch) fail(h *host, at position) {
+	h.failing = true
+	if !at.rescued {
+		b.plan.Removed[h.Name] = true
+	}
+}
+
+// counts gives the host's line of the recap.
+func (j *job) counts() *event.HostRecap {
+	name := j.host.Name
+	if j.stats[name] == nil {
+		j.stats[name] = &event.HostRecap{Host: name, Node: j.ownNode()}
+	}
+	return j.stats[name]
+}
+
+// report counts and shows a job's result, and moves its host on.
+func (j *job) report(at position) error {
+	r, h := j.result, j.host
+	switch {
+	case r.Outcome == event.Skipped:
+		j.counts().Skipped++
+	case r.Ignored:
+		j.counts().Ignored++
+		j.countSuccess()
+	case r.Outcome == event.Unreachable:
+		j.counts().Unreachable++
+		h.gone, j.unreachable[h.Name], j.plan.Removed[h.Name] = true, true, true
+	case r.Outcome == event.Failed && at.rescued:
+		j.counts().Rescued++
+		j.fail(h, at)
+		j.vars.Set(h.Name, place.SetFact, j.failureVariables(), j.task.At)
+	case r.Outcome == event.Failed:
+		j.counts().Failed++
+		j.fail(h, at)
+	default:
+		if err := j.notify(); err != nil {
+			return err
+		}
+		if !j.task.Includes { // counted for each file that it loads
+			j.countSuccess()
+		}
+	}
+	if role := j.task.Role; role != nil && r.Outcome != event.Skipped {
+		h.ranRoles[role.Identity] = true
+	}
+	j.Callback.Result(&r.Result)
+	if !j.task.Includes || !r.succeeded() {
+		j.emit(at)
+	}
+	return nil
+}
+
+func (j *job) countSuccess() {
+	j.counts().OK++
+	if j.result.Data.Value("changed") == true {
+		j.counts().Changed++
+	}
+}
+
+// store keeps what a task registered and the facts that it set.
+func (j *job) store(hosts []*host) {
+	for _, r := range j.result.turns() {
+		if !j.result.succeeded() || r.facts == nil {
+			continue
+		}
+		owners := []string{r.factsOwner}
+		if r.factsOwner == "" {
+			owners = owners[:0]
+			for _, h := range hosts {
+				owners = append(owners, h.Name)
+			}
+		}
+		for _, owner := range owners {
+			for _, where := range r.factPlaces {
+				j.vars.Set(owner, where, r.facts, j.task.At)
+			}
+			if r.Module == "setup" || r.Module == "gather_facts" {
+				j.gathered[owner] = true
+			}
+		}
+	}
+	if name := j.task.Own("register"); name != nil {
+		for _, h := range hosts {
+			j.vars.Set(h.Name, place.SetFact, jinja.DictOf(name, j.result.Data), j.task.PosOf("register"))
+		}
+	}
+}

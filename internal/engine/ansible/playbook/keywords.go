@@ -1,0 +1,223 @@
+package playbook
+
+import (
+	"fmt"
+	"strings"
+
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/templar"
+)
+
+// Where is a set of the things that a keyword may be written on.
+type Where uint8
+
+// The things that take keywords.
+const (
+	OnPlay Where = 1 << iota
+	OnRole
+	OnBlock
+	OnTask
+	OnInclude // include_tasks and include_role
+	OnHandler // beside OnTask or OnInclude
+	OnImport  // import_playbook
+
+	anywhere = OnPlay | OnRole | OnBlock | OnTask | OnImport
+)
+
+// Keyword is a row of Keywords.
+type Keyword struct {
+	Name  string
+	Where Where
+	Note  string // how the engine differs from Ansible, if it does
+}
+
+const noSSH = "accepted; a lab has no SSH or password for it to act on"
+
+// Keywords is the table of playbook keywords.
+var Keywords = []Keyword{
+	{"action", OnTask | OnInclude, ""},
+	{"always", OnBlock, ""},
+	{"any_errors_fatal", anywhere, ""},
+	{"args", OnTask | OnInclude, ""},
+	{"async", OnTask, ""},
+	{"become", anywhere, ""},
+	{"become_exe", anywhere, noSSH},
+	{"become_flags", anywhere, noSSH},
+	{"become_method", anywhere, "sudo and su, which act alike"},
+	{"become_user", anywhere, ""},
+	{"block", OnBlock, ""},
+	{"changed_when", OnTask, ""},
+	{"check_mode", anywhere, ""},
+	{"collections", anywhere | OnInclude, "accepted; every supported module answers to its short name"},
+	{"connection", anywhere, "ssh and local"},
+	{"debugger", anywhere | OnInclude, "refused, unless it is never"},
+	{"delay", OnTask, ""},
+	{"delegate_facts", OnRole | OnBlock | OnTask, ""},
+	{"delegate_to", OnRole | OnBlock | OnTask, ""},
+	{"diff", anywhere, ""},
+	{"environment", anywhere, ""},
+	{"fact_path", OnPlay, ""},
+	{"failed_when", OnTask, ""},
+	{"force_handlers", OnPlay, ""},
+	{"gather_facts", OnPlay, ""},
+	{"gather_subset", OnPlay, ""},
+	{"gather_timeout", OnPlay, ""},
+	{"handlers", OnPlay, ""},
+	{"hosts", OnPlay, ""},
+	{"ignore_errors", anywhere | OnInclude, ""},
+	{"ignore_unreachable", anywhere, ""},
+	{"listen", OnHandler, ""},
+	{"local_action", OnTask, ""},
+	{"loop", OnTask | OnInclude, "also with_NAME, for every supported lookup"},
+	{"loop_control", OnTask | OnInclude, ""},
+	{"max_fail_percentage", OnPlay, ""},
+	{"module_defaults", anywhere, "action groups (group/NAME) are refused"},
+	{"name", anywhere | OnInclude, ""},
+	{"no_log", anywhere | OnInclude, ""},
+	{"notify", OnBlock | OnTask, ""},
+	{"order", OnPlay, ""},
+	{"poll", OnTask, ""},
+	{"port", anywhere, noSSH},
+	{"post_tasks", OnPlay, ""},
+	{"pre_tasks", OnPlay, ""},
+	{"register", OnTask | OnInclude, ""},
+	{"remote_user", anywhere, ""},
+	{"rescue", OnBlock, ""},
+	{"retries", OnTask, ""},
+	{"roles", OnPlay, ""},
+	{"run_once", anywhere | OnInclude, ""},
+	{"serial", OnPlay, ""},
+	{"strategy", OnPlay, "linear, free and host_pinned"},
+	{"tags", anywhere | OnInclude, ""},
+	{"tasks", OnPlay, ""},
+	{"throttle", anywhere, ""},
+	{"timeout", anywhere | OnInclude, ""},
+	{"until", OnTask, ""},
+	{"user", OnPlay, "the old name of remote_user"},
+	{"vars", anywhere | OnInclude, ""},
+	{"vars_files", OnPlay, ""},
+	{"vars_prompt", OnPlay, "encrypt is refused"},
+	{"when", OnRole | OnBlock | OnTask | OnInclude | OnImport, ""},
+}
+
+var loopControls = []string{"break_when", "extended", "extended_allitems", "index_var", "label", "loop_var", "pause"}
+
+func allowed(name string, on Where) bool {
+	for i := range Keywords {
+		if Keywords[i].Name == name {
+			return Keywords[i].Where&on != 0
+		}
+	}
+	return false
+}
+
+func keywordNames(on Where) []string {
+	var names []string
+	for _, k := range Keywords {
+		if k.Where&on != 0 {
+			names = append(names, k.Name)
+		}
+	}
+	if on&(OnTask|OnInclude) != 0 {
+		for _, lookup := range templar.LookupNames() {
+			names = append(names, "with_"+lookup)
+		}
+	}
+	return names
+}
+
+// misplaced is the error for a key that is no keyword of the thing that it is written on.
+func misplaced(entry jinja.Entry, on Where, noun string) *diag.Error {
+	name := jinja.Str(entry.Key)
+	err := diag.Parsef(diag.Pos(entry.KeyPos), "'%s' is not a valid attribute for a %s.", name, noun)
+	loops := name == "loop" || strings.HasPrefix(name, "with_")
+	switch {
+	case on&OnInclude != 0 && allowed(name, OnTask):
+		return err.WithCure("An include passes no keywords down. Put %s under its apply option, or use an import.", name)
+	case on == OnBlock && loops:
+		return err.WithCure("A block cannot loop. Move its tasks to a file, and loop over include_tasks.")
+	case name == "listen":
+		return err.WithCure("Only a handler can listen. Move this under handlers:.")
+	case on&OnPlay == 0 && allowed(name, OnPlay):
+		return err.WithCure("%s belongs to a play: indent it as far as the play's hosts:.", name)
+	case allowed(name, OnTask):
+		return err.WithCure("%s belongs to a task: indent it as far as that task's name:.", name)
+	}
+	if hint := suggest.Hint(name, keywordNames(on)); hint != "" || on != OnPlay {
+		return err.WithCure("%s", hint)
+	}
+	return err.WithCure("A playbook is a list of plays. Tasks go in a play, under tasks:, and variables under vars:.")
+}
+
+// frame checks the keywords of a mapping, all but those named as its own, and makes its frame.
+func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own func(key string) bool) (*Frame, error) {
+	for _, entry := range d.Entries() {
+		if key := jinja.Str(entry.Key); !allowed(key, on) && (own == nil || !own(key)) {
+			return nil, misplaced(entry, on, noun)
+		}
+	}
+	f := parent.child(kind, d, diag.Pos(d.Pos))
+	if debugger := f.Own("debugger"); debugger != nil && debugger != "never" {
+		return nil, diag.Unsupportedf(f.PosOf("debugger"), "The keyword debugger")
+	}
+	for _, item := range Listed(f.Own("module_defaults")) {
+		if _, ok := item.(*jinja.Dict); !ok {
+			return nil, diag.Parsef(f.PosOf("module_defaults"), "module_defaults must map module names to their arguments.")
+		}
+	}
+	_, isList := f.Own("tags").(*jinja.List)
+	if _, isText := jinja.Text(f.Own("tags")); d.Has("tags") && !isList && !isText {
+		return nil, diag.Errorf(f.PosOf("tags"), "tags must be specified as a list.").WithCure("Write: tags: [NAME]")
+	}
+	if err := onlyText(d, "name", "delegate_to", "become_user", "become_method", "remote_user", "connection", "strategy", "order"); err != nil {
+		return nil, err
+	}
+	if f.Own("vars") == nil {
+		return f, nil
+	}
+	var ok bool
+	if f.Vars, ok = f.Own("vars").(*jinja.Dict); !ok {
+		return nil, diag.Parsef(f.PosOf("vars"), "Vars in a %s must be specified as a dictionary.", noun).
+			WithCure("Write one `name: value` a line, with a space after the colon and no dash before the name.")
+	}
+	for _, entry := range f.Vars.Entries() {
+		if err := CheckName(entry.Key); err != nil {
+			return nil, diag.At(diag.Pos(entry.KeyPos), err)
+		}
+	}
+	return f, nil
+}
+
+// onlyText refuses a list or mapping under keys that take one value.
+func onlyText(d *jinja.Dict, keys ...string) error {
+	for _, key := range keys {
+		entry, _ := d.Entry(key)
+		switch entry.Value.(type) {
+		case *jinja.List, *jinja.Dict:
+			return diag.Parsef(diag.Pos(entry.ValuePos), "The field '%s' is supposed to be a string, but it is a %s.", key, jinja.TypeName(entry.Value)).
+				WithCure("Give one value, in quotes if it starts with a bracket or a brace.")
+		}
+	}
+	return nil
+}
+
+// CheckName refuses what cannot be the name of a variable.
+func CheckName(key jinja.Value) error {
+	name, valid := key.(string)
+	for i, c := range name {
+		valid = valid && (c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || i > 0 && '0' <= c && c <= '9')
+	}
+	switch name {
+	case "", "true", "false", "none", "True", "False", "None", "not":
+		valid = false
+	}
+	if valid {
+		return nil
+	}
+	return &diag.Error{
+		Message: fmt.Sprintf("Invalid variable name '%s'.", jinja.Str(key)),
+		Cure:    "A name has only ASCII letters, digits and underscores, does not start with a digit, and is no word of YAML's or Jinja's, such as on or none.",
+	}
+}

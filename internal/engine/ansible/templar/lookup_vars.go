@@ -1,0 +1,121 @@
+package templar
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"unicode"
+
+	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/pyre"
+)
+
+func lookupVars(l *lookup) []jinja.Value {
+	return l.each(func(name string) jinja.Value {
+		if v, ok := l.Variable(name); ok {
+			return v
+		}
+		if fallback, ok := l.Named.Get("default"); ok && fallback != nil {
+			return fallback
+		}
+		return jinja.Missing("No variable named '%s' was found.", name)
+	})
+}
+
+func lookupVarNames(l *lookup) (results []jinja.Value) {
+	for _, term := range l.terms {
+		re, err := pyre.Compile(l.AsString(term), 0)
+		if l.Fail(err); err != nil {
+			return nil
+		}
+		for _, name := range l.Scope().Names() {
+			m, err := re.Search(name)
+			if l.Fail(err); m != nil {
+				results = append(results, name)
+			}
+		}
+	}
+	return results
+}
+
+func lookupEnv(l *lookup) []jinja.Value {
+	return l.each(func(term string) jinja.Value {
+		name, _, _ := strings.Cut(strings.TrimSpace(term), " ")
+		if text, ok := os.LookupEnv(name); ok {
+			return text
+		}
+		if fallback, ok := l.Named.Get("default"); ok {
+			return fallback
+		}
+		return ""
+	})
+}
+
+func lookupConfig(l *lookup) (results []jinja.Value) {
+	config := l.templar.env().Config
+	if config == nil || l.Named.Has("plugin_type") || l.Named.Has("show_origin") {
+		l.Fail(jinja.Refuse("This use of the config lookup"))
+		return nil
+	}
+	for _, term := range l.terms {
+		if v, ok := config(l.AsString(term)); ok {
+			results = append(results, v)
+		} else if l.text("on_missing", "error") == "error" {
+			l.Failf("Unable to find setting %s", jinja.Repr(term))
+		}
+	}
+	return results
+}
+
+func lookupHostnames(l *lookup) []jinja.Value {
+	hosts := l.templar.env().Hosts
+	if hosts == nil {
+		return nil
+	}
+	var patterns []string
+	for _, term := range flattenOnce(l.terms) {
+		patterns = append(patterns, l.AsString(term))
+	}
+	names, err := hosts(strings.Join(patterns, ","))
+	l.Fail(err)
+	return jinja.ListOf(names).Items
+}
+
+func lookupPipe(l *lookup) []jinja.Value {
+	return l.each(func(script string) jinja.Value { return strings.TrimRightFunc(l.shell(script), unicode.IsSpace) })
+}
+
+func lookupLines(l *lookup) []jinja.Value {
+	return flattenOnce(l.each(func(script string) jinja.Value { return jinja.ListOf(jinja.SplitLines(l.shell(script), false)) }))
+}
+
+// shell runs a command in the playbook's folder, and returns its output.
+func (l *lookup) shell(script string) string {
+	dirs := l.templar.searchPath()
+	cmd := exec.Command("/bin/sh", "-c", script)
+	if cmd.Dir = dirs[len(dirs)-1]; l.templar.env().Command != nil {
+		cmd = l.templar.Env.Command(script, cmd.Dir)
+	}
+	var out boundedBuffer
+	if cmd.Stdout = &out; cmd.Stderr == nil {
+		cmd.Stderr = os.Stderr
+	}
+	if err := cmd.Run(); err != nil {
+		l.Fail(fmt.Errorf("the command %s ended with %w", jinja.Repr(script), err))
+	}
+	l.Afford(1, out.text.Len())
+	return out.text.String()
+}
+
+// boundedBuffer ends a command that prints without end.
+type boundedBuffer struct{ text bytes.Buffer }
+
+func (b *boundedBuffer) Write(p []byte) (int, error) {
+	if b.text.Len() > maxFileSize {
+		return 0, errors.New("too much output")
+	}
+	return b.text.Write(p)
+}

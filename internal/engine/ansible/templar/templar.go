@@ -1,0 +1,163 @@
+// Package templar evaluates templates, expressions and conditionals as ansible-core does, with its filters, tests and lookups.
+package templar
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"strings"
+
+	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/jinja"
+)
+
+// Env is what one run offers to all its templates. Any field may be nil; the functions are called concurrently.
+type Env struct {
+	Decrypt         func(ciphertext string) (string, error)
+	Warn, Deprecate func(error)
+	// Hosts lists the inventory's hosts that match a pattern.
+	Hosts func(pattern string) ([]string, error)
+	// Config returns a setting by a name such as DEFAULT_FORKS.
+	Config func(name string) (jinja.Value, bool)
+	// TruthyConditions judges conditionals as before 2.19: braces in them are templated first, and any result counts by its truth.
+	TruthyConditions bool
+	// Managed replaces the default text of ansible_managed.
+	Managed string
+	// Command prepares a shell command for a lookup.
+	Command func(script, dir string) *exec.Cmd
+}
+
+// Templar templates with one set of variables. It keeps no state, so goroutines may share it.
+type Templar struct {
+	Vars jinja.Scope
+	// SearchPath lists the folders in which relative files are sought: the roles', the task file's, the playbook's.
+	SearchPath []string
+	Env        *Env
+}
+
+// IsUndefined reports whether err comes from a variable, key or attribute that is not there.
+func IsUndefined(err error) bool { return jinja.IsKind(err, jinja.UndefinedUse) }
+
+func (t Templar) evaluator() *jinja.Evaluator {
+	return jinja.NewEvaluator(library{t}, t.Vars, t.loader(""))
+}
+
+func (t Templar) env() Env {
+	if t.Env == nil {
+		return Env{}
+	}
+	return *t.Env
+}
+
+// Template returns a copy of v with every template in it evaluated, and omit dropped from its lists and dicts.
+func (t Templar) Template(v jinja.Value) (jinja.Value, error) {
+	switch v.(type) {
+	case nil, string, bool, int:
+		return v, nil
+	}
+	return t.evaluator().Template(v)
+}
+
+// TemplateLenient is Template, but what fails shows as "<< error 1 - 'x' is undefined >>".
+func (t Templar) TemplateLenient(v jinja.Value) (jinja.Value, []error) {
+	e := t.evaluator()
+	e.Tolerate()
+	return finishLenient(e, e.Lazy(v))
+}
+
+func finishLenient(e *jinja.Evaluator, v jinja.Value) (jinja.Value, []error) {
+	v, err := e.Final(v)
+	if err != nil {
+		return fmt.Sprintf("<< error 1 - %v >>", err), []error{err}
+	}
+	return v, e.Tolerated()
+}
+
+// Text is Template for a value that is wanted as text. None and omit give "".
+func (t Templar) Text(v jinja.Value) (string, error) {
+	e := t.evaluator()
+	return e.Printed(e.Lazy(v))
+}
+
+// Variable returns a variable's templated value.
+func (t Templar) Variable(name string) (v jinja.Value, found bool, err error) {
+	e := t.evaluator()
+	if v, found = e.Variable(name); found {
+		v, err = e.Final(v)
+	}
+	return v, found, err
+}
+
+// Expression evaluates an expression that has no braces round it.
+func (t Templar) Expression(text string, at jinja.Pos) (jinja.Value, error) {
+	e := t.evaluator()
+	v, err := e.Expression(text, at)
+	if err != nil {
+		return nil, err
+	}
+	v, err = e.Final(v)
+	return v, jinja.At(at, err)
+}
+
+// ExpressionLenient is to Expression what TemplateLenient is to Template.
+func (t Templar) ExpressionLenient(text string, at jinja.Pos) (jinja.Value, []error) {
+	e := t.evaluator()
+	v, err := e.Expression(text, at)
+	if err != nil {
+		v = &jinja.Undefined{Err: err}
+	}
+	e.Tolerate()
+	return finishLenient(e, v)
+}
+
+// Condition evaluates one item of when, until, that and the like. Its result must be a boolean.
+func (t Templar) Condition(v jinja.Value, at jinja.Pos) (bool, error) {
+	text, isText := jinja.Text(v)
+	text = strings.TrimSpace(text)
+	var err error
+	truthy := t.env().TruthyConditions
+	if isAllTemplate(text) || truthy && jinja.IsTemplate(text) {
+		if v, err = t.Template(v); err != nil {
+			return false, jinja.At(at, err)
+		}
+		if _, ok := v.(string); ok && !truthy && strings.Count(text, "{{") != 1 {
+			return false, jinja.At(at, jinja.NewError(jinja.Failed, "Encountered untrusted template or expression: text that a template has put together cannot be a condition.",
+				"Remove the {{ }}: a condition is an expression already."))
+		}
+		if text, isText = v.(string); !isText && t.env().Deprecate != nil {
+			t.Env.Deprecate(jinja.At(at, errors.New("Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.")))
+		}
+	}
+	if v == nil || isText && strings.TrimSpace(text) == "" {
+		if truthy {
+			return true, nil
+		}
+		return false, jinja.At(at, jinja.NewError(jinja.Failed, "Empty conditional expressions are not allowed.", "Write a condition, or remove the keyword."))
+	}
+	if isText {
+		e := t.evaluator()
+		if v, err = e.Condition(text, at); err == nil {
+			v, err = e.Final(v)
+		}
+		if err != nil {
+			return false, fmt.Errorf("Error while evaluating conditional: %w", jinja.At(at, err))
+		}
+	}
+	if _, ok := v.(bool); ok || truthy {
+		return jinja.Truthy(v), nil
+	}
+	return false, jinja.At(at, notBoolean(v, isText, at))
+}
+
+func isAllTemplate(text string) bool {
+	return (strings.HasPrefix(text, "{{") || strings.HasPrefix(text, "{%")) && (strings.HasSuffix(text, "}}") || strings.HasSuffix(text, "%}"))
+}
+
+func notBoolean(v jinja.Value, fromExpression bool, at jinja.Pos) error {
+	cure := "Say what you are asking: x | bool for text such as \"yes\", x | length > 0, x is not none, or a comparison."
+	if jinja.IsMapping(v) && !fromExpression {
+		cure = "The condition holds a colon and a space, so YAML read it as a mapping. Put all of it in quotes."
+	}
+	return jinja.NewError(jinja.Failed, fmt.Sprintf("Conditional result (%s) was derived from value of type '%s' at '%s'. Conditionals must have a boolean result.",
+		jinja.Str(jinja.Truthy(v)), jinja.TypeName(v), diag.Pos(at)), cure)
+}

@@ -1,0 +1,172 @@
+// Package realtools runs the real ansible-core, OpenTofu and Terraform in a lab, in place of the
+// built-in engines, and turns their machine-readable output into the same events.
+package realtools
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+
+	"labctl/internal/protocol/wire"
+)
+
+// Find describes the real tools on the host's PATH, and lists what must be mounted for them to run.
+// On a host that is not Linux it finds none: they would not run in a node.
+func Find(ctx context.Context) (wire.RealTools, error) {
+	found := wire.RealTools{Programs: map[string]string{}, HomeLinks: map[string]string{}}
+	if runtime.GOOS != "linux" {
+		return found, nil
+	}
+	home, _ := os.UserHomeDir()
+	var shared []string // folders of the user's home in which the tools look by themselves
+	if script := onPath("ansible-playbook"); script != "" {
+		if err := findAnsible(ctx, script, home, &found); err != nil {
+			return found, fmt.Errorf("cannot tell where %s is installed: %w", script, err)
+		}
+		shared = append(shared, ".ansible/collections", ".ansible/roles")
+	}
+	for _, name := range []string{"tofu", "terraform"} {
+		if program := onPath(name); program != "" {
+			found.Programs[name], found.Mounts = program, append(found.Mounts, program)
+		}
+	}
+	// A configuration that is named may be meant for the tofu in an image.
+	if len(found.Programs) > 0 || os.Getenv("TF_CLI_CONFIG_FILE") != "" {
+		if err := findCLIConfig(home, &found); err != nil {
+			return found, err
+		}
+		shared = append(shared, ".terraform.d/plugins")
+	}
+	for _, dir := range shared {
+		if path := filepath.Join(home, dir); exists(path) {
+			found.HomeLinks[dir], found.Mounts = path, append(found.Mounts, path)
+		}
+	}
+	found.Mounts = outermost(found.Mounts)
+	return found, nil
+}
+
+// onPath finds a program that is not labctl under that name, and follows links to it.
+func onPath(name string) string {
+	self, _ := os.Stat("/proc/self/exe")
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		path, err := filepath.EvalSymlinks(filepath.Join(dir, name))
+		if err != nil || !filepath.IsAbs(path) || filepath.Base(path) == "labctl" {
+			continue
+		}
+		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && !os.SameFile(info, self) {
+			return path
+		}
+	}
+	return ""
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// interpreterOf returns the Python that runs a script.
+func interpreterOf(script string) (string, error) {
+	text, err := os.ReadFile(script)
+	if err != nil {
+		return "", err
+	}
+	// Where the path is too long for a #! line, pip and conda name it on the second.
+	lines := bytes.SplitN(text, []byte("\n"), 3)
+	python := regexp.MustCompile(`[^\s"'!]*python[\d.]*\b`).FindAll(bytes.Join(lines[:min(2, len(lines))], []byte("\n")), 1)
+	if python == nil {
+		return "", fmt.Errorf("it is not a Python script; put the folder of the real one, and not a shim's, first on PATH")
+	}
+	return exec.LookPath(string(python[0]))
+}
+
+const describePython = `
+import importlib.util, json, os, sys, sysconfig
+print(json.dumps({
+    "Packages": os.path.dirname(os.path.dirname(importlib.util.find_spec("ansible").origin)),
+    "Prefixes": [sys.prefix, sys.base_prefix],
+    "Parts": [os.path.realpath(sys.executable), sysconfig.get_path("stdlib"),
+              os.path.join(sysconfig.get_config_var("LIBDIR") or "", sysconfig.get_config_var("INSTSONAME") or "none")],
+}))`
+
+func findAnsible(ctx context.Context, script, home string, found *wire.RealTools) (err error) {
+	if found.Python, err = interpreterOf(script); err != nil {
+		return err
+	}
+	command := exec.CommandContext(ctx, found.Python, "-c", describePython)
+	command.Dir = "/" // Python imports from the current folder, which may be a learner's
+	output, err := command.Output()
+	var python struct {
+		Packages        string
+		Prefixes, Parts []string
+	}
+	if err == nil {
+		err = json.Unmarshal(output, &python)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", found.Python, err)
+	}
+	found.Packages, found.Mounts = python.Packages, append(found.Mounts, python.Packages, found.Python)
+	for _, prefix := range python.Prefixes {
+		// These hold much besides Python, so only its own parts are taken from them.
+		if within(home, prefix) || slices.Contains([]string{"/usr", "/usr/local", "/opt", filepath.Join(home, ".local")}, prefix) {
+			found.Mounts = append(found.Mounts, slices.DeleteFunc(slices.Clone(python.Parts), func(part string) bool { return !exists(part) })...)
+		} else {
+			found.Mounts = append(found.Mounts, prefix)
+		}
+	}
+	return nil
+}
+
+func findCLIConfig(home string, found *wire.RealTools) error {
+	candidates := []string{os.Getenv("TF_CLI_CONFIG_FILE"), filepath.Join(home, ".tofurc"), filepath.Join(home, ".terraformrc")}
+	i := slices.IndexFunc(candidates, exists)
+	if i < 0 {
+		return nil
+	}
+	path, err := filepath.Abs(candidates[i])
+	if err != nil {
+		return err
+	}
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err != nil || info.Mode()&0o004 == 0 || regexp.MustCompile(`(?m)^\s*credentials`).Match(text) {
+		return fmt.Errorf("%s is private or holds credentials, and a learner's code would read it: "+
+			"set TF_CLI_CONFIG_FILE to a readable file with only its provider_installation block", path)
+	}
+	found.CLIConfig, found.Mounts = path, append(found.Mounts, path)
+	for _, mirror := range regexp.MustCompile(`filesystem_mirror\s*\{[^}]*?\bpath\s*=\s*"(/[^"]+)"`).FindAllSubmatch(text, -1) {
+		if exists(string(mirror[1])) {
+			found.Mounts = append(found.Mounts, filepath.Clean(string(mirror[1])))
+		}
+	}
+	return nil
+}
+
+func within(path, dir string) bool {
+	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
+}
+
+// outermost drops each path that another holds, and those in the part of /usr that a sandbox has already.
+func outermost(paths []string) []string {
+	slices.Sort(paths)
+	var kept []string
+	for _, path := range paths {
+		system := within(path, "/usr") && !within(path, "/usr/local") || within(path, "/bin") || within(path, "/lib")
+		if !system && !slices.ContainsFunc(kept, func(dir string) bool { return within(path, dir) }) {
+			kept = append(kept, path)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,180 @@
+// Package command is the command line of tofu and terraform.
+package command
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/protocol/tool"
+)
+
+// command is one row of the table. One with no run is the real tool's alone, and is refused by name.
+type command struct {
+	name, operands, summary string
+	run                     func(*session) int
+	lacks                   string // flags that only the real tool has
+}
+
+func commands() []command {
+	return []command{
+		{"init", "", "Prepare a folder: modules, backend and providers", (*session).init, "from-module plugin-dir json test-directory"},
+		{"validate", "", "Check the configuration, without variables or state", (*session).validate, "test-directory query"},
+		{"plan", "", "Show what an apply would do", (*session).plan, "generate-config-out invoke show-sensitive deprecation"},
+		{"apply", "[PLAN]", "Make the real objects match the configuration, or carry out a saved plan", (*session).apply, "invoke show-sensitive deprecation"},
+		{"destroy", "", "Destroy the objects in the state", (*session).destroy, "show-sensitive deprecation"},
+		{"refresh", "", "Update the state to match the real objects, without asking", (*session).refresh, ""},
+		{"show", "[FILE]", "Print the state or a saved plan", (*session).show, "config module"},
+		{"output", "[NAME]", "Print the outputs in the state", (*session).output, ""},
+		{"console", "", "Evaluate expressions", (*session).console, "plan"},
+		{"fmt", "[PATH...]", "Rewrite files in the standard layout", (*session).format, ""},
+		{"graph", "", "Print the dependency graph in DOT", (*session).graph, "plan draw-cycles verbose module-depth"},
+		{"import", "ADDRESS ID", "Bind an existing object to an address", (*session).importObject, "config"},
+		{"taint", "ADDRESS", "Mark an instance for replacement", func(s *session) int { return s.taint(true) }, ""},
+		{"untaint", "ADDRESS", "Take that mark away", func(s *session) int { return s.taint(false) }, ""},
+		{"state list", "[ADDRESS...]", "List the instances in the state", (*session).stateList, ""},
+		{"state show", "ADDRESS", "Print one instance", (*session).stateShow, "json"},
+		{"state mv", "FROM TO", "Change addresses in the state", (*session).stateMove, "backup-out"},
+		{"state rm", "ADDRESS...", "Forget instances, and leave their objects", (*session).stateRemove, ""},
+		{"state pull", "", "Print the state file", (*session).statePull, ""},
+		{"state push", "FILE", "Replace the state with a file", (*session).statePush, ""},
+		{"workspace list", "", "List the workspaces", (*session).workspaceList, ""},
+		{"workspace show", "", "Print the selected workspace", (*session).workspaceShow, ""},
+		{"workspace new", "NAME", "Make a workspace and select it", (*session).workspaceNew, "state"},
+		{"workspace select", "NAME", "Select a workspace", (*session).workspaceSelect, ""},
+		{"workspace delete", "NAME", "Delete a workspace", (*session).workspaceDelete, ""},
+		{"get", "", "Record the local modules", (*session).get, "json"},
+		{"providers", "", "List the providers that the configuration and the state need", (*session).providers, ""},
+		{"force-unlock", "ID", "Never needed: a lock ends with its process", (*session).forceUnlock, ""},
+		{"version", "", "Print the version", (*session).version, ""},
+		{name: "env"}, {name: "login"}, {name: "logout"}, {name: "metadata"}, {name: "modules"}, {name: "query"}, {name: "stacks"}, {name: "test"},
+		{name: "providers lock"}, {name: "providers mirror"}, {name: "providers schema"}, {name: "state identities"}, {name: "state replace-provider"},
+	}
+}
+
+// Main runs one command.
+func Main(ctx context.Context, call tool.Call) int {
+	s := newSession(ctx, call)
+	return s.watch(s.dispatch)
+}
+
+func (s *session) dispatch() int {
+	args := s.call.Args
+	for ; len(args) > 0 && strings.HasPrefix(args[0], "-"); args = args[1:] {
+		switch name, dir, _ := strings.Cut(strings.TrimLeft(args[0], "-"), "="); name {
+		case "chdir":
+			if err := os.Chdir(dir); err != nil {
+				return s.complain("Error handling -chdir option: %v. Write -chdir=FOLDER.", err)
+			}
+		case "v", "version":
+			args = slices.Concat(args[:1], []string{"version"}, args[1:])
+		case "h", "help":
+			if len(args) == 1 {
+				return s.usage("", 0)
+			}
+			args = slices.Concat(args, []string{"-help"})
+		default:
+			return s.complain("Invalid flag %s before the command. Only -chdir goes there; put other flags after it.", args[0])
+		}
+	}
+	if len(args) == 0 {
+		return s.usage("", 127)
+	}
+	table := commands()
+	for words := min(2, len(args)); words > 0; words-- {
+		name := strings.Join(args[:words], " ")
+		if alias := map[string]string{"state ls": "state list", "state move": "state mv", "state remove": "state rm"}[name]; alias != "" && !s.style.Terraform {
+			name = alias
+		}
+		if i := slices.IndexFunc(table, func(c command) bool { return c.name == name }); i >= 0 {
+			return s.start(table[i], args[words:])
+		}
+	}
+	if args[0] == "state" || args[0] == "workspace" {
+		if len(args) > 1 && !strings.HasPrefix(args[1], "-") {
+			s.complain("%s %s has no command named %q.", s.call.Name, args[0], args[1])
+		}
+		return s.usage(args[0]+" ", 1)
+	}
+	var names []string
+	for _, c := range table {
+		names = append(names, strings.Fields(c.name)[0])
+	}
+	return s.complain("%s has no command named %q.%s\n\nTo see them all, run:\n  %s -help", s.style.Product, args[0], suggest.Hint(args[0], names), s.call.Name)
+}
+
+func (s *session) start(c command, args []string) int {
+	s.command = c
+	s.args = slices.Concat(splitWords(os.Getenv("TF_CLI_ARGS_"+strings.NewReplacer(" ", "_", "-", "_").Replace(c.name))), splitWords(os.Getenv("TF_CLI_ARGS")), args)
+	s.args = slices.DeleteFunc(s.args, func(arg string) bool {
+		plain := arg == "-no-color" || arg == "--no-color"
+		s.style.Colour = s.style.Colour && !plain
+		return plain
+	})
+	if c.run == nil {
+		return s.fail(diag.Unsupported(nil, "the command "+c.name, ""))
+	}
+	return c.run(s)
+}
+
+// splitWords splits at spaces outside quotes, as a shell would.
+func splitWords(text string) (words []string) {
+	var word []rune
+	quote, escaped, started := rune(0), false, false
+	for _, r := range text + " " {
+		switch {
+		case escaped:
+			word, escaped = append(word, r), false
+		case r == '\\' && quote != '\'':
+			escaped, started = true, true
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote, started = r, true
+		case quote != 0 || !strings.ContainsRune(" \t\n", r):
+			word, started = append(word, r), true
+		case started:
+			words, word, started = append(words, string(word)), nil, false
+		}
+	}
+	return words
+}
+
+func (s *session) usage(prefix string, status int) int {
+	s.printf("Usage: %s [-chdir=FOLDER] %sCOMMAND [FLAGS]\n\n", s.call.Name, prefix)
+	for _, c := range commands() {
+		if name, ok := strings.CutPrefix(c.name, prefix); ok && c.run != nil {
+			s.printf("  %-17s %s\n", name, c.summary)
+		}
+	}
+	s.printf("\nThis is labctl's built-in engine. For a command's flags, add -help.\n")
+	return status
+}
+
+func (s *session) version() int {
+	asJSON := s.flags.Bool("json", false, "print JSON")
+	if !s.parse(0, 0) {
+		return s.status
+	}
+	platform, selections := runtime.GOOS+"_"+runtime.GOARCH, s.selections()
+	if *asJSON {
+		return s.printJSON(struct {
+			Version    string            `json:"terraform_version"`
+			Platform   string            `json:"platform"`
+			Selections map[string]string `json:"provider_selections"`
+		}{s.style.Version, platform, selections}, true)
+	}
+	var lines []string
+	for address, version := range selections {
+		lines = append(lines, fmt.Sprintf("+ provider %s v%s\n", address, version))
+	}
+	slices.Sort(lines)
+	s.printf("%s v%s\non %s\n%s", s.style.Product, s.style.Version, platform, strings.Join(lines, ""))
+	s.note("This is labctl's built-in engine, which behaves as that version does.")
+	return 0
+}

@@ -1,0 +1,183 @@
+package command
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/engine"
+	"labctl/internal/engine/tofu/jsonout"
+	"labctl/internal/engine/tofu/marks"
+	"labctl/internal/engine/tofu/plans"
+	"labctl/internal/engine/tofu/providers"
+	"labctl/internal/engine/tofu/render"
+	"labctl/internal/engine/tofu/states"
+	"labctl/internal/protocol/event"
+)
+
+func absolute(path string) string {
+	if full, err := filepath.Abs(path); err == nil {
+		return full
+	}
+	return path
+}
+
+func position(at *hcl.Range) event.Position {
+	if at == nil || at.Filename == "" || strings.HasPrefix(at.Filename, "<") {
+		return event.Position{}
+	}
+	return event.Position{File: absolute(at.Filename), Line: at.Start.Line}
+}
+
+func digest(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// blame tells the grader of everything unsupported, and of the first mistake.
+func (s *session) blame(d *hcl.Diagnostic) {
+	if d.Severity == hcl.DiagError && !diag.Is(d, diag.Environmental) && (!s.blamed || diag.Is(d, diag.Lacking)) {
+		s.blamed = true
+		s.emitProblem(d)
+	}
+}
+
+func (s *session) emitProblem(d *hcl.Diagnostic) {
+	problem := &event.Problem{Message: strings.TrimSuffix(d.Summary+": "+d.Detail, ": "), At: position(d.Subject)}
+	if diag.Is(d, diag.Lacking) {
+		problem.Message = d.Detail
+		s.call.Emit(event.Event{Unsupported: problem})
+	} else {
+		s.call.Emit(event.Event{Mistake: problem})
+	}
+}
+
+func (s *session) emit(e event.Tofu) { s.call.Emit(event.Event{Tofu: &e}) }
+
+func (s *session) emitState(access states.Access) {
+	s.emit(event.Tofu{State: &event.TofuState{Written: access.Written, Backup: access.Backup, Path: absolute(access.Path), SHA256: digest(access.Data),
+		Serial: access.State.Serial, Lineage: access.State.Lineage, Addresses: access.State.Addresses(), Outputs: config.Names(access.State.Outputs)}})
+}
+
+// report shows a step, and counts and emits each finished operation.
+func (s *session) report(p engine.Progress) {
+	line := render.Progress(p)
+	switch {
+	case s.stream != nil:
+		s.stream.Progress(p, line)
+	case line == "" || s.concise:
+	case p.Step == engine.ProvisionerOutput:
+		s.printf("%s\n", line)
+	default:
+		s.printf("%s\n", s.style.Paint(render.Bold, line))
+	}
+	operation := &event.TofuOperation{Action: string(p.Action), Address: p.Addr.String(), Block: p.Addr.Block(), ID: p.ID, Deposed: p.Deposed != "", Failed: p.Failed}
+	switch {
+	case p.Done && p.Step == engine.Importing:
+		operation.Action = "import"
+		s.tally.Import++
+	case p.Done && p.Step == engine.Applying && p.Action != plans.Read:
+		s.tally.Count(p.Action)
+	default:
+		return
+	}
+	s.emit(event.Tofu{Operation: operation})
+}
+
+// planFile names the file that a plan is in. It is zero for a plan that is in none.
+type planFile struct{ path, sha256 string }
+
+func texts[T fmt.Stringer](items []T) (all []string) {
+	for _, item := range items {
+		all = append(all, item.String())
+	}
+	return all
+}
+
+func (s *session) emitPlan(stage event.TofuStage, e *engine.Engine, plan *plans.Plan, file planFile, failed bool) {
+	told := &event.TofuPlan{Stage: stage, Mode: string(plan.Mode), Refreshed: !plan.SkipRefresh, Failed: failed, Empty: plan.Empty() && !plan.Errored,
+		Targets: texts(plan.Targets), Excludes: texts(plan.Excludes), Replace: texts(plan.Replace), File: file.path, SHA256: file.sha256, Edges: map[string][]string{}}
+	for _, change := range plan.Drift {
+		told.Drift = append(told.Drift, changeEvent(e, change))
+	}
+	for _, change := range plan.Changes {
+		told.Changes = append(told.Changes, changeEvent(e, change))
+	}
+	for _, output := range plan.Outputs {
+		if output.Action == plans.NoOp {
+			continue
+		}
+		change := event.TofuChange{Address: output.Name, Action: string(output.Action),
+			Attributes: []event.TofuAttribute{{Name: "value", Before: display(output.Before.Value), After: display(output.After.Value)}}}
+		if block := e.Root.Outputs[output.Name]; block != nil {
+			change.At, change.Attributes[0].At = position(&block.Range), position(block.Value.Range().Ptr())
+		}
+		told.Outputs = append(told.Outputs, change)
+	}
+	resources := e.ResourceGraph()
+	for block := range resources {
+		told.Edges[block] = append([]string{}, resources.Needs(block)...)
+	}
+	s.emit(event.Tofu{Plan: told})
+}
+
+func changeEvent(e *engine.Engine, c *plans.Change) event.TofuChange {
+	told := event.TofuChange{Address: c.Addr.String(), Block: c.Addr.Block(), Action: string(c.Action), Reason: string(c.Reason),
+		CreateFirst: c.CreateFirst && c.Action == plans.Replace, Imported: c.ImportID != ""}
+	if c.MovedFrom != nil {
+		told.MovedFrom = c.MovedFrom.String()
+	}
+	var arguments hcl.Attributes
+	if n := e.Nodes[told.Block]; n != nil {
+		told.At, arguments = position(&n.Resource.Range), n.Arguments()
+	}
+	if c.Action == plans.NoOp || c.Action == plans.Forget {
+		return told
+	}
+	schema, _ := providers.Find(c.Addr.Resource)
+	for _, name := range schema.Names() {
+		side := func(object plans.Value) cty.Value {
+			if object.IsNull() {
+				return object.Value
+			}
+			return object.GetAttr(name)
+		}
+		before, after := side(c.Before), side(c.After)
+		if providers.Same(marks.Strip(before), marks.Strip(after)) && (before.IsNull() || before.ContainsMarked() == after.ContainsMarked()) {
+			continue
+		}
+		attribute := event.TofuAttribute{Name: name, Before: display(before), After: display(after), ForcesReplacement: slices.Contains(c.Forces, name)}
+		if argument := arguments[name]; argument != nil {
+			attribute.At = position(&argument.Range)
+		}
+		told.Attributes = append(told.Attributes, attribute)
+	}
+	return told
+}
+
+func display(value cty.Value) string {
+	const limit = 200
+	switch {
+	case value.ContainsMarked() && !value.IsNull():
+		return "(sensitive value)"
+	case !value.IsWhollyKnown():
+		return "(known after apply)"
+	}
+	data, err := json.Marshal(jsonout.Plain(value))
+	if err != nil {
+		return render.Value(value)
+	}
+	if len(data) > limit {
+		return strings.ToValidUTF8(string(data[:limit]), "") + "..."
+	}
+	return string(data)
+}

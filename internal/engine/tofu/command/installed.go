@@ -1,0 +1,103 @@
+package command
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/providers"
+	"labctl/internal/engine/tofu/states"
+	"labctl/internal/engine/tofu/workdir"
+)
+
+// needs returns the providers that a configuration and a state use, by name. It refuses those that the engine lacks.
+func (s *session) needs(root *config.Module, state *states.State) (map[string]config.Constraints, bool) {
+	needs, ok := map[string]config.Constraints{}, true
+	var all []config.Need
+	for _, m := range root.All() {
+		all = append(all, m.Needs()...)
+	}
+	for _, object := range state.Objects() {
+		all = append(all, config.Need{Name: object.Addr.Resource.Provider()})
+	}
+	for _, need := range all {
+		_, seen := needs[need.Name]
+		needs[need.Name] = append(needs[need.Name], need.Constraints...)
+		if _, builtIn := providers.Version(need.Name); builtIn || seen {
+			continue
+		}
+		diags := diag.Unsupported(&need.Range, "the provider "+need.Name, "It has hashicorp/local, hashicorp/null, hashicorp/random and terraform_data.")
+		// A slip in a type's name implies a provider that nobody meant.
+		if like := suggest.Closest(need.Type, providers.Names(false)); like != "" {
+			summary := s.style.Pick("Failed to resolve provider packages", "Failed to query available provider packages")
+			if s.command.name != "init" {
+				summary = "Inconsistent dependency lock file"
+			}
+			diags = diag.Error(&need.Range, summary, "The type %q implies a provider named %q. Did you mean %q?", need.Type, need.Name, like)
+		}
+		ok = s.keep(diags)
+	}
+	return needs, ok
+}
+
+const runInit = `This folder has not been prepared for %s. Run "%s init".`
+
+// installed checks that init has been run for every provider in use.
+func (s *session) installed(root *config.Module, state *states.State) bool {
+	needs, ok := s.needs(root, state)
+	locks, diags := workdir.ReadLocks()
+	if !ok || !s.keep(diags) || !s.lockedAreInstalled(locks) {
+		return false
+	}
+	var unlocked []string
+	for _, name := range config.Names(needs) {
+		address := s.style.Source(name)
+		if lock, locked := locks[address]; name != "terraform" && (!locked || !needs[name].Allow(lock.Version)) {
+			unlocked = append(unlocked, address)
+		}
+	}
+	switch {
+	case unlocked == nil:
+		return true
+	case s.command.name == "validate":
+		for _, address := range unlocked {
+			s.keep(diag.Error(nil, "Missing required provider", runInit, address, s.call.Name))
+		}
+		return false
+	case s.command.name == "show":
+		return s.keep(diag.Error(nil, "Failed to load plugin schemas", runInit, strings.Join(unlocked, ", "), s.call.Name))
+	}
+	return s.keep(diag.Error(nil, "Inconsistent dependency lock file", runInit, strings.Join(unlocked, ", "), s.call.Name))
+}
+
+// lockedAreInstalled fails in a fresh clone, which has the lock file but not what init puts beside it.
+func (s *session) lockedAreInstalled(locks workdir.Locks) bool {
+	for _, address := range config.Names(locks) {
+		name := path.Base(address)
+		if _, builtIn := providers.Version(name); !builtIn || address != s.style.Source(name) || locks.Installed(address) {
+			continue
+		}
+		const summary = "Required plugins are not installed"
+		switch s.command.name {
+		case "validate":
+			return s.keep(diag.Error(nil, fmt.Sprintf("%s: there is no package for %[1]s %s cached in .terraform/providers", address, locks[address].Version), runInit, address, s.call.Name))
+		case "state rm", "state mv":
+			s.complain("Error loading the state: "+summary+"\n\n"+runInit, address, s.call.Name)
+			return false
+		}
+		return s.keep(diag.Error(nil, summary, runInit, address, s.call.Name))
+	}
+	return true
+}
+
+func (s *session) selections() map[string]string {
+	selections := map[string]string{}
+	locks, _ := workdir.ReadLocks() // the version is shown whatever the folder holds
+	for address, lock := range locks {
+		selections[address] = lock.Version
+	}
+	return selections
+}

@@ -1,0 +1,93 @@
+package command
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/engine"
+	"labctl/internal/engine/tofu/workdir"
+)
+
+// load reads the configuration, and checks that init has recorded its modules.
+func (s *session) load() (*config.Module, bool) {
+	root, diags := s.loader.LoadRoot()
+	diags = s.loadCalls(root, diags)
+	if early := beforeBackend(diags); early.HasErrors() && s.command.name != "validate" {
+		diags = early
+	}
+	return root, s.keep(diags)
+}
+
+func noFiles(summary string) hcl.Diagnostics {
+	return diag.Error(nil, summary, "This folder has no .tf file. Change to the one that has, or give -chdir.")
+}
+
+// beforeBackend is what the real tool has found by the time that it opens the backend.
+func beforeBackend(diags hcl.Diagnostics) hcl.Diagnostics {
+	return slices.DeleteFunc(slices.Clone(diags), func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Late) })
+}
+
+func (s *session) loadCalls(root *config.Module, diags hcl.Diagnostics) hcl.Diagnostics {
+	diags = s.loader.LoadCalls(root, diags)
+	if len(root.Calls) == 0 || slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Lacking) }) {
+		return diags
+	}
+	var missing hcl.Diagnostics
+	installed := workdir.InstalledModules()
+	for _, m := range root.All()[1:] {
+		record, found := installed[workdir.ModuleOf(m).Key]
+		if _, err := os.Stat(record.Dir); err != nil && record.Dir != m.Dir {
+			found = false
+		}
+		if _, parentFound := installed[workdir.ModuleOf(m.Parent).Key]; !found && (parentFound || m.Parent == root) {
+			missing = append(missing, diag.Error(&m.Call.Range, "Module not installed", `Run "%s init" after adding a module block.`, s.call.Name)...)
+		} else if found && record.Dir != m.Dir {
+			missing = append(missing, diag.Error(&m.Call.Range, "Module source has changed", `Run "%s init" after changing a module's source.`, s.call.Name)...)
+		}
+	}
+	if missing != nil {
+		diags = missing
+	}
+	return diags
+}
+
+// backend returns the settings that init has recorded, which are nil without a backend block.
+func (s *session) backend(root *config.Module) (*config.Backend, bool) {
+	if s.command.name != "init" {
+		locks, _ := workdir.ReadLocks() // a damaged one is reported by the commands that need its versions
+		if !s.lockedAreInstalled(locks) {
+			return nil, false
+		}
+	}
+	recorded := workdir.ReadBackend()
+	switch {
+	case recorded == nil && root.Backend == nil:
+		return nil, true
+	case recorded != nil && root.Backend != nil && *recorded.Written == *root.Backend:
+		return recorded.Settings, true
+	}
+	summary := fmt.Sprintf(`Backend initialization required, please run "%s init"`, s.style.Command)
+	if recorded != nil && root.Backend != nil {
+		summary = strings.Replace(summary, ",", ":", 1)
+	}
+	return nil, s.keep(diag.Error(nil, summary, "The backend block is new, changed or gone, and it decides where the state is."))
+}
+
+func (s *session) newEngine(root *config.Module) (*engine.Engine, hcl.Diagnostics) {
+	return engine.New(engine.Host{Dialect: s.style.Dialect, Workspace: workdir.Workspace(), StartDir: s.startDir, GivenAt: s.givenAt, Report: s.report, Busy: &s.busy}, root)
+}
+
+// validEngine returns the engine of a configuration, if that is valid.
+func (s *session) validEngine(root *config.Module) (*engine.Engine, bool) {
+	e, diags := s.newEngine(root)
+	if e.Walkable {
+		diags = append(diags, e.Validate(s.ctx)...)
+	}
+	return e, s.keep(diags)
+}

@@ -1,0 +1,121 @@
+package command
+
+import (
+	"bytes"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/engine"
+	"labctl/internal/engine/tofu/files"
+	"labctl/internal/engine/tofu/jsonout"
+	"labctl/internal/engine/tofu/marks"
+	"labctl/internal/engine/tofu/states"
+	"labctl/internal/protocol/event"
+)
+
+func (s *session) show() int {
+	asJSON := s.flags.Bool("json", false, "print JSON")
+	path, reveal := new(string), s.revealFlag()
+	if !s.style.Terraform {
+		s.flags.StringVar(path, "plan", "", "show the plan in this `file`")
+		s.ignore("state")
+		s.variableFlags()
+	}
+	if !s.parse(0, 1) {
+		return s.status
+	}
+	if len(s.args) == 1 {
+		*path = s.args[0]
+	}
+	if *path == "" {
+		state, ok := s.stateOnly(false)
+		if !ok {
+			return 1
+		}
+		return s.showState(state, *asJSON, *reveal)
+	}
+	data, err := files.Read(*path)
+	if err != nil {
+		return s.trouble("Failed to read the given file as a state or plan file", err)
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+		state, ok := s.openPath(*path, false)
+		if !ok {
+			return 1
+		}
+		return s.showState(state, *asJSON, *reveal)
+	}
+	r, _, diags := s.readPlan(*path, data)
+	if diags != nil {
+		if !diag.Is(diags[0], diag.Lacking) {
+			diags[0].Summary = "Failed to read the given file as a state or plan file"
+		}
+		return s.fail(diags)
+	}
+	if *reveal {
+		return s.fail(diag.Unsupported(nil, "the flag -show-sensitive for a plan", "show -json has the values."))
+	}
+	s.emitPlan(event.TofuShown, r.engine, r.plan, r.file, r.plan.Errored)
+	if *asJSON {
+		return s.printDocument(jsonout.Plan(r.plan, r.engine))
+	}
+	s.printPlan(r.plan)
+	return 0
+}
+
+func (s *session) revealFlag() *bool {
+	if s.style.Terraform {
+		return new(bool)
+	}
+	return s.flags.Bool("show-sensitive", false, "print sensitive values too")
+}
+
+func (s *session) printDocument(document jsonout.Object, diags hcl.Diagnostics) int {
+	if diags != nil {
+		return s.fail(diags)
+	}
+	return s.printJSON(document, false)
+}
+
+func revealed(outputs map[string]states.Output, reveal bool) map[string]states.Output {
+	for name, output := range outputs {
+		outputs[name] = states.Output{Value: output.Value, Sensitive: output.Sensitive && !reveal}
+	}
+	return outputs
+}
+
+func (s *session) showState(state opened, asJSON, reveal bool) int {
+	switch {
+	case asJSON:
+		return s.printDocument(jsonout.State(state.State, s.style.Dialect))
+	case !state.store.Exists():
+		s.printf("No state.\n")
+	case state.Len()+len(state.Outputs) == 0:
+		s.printf("The state file is empty. No resources are represented.\n")
+	}
+	for i, object := range state.Objects() {
+		if i > 0 {
+			s.printf("\n")
+		}
+		if !s.showObject(object, reveal) {
+			return 1
+		}
+	}
+	if len(state.Outputs) > 0 {
+		s.printf("\n\nOutputs:\n\n%s", s.style.StateOutputs(revealed(state.Outputs, reveal)))
+	}
+	return 0
+}
+
+func (s *session) showObject(object states.Object, reveal bool) bool {
+	value, diags := engine.ValueOf(object)
+	if !s.keep(diags) {
+		return false
+	}
+	if reveal {
+		value = marks.Strip(value)
+	}
+	s.printf("%s", s.style.Object(object, value))
+	return true
+}

@@ -1,0 +1,40 @@
+package command
+
+import (
+	"os"
+
+	"labctl/internal/engine/tofu/jsonout"
+	"labctl/internal/engine/tofu/render"
+	"labctl/internal/engine/tofu/states"
+)
+
+func (s *session) validate() int {
+	asJSON := s.flags.Bool("json", false, "print JSON")
+	s.ignore("no-tests")
+	s.variableFlags()
+	if !s.parse(0, 1) {
+		return s.status
+	}
+	if len(s.args) == 1 {
+		if err := os.Chdir(s.args[0]); err != nil {
+			return s.trouble("Failed to read module directory", err)
+		}
+	}
+	root, ok := s.load()
+	if ok = ok && s.installed(root, states.New()); ok {
+		_, ok = s.validEngine(root)
+	}
+	switch warned := len(s.pending) > 0; {
+	case *asJSON:
+		s.printJSON(jsonout.Validation(s.take(), s.loader.Files), true)
+	case ok && warned:
+		s.flush()
+		s.printf("\n%s The configuration is valid, but there were some validation warnings\nas shown above.\n\n", s.style.Paint(render.Success, "Success!"))
+	case ok:
+		s.printf("%s The configuration is valid.\n", s.style.Paint(render.Success, "Success!"))
+	}
+	if !ok {
+		return 1
+	}
+	return 0
+}

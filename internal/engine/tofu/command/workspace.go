@@ -1,0 +1,146 @@
+package command
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/render"
+	"labctl/internal/engine/tofu/states"
+	"labctl/internal/engine/tofu/workdir"
+)
+
+// workspaces parses the command line, and returns the backend and its workspaces.
+func (s *session) workspaces(operands int) (backend *config.Backend, names []string, ok bool) {
+	s.variableFlags()
+	if !s.parse(operands, operands) {
+		return nil, nil, false
+	}
+	if operands == 1 && !validWorkspace(s.args[0]) {
+		s.complain("The workspace name %q is not allowed. Use letters, digits, dashes, underscores and dots.", s.args[0])
+		return nil, nil, false
+	}
+	root, _, ok := s.rootOnly()
+	if ok {
+		backend, ok = s.backend(root)
+	}
+	return backend, workdir.Workspaces(backend), ok
+}
+
+func (s *session) workspaceList() int {
+	_, names, ok := s.workspaces(0)
+	if !ok {
+		return s.status
+	}
+	for _, name := range names {
+		if name == workdir.Workspace() {
+			s.printf("* %s\n", name)
+		} else {
+			s.printf("  %s\n", name)
+		}
+	}
+	s.printf("\n")
+	return 0
+}
+
+func (s *session) workspaceShow() int {
+	if !s.parse(0, 0) {
+		return s.status
+	}
+	s.printf("%s\n", workdir.Workspace())
+	return 0
+}
+
+func (s *session) workspaceNew() int {
+	s.lockFlags()
+	backend, names, ok := s.workspaces(1)
+	if !ok {
+		return s.status
+	}
+	if slices.Contains(names, s.args[0]) {
+		return s.complain("Workspace %q already exists", s.args[0])
+	}
+	return s.switchTo(backend, s.args[0], true)
+}
+
+func (s *session) workspaceSelect() int {
+	create := s.flags.Bool("or-create", false, "make the workspace if it does not exist")
+	backend, names, ok := s.workspaces(1)
+	if !ok {
+		return s.status
+	}
+	exists := slices.Contains(names, s.args[0])
+	switch {
+	case !exists && !*create:
+		return s.noWorkspace(names)
+	case s.args[0] == workdir.Workspace() && exists:
+		return 0
+	}
+	return s.switchTo(backend, s.args[0], !exists)
+}
+
+func (s *session) noWorkspace(names []string) int {
+	return s.complain("Workspace %q doesn't exist.%s\n\n\"%s workspace new\" makes one.", s.args[0], suggest.Hint(s.args[0], names), s.call.Name)
+}
+
+func (s *session) switchTo(backend *config.Backend, name string, create bool) int {
+	if forced := os.Getenv("TF_WORKSPACE"); forced != "" && forced != name {
+		return s.complain("TF_WORKSPACE selects the workspace %q. Unset it first.", forced)
+	}
+	if create {
+		if err := os.MkdirAll(filepath.Dir(workdir.StatePath(backend, name)), 0o755); err != nil {
+			return s.trouble("Failed to create the workspace", err)
+		}
+	}
+	if err := workdir.SelectWorkspace(name); err != nil {
+		return s.trouble("Failed to select the workspace", err)
+	}
+	if !create {
+		s.printf("%s\n", s.style.Paint(render.Green, `Switched to workspace "`+name+`".`))
+		return 0
+	}
+	s.printf("%s\n\n", s.style.Paint(render.Success, `Created and switched to workspace "`+name+`"!`))
+	s.note("A workspace has a state of its own, and this one's is empty: a plan here knows none of the other workspaces' objects.")
+	return 0
+}
+
+func (s *session) workspaceDelete() int {
+	force := s.flags.Bool("force", false, "delete it even if its state holds objects")
+	s.lockFlags()
+	backend, names, ok := s.workspaces(1)
+	if !ok {
+		return s.status
+	}
+	name := s.args[0]
+	switch {
+	case !slices.Contains(names, name):
+		return s.noWorkspace(names)
+	case name == workdir.Workspace():
+		return s.complain("Workspace %q is your active workspace.\n\nSelect another, and then delete it.", name)
+	case name == workdir.DefaultWorkspace:
+		return s.complain("The default workspace cannot be deleted.")
+	}
+	state, ok := s.openPath(workdir.StatePath(backend, name), true)
+	if !ok {
+		return 1
+	}
+	state.close()
+	managed := slices.DeleteFunc(state.Objects(), isData)
+	if len(managed) > 0 && !*force {
+		return s.fail(diag.Error(nil, "Workspace is not empty", "Its state still holds %s. Destroy them first, or add -force to forget them and leave them as they are.", strings.Join(state.Addresses(), ", ")))
+	}
+	if err := os.RemoveAll(filepath.Dir(state.store.Path)); err != nil {
+		return s.trouble("Failed to delete the workspace", err)
+	}
+	s.printf("%s\n", s.style.Paint(render.Green, `Deleted workspace "`+name+`"!`))
+	if len(managed) > 0 {
+		s.note("Its objects still exist, and no state knows of them now.")
+	}
+	return 0
+}
+
+func isData(object states.Object) bool { return object.Addr.Resource.Data }

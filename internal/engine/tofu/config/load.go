@@ -1,0 +1,253 @@
+package config
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	hcljson "github.com/hashicorp/hcl/v2/json"
+
+	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/dialect"
+	"labctl/internal/engine/tofu/files"
+	"labctl/internal/engine/tofu/funcs"
+)
+
+const (
+	maxModules = 2000
+	maxNesting = 2000
+)
+
+// Loader reads configuration and variable files, and keeps them for error messages.
+type Loader struct {
+	Dialect dialect.Dialect
+	// Snapshot, if set, is read instead of the disk.
+	Snapshot map[string][]byte
+	// Files holds every file parsed, by its path.
+	Files map[string]*hcl.File
+
+	modules int
+}
+
+// NewLoader returns a Loader that reads the disk.
+func NewLoader(d dialect.Dialect) *Loader { return &Loader{Dialect: d, Files: map[string]*hcl.File{}} }
+
+// Sources returns the bytes of the module files read, for a later Snapshot.
+func (l *Loader) Sources() map[string][]byte {
+	sources := map[string][]byte{}
+	for name, file := range l.Files {
+		if l.stem(name) != "" {
+			sources[name] = file.Bytes
+		}
+	}
+	return sources
+}
+
+// Load reads the module in the working folder and all that it calls.
+func (l *Loader) Load() (*Module, hcl.Diagnostics) {
+	root, diags := l.LoadRoot()
+	return root, l.LoadCalls(root, diags)
+}
+
+// LoadRoot reads the module in the working folder alone.
+func (l *Loader) LoadRoot() (*Module, hcl.Diagnostics) {
+	l.modules = 0
+	root := &Module{Dir: "."}
+	return root, l.decode(root)
+}
+
+// LoadCalls reads the modules that m calls, unless diags, which are m's own, hold an error. It adds theirs to diags.
+func (l *Loader) LoadCalls(m *Module, diags hcl.Diagnostics) hcl.Diagnostics {
+	if diags.HasErrors() {
+		return diags
+	}
+	for _, call := range Sorted(m.Calls) {
+		found := l.loadCall(m, call)
+		if diags = append(diags, found...); found.HasErrors() && l.modules > maxModules {
+			break
+		}
+	}
+	return diags
+}
+
+func (l *Loader) decode(m *Module) hcl.Diagnostics {
+	names, err := l.list(m.Dir)
+	if err != nil {
+		return diag.Error(nil, "Unreadable module directory", "%v. A module's source is a folder, relative to the file that calls it.", err)
+	}
+	d := newDecoder(m, l.Dialect)
+	var blocks, overrides hcl.Blocks
+	for _, name := range names {
+		file, diags := l.parseFile(name)
+		// What could be parsed of a file is still checked, as the real tools do.
+		if d.add(diags); file == nil {
+			continue
+		}
+		content := d.content(file.Body, fileSchema())
+		if stem := path.Base(l.stem(name)); stem == "override" || strings.HasSuffix(stem, "_override") {
+			overrides = append(overrides, content.Blocks...)
+		} else {
+			blocks = append(blocks, content.Blocks...)
+		}
+	}
+	m.Files = len(names)
+	for _, block := range d.override(blocks, overrides) {
+		d.block(block)
+	}
+	return d.diags
+}
+
+func (l *Loader) loadCall(parent *Module, call *Call) hcl.Diagnostics {
+	source := strings.ReplaceAll(call.Source, `\`, "/")
+	if !strings.HasPrefix(source, "./") && !strings.HasPrefix(source, "../") {
+		if info, err := os.Stat(path.Join(parent.Dir, source)); !path.IsAbs(source) && (err == nil && info.IsDir() || !strings.ContainsAny(source, ":.") && strings.Count(source, "/") < 2) {
+			return diag.Error(&call.Range, "Invalid module source address", "The path of a local module starts with ./ or ../: write \"./%s\".", source)
+		}
+		return diag.Unsupported(&call.Range, "the remote module "+call.Source, "Copy it into a folder, and give a source that starts with ./ or ../.")
+	}
+	child := &Module{Addr: parent.Addr.Child(call.Name, addrs.Key{}), Dir: path.Join(parent.Dir, source), Parent: parent, Call: call}
+	for ancestor := parent; ancestor != nil; ancestor = ancestor.Parent {
+		if ancestor.Dir == child.Dir {
+			return diag.Error(&call.Range, "Module calls itself", "%s leads back to the folder %q, so the calls would never end. Check its source.", child.Addr, child.Dir)
+		}
+	}
+	if l.modules++; l.modules > maxModules {
+		return diag.Error(&call.Range, "Too many modules", "The configuration calls more than %d modules.", maxModules)
+	}
+	call.Module = child
+	diags := l.LoadCalls(child, l.decode(child))
+	for _, d := range diags {
+		if d.Subject == nil {
+			d.Subject = &call.Range
+		}
+	}
+	return diags
+}
+
+// stem returns the path of a module file without its ending, and "" for any other file.
+func (l *Loader) stem(name string) string {
+	if base := path.Base(name); strings.HasPrefix(base, ".") {
+		return ""
+	}
+	name = strings.TrimSuffix(name, ".json")
+	if ending := path.Ext(name); ending == ".tf" || ending == ".tofu" && !l.Dialect.Terraform {
+		return strings.TrimSuffix(name, ending)
+	}
+	return ""
+}
+
+func (l *Loader) list(dir string) ([]string, error) {
+	var names []string
+	for name := range l.Snapshot {
+		if path.Dir(name) == dir {
+			names = append(names, name)
+		}
+	}
+	if l.Snapshot == nil {
+		entries, err := os.ReadDir(dir)
+		if err != nil {
+			return nil, err
+		}
+		for _, entry := range entries {
+			if !entry.IsDir() && l.stem(entry.Name()) != "" {
+				names = append(names, path.Join(dir, entry.Name()))
+			}
+		}
+	}
+	slices.Sort(names)
+	// A .tofu file stands in for the .tf file of the same name.
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		stem := l.stem(name)
+		ending, isTF := strings.CutPrefix(name[len(stem):], ".tf")
+		return isTF && slices.Contains(names, stem+".tofu"+ending)
+	}), nil
+}
+
+func (l *Loader) parseFile(name string) (*hcl.File, hcl.Diagnostics) {
+	data, ok := l.Snapshot[name]
+	if !ok {
+		var err error
+		if data, err = files.Read(name); err != nil {
+			return nil, diag.Error(nil, "Failed to read file", "%v.", err)
+		}
+	}
+	return l.Parse(name, data)
+}
+
+// Parse parses a file in the native syntax, or in JSON if its name ends so.
+func (l *Loader) Parse(name string, data []byte) (file *hcl.File, diags hcl.Diagnostics) {
+	start := &hcl.Range{Filename: name, Start: hcl.InitialPos, End: hcl.InitialPos}
+	switch {
+	case bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return nil, diag.Error(start, "Invalid character encoding", "%s is saved as UTF-16. Save it as UTF-8.", name)
+	case bytes.Contains(data, []byte("\r")) && !bytes.Contains(data, []byte("\n")):
+		// Otherwise a first line that is a comment would silently swallow the file.
+		return nil, diag.Error(start, "Invalid character", "The lines of %s end in a carriage return alone. Save it with LF or CRLF line ends.", name)
+	case nesting(data) > maxNesting:
+		return nil, diag.Error(start, "Nesting too deep", "%s opens more than %d brackets inside one another.", name, maxNesting)
+	case strings.HasSuffix(name, ".json"):
+		file, diags = hcljson.Parse(data, name)
+	default:
+		file, diags = hclsyntax.ParseConfig(data, name, hcl.InitialPos)
+		if body, ok := file.Body.(*hclsyntax.Body); ok && !diags.HasErrors() {
+			diags = append(diags, l.refuseFunctions(body)...)
+		}
+	}
+	for _, d := range diags {
+		if !diag.Is(d, diag.Lacking) {
+			d.Extra = diag.Syntax
+		}
+		if d.Summary == "Invalid character" && d.Subject != nil {
+			if r, _ := utf8.DecodeRune(d.Subject.SliceBytes(data)); r > '~' && r != utf8.RuneError {
+				d.Detail += fmt.Sprintf(" It is %#U, as pasted text or an input method leaves: type the plain ASCII one.", r)
+			}
+		}
+	}
+	l.Files[name] = file
+	return file, diags
+}
+
+// ParseExpression parses an expression that is in no file. Its name should be in angle brackets.
+func (l *Loader) ParseExpression(name, text string) (hcl.Expression, hcl.Diagnostics) {
+	if nesting([]byte(text)) > maxNesting {
+		return nil, diag.Error(nil, "Nesting too deep", "%s opens more than %d brackets inside one another.", name, maxNesting)
+	}
+	l.Files[name] = &hcl.File{Bytes: []byte(text)}
+	expr, diags := hclsyntax.ParseExpression([]byte(text), name, hcl.InitialPos)
+	if diags.HasErrors() {
+		return nil, diags
+	}
+	return expr, l.refuseFunctions(expr)
+}
+
+// refuseFunctions finds the calls of functions that the engine lacks, before try or can could hide the failure.
+func (l *Loader) refuseFunctions(node hclsyntax.Node) hcl.Diagnostics {
+	return hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && funcs.Lacks(call.Name, l.Dialect) {
+			return diag.Unsupported(&call.NameRange, "the function "+call.Name, "")
+		}
+		return nil
+	})
+}
+
+// nesting estimates how deep the parser would recurse.
+func nesting(data []byte) (deepest int) {
+	depth := 0
+	for _, b := range data {
+		switch b {
+		case '(', '[', '{':
+			depth++
+			deepest = max(deepest, depth)
+		case ')', ']', '}':
+			depth = max(depth-1, 0)
+		}
+	}
+	return deepest
+}

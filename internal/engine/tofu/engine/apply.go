@@ -1,0 +1,267 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
+	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/marks"
+	"labctl/internal/engine/tofu/plans"
+	"labctl/internal/engine/tofu/providers"
+	"labctl/internal/engine/tofu/states"
+)
+
+// alwaysSaveUpTo is the number of objects up to which the state is saved after every operation.
+// A larger one is saved as often as keeps saving to a fraction of the run.
+const alwaysSaveUpTo = 100
+
+// SaveFailure is the summary of the error for a state that could not be written.
+const SaveFailure = "Failed to save state"
+
+// Store keeps the state during an apply.
+type Store interface {
+	Checkpoint(*states.State) error // between operations
+	Write(*states.State) error      // at the end
+}
+
+// applier is the walk that carries out a plan.
+type applier struct {
+	*walk
+	changes  map[string]*plans.Change // for current objects, by address
+	deposed  map[string]string        // the keys of the objects that this apply has deposed, by address
+	store    Store
+	nextSave time.Time
+	abort    context.CancelFunc
+}
+
+// Apply carries out a plan. It saves the state as it goes and at the end, whatever fails.
+func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*states.State, hcl.Diagnostics) {
+	ctx, abort := context.WithCancel(ctx)
+	defer abort()
+	a := &applier{walk: e.newWalk(ctx, applying, plan.Variables, plan.Prior.Clone(), plan.Time),
+		changes: map[string]*plans.Change{}, deposed: map[string]string{}, store: store, abort: abort}
+	a.options, a.visit, a.output = plan.Options, a.instance, a.storeOutput
+	for _, change := range plan.Changes {
+		if change.Deposed == "" {
+			a.changes[change.Addr.String()] = change
+		}
+		if change.ImportID != "" {
+			e.Report(Progress{Step: Importing, Addr: change.Addr, ID: change.ImportID})
+			e.Report(Progress{Step: Importing, Addr: change.Addr, ID: change.ImportID, Done: true})
+		}
+	}
+	for _, output := range plan.Outputs {
+		if output.Action == plans.Delete {
+			delete(a.state.Outputs, output.Name)
+		} else if plan.Mode == plans.RefreshOnly {
+			a.storeOutput(e.Root.Outputs[output.Name], output.After.Value)
+		}
+	}
+	if plan.Mode != plans.RefreshOnly {
+		s := e.schedule(plan)
+		a.run(s.graph, s.order, func(key string) bool {
+			if changes, ok := s.removals[key]; ok {
+				return a.removeAll(changes)
+			}
+			return a.node(key)
+		})
+		a.tidy(plan)
+	}
+	if plan.Partial() {
+		a.add(diag.Warning(nil, "Applied changes may be incomplete", "Only part of the configuration was applied. See what is left with:\n    %s plan", e.Dialect.Command))
+	}
+	a.saved(store.Write(a.state))
+	return a.state, a.diags
+}
+
+// tidy updates what the state holds besides managed objects and outputs.
+func (a *applier) tidy(plan *plans.Plan) {
+	if !plan.Partial() {
+		a.state.Checks = a.checkResults()
+	}
+	if plan.Mode != plans.Destroy || a.diags.HasErrors() {
+		return
+	}
+	for _, object := range a.state.Objects() {
+		if object.Addr.Resource.Data && (!plan.Partial() || contains(plan.Targets, object.Addr)) {
+			a.state.Remove(object)
+		}
+	}
+}
+
+// persist saves the state: now, or if that is due.
+func (a *applier) persist(now bool) bool {
+	start := time.Now()
+	if !now && a.state.Len() > alwaysSaveUpTo && start.Before(a.nextSave) {
+		return true
+	}
+	err := a.store.Checkpoint(a.state)
+	a.nextSave = time.Now().Add(4 * time.Since(start))
+	return a.saved(err)
+}
+
+// saved ends the apply if the state could not be written, since nothing more could be recorded.
+func (a *applier) saved(err error) bool {
+	if err == nil {
+		return true
+	}
+	a.abort()
+	return a.add(diag.As(diag.Environmental, diag.Error(nil, SaveFailure, "%v.", err)))
+}
+
+func (a *applier) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bool) {
+	planned := a.changes[addr.String()]
+	if planned == nil && addr.Resource.Data {
+		// It was read and checked by the plan. The real tools record no outcome for that.
+		if len(n.Resource.Preconditions)+len(n.Resource.Postconditions) > 0 {
+			s.outcome(subject{kind: "resource", name: addr.Resource.String(), key: addr.Key}).Status = "unknown"
+		}
+		return stored(n, s, addr)
+	}
+	if !s.preconditions(n, addr) {
+		return cty.NilVal, false
+	}
+	if planned == nil || planned.Action == plans.NoOp {
+		value, ok := stored(n, s, addr)
+		return value, ok && s.postconditions(n, addr, value)
+	}
+	if planned.Action == plans.Read {
+		arguments, sensitive, ok := s.arguments(n)
+		if !ok {
+			return cty.NilVal, false
+		}
+		return s.readData(n, addr, arguments, sensitive)
+	}
+
+	// What was unknown is known by now, so plan again.
+	change := &plans.Change{Addr: addr, Before: plans.Null()}
+	if planned.Action == plans.Update {
+		change.Before = planned.Before
+	}
+	if !s.propose(n, change) || !a.consistent(n, planned, change) {
+		return cty.NilVal, false
+	}
+	value, ok := change.After.Value, true
+	if change.Action != plans.NoOp {
+		value, ok = a.make(n, s, change)
+	}
+	return value, ok && s.postconditions(n, addr, value)
+}
+
+// consistent checks that nothing that the plan showed has come out otherwise, as when a file was edited since.
+func (a *applier) consistent(n *Node, planned, final *plans.Change) bool {
+	shown, now := unmarked(planned.After.Value), unmarked(final.After.Value)
+	for name, argument := range n.arguments {
+		if !now[name].IsWhollyKnown() {
+			return a.fail(argument.Expr.Range(), "Configuration contains unknown value", "%s of %s is still unknown: something that it needs was left out of this apply.", name, final.Addr)
+		}
+		if shown[name].IsWhollyKnown() && !providers.Same(shown[name], now[name]) {
+			return a.fail(argument.Expr.Range(), "Provider produced inconsistent final plan", "%s of %s is no longer what the plan showed. Make a new plan.", name, final.Addr)
+		}
+	}
+	return true
+}
+
+// make creates or updates an object.
+func (a *applier) make(n *Node, s scope, change *plans.Change) (value cty.Value, ok bool) {
+	progress, start := Progress{Step: Applying, Action: change.Action, Addr: change.Addr, ID: idOf(change.Before.Value)}, time.Now()
+	a.Report(progress)
+	defer func() {
+		progress.Done, progress.Failed, progress.Elapsed = true, !ok, time.Since(start)
+		a.Report(progress)
+	}()
+	bare, sensitive := marks.Split(change.After.Value)
+	attributes := providers.Object(bare.AsValueMap())
+	object := states.Object{Addr: change.Addr, Dependencies: n.ancestors, CreateBeforeDestroy: n.createFirst}
+	if change.Action == plans.Update {
+		if n.schema.Update != nil {
+			n.schema.Update(attributes)
+		}
+	} else {
+		if !a.add(providerError(n, n.schema.Create(attributes))) {
+			return cty.NilVal, false
+		}
+		if old, found := a.state.Get(change.Addr, ""); found {
+			old.Deposed = states.NewID()[:8]
+			a.deposed[change.Addr.String()] = old.Deposed
+			a.state.Put(old)
+		}
+	}
+	value = marked(n.schema, attributes, sensitive)
+	progress.ID = idOf(value)
+	if provisioners := provisionersFor(n.Resource.Provisioners, false); change.Action == plans.Create && len(provisioners) > 0 {
+		// The object counts as tainted until its provisioners have succeeded, however the run ends.
+		object.Tainted = true
+		if !a.record(object, value) || !a.persist(true) || !s.provision(change.Addr, value, provisioners) {
+			return cty.NilVal, false
+		}
+		object.Tainted = false
+	}
+	return value, a.record(object, value) && a.persist(false)
+}
+
+func (a *applier) removeAll(changes []*plans.Change) bool {
+	ok := true
+	for _, change := range changes {
+		ok = a.ctx.Err() == nil && a.remove(change) && ok
+	}
+	return ok
+}
+
+// remove destroys or forgets the old object of a change.
+func (a *applier) remove(change *plans.Change) (ok bool) {
+	deposed := change.Deposed
+	if change.Action == plans.Replace && change.CreateFirst {
+		deposed = a.deposed[change.Addr.String()]
+	}
+	object, found := a.state.Get(change.Addr, deposed)
+	if !found {
+		return true
+	}
+	progress, start := Progress{Step: Applying, Action: plans.Delete, Addr: change.Addr, Deposed: deposed, ID: idOf(change.Before.Value)}, time.Now()
+	if change.Action == plans.Forget {
+		progress.Action = plans.Forget
+	}
+	a.Report(progress)
+	defer func() {
+		progress.Done, progress.Failed, progress.Elapsed = true, !ok, time.Since(start)
+		a.Report(progress)
+	}()
+	if progress.Action == plans.Delete {
+		if !a.provisionRemoval(object, change.Before.Value) {
+			return false
+		}
+		if schema, _ := providers.Find(change.Addr.Resource); schema.Delete != nil {
+			schema.Delete(unmarked(change.Before.Value))
+		}
+	}
+	a.state.Remove(object)
+	return a.persist(false)
+}
+
+// provisionRemoval runs destroy-time provisioners. A tainted or deposed object has none run.
+func (a *applier) provisionRemoval(object states.Object, value cty.Value) bool {
+	addr := object.Addr
+	s := scope{walk: a.walk, module: newModule(addr.Module, a.Root.Find(addr.Module), scope{}), key: addr.Key}
+	var provisioners []config.Provisioner
+	if r := a.Root.Resource(addr); r != nil {
+		provisioners = provisionersFor(r.Provisioners, true)
+	} else if removal := a.removalOf(addr); removal != nil {
+		s.module.config, provisioners = a.Root, provisionersFor(removal.Provisioners, true)
+	}
+	if object.Tainted || object.Deposed != "" || len(provisioners) == 0 {
+		return true
+	}
+	switch addr.Key.Kind {
+	case addrs.Indexed:
+		s.index = cty.NumberIntVal(int64(addr.Key.Index))
+	case addrs.Named:
+		s.eachKey = cty.StringVal(addr.Key.Name)
+	}
+	return a.persist(true) && s.provision(addr, value, provisioners)
+}

@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+
+	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/config"
+)
+
+func provisionersFor(all []config.Provisioner, destroy bool) []config.Provisioner {
+	return slices.DeleteFunc(slices.Clone(all), func(p config.Provisioner) bool { return p.OnDestroy != destroy })
+}
+
+// command is the settings of one local-exec.
+type command struct {
+	argv, env        []string
+	dir              string
+	quiet, sensitive bool
+}
+
+// command evaluates a provisioner block. What is null or unknown is left out.
+func (s scope) command(p config.Provisioner) (c command, ok bool) {
+	s.late, ok = true, true
+	setting := func(name string, t cty.Type) (cty.Value, bool) {
+		argument := p.Arguments[name]
+		if argument == nil {
+			return cty.NilVal, false
+		}
+		value, valid := s.eval(argument.Expr)
+		value, marked := value.UnmarkDeep()
+		value, err := convert.Convert(value, t)
+		if err != nil {
+			valid = s.fail(argument.Expr.Range(), "Incorrect attribute value type", "%s does not fit: %v.", name, err)
+		}
+		ok, c.sensitive = ok && valid, c.sensitive || len(marked) > 0
+		return value, valid && value.IsWhollyKnown() && !value.IsNull()
+	}
+	if c.argv = []string{"/bin/sh", "-c"}; runtime.GOOS == "windows" {
+		c.argv = []string{"cmd", "/C"}
+	}
+	if interpreter, set := setting("interpreter", cty.List(cty.String)); set && interpreter.LengthInt() > 0 {
+		c.argv = nil
+		for _, word := range interpreter.Elements() {
+			if !word.IsNull() {
+				c.argv = append(c.argv, word.AsString())
+			}
+		}
+	}
+	if text, set := setting("command", cty.String); set && text.AsString() != "" {
+		c.argv = append(c.argv, text.AsString())
+	} else if ok && s.phase == applying {
+		ok = s.fail(p.Range, "Invalid local-exec provisioner command", "The command is empty.")
+	}
+	if environment, set := setting("environment", cty.Map(cty.String)); set {
+		for name, value := range environment.Elements() {
+			if !value.IsNull() {
+				c.env = append(c.env, name.AsString()+"="+value.AsString())
+			}
+		}
+	}
+	if dir, set := setting("working_dir", cty.String); set {
+		c.dir = dir.AsString()
+	}
+	quiet, set := setting("quiet", cty.Bool)
+	c.quiet = set && quiet.True()
+	return c, ok
+}
+
+// provision runs provisioners in order, until one fails that may not.
+func (s scope) provision(addr addrs.Instance, self cty.Value, provisioners []config.Provisioner) bool {
+	s.self = self
+	for _, p := range provisioners {
+		c, ok := s.command(p)
+		if !ok {
+			return false
+		}
+		s.Busy.Store(nil)
+		s.Report(Progress{Step: Provisioning, Addr: addr})
+		var last string
+		output := &lineWriter{line: func(line string) {
+			if c.sensitive {
+				line = "(output suppressed due to sensitive value in config)"
+			}
+			last = line
+			s.Report(Progress{Step: ProvisionerOutput, Addr: addr, Line: line})
+		}}
+		if c.quiet {
+			output.line("local-exec: Executing: Suppressed by quiet=true")
+		} else {
+			output.line(fmt.Sprintf("Executing: %q", c.argv))
+		}
+		last = ""
+		process := exec.CommandContext(s.ctx, c.argv[0], c.argv[1:]...)
+		process.Dir, process.Env, process.Stdout, process.Stderr = c.dir, append(os.Environ(), c.env...), output, output
+		process.WaitDelay = time.Second // for a child left in the background with the output still open
+		err := process.Run()
+		output.flush()
+		failed := err != nil && !errors.Is(err, exec.ErrWaitDelay)
+		s.Report(Progress{Step: Provisioning, Addr: addr, Done: true, Failed: failed})
+		if failed && !p.ContinueOnFailure {
+			shown := c.argv[len(c.argv)-1]
+			if c.sensitive {
+				shown = "(sensitive value)"
+			}
+			return s.fail(p.Range, "local-exec provisioner error", "Error running command '%s': %v. Output: %s", shown, err, last)
+		}
+	}
+	return true
+}
+
+// lineWriter passes on each line that is not blank.
+type lineWriter struct {
+	line    func(string)
+	pending []byte
+}
+
+func (w *lineWriter) Write(data []byte) (int, error) {
+	for part := range bytes.Lines(data) {
+		if w.pending = append(w.pending, part...); part[len(part)-1] == '\n' || len(w.pending) > 1<<16 {
+			w.flush()
+		}
+	}
+	return len(data), nil
+}
+
+func (w *lineWriter) flush() {
+	for line := range strings.SplitSeq(string(w.pending), "\r") {
+		if line = strings.TrimRight(line, " \t\n"); line != "" {
+			w.line(line)
+		}
+	}
+	w.pending = w.pending[:0]
+}

@@ -1,0 +1,248 @@
+package engine
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/funcs"
+	"labctl/internal/engine/tofu/providers"
+)
+
+// scope is the place in which an expression is evaluated. Unset values are not available there.
+type scope struct {
+	*walk
+	module *module
+	within *config.Resource
+
+	key                       addrs.Key
+	index, eachKey, eachValue cty.Value
+	self                      cty.Value
+	// late is set in conditions and provisioners, where a resource may name itself.
+	late bool
+}
+
+// eval returns the value of an expression, or an unknown value and false.
+func (s scope) eval(expr hcl.Expression) (cty.Value, bool) {
+	context, ok := s.context(expr)
+	if !ok {
+		return cty.DynamicVal, false
+	}
+	s.Busy.Store(expr.Range().Ptr())
+	value, diags := expr.Value(context)
+	for i, d := range diags {
+		diags[i] = s.clarify(d)
+	}
+	if !s.add(diags) {
+		return cty.DynamicVal, false
+	}
+	return value, true
+}
+
+// clarify rewords two failures of a call: a function that the engine lacks, and a library's panic at odd arguments.
+func (s scope) clarify(d *hcl.Diagnostic) *hcl.Diagnostic {
+	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](d); ok {
+		if name := call.CalledFunctionNamespace() + call.CalledFunctionName(); funcs.Lacks(name, s.Dialect) {
+			return diag.Unsupported(d.Subject, "the function "+name, "")[0]
+		}
+	}
+	if before, _, panicked := strings.Cut(d.Detail, "panic in function implementation"); panicked {
+		d.Detail = before + "it cannot work with these arguments."
+	}
+	return d
+}
+
+// names is a tree of the names that an expression uses.
+type names struct {
+	value    cty.Value
+	children map[string]*names
+}
+
+func (n *names) put(path []string, value cty.Value) {
+	for _, name := range path {
+		if n.children == nil {
+			n.children = map[string]*names{}
+		}
+		if n.children[name] == nil {
+			n.children[name] = &names{}
+		}
+		n = n.children[name]
+	}
+	n.value = value
+}
+
+func (n *names) values() map[string]cty.Value {
+	values := make(map[string]cty.Value, len(n.children))
+	for name, child := range n.children {
+		if values[name] = child.value; child.children != nil {
+			values[name] = cty.ObjectVal(child.values())
+		}
+	}
+	return values
+}
+
+// context gathers just what an expression refers to.
+func (s scope) context(expr hcl.Expression) (*hcl.EvalContext, bool) {
+	var used names
+	ok := true
+	for _, traversal := range expr.Variables() {
+		ref, diags := addrs.ParseReference(traversal)
+		value, valid := cty.NilVal, s.add(diags)
+		if valid || ref.Root == "var" { // the real tools also call a bare var undeclared
+			value, valid = s.resolve(ref)
+		}
+		if ok = ok && valid; valid {
+			path := strings.Split(ref.Subject(), ".")
+			if traversal.RootName() == "resource" {
+				path = append([]string{"resource"}, path...)
+			}
+			used.put(path, value)
+		}
+	}
+	return &hcl.EvalContext{Variables: used.values(), Functions: s.functions}, ok
+}
+
+// dependencies checks the items of a depends_on.
+func (s scope) dependencies(items []hcl.Expression) bool {
+	ok := true
+	for _, item := range items {
+		ref, diags := addrs.ParseReference(item.Variables()[0])
+		if !s.add(diags) {
+			ok = false
+		} else if len(ref.Rest) > 0 && ref.Root != "module" {
+			ok = s.fail(item.Range(), "Invalid depends_on reference", "depends_on takes a whole object: write %s.", ref.Subject())
+		} else if _, valid := s.resolve(ref); !valid {
+			ok = false
+		}
+	}
+	return ok
+}
+
+func (s scope) resolve(ref addrs.Reference) (cty.Value, bool) {
+	c := s.module.config
+	undeclared := func(what string, candidates []string) (cty.Value, bool) {
+		return cty.NilVal, s.fail(ref.Range, "Reference to undeclared "+what, "%s declares no %s %q.%s", describe(c), what, ref.Name, suggest.Hint(ref.Name, candidates))
+	}
+	available := func(value cty.Value, summary, detail string) (cty.Value, bool) {
+		return value, value != cty.NilVal || s.fail(ref.Range, summary, "%s", detail)
+	}
+	switch ref.Subject() {
+	case "count.index":
+		return available(s.index, `Reference to "count" in non-counted context`, "count.index exists only in a block that has count.")
+	case "each.key":
+		return available(s.eachKey, `Reference to "each" in context without for_each`, "each exists only in a block that has for_each.")
+	case "each.value":
+		return available(s.eachValue, "each.value cannot be used in this context", "each exists only in a block that has for_each.")
+	case "self":
+		return available(s.self, `Invalid "self" reference`, "self exists only in provisioner and postcondition blocks.")
+	case "path.module":
+		return cty.StringVal(c.Dir), true
+	case "path.root":
+		return cty.StringVal("."), true
+	case "path.cwd":
+		return cty.StringVal(filepath.ToSlash(s.StartDir)), true
+	case "terraform.workspace", s.Dialect.Command + ".workspace":
+		return cty.StringVal(s.Workspace), true
+	}
+	switch ref.Root {
+	case "":
+		return s.resolveResource(ref)
+	case "var":
+		if c.Variables[ref.Name] == nil {
+			return undeclared("input variable", config.Names(c.Variables))
+		}
+	case "local":
+		if c.Locals[ref.Name] == nil {
+			return undeclared("local value", config.Names(c.Locals))
+		}
+	case "module":
+		if c.Calls[ref.Name] == nil {
+			return undeclared("module", config.Names(c.Calls))
+		}
+		return s.callValue(c.Calls[ref.Name]), true
+	default:
+		return cty.NilVal, s.fail(ref.Range, `Invalid "`+ref.Root+`" attribute`,
+			"There is no %s. There are count.index, each.key, each.value, path.module, path.root, path.cwd and terraform.workspace.", ref.Subject())
+	}
+	return s.module.value(ref.Subject()), true
+}
+
+func describe(c *config.Module) string {
+	if c.Parent == nil {
+		return "The root module"
+	}
+	return c.Addr.String()
+}
+
+// value returns something of the module's, which is unknown until its node has been visited.
+func (m *module) value(name string) cty.Value {
+	if value, ok := m.values[name]; ok {
+		return value
+	}
+	return cty.DynamicVal
+}
+
+func (s scope) resolveResource(ref addrs.Reference) (cty.Value, bool) {
+	c, name := s.module.config, ref.Subject()
+	r := c.Resources[name]
+	if r == nil {
+		hint := suggest.Hint(name, config.Names(c.Resources))
+		if c.Resources["data."+name] != nil {
+			hint = " Did you mean data." + name + "?"
+		} else if like := suggest.Closest(ref.Resource.Type, []string{"var", "local", "module"}); hint == "" && like != "" {
+			hint = " Did you mean " + like + "." + ref.Resource.Name + "?"
+		}
+		return cty.NilVal, s.fail(ref.Range, "Reference to undeclared resource", "%s declares no %s.%s", describe(c), name, hint)
+	}
+	schema, _ := providers.Find(r.Addr)
+	attribute := ref.Attribute()
+	_, hasAttribute := schema.Attributes[attribute]
+	switch repeated, keyed := r.KeyKind() != addrs.Single, ref.Key.Kind != addrs.Single; {
+	case r == s.within && !s.late && s.phase != validating:
+		return cty.NilVal, s.fail(ref.Range, "Self-referential block", "The arguments of %s cannot use its own attributes, which do not exist yet.", name)
+	case repeated && !keyed && attribute != "":
+		return cty.NilVal, s.fail(ref.Range, "Missing resource instance key",
+			"%s has count or for_each, so say which instance: %[1]s[KEY].%s. A for expression visits them all.", name, attribute)
+	case !repeated && keyed:
+		return cty.NilVal, s.fail(ref.Range, "Unexpected resource instance key", "%s has neither count nor for_each. Remove the brackets.", name)
+	case attribute == "count":
+		return cty.NilVal, s.fail(ref.Range, "Invalid resource count attribute", "Write length(%s).", name)
+	case attribute != "" && !hasAttribute:
+		return cty.NilVal, s.add(noSuchAttribute(ref.Rest[0].SourceRange(), r.Addr, attribute, schema))
+	case r == s.within && !repeated && s.self != cty.NilVal:
+		return s.self, true
+	}
+	return s.module.value(name), true
+}
+
+// callValue returns the outputs of a module call.
+func (s scope) callValue(call *config.Call) cty.Value {
+	children, expanded := s.module.calls[call.Name]
+	if !expanded {
+		return cty.DynamicVal
+	}
+	keys, values := make([]addrs.Key, len(children)), make([]cty.Value, len(children))
+	for i, child := range children {
+		outputs := map[string]cty.Value{}
+		for name := range call.Module.Outputs {
+			if outputs[name] = child.value("output." + name); s.phase == validating {
+				outputs[name] = cty.DynamicVal
+			}
+		}
+		keys[i], values[i] = child.caller.key, cty.ObjectVal(outputs)
+	}
+	switch {
+	case s.phase == validating && call.Count != nil:
+		return cty.UnknownVal(cty.List(values[0].Type()))
+	case s.phase == validating && call.ForEach != nil:
+		return cty.UnknownVal(cty.Map(values[0].Type()))
+	}
+	return gather(call.Repetition, keys, values)
+}

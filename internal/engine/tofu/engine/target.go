@@ -1,0 +1,54 @@
+package engine
+
+import (
+	"slices"
+
+	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/plans"
+)
+
+// blockOf returns the address of a resource node.
+func blockOf(n *Node) addrs.Instance {
+	return addrs.Instance{Module: n.Module.Addr, Resource: n.Resource.Addr}
+}
+
+func contains(targets []addrs.Target, addr addrs.Instance) bool {
+	return slices.ContainsFunc(targets, func(t addrs.Target) bool { return t.Contains(addr) })
+}
+
+// touches reports whether any target is, holds or is part of a resource node.
+func touches(targets []addrs.Target, n *Node) bool {
+	return n.Kind == Resource && slices.ContainsFunc(targets, func(t addrs.Target) bool { return t.Keyless().Contains(blockOf(n)) })
+}
+
+// selection returns, in order, the nodes that -target and -exclude leave.
+func (e *Engine) selection(o plans.Options) []string {
+	if !o.Partial() {
+		return e.order
+	}
+	kept := map[string]bool{}
+	keep := func(key string) {
+		kept[key] = true
+		for needed := range e.Graph.Reach(key, nil) {
+			kept[needed] = true
+		}
+	}
+	for key, n := range e.Nodes {
+		excluded := slices.ContainsFunc(n.ancestors, func(ancestor string) bool { return touches(o.Excludes, e.Nodes[ancestor]) })
+		if touches(o.Targets, n) || len(o.Excludes) > 0 && n.Kind == Resource && !excluded {
+			keep(key)
+		}
+	}
+	// An output is worked out if all the resources behind it are.
+	for key, n := range e.Nodes {
+		if n.Kind == Output && len(n.ancestors) > 0 && !slices.ContainsFunc(n.ancestors, func(ancestor string) bool { return !kept[ancestor] }) {
+			keep(key)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(e.order), func(key string) bool { return !kept[key] })
+}
+
+// selects reports whether an instance of a selected node takes part. A node that is only needed does so wholly.
+func (w *walk) selects(n *Node, addr addrs.Instance) bool {
+	return !contains(w.options.Excludes, addr) && (!touches(w.options.Targets, n) || contains(w.options.Targets, addr))
+}

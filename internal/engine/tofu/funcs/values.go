@@ -1,0 +1,48 @@
+package funcs
+
+import (
+	"reflect"
+
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"labctl/internal/engine/tofu/marks"
+)
+
+func sensitive(value cty.Value) cty.Value { return value.Mark(marks.Sensitive) }
+
+func nonSensitive(value cty.Value) cty.Value {
+	bare, _ := value.Unmark()
+	return bare
+}
+
+func isSensitive(value cty.Value) cty.Value {
+	if !value.IsMarked() && !value.IsKnown() {
+		return cty.UnknownVal(cty.Bool)
+	}
+	return cty.BoolVal(value.IsMarked())
+}
+
+// typeCapsule carries the result of the console's type function.
+var typeCapsule = cty.Capsule("type", reflect.TypeFor[cty.Type]())
+
+func typeOf(value cty.Value) cty.Value { return cty.CapsuleVal(typeCapsule, new(value.Type())) }
+
+// AsType returns the type that a call of type() gave, if the value is one.
+func AsType(value cty.Value) (cty.Type, bool) {
+	if value = nonSensitive(value); value.Type() != typeCapsule || !value.IsKnown() || value.IsNull() {
+		return cty.NilType, false
+	}
+	return *value.EncapsulatedValue().(*cty.Type), true
+}
+
+func conversionFunc(want cty.Type) function.Function {
+	return raw(func(args []cty.Value) (cty.Value, error) {
+		converted, err := convert.Convert(args[0], want)
+		if err != nil {
+			return cty.NilVal, function.NewArgErrorf(0, "cannot convert this %s to %s", args[0].Type().FriendlyName(), want.FriendlyNameForConstraint())
+		}
+		return converted, nil
+	}, nil, anything("v"))
+}

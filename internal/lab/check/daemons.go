@@ -1,0 +1,131 @@
+package check
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"labctl/internal/base/glob"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/wire"
+)
+
+// packageCaches change when a package manager only looks at its sources.
+var packageCaches = []string{
+	"/var/cache/apt", "/var/lib/apt/lists", "/var/lib/apt/periodic", "/var/lib/dpkg/lock*", "/var/lib/dpkg/triggers/Lock",
+	"rpmdb.sqlite-shm", // a mere query of rpm writes it
+	"/var/log/apt/eipp.log*", "/var/cache/apk", "/var/cache/dnf", "/var/cache/libdnf5", "/var/cache/yum",
+}
+
+func isPackageCache(change wire.Change) bool {
+	// apt writes its list of automatic packages anew even when it has nothing to do.
+	return glob.Any(packageCaches, change.After.Path) ||
+		change.After.Path == "/var/lib/apt/extended_states" && (!change.Content || change.Before.Size+change.After.Size == 0)
+}
+
+// aftermath is what a run did to one node.
+type aftermath struct {
+	files         []wire.Change
+	before, after []wire.Process
+}
+
+// byService reports whether a change is best explained by a process that ran all along: the file is one
+// that it holds open for writing, or a log that only grew, and by no more than the process wrote.
+func (a aftermath) byService(change wire.Change) bool {
+	was, is := change.Before, change.After
+	created := was.Kind == wire.Absent
+	if is.Kind != wire.Regular || !created && (was.Kind != is.Kind || was.Mode != is.Mode || was.UID != is.UID || was.GID != is.GID) {
+		return false
+	}
+	isLog, wrote := strings.HasPrefix(is.Path, "/var/log/"), int64(0)
+	if isLog && !created && !change.Appended {
+		return false
+	}
+	for _, now := range a.after {
+		i := slices.IndexFunc(a.before, now.Same)
+		holds := slices.Contains(now.Writing, is.Path)
+		switch {
+		case i < 0:
+		case holds && !isLog:
+			return true
+		case !isLog || !holds && now.UID != is.UID && now.UID != 0:
+		case now.Written >= 0 && a.before[i].Written >= 0:
+			wrote += now.Written - a.before[i].Written
+		case holds || now.UID != 0: // the kernel keeps no count, so the owner must decide
+			return true
+		}
+	}
+	return wrote >= max(1, is.Size-was.Size)
+}
+
+// writtenByTask reports whether a task of the run says that it wrote to a file.
+func writtenByTask(run *event.Transcript, node, name string) bool {
+	redirection := regexp.MustCompile(`(>|\btee\s+(-\S+\s+)*)\s*["']?(\S*/)?` + regexp.QuoteMeta(path.Base(name)) + `($|[\s"';&|)])`)
+	return slices.ContainsFunc(run.Tasks(), func(t *event.Task) bool {
+		return t.RanOn == node && t.ModuleChanged && (manages(t, name) || redirection.MatchString(t.Command))
+	})
+}
+
+// disturbed lists the services that are not the processes they were. A service is a process with a pid
+// file, or a detached one whose command was running before too.
+func (a aftermath) disturbed(ignore []string) []string {
+	var lines []string
+	for _, now := range a.after {
+		if slices.ContainsFunc(a.before, now.Same) || now.PIDFile != "" && glob.Any(ignore, now.PIDFile) {
+			continue
+		}
+		i := slices.IndexFunc(a.before, func(was wire.Process) bool { return sameService(was, now) })
+		switch {
+		case i >= 0 && slices.ContainsFunc(a.after, a.before[i].Same):
+			lines = append(lines, "a second copy of "+serviceName(now)+" was started")
+		case i >= 0:
+			lines = append(lines, serviceName(now)+" was restarted")
+		case now.PIDFile != "":
+			lines = append(lines, serviceName(now)+" was started")
+		}
+	}
+	for _, was := range a.before {
+		lives := slices.ContainsFunc(a.after, func(now wire.Process) bool { return was.Same(now) || sameService(was, now) })
+		if was.PIDFile != "" && !lives && !glob.Any(ignore, was.PIDFile) {
+			lines = append(lines, serviceName(was)+" was stopped")
+		}
+	}
+	return slices.Compact(lines)
+}
+
+func sameService(p, q wire.Process) bool {
+	return p.PIDFile != "" && p.PIDFile == q.PIDFile || p.Detached && q.Detached && p.Command != "" && p.Command == q.Command
+}
+
+func serviceName(p wire.Process) string {
+	if p.PIDFile != "" {
+		return "the service " + strings.TrimSuffix(path.Base(p.PIDFile), ".pid")
+	}
+	return "the process " + quote(p.Command)
+}
+
+// hiddenRestart explains services that were disturbed in a run that reported nothing.
+func hiddenRestart(second *event.Transcript, node string, lines []string) Verdict {
+	return hidden(second, node, lines, func(t *event.Task) bool {
+		return isServiceModule(t.Module) || strings.Contains(t.Command, "start")
+	})
+}
+
+func isServiceModule(name string) bool {
+	return slices.Contains([]string{"service", "sysvinit", "systemd", "systemd_service"}, name)
+}
+
+// hidden words what happened in a run that reported nothing. The likeliest doer is a task that overrides
+// its report, and above all one that is suspect.
+func hidden(second *event.Transcript, node string, lines []string, suspect func(*event.Task) bool) Verdict {
+	verdict := Verdict{Message: fmt.Sprintf("The second run reported changed=0, but on %s, %s.", node, some(lines))}
+	overriding := slices.DeleteFunc(slices.Clone(second.Tasks()), func(t *event.Task) bool { return t.RanOn != node || !t.Overridden || !t.ModuleChanged })
+	if len(overriding) > 0 {
+		doer := overriding[max(0, slices.IndexFunc(overriding, suspect))]
+		verdict.At = doer.At
+		verdict.Message += fmt.Sprintf(" The task %q has a changed_when, which hides a change and does not prevent it.", doer.Name)
+	}
+	return verdict
+}

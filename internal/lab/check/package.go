@@ -1,0 +1,92 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"strings"
+
+	"labctl/internal/protocol/wire"
+)
+
+type debianPackage struct {
+	Common
+	Name    string `toml:"name,required" doc:"The package's name. It must be installed and configured, unless absent is set."`
+	Absent  bool   `toml:"absent" doc:"It must not be installed. Settings that it left behind do not matter."`
+	Version string `toml:"version" doc:"Its version, or a glob such as \"1.2-*\"."`
+	Held    *bool  `toml:"held" doc:"Whether it must be on hold, or must not."`
+}
+
+const dpkgStatus = "/var/lib/dpkg/status"
+
+func (p *debianPackage) Validate(Outline) {
+	p.validateAbsent(p.Absent, "version", "held")
+	if _, err := path.Match(p.Version, ""); err != nil {
+		p.At.Key("version").Errorf("bad glob %q: close its brackets.", p.Version)
+	}
+}
+
+func (p *debianPackage) subject() string { return place(p.Node, "the package "+p.Name) }
+
+func (p *debianPackage) Describe() string {
+	switch {
+	case p.Absent:
+		return p.subject() + " is absent"
+	case p.Version != "":
+		return p.subject() + " has the right version"
+	}
+	return p.subject() + " is installed"
+}
+
+// installation is a package's paragraph in dpkg's status file.
+type installation struct{ selection, state, version string }
+
+func (i installation) absent() bool {
+	return i.state == "" || i.state == "not-installed" || i.state == "config-files"
+}
+
+// findInstallation prefers, among a package's architectures, one that is installed.
+func findInstallation(status, name string) (found installation) {
+	for paragraph := range strings.SplitSeq(status, "\n\n") {
+		field := func(key string) string {
+			_, rest, _ := strings.Cut("\n"+paragraph, "\n"+key+":")
+			value, _, _ := strings.Cut(rest, "\n")
+			return strings.TrimSpace(value)
+		}
+		if field("Package") != name || !found.absent() {
+			continue
+		}
+		if words := strings.Fields(field("Status")); len(words) == 3 {
+			found = installation{selection: words[0], state: words[2], version: field("Version")}
+		}
+	}
+	return found
+}
+
+func (p *debianPackage) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
+	status, err := scene.read(ctx, p.Node, dpkgStatus)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if status.Kind != wire.Regular {
+		return Verdict{}, fmt.Errorf(`the package check reads %s, which %s lacks: the lab needs runtime = "docker" and an image with dpkg`, dpkgStatus, p.Node)
+	}
+	is, found := findInstallation(string(status.Data), p.Name), &findings{secret: p.Secret}
+	switch {
+	case p.Absent && is.absent():
+	case p.Absent:
+		found.add("should be absent, but version %s is %s", is.version, is.state)
+	case is.absent():
+		found.add("is not installed")
+	case is.state != "installed" && !strings.HasPrefix(is.state, "triggers-"):
+		found.add("is only %s: its installation did not finish", is.state)
+	default:
+		if fits, _ := path.Match(p.Version, is.version); !fits {
+			found.compare("version", is.version, p.Version)
+		}
+		if p.Held != nil && *p.Held != (is.selection == "hold") {
+			found.add("%s be on hold", should(*p.Held))
+		}
+	}
+	return found.verdict(p.subject())
+}

@@ -1,0 +1,140 @@
+package check
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
+)
+
+type service struct {
+	Common
+	Name      string   `toml:"name,required" doc:"The service. Its process is the one that /run/NAME.pid or a *.pid in /run/NAME names, or else the oldest called NAME."`
+	PIDFile   string   `toml:"pid_file" doc:"The file that names its process, in place of that search."`
+	Process   *Pattern `toml:"process" doc:"A regexp that its command line must match. With no pid file, the oldest process that matches is taken."`
+	Running   *bool    `toml:"running" doc:"Whether it must be running, or must not. The default is true."`
+	User      string   `toml:"user" doc:"The user that its process must belong to."`
+	Enabled   *bool    `toml:"enabled" doc:"Whether it must start at boot, or must not: a link in /etc/rc2.d to rc5.d, or in a systemd target."`
+	Restarted *bool    `toml:"restarted" doc:"Whether it must be a new process since then, or the same one. A reload keeps the process."`
+	Since     string   `toml:"since" doc:"An earlier step, with whose end restarted compares. The default is just before this step's command."`
+}
+
+func (s *service) mustRun() bool { return s.Running == nil || *s.Running }
+
+func (s *service) Validate(lab Outline) {
+	s.validatePath("pid_file", s.PIDFile)
+	s.validateAbsent(!s.mustRun(), "user", "restarted")
+	if s.Since != "" {
+		lab.EarlierStep(s.At.Key("since"), s.Since)
+		if s.Restarted == nil {
+			s.At.Key("since").Errorf("since needs restarted = true or restarted = false beside it.")
+		}
+	} else if s.Restarted != nil {
+		lab.Command(&s.Common)
+	}
+}
+
+func (s *service) subject() string { return place(s.Node, "the service "+s.Name) }
+
+func (s *service) Describe() string {
+	switch {
+	case !s.mustRun():
+		return s.subject() + " is stopped"
+	case s.Restarted == nil || s.Secret:
+		return s.subject() + " is running"
+	case *s.Restarted:
+		return s.subject() + " was restarted"
+	}
+	return s.subject() + " kept running"
+}
+
+func (s *Scene) census(ctx context.Context, node string) (wire.Activity, error) {
+	return remote.Ask(ctx, s.Nodes.Node(node), wire.Census, wire.None{})
+}
+
+// look returns the service's main process, or nil, and whether it starts at boot.
+func (s *service) look(ctx context.Context, scene *Scene) (main *wire.Process, enabled bool, err error) {
+	activity, err := scene.census(ctx, s.Node)
+	if err != nil {
+		return nil, false, err
+	}
+	const longestName = 15
+	ways := []func(wire.Process) bool{
+		func(p wire.Process) bool {
+			return p.PIDFile == "/run/"+s.Name+".pid" || path.Dir(p.PIDFile) == "/run/"+s.Name
+		},
+		func(p wire.Process) bool { return s.Process != nil || p.Name == s.Name[:min(len(s.Name), longestName)] },
+	}
+	if s.PIDFile != "" {
+		found, err := scene.read(ctx, s.Node, s.PIDFile)
+		if err != nil {
+			return nil, false, err
+		}
+		first, _, _ := strings.Cut(string(found.Data), "\n")
+		ways = append(ways[:0], func(p wire.Process) bool { return strconv.Itoa(p.PID) == strings.TrimSpace(first) })
+	}
+	enabled = slices.Contains(activity.AtBoot, s.Name)
+	for _, fits := range ways {
+		for _, p := range activity.Processes {
+			if fits(p) && (s.Process == nil || s.Process.compiled.MatchString(p.Command)) {
+				return &p, enabled, nil
+			}
+		}
+	}
+	return nil, enabled, nil
+}
+
+func (s *service) Observe(ctx context.Context, scene *Scene, at Moment) (err error) {
+	if s.Restarted != nil && at.begins(s.Since) {
+		scene.Memory[s], _, err = s.look(ctx, scene)
+	}
+	return err
+}
+
+func (s *service) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
+	now, enabled, err := s.look(ctx, scene)
+	if err != nil {
+		return Verdict{}, err
+	}
+	found := &findings{secret: s.Secret}
+	switch {
+	case now == nil && s.mustRun():
+		found.add("is not running")
+	case now != nil && !s.mustRun():
+		found.add("should be stopped, but runs as process %d", now.PID)
+	case now != nil:
+		found.compare("the user", now.User, s.User)
+		before, _ := scene.Memory[s].(*wire.Process)
+		switch kept := before != nil && before.Same(*now); {
+		case s.Restarted == nil || *s.Restarted != kept:
+		case kept:
+			found.add("should have been restarted %s, but is still the same process", period(s.Since))
+		case before == nil:
+			found.add("should have kept running %s, but was not running to begin with", period(s.Since))
+		default:
+			found.add("should have kept running %s, but was restarted", period(s.Since))
+		}
+	}
+	if s.Enabled != nil && *s.Enabled != enabled {
+		found.add("%s be enabled to start at boot", should(*s.Enabled))
+	}
+	return found.verdict(s.subject())
+}
+
+// begins reports whether this is the moment with which a check compares: see period.
+func (m Moment) begins(since string) bool {
+	return m.After && m.Step == since || since == "" && m.Own && !m.After
+}
+
+// period names the time from the end of an earlier step, or else that of the check's own.
+func period(since string) string {
+	if since == "" {
+		return "during this step"
+	}
+	return fmt.Sprintf("since the step %s", since)
+}

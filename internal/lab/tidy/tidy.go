@@ -1,0 +1,234 @@
+// Package tidy undoes what editors, archives and Windows do to a learner's files, so that it does not
+// decide a grade: a folder around the work, another spelling of a name, another encoding or line ending.
+package tidy
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
+
+	"labctl/internal/base/legacytext"
+	"labctl/internal/base/plaintext"
+	"labctl/internal/lab/answers"
+	"labctl/labs"
+)
+
+// Tidied is a submission as a replay takes it.
+type Tidied struct {
+	Files labs.Files
+	// Notes tell the learner of each thing that was read otherwise than it was saved, or not at all.
+	Notes []string
+
+	top     string            // the folder that the files were found in
+	savedAs map[string]string // by the name under which a file is read
+}
+
+// Saved gives the path under which the learner saved one of the files.
+func (t *Tidied) Saved(name string) string {
+	if saved, renamed := t.savedAs[name]; renamed {
+		name = saved
+	}
+	return path.Join(t.top, name)
+}
+
+// Submission returns a tidied copy of a learner's files.
+func Submission(l *labs.Lab, submission labs.Files) *Tidied {
+	t := &Tidied{Files: maps.Clone(submission), savedAs: map[string]string{}}
+	maps.DeleteFunc(t.Files, func(name string, _ labs.File) bool { return l.Ignores(name) })
+	if len(l.Steps) == 0 {
+		return t
+	}
+	starter, _ := l.Starter() // without it, the lab file still says what it needs
+	expected := expectedFiles(l, starter)
+	t.unwrap(l, expected, starter)
+	strays := map[string][]string{}
+	for _, name := range t.Files.Paths() {
+		if _, isExpected := slices.BinarySearch(expected, name); !isExpected && !t.Files[name].Dir {
+			strays[loosely(name)] = append(strays[loosely(name)], name)
+		}
+	}
+	for _, name := range expected {
+		if others := strays[loosely(name)]; others != nil {
+			t.standIn(name, others, starter)
+			delete(strays, loosely(name))
+		}
+	}
+	t.mendTexts(l)
+	return t
+}
+
+func (t *Tidied) notef(format string, args ...any) {
+	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+}
+
+// expectedFiles lists the names that the lab goes by: the starter's files, the steps' scripts and the
+// playbooks and inventories that its commands name, each also within the steps' folders.
+func expectedFiles(l *labs.Lab, starter labs.Files) []string {
+	var names []string
+	for name, file := range starter {
+		// Under group_vars and host_vars the name is part of the lesson, and Ansible reads several endings.
+		if !file.Dir && !strings.Contains(name, "_vars/") && !strings.HasSuffix(name, labs.DeletedSuffix) {
+			names = append(names, name)
+		}
+	}
+	for _, step := range l.Steps {
+		if step.Script != "" {
+			names = append(names, step.Script)
+		}
+		for _, word := range strings.FieldsFunc(step.Run, func(r rune) bool { return strings.ContainsRune(" \t\n'\"=@;&|<>()", r) }) {
+			if slices.Contains([]string{".yml", ".yaml", ".ini", ".tfvars", ".sh"}, path.Ext(word)) && !strings.ContainsAny(word, "$*") && !path.IsAbs(word) {
+				names = append(names, path.Clean(word))
+			}
+		}
+	}
+	inWorkspace := slices.Clone(names)
+	for _, step := range l.Steps {
+		for _, name := range inWorkspace {
+			if step.Files != "" {
+				names = append(names, step.Files+"/"+name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// loosely is the same for the names that people take for one: any letter case, accents as macOS
+// stores them, .yaml for .yml, and the .txt that Notepad adds.
+func loosely(name string) string {
+	name = strings.ToLower(norm.NFC.String(name))
+	if stem := strings.TrimSuffix(name, ".txt"); path.Ext(stem) != "" {
+		name = stem
+	}
+	if stem, found := strings.CutSuffix(name, ".yaml"); found {
+		return stem + ".yml"
+	}
+	return name
+}
+
+// unwrap reads the work from the one folder that holds it, if the top has none of it.
+func (t *Tidied) unwrap(l *labs.Lab, expected []string, starter labs.Files) {
+	wanted := map[string]bool{}
+	for _, name := range expected {
+		if _, given := starter[name]; (given || len(starter) == 0) && !strings.HasPrefix(name, "README") && name[0] != '.' {
+			wanted[loosely(name)] = true
+		}
+	}
+	held := map[string]int{} // by folder, with its slash
+	for name, file := range t.Files {
+		for at := 0; !file.Dir; {
+			if wanted[loosely(name[at:])] {
+				held[name[:at]]++
+				break
+			}
+			slash := strings.Index(name[at:], "/")
+			if slash < 0 {
+				break
+			}
+			at += slash + 1
+		}
+	}
+	holders := slices.DeleteFunc(slices.Sorted(maps.Keys(held)), func(dir string) bool {
+		top, _, _ := strings.Cut(dir, "/")
+		return dir == "" || 2*held[dir] < len(wanted) || starter[top].Dir || slices.ContainsFunc(l.Steps, func(s labs.Step) bool { return s.Files+"/" == dir })
+	})
+	if len(holders) == 1 && held[""] == 0 {
+		t.top = strings.TrimSuffix(holders[0], "/")
+		t.Files = t.Files.Under(t.top)
+		t.notef("The files were read from the folder %q.", t.top)
+	} else if i := slices.IndexFunc(holders, func(dir string) bool { return held[dir] >= max(len(wanted), 2) }); i >= 0 {
+		t.notef("The folder %q holds a copy of the lab's files, which is not graded. If your work is there, move it to the top.", strings.TrimSuffix(holders[i], "/"))
+	}
+}
+
+// standIn lets a file of nearly the right name stand for one that is missing, or is still the starter's.
+func (t *Tidied) standIn(name string, others []string, starter labs.Files) {
+	own, present := t.Files[name]
+	given, inStarter := starter[name]
+	switch other := others[0]; {
+	case present && (!inStarter || plaintext.Decode(own.Data) != plaintext.Decode(given.Data)):
+		t.notef("There are both %s and %s. The lab reads %[1]s.", name, other)
+	case len(others) > 1:
+		t.notef("There are both %s and %s, and the lab reads neither: name the right one %s.", other, others[1], name)
+	case t.canHold(name):
+		t.Files[name], t.savedAs[name] = t.Files[other], other
+		if !t.mentions(other) {
+			delete(t.Files, other)
+		}
+		t.notef("%s was read as %s, which is the name that the lab uses.", other, name)
+	}
+}
+
+// canHold reports whether no file or link stands where a path needs a folder.
+func (t *Tidied) canHold(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if file, present := t.Files[dir]; present && !file.Dir || dir == ".." {
+			return false
+		}
+	}
+	return true
+}
+
+// mentions reports whether the learner's other files go by this name, which must then stay too.
+// A second copy of a .tf file would declare everything twice.
+func (t *Tidied) mentions(name string) bool {
+	for _, file := range t.Files {
+		if path.Ext(name) != ".tf" && bytes.Contains(file.Data, []byte(path.Base(name))) {
+			return true
+		}
+	}
+	return false
+}
+
+func (t *Tidied) mendTexts(l *labs.Lab) {
+	mended := map[string][]string{}
+	for _, name := range t.Files.Paths() {
+		text, habit := plainText(name, t.Files[name].Data)
+		if habit == "" {
+			continue
+		}
+		t.Files[name] = labs.File{Data: []byte(text)}
+		// No real tool reads the answers or a step's script, so there is nothing to learn from a note.
+		if name != answers.FileName && !slices.ContainsFunc(l.Steps, func(s labs.Step) bool { return s.Script == name }) {
+			mended[habit] = append(mended[habit], t.Saved(name))
+		}
+	}
+	for _, habit := range slices.Sorted(maps.Keys(mended)) {
+		names := mended[habit]
+		if len(names) > 4 {
+			names = append(names[:3], fmt.Sprintf("and %d more", len(names)-3))
+		}
+		t.notef("Saved with %s: %s. labctl read that as plain UTF-8 with LF; the real tools may not.", habit, strings.Join(names, ", "))
+	}
+}
+
+// plainText returns a text as UTF-8 with LF, and what it was saved with if not that. What is no text gives neither.
+func plainText(name string, data []byte) (text, habit string) {
+	text = plaintext.Decode(data)
+	switch {
+	case strings.ContainsRune(text, 0):
+		return "", ""
+	case !utf8.ValidString(text):
+		if !slices.Contains([]string{".cfg", ".ini", ".j2", ".sh", ".tf", ".tfvars", ".txt", ".yaml", ".yml"}, path.Ext(name)) {
+			return "", ""
+		}
+		text, _ = legacytext.Guess([]byte(text), charmap.Windows1252).NewDecoder().String(text)
+		return text, "an encoding other than UTF-8"
+	case !utf8.Valid(data):
+		return text, "UTF-16"
+	case bytes.HasPrefix(data, []byte("\ufeff")):
+		return text, "a byte-order mark (BOM)"
+	case len(text) < len(data):
+		return text, "Windows line endings (CRLF)"
+	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
+		return strings.ReplaceAll(text, "\r", "\n"), "old Mac line endings (CR)"
+	}
+	return text, ""
+}

@@ -1,0 +1,105 @@
+// Package doctor finds out what works on this machine, by grading tiny labs on each runtime.
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"runtime"
+	"slices"
+	"strings"
+
+	"labctl/grader"
+	"labctl/internal/base/version"
+	"labctl/internal/engine/realtools"
+	"labctl/labs"
+	"labctl/runner"
+	"labctl/runner/machine"
+)
+
+//go:embed probes
+var probes embed.FS
+
+// Health is how well something works.
+type Health int
+
+// The degrees of health.
+const (
+	Works Health = iota
+	Partly
+	Broken
+)
+
+// Finding is one line of the doctor's report. The detail of a fault includes its cure.
+type Finding struct {
+	Subject string
+	Health  Health
+	Detail  string
+}
+
+// Examine tries each runtime, and reports whether any can serve an ordinary lab.
+func Examine(ctx context.Context) (findings []Finding, usable bool) {
+	findings = []Finding{{"labctl", Works, fmt.Sprintf("%s, for %s/%s", version.String(), runtime.GOOS, runtime.GOARCH)}}
+	for _, name := range []string{"sandbox", "docker"} {
+		if err := probe(ctx, name, "users"); err == nil {
+			usable = true
+			findings = append(findings, Finding{name, Works, "starts nodes, with users of their own"})
+		} else if name == "sandbox" && probe(ctx, name, "plain") == nil {
+			findings = append(findings, Finding{name, Partly, "serves only labs with no users on their nodes. For the others: " + err.Error()})
+		} else {
+			findings = append(findings, Finding{name, Broken, err.Error()})
+			continue
+		}
+		if err := probe(ctx, name, "network"); err != nil {
+			findings = append(findings, Finding{name + " network", Partly, "labs with network = true will not start: " + err.Error()})
+		}
+		if name == "sandbox" {
+			if _, missing := machine.HostPrograms(); len(missing) > 0 {
+				findings = append(findings, Finding{"sandbox commands", Partly, "nodes will lack what this machine lacks, so install: " + strings.Join(missing, " ")})
+			}
+		}
+		findings = append(findings, Finding{name + " limits", Partly, limitsOf(ctx, name)})
+	}
+	return append(findings, realTools(ctx)), usable
+}
+
+func realTools(ctx context.Context) Finding {
+	tools, err := realtools.Find(ctx)
+	found := slices.Sorted(maps.Values(tools.Programs))
+	if tools.Python != "" {
+		found = append(found, tools.Packages+"/ansible")
+	}
+	switch {
+	case err != nil:
+		return Finding{"--engine real", Partly, err.Error()}
+	case len(found) == 0:
+		return Finding{"--engine real", Partly, "optional, and needs ansible-playbook, tofu or terraform on PATH, or a Docker image that has them"}
+	}
+	return Finding{"--engine real", Works, "would use " + strings.Join(found, ", ")}
+}
+
+// probe grades one of the tiny labs, and returns why it did not pass.
+func probe(ctx context.Context, runtime, name string) error {
+	folder, err := fs.Sub(probes, "probes/"+name)
+	if err != nil {
+		return err
+	}
+	lab, err := labs.Load(folder, name, labs.Options{})
+	if err != nil {
+		return err
+	}
+	g, err := grader.New(ctx, lab, runner.Options{Runtime: runtime})
+	if err != nil {
+		_, reason, _ := strings.Cut(err.Error(), runtime+": ")
+		return errors.New(cmp.Or(reason, err.Error()))
+	}
+	defer g.Close()
+	if result := g.Grade(ctx, grader.Submission{}); result.Status != grader.Passed {
+		return errors.New(cmp.Or(result.Message, result.Steps[0].Message, result.Steps[0].Output))
+	}
+	return nil
+}

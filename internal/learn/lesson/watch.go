@@ -1,0 +1,204 @@
+package lesson
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"labctl/grader"
+	"labctl/internal/base/term"
+	"labctl/internal/learn/console"
+	"labctl/internal/learn/workspace"
+	"labctl/labs"
+)
+
+const (
+	// pollEvery is short enough to feel instant. File events would be, too, but do not arrive under WSL.
+	pollEvery = 20 * time.Millisecond
+	// restPerLook keeps the polling of a large folder, or of a slow disk, to a small share of one core.
+	restPerLook = 25
+	// settleFor lets an editor that saves in several moves finish.
+	settleFor = 5 * time.Millisecond
+
+	clearScreen = "\x1b[H\x1b[2J\x1b[3J"
+	clearLine   = "\r\x1b[K"
+	keyHelp     = "h hint   r run again   v verbose   q quit"
+)
+
+// Replay grades the folder. On a terminal it says meanwhile which step is running.
+func (p Page) Replay(ctx context.Context, checker *workspace.Checker) grader.Result {
+	return p.replay(ctx, checker, func(grader.StepResult) {})
+}
+
+func (p Page) replay(ctx context.Context, checker *workspace.Checker, each func(grader.StepResult)) grader.Result {
+	screen := p.Out
+	if raw, isRaw := screen.(term.Raw); isRaw {
+		screen = raw.Writer
+	}
+	if !term.IsTerminal(screen) {
+		return checker.Check(ctx, each)
+	}
+	steps, done := p.Folder.Lab.Steps, 0
+	announce := func() {
+		if done < len(steps) {
+			fmt.Fprint(screen, clearLine, p.Colour.Dim(term.Truncate(fmt.Sprintf("Replaying %d/%d %s", done+1, len(steps), steps[done].ID), p.width())))
+		}
+	}
+	announce()
+	defer fmt.Fprint(screen, clearLine)
+	return checker.Check(ctx, func(step grader.StepResult) {
+		each(step)
+		done++
+		announce()
+	})
+}
+
+type watcher struct {
+	Page
+	detail Detail
+	result grader.Result
+	screen bool // it is drawn afresh each time
+
+	nextLook time.Time
+}
+
+// look takes the folder's fingerprint, and settles when the next is due.
+func (w *watcher) look() uint64 {
+	started := time.Now()
+	fingerprint := w.Folder.Fingerprint()
+	w.nextLook = time.Now().Add(min(max(pollEvery, restPerLook*time.Since(started)), time.Second))
+	return fingerprint
+}
+
+// Watch grades the folder at every save, until the context ends or the learner quits. It returns the
+// status of the last grade, or "" if there was none.
+func Watch(ctx context.Context, checker *workspace.Checker, page Page, detail Detail, in io.Reader) (grader.Status, error) {
+	w := &watcher{Page: page, detail: detail, screen: term.IsTerminal(page.Out)}
+	if console.Attended() {
+		raw, err := console.Open()
+		if err != nil {
+			return "", err
+		}
+		defer raw.Close()
+		in, w.Out = raw, term.Raw{Writer: page.Out}
+	}
+	ctx, quit := context.WithCancel(ctx)
+	defer quit()
+	keys := readKeys(in, quit, w.screen)
+	defer w.Line("")
+	var graded uint64
+	for again := true; ; {
+		if seen := w.look(); again || seen != graded {
+			if time.Sleep(settleFor); seen != w.look() && !again {
+				continue
+			}
+			graded, again = seen, !w.grade(ctx, checker, seen)
+			if ctx.Err() != nil {
+				return w.result.Status, nil
+			}
+		}
+		select {
+		case <-time.After(time.Until(w.nextLook)):
+		case <-ctx.Done():
+			return w.result.Status, nil
+		case key := <-keys:
+			switch key {
+			case 'q':
+				return w.result.Status, nil
+			case 'r':
+				again = true
+			case 'v':
+				w.detail.Verbose = !w.detail.Verbose
+				w.draw(w.result, false)
+			case 'h':
+				w.draw(w.result, true)
+			}
+		}
+	}
+}
+
+// grade replays the folder and draws the result, unless the folder changes meanwhile. The step that the
+// learner is on is drawn as soon as it is graded: the later ones only add to the score.
+func (w *watcher) grade(ctx context.Context, checker *workspace.Checker, fingerprint uint64) bool {
+	current, abandon := context.WithCancel(ctx)
+	defer abandon()
+	sofar, done := w.result, 0
+	sofar.Steps, sofar.Status, sofar.Message = slices.Clone(sofar.Steps), grader.Failed, ""
+	early := w.screen && len(sofar.Steps) > 0 && w.detail == Detail{}
+	result := w.replay(current, checker, func(step grader.StepResult) {
+		if time.Now().After(w.nextLook) && w.look() != fingerprint {
+			abandon()
+		}
+		if !early || current.Err() != nil {
+			return
+		}
+		old, _ := sofar.Steps[done].Points()
+		score, _ := step.Points()
+		sofar.Steps[done], sofar.Score = step, sofar.Score+score-old
+		done++
+		if early = step.Status == grader.Passed; step.Status == grader.Failed && done < len(sofar.Steps) {
+			w.draw(sofar, false)
+		}
+	})
+	if current.Err() != nil {
+		return false
+	}
+	w.result = result
+	w.draw(result, false)
+	return true
+}
+
+// readKeys passes keys on in order. Ctrl-C, Ctrl-D and, from a person, q do not wait for a slow replay.
+func readKeys(in io.Reader, quit func(), atOnce bool) <-chan byte {
+	keys := make(chan byte, 16)
+	go func() {
+		for key := make([]byte, 1); ; {
+			if _, err := io.ReadFull(in, key); err != nil {
+				return
+			}
+			if key[0] == 3 || key[0] == 4 || key[0] == 'q' && atOnce {
+				quit()
+				return
+			}
+			select {
+			case keys <- key[0]:
+			default:
+			}
+		}
+	}()
+	return keys
+}
+
+func (w *watcher) step(result grader.Result) *labs.Step {
+	if i := Unfinished(result); w.detail.Step == nil && i >= 0 {
+		return &w.Folder.Lab.Steps[i]
+	}
+	return w.detail.Step
+}
+
+// draw writes the screen in one piece, so that it does not flicker.
+func (w *watcher) draw(result grader.Result, nextHint bool) {
+	var drawn bytes.Buffer
+	page := w.Page
+	page.Out = &drawn
+	if w.screen {
+		drawn.WriteString(clearScreen)
+		page.Columns = int(console.Size().Cols)
+	}
+	if w.screen || !nextHint {
+		page.Grade(result, w.detail)
+	}
+	if step := w.step(result); step != nil && !nextHint {
+		page.Hints(step)
+	} else if step != nil {
+		if err := page.NextHint(step, "h"); err != nil {
+			page.Say("", 0, err.Error(), page.Colour.Red)
+		}
+	}
+	page.Note("Graded at %s, and again when you save.", time.Now().Format(time.TimeOnly))
+	page.Line("%s", page.Colour.Bold(keyHelp))
+	_, _ = w.Out.Write(drawn.Bytes())
+}

@@ -1,0 +1,258 @@
+// Package shell keeps a lab's nodes running for a learner to type on, and their folder in step with
+// the control node's /workspace. docs/learning.md says what the learner sees.
+//
+// All that comes from a node is untrusted, the commands that its shell reports included.
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"labctl/grader"
+	"labctl/internal/learn/lesson"
+	"labctl/internal/learn/workspace"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
+	"labctl/labs"
+)
+
+// pollEvery bounds what a killed labctl can lose of an editor's saves. Commands are followed at once.
+const pollEvery = 200 * time.Millisecond
+
+// Options say where a Live starts.
+type Options struct {
+	Step  string           // empty means the first unfinished one
+	Moved func(*labs.Step) // if set, it is told of each later change of nodes
+}
+
+// Live is a lab's nodes as they stand before one step. It is safe for concurrent use.
+type Live struct {
+	checker *workspace.Checker
+	folder  *workspace.Folder
+	moved   func(*labs.Step)
+	life    context.Context // outlasts the caller's, so that the last edits are fetched after a signal
+	end     context.CancelFunc
+	behind  sync.WaitGroup
+	moving  sync.Mutex // one change of nodes at a time
+
+	mu        sync.Mutex
+	stage     *stage
+	terminals map[string]*attached
+	opened    int
+}
+
+// stage is one set of nodes. Moving to a step replaces it.
+type stage struct {
+	live    *Live
+	step    *labs.Step // nil after the last
+	replay  *grader.Replay
+	control *remote.Node
+	mirror  *mirror
+	journal *journal
+	earlier grader.Result // of the steps that were replayed
+	wrong   sync.Map      // the answers that failed at the last grade, by question
+	ctx     context.Context
+	retire  context.CancelFunc
+}
+
+// Open replays the steps before one, and keeps the nodes. Close it before the Checker.
+func Open(ctx context.Context, checker *workspace.Checker, options Options) (*Live, error) {
+	l := &Live{checker: checker, folder: checker.Folder, moved: options.Moved, terminals: map[string]*attached{}}
+	if runtime := checker.Grader.Blank(grader.Submission{}).Runtime; runtime == "chroot" {
+		return nil, errors.New("a shell needs two sets of nodes at once, and the chroot runtime has one: use the sandbox or Docker")
+	}
+	step, err := Current(ctx, checker, options.Step)
+	if err != nil {
+		return nil, err
+	}
+	l.life, l.end = context.WithCancel(context.WithoutCancel(ctx))
+	if l.stage, err = l.stageBefore(ctx, step); err != nil {
+		l.end()
+		return nil, err
+	}
+	l.behind.Go(l.poll)
+	return l, nil
+}
+
+// Current is the step with an id or, given none, the first unfinished one. It is nil once all pass.
+func Current(ctx context.Context, checker *workspace.Checker, id string) (*labs.Step, error) {
+	folder := checker.Folder
+	if id != "" {
+		return folder.Step(id)
+	}
+	if step, known := folder.Unfinished(); known {
+		return step, nil
+	}
+	result := checker.Check(ctx, nil)
+	if i := lesson.Unfinished(result); i >= 0 {
+		return &folder.Lab.Steps[i], context.Cause(ctx)
+	}
+	return nil, nil
+}
+
+func (l *Live) stageBefore(ctx context.Context, step *labs.Step) (*stage, error) {
+	submission, err := l.folder.Submission()
+	if err != nil {
+		return nil, err
+	}
+	replay, err := l.replay(ctx, submission, l.folder.Index(step))
+	if err != nil {
+		return nil, err
+	}
+	return l.enter(ctx, replay)
+}
+
+// replay takes the first steps of a submission on fresh nodes.
+func (l *Live) replay(ctx context.Context, submission grader.Submission, steps int) (*grader.Replay, error) {
+	replay, err := l.checker.Grader.Begin(ctx, submission)
+	if err != nil {
+		return nil, err
+	}
+	for range steps {
+		replay.Advance(ctx)
+	}
+	if ctx.Err() != nil {
+		l.checker.Discard(ctx, replay)
+		return nil, context.Cause(ctx)
+	}
+	return replay, nil
+}
+
+// enter sets the scene for a replay's next step, and makes a stage of it.
+func (l *Live) enter(ctx context.Context, replay *grader.Replay) (*stage, error) {
+	s := &stage{live: l, step: replay.Next(), replay: replay, earlier: replay.Result(), control: replay.Session().Node(wire.Control)}
+	var err error
+	if s.step != nil {
+		err = replay.Session().Enter(ctx, s.step, replay.Files().Files)
+	}
+	if err == nil {
+		s.mirror, err = newMirror(ctx, s.control, layoutOf(l.folder, s.earlier, s.step), replay.Files())
+	}
+	if err == nil {
+		err = s.furnish(ctx)
+	}
+	if err != nil {
+		l.checker.Discard(ctx, replay)
+		return nil, fmt.Errorf("cannot set up the shell: %w", err)
+	}
+	s.journal = newJournal(l.folder, s.step)
+	s.ctx, s.retire = context.WithCancel(l.life)
+	replay.Session().Attend(s)
+	l.checker.Warm(ctx)
+	return s, nil
+}
+
+// EngineRuns implements runner.Attendant.
+func (s *stage) EngineRuns() func() { return s.mirror.engineRuns() }
+
+func (l *Live) current() *stage {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.stage
+}
+
+// Step is the step before which the nodes stand, or nil if they stand after the last.
+func (l *Live) Step() *labs.Step { return l.current().step }
+
+// Target is the file of the folder to which an edit of a file in /workspace goes at this step.
+func (l *Live) Target(name string) string { return l.current().mirror.target(name) }
+
+// Sync carries edits both ways now. It also happens by itself, several times a second.
+func (l *Live) Sync(ctx context.Context) error { return l.current().mirror.sync(ctx, true) }
+
+func (l *Live) poll() {
+	ticker := time.NewTicker(pollEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			s := l.current()
+			_ = s.mirror.sync(s.ctx, false) // a lost node ends its terminals, which say so
+		case <-l.life.Done():
+			return
+		}
+	}
+}
+
+// Goto replaces the nodes with fresh ones as they stand before a step. Open terminals carry on there.
+func (l *Live) Goto(ctx context.Context, id string) error {
+	_ = l.Sync(ctx) // fresh nodes are also the cure for lost ones
+	step, err := Current(ctx, l.checker, id)
+	if err != nil {
+		return err
+	}
+	next, err := l.stageBefore(ctx, step)
+	if err == nil {
+		l.move(next)
+	}
+	return err
+}
+
+func (l *Live) move(next *stage) {
+	l.moving.Lock()
+	defer l.moving.Unlock()
+	old := l.current()
+	if l.life.Err() != nil {
+		l.checker.Discard(l.life, next.replay)
+		return
+	}
+	old.lastSync()
+	next.mirror.tell(old.mirror.takeNotices()...)
+	l.mu.Lock()
+	l.stage = next
+	terminals := make([]*attached, 0, len(l.terminals))
+	for _, t := range l.terminals {
+		terminals = append(terminals, t)
+	}
+	l.mu.Unlock()
+	old.retire()
+	l.behind.Go(func() {
+		for _, t := range terminals {
+			t.awaitLeaving(old)
+		}
+		l.checker.Discard(l.life, old.replay)
+	})
+	if l.moved != nil {
+		l.moved(next.step)
+	}
+}
+
+// lastSync fetches what was edited last. It does not wait for ever on a node that has stopped answering.
+func (s *stage) lastSync() {
+	ctx, cancel := context.WithTimeout(s.live.life, 20*time.Second)
+	defer cancel()
+	if err := s.mirror.sync(ctx, true); err != nil && !errors.Is(err, context.Canceled) {
+		s.mirror.tell(fmt.Sprintf("The last edits in the shell could not be fetched: %v.", err))
+	}
+	for _, cut := range s.mirror.takeRunning(ctx) {
+		s.journal.add(cut)
+	}
+}
+
+// Close fetches the last edits and ends the nodes. It returns what the learner has not yet been told.
+func (l *Live) Close() (notices []string) {
+	l.moving.Lock()
+	s := l.current()
+	closed := l.life.Err() != nil
+	if !closed {
+		s.lastSync()
+		l.end()
+	}
+	l.moving.Unlock()
+	if closed {
+		return nil
+	}
+	l.behind.Wait()
+	l.checker.Discard(l.life, s.replay)
+	notices = s.mirror.takeNotices()
+	for _, removal := range s.mirror.removals() {
+		notices = append(notices, removal.String()+" in the shell. Your folder is as it was.")
+	}
+	if s.step != nil && s.step.Script != "" && len(chosen(s.journal.propose())) > 0 {
+		notices = append(notices, fmt.Sprintf("The commands that you tried are not in %s yet. `labctl save` still puts them there.", s.step.Script))
+	}
+	return notices
+}

@@ -1,0 +1,366 @@
+package shell
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"labctl/internal/lab/tidy"
+	"labctl/internal/learn/workspace"
+	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/wire"
+	"labctl/labs"
+)
+
+// mostNotices bounds what waits to be told at the next prompt.
+const mostNotices = 20
+
+// mirror keeps the learner's folder and /workspace in step. It remembers both sides as they were at the
+// last sync, so it knows which one changed. They need not be equal: what commands made stays on the node.
+type mirror struct {
+	layout
+	node *remote.Node
+
+	engines   atomic.Int32 // how many are running
+	engineRan atomic.Bool  // during the commands that are running, or since the last sync
+
+	mu          sync.Mutex
+	tidied      *tidy.Tidied
+	files       labs.Files        // the submission, as a replay takes it
+	seen        labs.Files        // its view
+	wanted      map[string]string // the digests of the view
+	fingerprint uint64
+	host, there map[string]string // digests at the last sync: of the view, and on the node
+	fromShell   map[string]bool   // the version in the folder came from the node
+	redirected  map[string]bool   // outputs that the learner asked for by name
+	gone        map[string]string // deletions that wait for a yes, with the new name if it is a rename
+	refused     map[string]string // the digest of a version that could not be carried over
+	running     map[string]*line  // by terminal
+	keepRoom    int64             // bytes that copies may still take
+	edited      bool              // since the last command began
+	notices     []string
+}
+
+func newMirror(ctx context.Context, node *remote.Node, l layout, tidied *tidy.Tidied) (*mirror, error) {
+	m := &mirror{
+		layout: l, node: node, keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
+		fromShell: map[string]bool{}, redirected: map[string]bool{},
+		gone: map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
+	}
+	m.take(tidied)
+	m.host = maps.Clone(m.wanted)
+	listing, err := m.scan(ctx)
+	m.there = listing.Digests
+	return m, err
+}
+
+func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
+
+func (m *mirror) take(tidied *tidy.Tidied) {
+	m.tidied, m.files, m.seen, m.wanted = tidied, tidied.Files, m.view(tidied.Files), map[string]string{}
+	for name, file := range m.seen {
+		m.wanted[name] = digest(file.Data)
+	}
+}
+
+func (m *mirror) scan(ctx context.Context) (wire.Listing, error) {
+	lab := m.folder.Lab
+	// Twice the limit leaves room for the layers' copies, and for outputs.
+	survey := wire.Survey{Skip: append([]string{".git/"}, lab.Generated...), Files: 2 * lab.Limits.Files, Largest: int64(lab.Limits.Submission)}
+	listing, err := remote.Ask(ctx, m.node, wire.Scan, survey)
+	if listing.Digests == nil || len(listing.Digests) > survey.Files {
+		listing = wire.Listing{Digests: map[string]string{}, Cut: true}
+	}
+	maps.DeleteFunc(listing.Digests, func(name, _ string) bool { return lab.Ignores(name) || workspace.Scratch(name) })
+	return listing, err
+}
+
+// read takes in the folder, unless it need not be exact and the folder looks the same.
+func (m *mirror) read(exact bool) error {
+	fingerprint := m.folder.Fingerprint()
+	if !exact && fingerprint == m.fingerprint {
+		return nil
+	}
+	submission, err := m.folder.Submission()
+	if err != nil {
+		return err
+	}
+	tidied := tidy.Submission(m.folder.Lab, submission.Files)
+	for _, note := range tidied.Notes {
+		if !slices.Contains(m.tidied.Notes, note) {
+			m.notice("%s", note)
+		}
+	}
+	m.take(tidied)
+	m.fingerprint = fingerprint
+	return nil
+}
+
+// savedAt is the target of a file, under the name that the learner gave it.
+func (m *mirror) savedAt(name string) string { return m.tidied.Saved(m.layout.target(m.files, name)) }
+
+// sync carries the changes of each side to the other.
+func (m *mirror) sync(ctx context.Context, exact bool) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.exchange(ctx, exact)
+}
+
+func (m *mirror) exchange(ctx context.Context, exact bool) error {
+	idle := len(m.running) == 0 && m.engines.Load() == 0
+	listing, err := m.scan(ctx)
+	if err != nil {
+		return err
+	}
+	if listing.Cut {
+		m.notice("/workspace has too many files for all of them to be followed. Remove what the lab does not need.")
+		for name, known := range m.there {
+			if listing.Digests[name] == "" {
+				listing.Digests[name] = known
+			}
+		}
+	}
+	changed := differing(m.there, listing.Digests)
+	if err := m.read(exact || len(changed) > 0); err != nil {
+		m.notice("Edits are not being carried over, since your folder cannot be read. %v", err)
+		return nil
+	}
+	// Deletions go first, so that a new file can be known for a rename.
+	slices.SortStableFunc(changed, func(a, b string) int { return len(listing.Digests[a]) - len(listing.Digests[b]) })
+	for _, name := range changed {
+		if err := m.pull(ctx, name, listing.Digests[name]); err != nil {
+			return err
+		}
+	}
+	if idle && len(m.running) == 0 && m.engines.Load() == 0 {
+		m.engineRan.Store(false)
+	}
+	if len(changed) > 0 && m.read(true) != nil {
+		return nil
+	}
+	return m.push(ctx)
+}
+
+func differing(a, b map[string]string) []string {
+	all := maps.Clone(a)
+	maps.Copy(all, b)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return a[name] == b[name] })
+}
+
+func set(digests map[string]string, name, value string) {
+	if digests[name] = value; value == "" {
+		delete(digests, name)
+	}
+}
+
+// pull deals with a file that has changed on the node.
+func (m *mirror) pull(ctx context.Context, name, now string) error {
+	by, cause := m.causeOf(name)
+	_, mine := m.seen[name]
+	made := m.there[name] != "" && m.there[name] != m.host[name] // it was a command's output
+	delete(m.gone, name)
+	for old, renamed := range m.gone {
+		if renamed == name {
+			m.gone[old], made = "", false
+		}
+	}
+	switch {
+	case m.refused[name] == now && now != "":
+		return nil
+	case now == m.wanted[name]:
+		set(m.host, name, now)
+	case cause == byTool || cause == byRedirect:
+		m.redirected[name] = cause == byRedirect
+	case now == "":
+		if mine && (!made || m.own != "") {
+			m.gone[name] = ""
+			by.removed(name)
+		}
+	case now == wire.Unread:
+		m.notice("%s stays on the nodes: links, special files and very large ones are not copied to your folder.", name)
+	case !mine && m.renamedTo(name, now):
+	case made && m.own == "" && !(cause == byEditor && m.redirected[name]):
+		// The step has no folder for it, and at the top of the submission it would be there from the first step on.
+		by.madeOver(name, cause == byEditor)
+	default:
+		data, whole, err := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
+		if err != nil || whole && digest(data) != now {
+			return err // still being written: the next sync takes it
+		}
+		if !whole {
+			err = errors.New("it is over the size limit")
+		} else {
+			err = m.bringBack(name, data)
+		}
+		if err != nil {
+			m.refused[name] = now
+			m.notice("%s was not copied to your folder: %v.%s", name, err, m.keep(name, data))
+			return nil
+		}
+		by.edited(name)
+	}
+	set(m.there, name, now)
+	return nil
+}
+
+func (m *mirror) renamedTo(name, now string) bool {
+	for _, old := range slices.Sorted(maps.Keys(m.gone)) {
+		if m.gone[old] == "" && m.host[old] == now {
+			m.gone[old] = name
+			return true
+		}
+	}
+	return false
+}
+
+// fetch reads a regular file of the node. It is not whole if it is anything else, or larger than most.
+func (m *mirror) fetch(ctx context.Context, name string, most int64) (data []byte, whole bool, err error) {
+	file, err := remote.Ask(ctx, m.node, wire.Stat, wire.Lookup{Path: name, Read: most})
+	if file.Cut || int64(len(file.Data)) > most {
+		return nil, false, err
+	}
+	return file.Data, true, err
+}
+
+// bringBack writes a file that was edited on the node into the folder.
+func (m *mirror) bringBack(name string, data []byte) error {
+	target := m.savedAt(name)
+	if _, err := m.folder.Path(name); err != nil {
+		return err
+	}
+	if now := m.wanted[name]; now != m.host[name] && now != "" {
+		kept := m.keep(name, data)
+		if kept == "" {
+			return errors.New("it was changed there too")
+		}
+		m.notice("%s was changed in the shell and in your folder at once. Both now have the folder's version.%s", name, kept)
+		return nil
+	}
+	if err := m.fits(target, data); err != nil {
+		return err
+	}
+	// An editor in the shell may have opened the file before the folder's version arrived.
+	if old, err := m.folder.Read(target); err == nil && !m.fromShell[name] {
+		m.keep(target, old)
+	}
+	if err := m.folder.Write(target, data); err != nil {
+		return err
+	}
+	if _, marked := m.files[target+labs.DeletedSuffix]; marked && target != name {
+		if err := m.folder.Remove(target + labs.DeletedSuffix); err != nil {
+			return err
+		}
+	}
+	m.files = maps.Clone(m.files)
+	m.files[target] = labs.File{Data: data}
+	for dir := path.Dir(target); dir != "."; dir = path.Dir(dir) {
+		m.files[dir] = labs.File{Dir: true}
+	}
+	m.host[name], m.fromShell[name] = digest(data), true
+	m.edited = m.edited || m.affectsRuns(name)
+	m.notice("Saved %s", target)
+	return nil
+}
+
+// fits refuses a file that would put the folder over the lab's limits.
+func (m *mirror) fits(target string, data []byte) error {
+	limits := m.folder.Lab.Limits
+	size, count := int64(len(data)-len(m.files[target].Data)), len(m.files)
+	for _, file := range m.files {
+		size += int64(len(file.Data))
+	}
+	for at := target; at != "."; at = path.Dir(at) {
+		if _, found := m.files[at]; !found {
+			count++
+		}
+	}
+	if size > int64(limits.Submission) || count > limits.Files {
+		return fmt.Errorf("a submission may have %d files and %s", limits.Files, limits.Submission)
+	}
+	return nil
+}
+
+// keep puts a version by, and returns a sentence that says where, or "" if it could not.
+func (m *mirror) keep(name string, data []byte) string {
+	const leastCost = 16 << 10 // so that their number is bounded too
+	cost := max(int64(len(data)), leastCost)
+	if data == nil || cost > m.keepRoom {
+		return ""
+	}
+	m.keepRoom -= cost
+	kept, err := m.folder.Keep(name, data)
+	if err != nil {
+		return ""
+	}
+	return " A copy of the shell's is in " + kept + "."
+}
+
+// push carries the folder's changes to the node. A file that has just changed there is left to the next sync.
+func (m *mirror) push(ctx context.Context) error {
+	now := m.wanted
+	for _, name := range differing(m.host, now) {
+		file := wire.File{Path: name, Kind: wire.Regular, Mode: 0o644, Data: m.seen[name].Data}
+		if now[name] == "" {
+			file.Kind = wire.Absent
+		} else if m.seen[name].Executable() {
+			file.Mode = 0o755
+		}
+		if m.fromShell[name] && m.there[name] != "" {
+			// The learner's own editor may have opened the file before the shell's version arrived.
+			old, _, _ := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
+			m.keep(name, old)
+		}
+		swapped, err := remote.Ask(ctx, m.node, wire.Swap, wire.Replacement{File: file, Expect: m.there[name]})
+		if fault := new(wire.Fault); errors.As(err, &fault) {
+			m.notice("%s could not be copied to the shell: %s.", name, fault.Message)
+			set(m.host, name, now[name])
+		} else if err != nil {
+			return err
+		} else if swapped {
+			set(m.host, name, now[name])
+			set(m.there, name, now[name])
+			delete(m.gone, name)
+			m.fromShell[name] = false
+			m.edited = m.edited || m.affectsRuns(name)
+		}
+	}
+	return nil
+}
+
+func (m *mirror) target(name string) string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.savedAt(name)
+}
+
+func (m *mirror) notice(format string, args ...any) {
+	switch text := fmt.Sprintf(format, args...); {
+	case slices.Contains(m.notices, text):
+	case len(m.notices) < mostNotices:
+		m.notices = append(m.notices, text)
+	case len(m.notices) == mostNotices:
+		m.notices = append(m.notices, "… and more")
+	}
+}
+
+func (m *mirror) tell(notices ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, text := range notices {
+		m.notice("%s", text)
+	}
+}
+
+func (m *mirror) takeNotices() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	notices := m.notices
+	m.notices = nil
+	return notices
+}

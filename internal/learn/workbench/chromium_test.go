@@ -1,0 +1,178 @@
+package workbench
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	"labctl/internal/testing/need"
+	"labctl/internal/testing/nodetest"
+)
+
+// browser is a headless Chromium on a site. It uses only the mouse and the keyboard, and waits for
+// conditions, never for a time.
+type browser struct {
+	*site
+	ctx context.Context
+}
+
+func chromium(t *testing.T) string {
+	for _, name := range []string{"chromium", "google-chrome", "chromium-browser"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	need.Missing(t, "needs chromium on PATH")
+	return ""
+}
+
+// browse opens the site. The test fails if the page throws, or tries anything that its policy forbids.
+func browse(t *testing.T) *browser {
+	t.Helper()
+	nodetest.Need(t, "sandbox")
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium(t)), chromedp.StartTimeout(patience),
+		chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	for _, name := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "no-first-run"} {
+		options = append(options, chromedp.Flag(name, true))
+	}
+	b := &browser{site: serve(t)}
+	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
+	var quit context.CancelFunc
+	b.ctx, quit = chromedp.NewContext(allocator)
+	messages, read := chromedp.Console(b.ctx), make(chan struct{})
+	go func() {
+		defer close(read)
+		for message, err := range messages {
+			if err == nil && (message.IsException() || message.Source == "security") {
+				t.Errorf("the page's console says: %s", message)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		quit()
+		release()
+		<-read
+	})
+	b.do(chromedp.EmulateViewport(1366, 768), chromedp.Navigate(b.base))
+	return b
+}
+
+func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
+	b.Helper()
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	if err := chromedp.Do(ctx, actions...); err != nil {
+		b.Fatal(err)
+	}
+}
+
+// eval gives an expression's value as text, or nothing while the page is loading or the expression throws.
+func (b *browser) eval(format string, args ...any) string {
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	defer cancel()
+	text, _ := chromedp.Run(ctx, chromedp.Evaluate[string]("String("+fmt.Sprintf(format, args...)+")"))
+	return text
+}
+
+func (b *browser) await(what string, done func() bool) {
+	b.Helper()
+	for deadline := time.Now().Add(patience); !done(); time.Sleep(40 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			b.Fatalf("waiting for %s; the page shows:\n%s", what, b.eval("document.body.innerText"))
+		}
+	}
+}
+
+func (b *browser) text(selector string) string {
+	return strings.ReplaceAll(b.eval("document.querySelector(%q).innerText", selector), "\u00a0", " ")
+}
+
+func (b *browser) see(selector, want string) {
+	b.Helper()
+	b.await(fmt.Sprintf("%q in %s", want, selector), func() bool { return strings.Contains(b.text(selector), want) })
+}
+
+func (b *browser) find(selector string) {
+	b.Helper()
+	b.await(selector, func() bool { return b.eval("!!document.querySelector(%q)", selector) == "true" })
+}
+
+// click waits until an element is uncovered and no grade is about to move it, and clicks its middle.
+func (b *browser) click(selector string) {
+	b.Helper()
+	var x, y float64
+	b.await("a chance to click "+selector, func() bool {
+		_, err := fmt.Sscanf(b.eval(`(element => {
+			element.scrollIntoView({block: "nearest"});
+			const box = element.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
+			const ready = !element.disabled && !document.querySelector("[data-busy=true]") && element.contains(document.elementFromPoint(x, y));
+			return ready && [x, y];
+		})(document.querySelector(%q))`, selector), "%g,%g", &x, &y)
+		return err == nil
+	})
+	b.do(chromedp.MouseClickXY(x, y))
+}
+
+// keys sends each key's text with its press, as a keyboard does. chromedp.KeyEvent sends the two apart,
+// which a terminal takes for two keys.
+func (b *browser) keys(text string) {
+	b.Helper()
+	for _, key := range text {
+		events := kb.Encode(key)
+		if len(events) == 3 {
+			events[0].Text = events[1].Text
+			events = slices.Delete(events, 1, 2)
+		}
+		for _, event := range events {
+			b.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+				_, err := chromedp.Call(ctx, input.DispatchKeyEvent, *event)
+				return err
+			}))
+		}
+	}
+}
+
+func (b *browser) control(key string) {
+	b.Helper()
+	b.do(chromedp.KeyEvent(key, chromedp.KeyModifiers(kb.ModifierCtrl)))
+}
+
+// append types at the end of the file that the editor shows, once that is the one named.
+func (b *browser) append(path, text string) {
+	b.Helper()
+	b.click(fmt.Sprintf(".text:has(.cm-content[aria-label=%q])", path))
+	b.control(kb.End)
+	b.keys(text)
+}
+
+func (b *browser) save() {
+	b.Helper()
+	b.find("#save:enabled")
+	b.control("s")
+	b.find("#save:disabled")
+}
+
+// answer gives an answer in the guide: a choice by its letter, or else a text.
+func (b *browser) answer(id, text string) {
+	b.Helper()
+	form := fmt.Sprintf("[data-question=%q]", id)
+	b.find(form)
+	if b.eval("!!document.querySelector(%q)", form+" textarea") == "true" {
+		b.click(form + " textarea")
+		b.keys(text + "\n")
+	} else {
+		b.click(fmt.Sprintf("%s input[value=%q]", form, text))
+		b.find(form + " button:enabled")
+		b.keys("\n")
+	}
+	b.find(form + " .verdict")
+}

@@ -1,0 +1,53 @@
+package workbench
+
+import (
+	"context"
+
+	"labctl/grader"
+	"labctl/grader/report"
+	"labctl/internal/lab/answers"
+	"labctl/internal/learn/workbench/picture"
+	"labctl/internal/learn/workspace"
+)
+
+// reportView is one replay of the folder.
+type reportView struct {
+	Result   grader.Result          `json:"result"`
+	Pictures map[string]picture.Set `json:"pictures"` // by step
+	// Answers are those that were graded, so that no verdict is shown beside a newer answer.
+	Answers map[string]answerView `json:"answers"`
+}
+
+// grade is the replay of labctl check, with a look at the nodes after each step.
+func (b *bench) grade(ctx context.Context, folder *workspace.Folder) reportView {
+	submission, err := folder.Submission()
+	view := reportView{Pictures: map[string]picture.Set{}, Answers: answerViews(answers.Parse(submission.Files[answers.FileName].Data))}
+	if err == nil {
+		view.Result, err = b.replay(ctx, folder, submission, view.Pictures)
+	}
+	if err != nil {
+		view.Result = grader.Ungraded(folder.Lab, submission, err)
+	}
+	view.Result = report.Conceal(view.Result)
+	return view
+}
+
+func (b *bench) replay(ctx context.Context, folder *workspace.Folder, submission grader.Submission, pictures map[string]picture.Set) (grader.Result, error) {
+	checker, err := b.checker(folder)
+	if err != nil {
+		return grader.Result{}, err
+	}
+	replay, err := checker.Grader.Begin(ctx, submission)
+	if err != nil {
+		return grader.Result{}, err
+	}
+	defer checker.Discard(b.ctx, replay)
+	album := picture.NewAlbum(folder.Lab)
+	for step := replay.Next(); step != nil; step = replay.Next() {
+		replay.Advance(ctx)
+		pictures[step.ID] = album.Take(ctx, replay.Session(), step, replay.Transcript(step.ID))
+	}
+	result := replay.Result()
+	folder.Record(result)
+	return result, nil
+}

@@ -1,0 +1,196 @@
+package workbench
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"labctl/internal/base/term"
+	"labctl/internal/learn/shell"
+	"labctl/internal/learn/workspace"
+	"labctl/internal/protocol/wire"
+	"labctl/labs"
+)
+
+// nodes are the live nodes that a lab's terminals are on. Grading uses others.
+type nodes struct {
+	terminals map[string]*terminal // by node
+
+	moving sync.Mutex
+	live   *shell.Live
+	up     chan struct{} // closed once live is set
+
+	mu     sync.Mutex
+	view   nodesView
+	edited chan struct{} // closed to end the wait of `edit`
+}
+
+type nodesView struct {
+	Step    string `json:"step"` // before which they stand; empty after the last, and until they are up
+	Up      bool   `json:"up"`
+	Moving  bool   `json:"moving"`
+	Used    bool   `json:"used"` // a command has been entered since they came to the step
+	Problem string `json:"problem,omitempty"`
+	// Editing is the file for which `edit` waits in the control node's terminal.
+	Editing string `json:"editing,omitempty"`
+}
+
+func (n *nodes) init(names []string) {
+	n.terminals, n.up = map[string]*terminal{}, make(chan struct{})
+	for _, name := range names {
+		n.terminals[name] = newTerminal()
+	}
+}
+
+func (b *bench) updateNodes(change func(*nodesView)) {
+	b.nodes.mu.Lock()
+	defer b.nodes.mu.Unlock()
+	change(&b.nodes.view)
+	post(&b.board, "nodes", b.nodes.view)
+}
+
+// noteKeys reports whether keys are for the shell. While `edit` waits none is, and Enter or Ctrl-C ends the wait.
+func (b *bench) noteKeys(node string, keys []byte) (forShell bool) {
+	b.updateNodes(func(view *nodesView) {
+		view.Used = view.Used || bytes.ContainsRune(keys, '\r')
+		if forShell = node != wire.Control || view.Editing == ""; !forShell && bytes.ContainsAny(keys, "\r\x03") {
+			b.nodes.endEdit(view)
+		}
+	})
+	return forShell
+}
+
+func (n *nodes) endEdit(view *nodesView) {
+	if view.Editing != "" {
+		view.Editing = ""
+		close(n.edited)
+	}
+}
+
+func (b *bench) moved(step *labs.Step) {
+	b.updateNodes(func(view *nodesView) {
+		if view.Step, view.Up, view.Used = "", true, false; step != nil {
+			view.Step = step.ID
+		}
+	})
+}
+
+// moveNodes returns once the nodes stand before a step and have the folder's files. Nodes that stand
+// there already are kept, unless fresh ones are asked for.
+func (b *bench) moveNodes(r *http.Request) (none, error) {
+	folder := b.folder.Load()
+	step, err := folder.Step(r.PathValue("step"))
+	if err != nil {
+		return none{}, err
+	}
+	n := &b.nodes
+	n.moving.Lock()
+	defer n.moving.Unlock()
+	if b.ctx.Err() != nil {
+		return none{}, b.ctx.Err()
+	}
+	if n.live != nil && !r.URL.Query().Has("fresh") {
+		if at := n.live.Step(); at != nil && at.ID == step.ID {
+			return none{}, n.live.Sync(b.ctx)
+		}
+	}
+	b.updateNodes(func(view *nodesView) {
+		view.Moving, view.Problem = true, ""
+		n.endEdit(view)
+	})
+	if n.live != nil {
+		for _, t := range n.terminals {
+			t.leaveShell()
+		}
+		err = n.live.Goto(b.ctx, step.ID)
+	} else {
+		err = b.openNodes(folder, step)
+	}
+	if err == nil {
+		b.moved(n.live.Step())
+	}
+	b.updateNodes(func(view *nodesView) {
+		if view.Moving = false; err != nil {
+			view.Problem = err.Error()
+		}
+	})
+	return none{}, err
+}
+
+func (b *bench) openNodes(folder *workspace.Folder, step *labs.Step) error {
+	checker, err := b.checker(folder)
+	if err != nil {
+		return err
+	}
+	live, err := shell.Open(b.ctx, checker, shell.Options{Step: step.ID, Moved: b.moved})
+	if err == nil {
+		b.nodes.live = live
+		close(b.nodes.up)
+	}
+	return err
+}
+
+func (b *bench) closeNodes() (notices []string) {
+	b.nodes.moving.Lock()
+	defer b.nodes.moving.Unlock()
+	if b.nodes.live == nil {
+		return nil
+	}
+	return b.nodes.live.Close()
+}
+
+// startShell keeps a shell on a terminal for as long as the server runs.
+func (b *bench) startShell(node string, t *terminal) {
+	go func() {
+		select {
+		case <-b.nodes.up:
+		case <-b.ctx.Done():
+		}
+		for b.ctx.Err() == nil {
+			farewell := "The shell has ended."
+			if err := b.runShell(node, t); err != nil {
+				farewell = term.Line(err.Error())
+			}
+			fmt.Fprintf(t, "\r\n\x1b[2m%s Press Enter for a new one.\x1b[0m\r\n", farewell)
+			for keys := []byte(nil); !slices.Contains(keys, '\r') && b.ctx.Err() == nil; {
+				select {
+				case keys = <-t.keys:
+				case <-b.ctx.Done():
+				}
+			}
+		}
+	}()
+}
+
+func (b *bench) runShell(node string, t *terminal) error {
+	ctx, end := context.WithCancel(b.ctx)
+	defer end()
+	_, err := b.nodes.live.Attach(ctx, shell.Terminal{
+		Node: node, In: &keyboard{ctx: ctx, keys: t.keys}, Out: t, Size: t.currentSize(), Resize: t.resize,
+		Term: "xterm-256color", Quiet: true, Edit: b.openInEditor,
+	})
+	return err
+}
+
+func (b *bench) openInEditor(path string) error {
+	name, err := filepath.Rel(b.folder.Load().Dir, path)
+	if err != nil || !filepath.IsLocal(name) {
+		return errors.New("the page's editor opens only the files of your folder")
+	}
+	b.changed()
+	edited := make(chan struct{})
+	b.updateNodes(func(view *nodesView) {
+		b.nodes.endEdit(view)
+		view.Editing, b.nodes.edited = filepath.ToSlash(name), edited
+	})
+	select {
+	case <-edited:
+	case <-b.ctx.Done():
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package picture
+
+import (
+	"path"
+	"strings"
+
+	"labctl/internal/protocol/event"
+)
+
+// Graph is the resources' dependencies, and the order in which they were last created and destroyed.
+type Graph struct {
+	Edges     map[string][]string `json:"edges"` // from each block to those that it needs
+	Created   Order               `json:"created,omitzero"`
+	Destroyed Order               `json:"destroyed,omitzero"`
+}
+
+// Order is what one command did to objects, in the order in which it finished.
+type Order struct {
+	Step       string                `json:"step"`
+	Operations []event.TofuOperation `json:"operations"`
+}
+
+// tofuHistory is what the OpenTofu engine has reported so far.
+type tofuHistory struct {
+	dir       string // the root module
+	statePath string
+	latest    Graph
+}
+
+func (h *tofuHistory) follow(step string, runs []event.Run) {
+	for _, run := range runs {
+		done := map[string][]event.TofuOperation{}
+		for _, e := range run.Events {
+			switch tofu := e.Tofu; {
+			case tofu == nil:
+			case tofu.State != nil && !tofu.State.Backup && path.Base(tofu.State.Path) == stateName:
+				h.statePath = tofu.State.Path
+				h.dir, _, _ = strings.Cut(path.Dir(h.statePath), "/"+stateName+".d/")
+			case tofu.Plan != nil && len(tofu.Plan.Edges) > 0:
+				if h.latest.Edges = tofu.Plan.Edges; h.dir == "" {
+					h.dir, h.statePath = run.Dir, path.Join(run.Dir, stateName)
+				}
+			case tofu.Operation != nil && !tofu.Operation.Failed:
+				done[tofu.Operation.Action] = append(done[tofu.Operation.Action], *tofu.Operation)
+			}
+		}
+		if created := done["create"]; created != nil {
+			h.latest.Created = Order{step, created}
+		}
+		if destroyed := done["delete"]; destroyed != nil {
+			h.latest.Destroyed = Order{step, destroyed}
+		}
+	}
+}
+
+func (h *tofuHistory) graph() *Graph {
+	const mostBlocks = 100
+	if graph := h.latest; len(graph.Edges) > 0 && len(graph.Edges) <= mostBlocks {
+		return &graph
+	}
+	return nil
+}

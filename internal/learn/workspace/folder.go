@@ -1,0 +1,180 @@
+// Package workspace is the learner's folder, which is the only store of their work and progress.
+//
+// What labctl adds lies under .labctl/, which is never graded and never copied to a node.
+package workspace
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/fnv"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"labctl/grader"
+	"labctl/internal/base/plaintext"
+	"labctl/internal/base/suggest"
+	"labctl/labs"
+)
+
+const (
+	// Format is the version of every file under OwnDir.
+	Format = 1
+	// OwnDir holds what labctl remembers about a folder.
+	OwnDir     = ".labctl"
+	markerName = "folder.json"
+)
+
+// ErrNotStarted means that neither a folder nor any above it has been started.
+var ErrNotStarted = errors.New("no lab has been started")
+
+// Folder is a started lab. It holds no state of its own, so any number may be open on one folder.
+type Folder struct {
+	Dir     string // absolute
+	Lab     *labs.Lab
+	Learner string
+	Lang    string
+}
+
+// Options say who takes a lab, and in which language. What is empty is as the folder remembers it,
+// or else the user's name and the locale's language.
+type Options struct {
+	Learner string
+	Lang    string
+}
+
+type marker struct {
+	Format  int            `json:"format"`
+	Lab     string         `json:"lab"` // a built-in lab's name, or an absolute path
+	Learner string         `json:"learner"`
+	Lang    string         `json:"lang,omitempty"`  // only if it was asked for
+	Hints   map[string]int `json:"hints,omitempty"` // how many have been shown, by step
+}
+
+// Open finds the started folder at or above dir, and loads its lab. An empty lang is the folder's own.
+func Open(dir, lang string) (*Folder, error) {
+	start, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := os.Stat(start); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%w in %s: there is no such folder", ErrNotStarted, dir)
+	}
+	for at := start; ; at = filepath.Dir(at) {
+		var m marker
+		switch err := load(at, markerName, &m); {
+		case err == nil:
+			f, err := open(at, m, lang)
+			if err != nil {
+				return nil, fmt.Errorf("%w\nIf this folder's lab has moved, `labctl start LAB %s` says where it is now, and keeps your work", err, at)
+			}
+			return f, nil
+		case !errors.Is(err, fs.ErrNotExist):
+			return nil, err
+		case at == filepath.Dir(at):
+			return nil, fmt.Errorf("%w in %s. Go to your lab's folder, or begin one with `labctl start LAB`; `labctl list` shows both", ErrNotStarted, start)
+		}
+	}
+}
+
+func open(dir string, m marker, lang string) (*Folder, error) {
+	lang = cmp.Or(lang, m.Lang, LocaleLang())
+	lab, err := labs.Find(m.Lab, labs.Options{Lang: lang, Learner: m.Learner})
+	if err != nil {
+		return nil, err
+	}
+	return &Folder{Dir: dir, Lab: lab, Learner: m.Learner, Lang: lang}, nil
+}
+
+// Load reads a JSON file of OwnDir, which has a format field. One that is not there gives fs.ErrNotExist.
+func Load[T any](f *Folder, name string, into *T) error { return load(f.Dir, name, into) }
+
+func load[T any](dir, name string, into *T) error {
+	path := filepath.Join(dir, OwnDir, name)
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	data = []byte(plaintext.Decode(data))
+	var head struct{ Format int }
+	if err = json.Unmarshal(data, &head); head.Format > Format {
+		return fmt.Errorf("%s has format %d, and this labctl reads up to %d: upgrade labctl", path, head.Format, Format)
+	}
+	if err != nil || head.Format < 1 || json.Unmarshal(data, into) != nil {
+		return fmt.Errorf("%s is damaged. Delete it, and run `labctl start LAB %s` again, which keeps your work", path, dir)
+	}
+	return nil
+}
+
+// Store writes a JSON file of OwnDir.
+func Store[T any](f *Folder, name string, value T) error {
+	data, err := json.MarshalIndent(value, "", "  ")
+	if err != nil {
+		return err
+	}
+	return f.write(OwnDir+"/"+name, append(data, '\n'))
+}
+
+// Step finds a step of the lab by its id.
+func (f *Folder) Step(id string) (*labs.Step, error) { return StepOf(f.Lab, id) }
+
+// StepOf finds a step by an id that someone typed.
+func StepOf(lab *labs.Lab, id string) (*labs.Step, error) {
+	if step := lab.Step(id); step != nil {
+		return step, nil
+	}
+	ids := lab.StepIDs()
+	return nil, fmt.Errorf("%s has no step %q.%s Its steps are %s", lab.Name, id, suggest.Hint(id, ids), strings.Join(ids, ", "))
+}
+
+// Index is a step's place in the lab, from 0. For nil it is the number of steps.
+func (f *Folder) Index(step *labs.Step) int {
+	if step == nil {
+		return len(f.Lab.Steps)
+	}
+	return slices.Index(f.Lab.StepIDs(), step.ID)
+}
+
+// Submission reads the learner's files as they are now. Its name and learner are set even on an error,
+// which is a *labs.RefusedError if the folder is over the lab's limits.
+func (f *Folder) Submission() (grader.Submission, error) {
+	submission := grader.Submission{Name: filepath.Base(f.Dir), Learner: f.Learner}
+	files, err := f.Lab.ReadSubmission(os.DirFS(f.Dir))
+	if err == nil {
+		submission.Files = files
+	}
+	return submission, err
+}
+
+// Fingerprint changes when a file of the submission is saved. It reads no content, so it suits polling.
+func (f *Folder) Fingerprint() uint64 {
+	hash, seen := fnv.New64a(), 0
+	_ = fs.WalkDir(os.DirFS(f.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == "." || Scratch(path):
+		case f.Lab.Ignores(path) && entry.IsDir():
+			return fs.SkipDir
+		case f.Lab.Ignores(path):
+		case seen > f.Lab.Limits.Files:
+			return fs.SkipAll
+		default:
+			seen++
+			fmt.Fprintf(hash, "%q", path)
+			if info, err := entry.Info(); err == nil && !entry.IsDir() {
+				fmt.Fprint(hash, info.Size(), info.ModTime().UnixNano())
+			}
+		}
+		return nil
+	})
+	return hash.Sum64()
+}
+
+// IsStarted reports whether a lab has been started in this very folder, and not only above it.
+func IsStarted(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, OwnDir, markerName))
+	return err == nil
+}

@@ -1,0 +1,138 @@
+package agent
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"labctl/internal/protocol/wire"
+)
+
+// rootCapabilities are what root on a node may do: enough to manage files, users and services.
+var rootCapabilities = []uintptr{
+	unix.CAP_AUDIT_WRITE, unix.CAP_CHOWN, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_FSETID, unix.CAP_KILL,
+	unix.CAP_NET_BIND_SERVICE, unix.CAP_SETFCAP, unix.CAP_SETGID, unix.CAP_SETPCAP, unix.CAP_SETUID,
+}
+
+// children starts the node's processes and collects every one that ends, orphans too.
+type children struct {
+	forks chan func()
+
+	mu      sync.Mutex
+	waiting map[int]chan wire.Exit
+}
+
+// child is a process that leads a session of its own.
+type child struct {
+	pid   int
+	ended <-chan wire.Exit
+}
+
+func newChildren(offline bool) (*children, error) {
+	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
+		return nil, err
+	}
+	c := &children{forks: make(chan func()), waiting: map[int]chan wire.Exit{}}
+	ready := make(chan error)
+	go func() {
+		// Capabilities belong to a thread. Every child is forked from this one, and inherits its bounds.
+		runtime.LockOSThread()
+		Slacken()
+		err := confineThread()
+		if err == nil && offline {
+			err = forbidSockets()
+		}
+		ready <- err
+		for fork := range c.forks {
+			fork()
+		}
+	}()
+	deaths := make(chan os.Signal, 1)
+	signal.Notify(deaths, unix.SIGCHLD)
+	go func() {
+		for range deaths {
+			c.collect()
+		}
+	}()
+	return c, <-ready
+}
+
+// Slacken lets the timers of what this thread starts ring up to a millisecond late. A busy Go program's
+// monitor thread otherwise wakes every 70 µs, which was over half of a replay's context switches.
+func Slacken() {
+	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(time.Millisecond), 0, 0, 0)
+}
+
+func confineThread() error {
+	for capability := uintptr(0); capability < 64; capability++ {
+		if slices.Contains(rootCapabilities, capability) {
+			continue
+		}
+		if err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0); err == unix.EINVAL {
+			break
+		} else if err != nil {
+			return fmt.Errorf("dropping capabilities: %w", err)
+		}
+	}
+	// What is inheritable would come back to root at exec, whatever the bounds say.
+	header, sets := unix.CapUserHeader{Version: unix.LINUX_CAPABILITY_VERSION_3}, [2]unix.CapUserData{}
+	if err := unix.Capget(&header, &sets[0]); err != nil {
+		return err
+	}
+	sets[0].Inheritable, sets[1].Inheritable = 0, 0
+	if err := unix.Capset(&header, &sets[0]); err != nil {
+		return err
+	}
+	// No namespace hides the host's session keyring. Where this is refused, so are the other key calls.
+	_, _ = unix.KeyctlInt(unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0, 0, 0)
+	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+}
+
+func (c *children) start(path string, argv []string, attr *syscall.ProcAttr) (child, error) {
+	attr.Sys.Setsid = true
+	var pid int
+	ended, failed := make(chan wire.Exit, 1), make(chan error)
+	c.forks <- func() {
+		c.mu.Lock()
+		var err error
+		if pid, err = syscall.ForkExec(path, argv, attr); err == nil {
+			c.waiting[pid] = ended
+		}
+		c.mu.Unlock()
+		failed <- err
+	}
+	if err := <-failed; err != nil {
+		return child{}, fmt.Errorf("%s: %w", argv[0], err)
+	}
+	return child{pid, ended}, nil
+}
+
+func (c *children) collect() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for {
+		var status unix.WaitStatus
+		pid, err := unix.Wait4(-1, &status, unix.WNOHANG, nil)
+		if err == unix.EINTR {
+			continue
+		}
+		if pid <= 0 {
+			return
+		}
+		if ended, ours := c.waiting[pid]; ours {
+			delete(c.waiting, pid)
+			if status.Signaled() {
+				ended <- wire.Exit{Code: 128 + int(status.Signal()), Signaled: true}
+			} else {
+				ended <- wire.Exit{Code: status.ExitStatus()}
+			}
+		}
+	}
+}

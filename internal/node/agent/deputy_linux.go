@@ -1,0 +1,126 @@
+package agent
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+
+	"labctl/internal/protocol/wire"
+)
+
+// deputy is a labctl process that has a private channel to the agent: an engine or a worker.
+//
+// It starts as root with nothing of the learner's, and becomes its user only when it gets its orders.
+// So at no moment can that user trace it, and it can be started before it is needed.
+type deputy struct {
+	child
+	control *os.File   // carries orders, and an engine's exit status if it can serve again
+	conn    *wire.Conn // the channel of its current orders
+	// setting is what its first orders have fixed for good. It is empty until then.
+	setting string
+}
+
+// privateSocket returns both ends of a socket, which unlike a pipe cannot be reopened through /proc.
+func privateSocket() (ours *os.File, theirs int, err error) {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	_ = unix.SetNonblock(pair[0], true)
+	return os.NewFile(uintptr(pair[0]), "socket"), pair[1], nil
+}
+
+func (a *agent) startDeputy() (*deputy, error) {
+	null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	control, theirs, err := privateSocket()
+	if err != nil {
+		return nil, errors.Join(err, unix.Close(null))
+	}
+	attr := &syscall.ProcAttr{
+		Dir: "/", Files: []uintptr{uintptr(null), uintptr(null), uintptr(null), uintptr(theirs)}, Sys: &syscall.SysProcAttr{},
+		// Most commands end before they could use a second core.
+		Env: []string{"GOMAXPROCS=1", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
+	}
+	if a.SingleID {
+		// With one id there is no root: a capability that the user lacks has the same effect.
+		attr.Sys.AmbientCaps = []uintptr{unix.CAP_AUDIT_WRITE}
+	}
+	process, err := a.children.start(wire.Binary, []string{"labctl", wire.DeputyArg}, attr)
+	if err = errors.Join(err, unix.Close(null), unix.Close(theirs)); err != nil {
+		_ = control.Close()
+		return nil, err
+	}
+	a.bound(process.pid)
+	return &deputy{child: process, control: control}, nil
+}
+
+// appoint gives a deputy its orders, and the open files that they number.
+func (a *agent) appoint(user account, orders wire.Orders, files []int) (*deputy, error) {
+	orders.UID, orders.GID, orders.Groups = user.uid, user.gid, user.groups
+	// A process reads its umask and its time zone once.
+	zone := slices.DeleteFunc(slices.Clone(orders.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TZ=") })
+	setting := fmt.Sprint(user, orders.Umask, zone, orders.Tool == "")
+	d := a.spares.take(setting)
+	if d == nil || d.order(orders, files) != nil {
+		var err error
+		if d, err = a.startDeputy(); err == nil {
+			err = d.order(orders, files)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	d.setting = setting
+	return d, nil
+}
+
+// order fails if the deputy has been killed while it waited. The last file that it passes is a new channel.
+func (d *deputy) order(orders wire.Orders, files []int) error {
+	encoded, _ := json.Marshal(orders)
+	channel, theirs, err := privateSocket()
+	if err != nil {
+		return errors.Join(err, d.control.Close())
+	}
+	raw, err := d.control.SyscallConn()
+	if err == nil {
+		size, rights := binary.BigEndian.AppendUint32(nil, uint32(len(encoded))), unix.UnixRights(append(slices.Clone(files), theirs)...)
+		failed := raw.Control(func(fd uintptr) { err = unix.Sendmsg(int(fd), size, rights, nil, unix.MSG_NOSIGNAL) })
+		err = errors.Join(failed, err)
+	}
+	if err == nil {
+		_, err = d.control.Write(encoded)
+	}
+	if err = errors.Join(err, unix.Close(theirs)); err != nil {
+		return errors.Join(err, channel.Close(), d.control.Close())
+	}
+	d.conn = wire.NewConn(channel)
+	return nil
+}
+
+// commandOf returns an engine as a process that ends when its command does. If the engine lives on, it
+// is a spare by then, so that the next command is spared a start.
+func (a *agent) commandOf(engine *deputy) child {
+	ended := make(chan wire.Exit, 1)
+	go func() {
+		status := make([]byte, 1)
+		if _, err := engine.control.Read(status); err != nil {
+			_ = engine.control.Close()
+			ended <- <-engine.ended
+			return
+		}
+		a.spares.keep(&deputy{child: engine.child, control: engine.control, setting: engine.setting})
+		ended <- wire.Exit{Code: int(status[0])}
+	}()
+	return child{engine.pid, ended}
+}

@@ -1,0 +1,200 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"labctl/internal/node/launcher"
+	"labctl/internal/protocol/wire"
+)
+
+// launch serves a launcher: it starts an engine, or a command under sudo, with the caller's own files.
+func (a *agent) launch(conn *net.UnixConn) {
+	exit, err := a.launchFor(conn)
+	answer := []byte{byte(exit.Code)}
+	if err != nil {
+		answer = append(answer, err.Error()...)
+	}
+	_, _ = conn.Write(answer)
+}
+
+func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
+	launch, passed, err := receiveLaunch(conn)
+	closePassed := func() {
+		for _, fd := range passed {
+			_ = unix.Close(fd)
+		}
+		passed = nil
+	}
+	defer closePassed()
+	if err != nil {
+		return wire.Exit{}, err
+	}
+	caller, err := a.caller(conn)
+	if err != nil {
+		return wire.Exit{}, err
+	}
+	if launch.Tool == "sudo" {
+		user, err := a.become(caller, launch.User)
+		if err != nil {
+			return wire.Exit{}, err
+		}
+		const closed = ^uintptr(0)
+		files := slices.Repeat([]uintptr{closed}, slices.Max(launch.Files)+1)
+		for i, number := range launch.Files {
+			files[number] = uintptr(passed[i])
+		}
+		command := wire.Command{Argv: launch.Args, Dir: launch.Dir, Env: sudoEnvironment(caller)}
+		process, err := a.spawn(user, command, files)
+		if errors.Is(err, unix.EACCES) {
+			// The real sudo stays in a folder that the new user may not enter. The nearest to that is /.
+			command.Dir = "/"
+			process, err = a.spawn(user, command, files)
+		}
+		if err != nil {
+			return wire.Exit{}, err
+		}
+		closePassed()
+		return a.follow(conn, process), nil
+	}
+	if !slices.Contains(a.Engines, launch.Tool) {
+		return wire.Exit{}, fmt.Errorf("%s has no such tool", a.Name)
+	}
+	start := wire.EngineStart{Tool: launch.Tool, Args: launch.Args, Dir: launch.Dir}
+	engine, err := a.appoint(caller, wire.Orders{EngineStart: start, Env: launch.Env, Umask: launch.Umask, Files: launch.Files, Briefing: a.Briefing}, passed)
+	if err != nil {
+		return wire.Exit{}, err
+	}
+	closePassed()
+	if launch.Tool == wire.JQ {
+		_ = engine.conn.Close()
+		return a.follow(conn, a.commandOf(engine)), nil
+	}
+	return a.relayEngine(conn, engine, start)
+}
+
+// relayEngine carries an engine's channel to the runner. It returns once the runner has every event,
+// so that a step never ends ahead of them.
+func (a *agent) relayEngine(conn *net.UnixConn, engine *deputy, start wire.EngineStart) (wire.Exit, error) {
+	defer engine.conn.Close()
+	runner, err := dial(a, wire.Engine, start)
+	if err != nil {
+		a.killSession(engine.pid)
+		return wire.Exit{}, err
+	}
+	defer runner.Close()
+	sent, heard := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(sent)
+		wire.Relay(runner, engine.conn)
+	}()
+	go func() {
+		defer close(heard)
+		wire.Relay(engine.conn, runner)
+		runner.Discard()
+	}()
+	exit := a.follow(conn, a.commandOf(engine))
+	<-sent
+	_ = wire.SendJSON(runner, wire.Reply, exit)
+	<-heard
+	return exit, nil
+}
+
+// follow waits for a process, passing on its launcher's signals, and kills it if the launcher dies.
+func (a *agent) follow(conn *net.UnixConn, process child) wire.Exit {
+	signals, done := make(chan byte), make(chan struct{})
+	defer close(done)
+	go func() {
+		defer close(signals)
+		for number := make([]byte, 1); ; {
+			if _, err := conn.Read(number); err != nil {
+				return
+			}
+			select {
+			case signals <- number[0]:
+			case <-done:
+				return
+			}
+		}
+	}()
+	for {
+		select {
+		case exit := <-process.ended:
+			return exit
+		case number, alive := <-signals:
+			if !alive {
+				a.killSession(process.pid)
+				return <-process.ended
+			}
+			if signal := unix.Signal(number); signal == unix.SIGINT || signal == unix.SIGTERM {
+				_ = unix.Kill(-process.pid, signal)
+			}
+		}
+	}
+}
+
+func receiveLaunch(conn *net.UnixConn) (launch launcher.Launch, passed []int, err error) {
+	const largest = 4 << 20
+	header, control := make([]byte, 3), make([]byte, unix.CmsgSpace(4*wire.MostPassed))
+	n, controlSize, _, _, err := conn.ReadMsgUnix(header, control)
+	passed = wire.PassedFiles(control[:controlSize])
+	size := int(header[0])<<16 | int(header[1])<<8 | int(header[2])
+	if err != nil || n != len(header) || size > largest {
+		return launch, passed, errors.New("malformed launch")
+	}
+	body := make([]byte, size)
+	if _, err := io.ReadFull(conn, body); err != nil {
+		return launch, passed, err
+	}
+	if launch, err = launcher.Decode(body); err == nil &&
+		(len(passed) == 0 || len(passed) != len(launch.Files) || slices.ContainsFunc(launch.Files, launcher.Unpassable)) {
+		err = errors.New("malformed launch")
+	}
+	return launch, passed, err
+}
+
+// caller is the account at the other end of a socket, on the kernel's word.
+func (a *agent) caller(conn *net.UnixConn) (account, error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return account{}, err
+	}
+	var peer *unix.Ucred
+	if failed := raw.Control(func(fd uintptr) { peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) }); failed != nil {
+		return account{}, failed
+	}
+	if err != nil {
+		return account{}, err
+	}
+	return a.account(readUsers().nameOf(int(peer.Uid)))
+}
+
+// service serves the tools that talk in frames: ssh, and sudo on a terminal.
+func (a *agent) service(conn *net.UnixConn) {
+	wire.Serve(wire.NewConn(conn),
+		wire.Shell.Forward(a.relayShell),
+		wire.SSH.Forward(func(c *wire.Conn, login wire.Login) error {
+			runner, err := dial(a, wire.SSH, login)
+			if err == nil {
+				wire.Splice(c, runner)
+			}
+			return err
+		}),
+		wire.Sudo.Handle(func(c *wire.Conn, command wire.Command) (wire.Exit, error) {
+			caller, err := a.caller(conn)
+			if err != nil {
+				return wire.Exit{}, err
+			}
+			user, err := a.become(caller, command.User)
+			if err != nil {
+				return wire.Exit{}, err
+			}
+			command.Env = append(command.Env, sudoEnvironment(caller)...)
+			return a.execAs(c, user, command)
+		}))
+}

@@ -1,0 +1,105 @@
+package inside
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+
+	"labctl/internal/engine/engines"
+	"labctl/internal/engine/realtools"
+	"labctl/internal/lab/explain"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/tool"
+	"labctl/internal/protocol/wire"
+)
+
+// serveEngine runs one command of a built-in tool for the agent.
+func serveEngine(channel *wire.Conn, orders wire.Orders) int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	lab := &lab{channel: channel, briefing: orders.Briefing, pending: map[int]chan wire.WorkReturn{}}
+	go lab.listen()
+	engine := engines.Table[orders.Tool]
+	if orders.Briefing.Real != nil {
+		engine = realtools.Engine(*orders.Briefing.Real)
+	} else if engine == nil {
+		engine = refuse
+	}
+	code := explain.Tapped(engine)(ctx, tool.Call{
+		Name: orders.Tool, Args: orders.Args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Lab: lab,
+		Emit: func(e event.Event) { _ = wire.SendJSON(channel, wire.Event, e) },
+	})
+	_ = channel.Send(wire.Done, nil)
+	return code
+}
+
+func refuse(_ context.Context, call tool.Call) int {
+	message := fmt.Sprintf("labctl's built-in engine has no %s. Do without it, or run the lab with --engine real.", call.Name)
+	fmt.Fprintln(call.Stderr, message)
+	call.Emit(event.Event{Unsupported: &event.Problem{Message: message}})
+	return 1
+}
+
+// lab is an engine's way to the nodes, through the runner.
+type lab struct {
+	channel  *wire.Conn
+	briefing wire.Briefing
+
+	mu      sync.Mutex
+	lastID  int
+	pending map[int]chan wire.WorkReturn
+}
+
+func (l *lab) Watched() []string { return l.briefing.Watched }
+
+func (l *lab) Node(address string) (tool.Node, bool) {
+	for _, node := range l.briefing.Nodes {
+		if node.Name == address || slices.Contains(node.Aliases, address) {
+			return node, true
+		}
+	}
+	return tool.Node{}, false
+}
+
+func (l *lab) Work(ctx context.Context, as tool.Account, request []byte) ([]byte, error) {
+	returned := make(chan wire.WorkReturn, 1)
+	l.mu.Lock()
+	l.lastID++
+	id := l.lastID
+	l.pending[id] = returned
+	l.mu.Unlock()
+	if err := wire.SendJSON(l.channel, wire.Call, wire.WorkCall{ID: id, Account: as, Request: request}); err != nil {
+		return nil, err
+	}
+	select {
+	case answer := <-returned:
+		if answer.Fault != nil {
+			return nil, answer.Fault
+		}
+		return answer.Reply, nil
+	case <-ctx.Done():
+		_ = wire.SendJSON(l.channel, wire.Cancel, id)
+		return nil, ctx.Err()
+	}
+}
+
+func (l *lab) listen() {
+	for {
+		_, payload, err := l.channel.Receive()
+		var answer wire.WorkReturn
+		if err != nil || json.Unmarshal(payload, &answer) != nil {
+			return
+		}
+		l.mu.Lock()
+		if returned := l.pending[answer.ID]; returned != nil {
+			returned <- answer
+			delete(l.pending, answer.ID)
+		}
+		l.mu.Unlock()
+	}
+}

@@ -1,0 +1,75 @@
+// Package machine is what a runtime must do: start an empty machine whose first process is the agent.
+package machine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+
+	"labctl/internal/protocol/wire"
+)
+
+// Runtime starts machines. It is safe for concurrent use.
+type Runtime interface {
+	// Start returns once the machine's agent is ready. An error names its cure.
+	Start(ctx context.Context, spec Spec) (Machine, error)
+	// Uncapped names the limits that the kernel will not hold a node to here, so that the agent only watches them.
+	Uncapped(ctx context.Context) []string
+	// Close releases what the runtime holds, after its machines are closed.
+	Close() error
+}
+
+// Spec describes one machine.
+type Spec struct {
+	Name    string
+	Image   string // empty means the runtime's default
+	Limits  wire.Limits
+	Network bool     // the agent must be able to make a network interface
+	Mounts  []string // paths of the host, to be read-only at the same paths
+	// SecondUser is set on every machine of a lab in which any node needs more than one user id.
+	SecondUser bool
+}
+
+// Machine is the connection to a running agent. Closing it returns once nothing of the machine is left.
+type Machine interface {
+	io.ReadWriteCloser
+	// Origin tells machines apart that would be set up differently by the same commands.
+	Origin() string
+}
+
+// AwaitReady reads the agent's first byte.
+func AwaitReady(agent io.Reader) error {
+	first := make([]byte, 1)
+	if _, err := io.ReadFull(agent, first); err != nil {
+		return err
+	}
+	if first[0] != wire.Ready {
+		return errors.New("something other than labctl's agent answered")
+	}
+	return nil
+}
+
+// Log keeps the start of what an agent writes to standard error.
+type Log struct {
+	mu   sync.Mutex
+	text []byte
+}
+
+func (l *Log) Write(data []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text = append(l.text, data[:min(len(data), 2048-len(l.text))]...)
+	return len(data), nil
+}
+
+// Or returns what was written, as an error, or else the fallback.
+func (l *Log) Or(fallback error) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if text := strings.TrimSpace(string(l.text)); text != "" {
+		return errors.New(text)
+	}
+	return fallback
+}
