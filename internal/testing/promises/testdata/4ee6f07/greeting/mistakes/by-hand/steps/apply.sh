@@ -1,0 +1,1 @@
+echo Hello > greeting.txt

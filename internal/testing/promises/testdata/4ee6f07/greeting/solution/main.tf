@@ -1,0 +1,4 @@
+resource "local_file" "greeting" {
+  filename = "greeting.txt"
+  content  = "Hello\n"
+}

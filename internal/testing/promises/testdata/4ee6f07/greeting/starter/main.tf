@@ -1,0 +1,1 @@
+# Declare local_file.greeting here.

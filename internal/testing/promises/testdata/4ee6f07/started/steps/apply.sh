@@ -1,0 +1,3 @@
+# Your commands for the step "apply".
+tofu init
+tofu apply -auto-approve
