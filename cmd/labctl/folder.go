@@ -79,8 +79,8 @@ func newChecker(cmd *cobra.Command, folder *workspace.Folder, options runner.Opt
 	return &workspace.Checker{Folder: folder, Grader: g}, err
 }
 
-// stepInHand is the step with an id, or else the first unfinished one, or nil. It starts nodes only if it must.
-func stepInHand(cmd *cobra.Command, folder *workspace.Folder, id string, options runner.Options) (*labs.Step, error) {
+// currentStep is the step with an id, or else the first unfinished one, or nil. It starts nodes only if it must.
+func currentStep(cmd *cobra.Command, folder *workspace.Folder, id string, options runner.Options) (*labs.Step, error) {
 	if id != "" {
 		return folder.Step(id)
 	}

@@ -24,7 +24,7 @@ func aboutStep(cmd *cobra.Command, show func(lesson.Page, *labs.Step) error) *co
 		if err != nil {
 			return err
 		}
-		step, err := stepInHand(cmd, folder, *id, *options)
+		step, err := currentStep(cmd, folder, *id, *options)
 		if err != nil {
 			return err
 		}

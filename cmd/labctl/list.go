@@ -43,7 +43,8 @@ func listCommand() *cobra.Command {
 					heading = "Other labs"
 				}
 				if heading != course {
-					if course = heading; i > 0 {
+					course = heading
+					if i > 0 {
 						fmt.Fprintln(out)
 					}
 					fmt.Fprintln(out, colour.Bold(course))

@@ -16,12 +16,7 @@ import (
 )
 
 const (
-	// pollEvery is short enough to feel instant. File events would be, too, but do not arrive under WSL.
-	pollEvery = 20 * time.Millisecond
-	// restPerLook keeps the polling of a large folder, or of a slow disk, to a small share of one core.
-	restPerLook = 25
-	// settleFor lets an editor that saves in several moves finish.
-	settleFor = 5 * time.Millisecond
+	pollEvery = 20 * time.Millisecond // short enough to feel instant
 
 	clearScreen = "\x1b[H\x1b[2J\x1b[3J"
 	clearLine   = "\r\x1b[K"
@@ -61,16 +56,6 @@ type watcher struct {
 	detail Detail
 	result grader.Result
 	screen bool // it is drawn afresh each time
-
-	nextLook time.Time
-}
-
-// look takes the folder's fingerprint, and settles when the next is due.
-func (w *watcher) look() uint64 {
-	started := time.Now()
-	fingerprint := w.Folder.Fingerprint()
-	w.nextLook = time.Now().Add(min(max(pollEvery, restPerLook*time.Since(started)), time.Second))
-	return fingerprint
 }
 
 // Watch grades the folder at every save, until the context ends or the learner quits. It returns the
@@ -89,27 +74,34 @@ func Watch(ctx context.Context, checker *workspace.Checker, page Page, detail De
 	defer quit()
 	keys := readKeys(in, quit, w.screen)
 	defer w.Line("")
-	var graded uint64
-	for again := true; ; {
-		if seen := w.look(); again || seen != graded {
-			if time.Sleep(settleFor); seen != w.look() && !again {
-				continue
-			}
-			graded, again = seen, !w.grade(ctx, checker, seen)
-			if ctx.Err() != nil {
-				return w.result.Status, nil
-			}
+	changes := w.Folder.Watch(ctx, pollEvery)
+	graded := <-changes
+	for stale := true; ; {
+		if stale {
+			stale = !w.grade(ctx, checker, func() bool {
+				before := graded
+				select {
+				case graded = <-changes:
+				default:
+				}
+				return graded != before
+			})
+		}
+		if ctx.Err() != nil {
+			return w.result.Status, nil
+		}
+		if stale {
+			continue
 		}
 		select {
-		case <-time.After(time.Until(w.nextLook)):
-		case <-ctx.Done():
-			return w.result.Status, nil
+		case now := <-changes:
+			stale, graded = now != graded, now
 		case key := <-keys:
 			switch key {
 			case 'q':
 				return w.result.Status, nil
 			case 'r':
-				again = true
+				stale = true
 			case 'v':
 				w.detail.Verbose = !w.detail.Verbose
 				w.draw(w.result, false)
@@ -122,14 +114,14 @@ func Watch(ctx context.Context, checker *workspace.Checker, page Page, detail De
 
 // grade replays the folder and draws the result, unless the folder changes meanwhile. The step that the
 // learner is on is drawn as soon as it is graded: the later ones only add to the score.
-func (w *watcher) grade(ctx context.Context, checker *workspace.Checker, fingerprint uint64) bool {
+func (w *watcher) grade(ctx context.Context, checker *workspace.Checker, changed func() bool) bool {
 	current, abandon := context.WithCancel(ctx)
 	defer abandon()
 	sofar, done := w.result, 0
 	sofar.Steps, sofar.Status, sofar.Message = slices.Clone(sofar.Steps), grader.Failed, ""
 	early := w.screen && len(sofar.Steps) > 0 && w.detail == Detail{}
 	result := w.replay(current, checker, func(step grader.StepResult) {
-		if time.Now().After(w.nextLook) && w.look() != fingerprint {
+		if changed() {
 			abandon()
 		}
 		if !early || current.Err() != nil {
@@ -139,7 +131,8 @@ func (w *watcher) grade(ctx context.Context, checker *workspace.Checker, fingerp
 		score, _ := step.Points()
 		sofar.Steps[done], sofar.Score = step, sofar.Score+score-old
 		done++
-		if early = step.Status == grader.Passed; step.Status == grader.Failed && done < len(sofar.Steps) {
+		early = step.Status == grader.Passed
+		if step.Status == grader.Failed && done < len(sofar.Steps) {
 			w.draw(sofar, false)
 		}
 	})

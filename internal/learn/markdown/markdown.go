@@ -130,7 +130,8 @@ func (r renderer) table(node ast.Node, width int) []string {
 	for {
 		total, widest := -len(gap), 0
 		for i, w := range widths {
-			if total += w + len(gap); w > widths[widest] {
+			total += w + len(gap)
+			if w > widths[widest] {
 				widest = i
 			}
 		}

@@ -12,14 +12,14 @@ import (
 	"labctl/internal/lab/check"
 )
 
-func (v *visit) questions() []check.Question {
+func (v *invocation) questions() []check.Question {
 	if v.step == nil {
 		return nil
 	}
 	return v.step.Questions()
 }
 
-func (v *visit) answer(args []string) error {
+func (v *invocation) answer(args []string) error {
 	ask := v.asker()
 	if len(args) == 0 {
 		if ask == nil || len(v.questions()) == 0 {
@@ -48,7 +48,7 @@ func (v *visit) answer(args []string) error {
 }
 
 // askQuestions puts those of the step's questions that have no answer yet, or were wrong at the last grade.
-func (v *visit) askQuestions(ask Ask) error {
+func (v *invocation) askQuestions(ask Ask) error {
 	if ask == nil {
 		return nil
 	}
@@ -59,7 +59,7 @@ func (v *visit) askQuestions(ask Ask) error {
 	}), ask)
 }
 
-func (v *visit) put(questions []check.Question, ask Ask) error {
+func (v *invocation) put(questions []check.Question, ask Ask) error {
 	for _, question := range questions {
 		v.Markdown(question.Text)
 		for i, choice := range question.Choices {
@@ -80,7 +80,7 @@ func (v *visit) put(questions []check.Question, ask Ask) error {
 	return nil
 }
 
-func (v *visit) write(id, text string) error {
+func (v *invocation) write(id, text string) error {
 	const longestSheet = 1 << 20
 	if sheet, _ := v.Folder.Read(answers.FileName); len(text) > longestLine || len(sheet) > longestSheet {
 		return errors.New("that answer is too long")

@@ -44,9 +44,10 @@ func (l *line) removed(name string) {
 	}
 }
 
-// madeOver notes that an output was changed. If an editor did it, only the new content can say how.
-func (l *line) madeOver(name string, byEditor bool) {
-	if name = path.Join(wire.Workspace, name); l != nil && byEditor && l.opened[name] == "" {
+// outputChanged notes that an output was changed. If an editor did it, only the new content can say how.
+func (l *line) outputChanged(name string, byEditor bool) {
+	name = path.Join(wire.Workspace, name)
+	if l != nil && byEditor && l.opened[name] == "" {
 		l.opened[name] = wire.Unread
 	}
 }
@@ -54,16 +55,16 @@ func (l *line) madeOver(name string, byEditor bool) {
 // causeOf tells a learner's edit from a command's output, by the command lines that are running.
 func (m *mirror) causeOf(name string) (*line, cause) {
 	lines := slices.Collect(maps.Values(m.running))
-	_, mine := m.seen[name]
+	_, mine := m.expected[name]
 	for _, l := range lines {
 		for _, s := range l.statements {
 			switch {
 			case !names(s.writes, l.Dir, name):
 			case s.kind == editor:
 				return l, byEditor
-			case mine && m.there[name] == m.host[name]:
+			case mine && m.onNode[name] == m.inFolder[name]:
 				return l, byHand
-			case s.kind == tool || !mine && m.there[name] == "" && m.readsOutput(s, l.Dir):
+			case s.kind == tool || !mine && m.onNode[name] == "" && m.readsOutput(s, l.Dir):
 				return l, byRedirect
 			default:
 				return l, byHand
@@ -81,7 +82,7 @@ func (m *mirror) causeOf(name string) (*line, cause) {
 		return lines[has(editor)], byEditor
 	case has(editingTool) >= 0 && has(tool) < 0:
 		return lines[has(editingTool)], byHand
-	case has(editingTool) >= 0 && mine && m.there[name] == m.host[name] && strings.HasSuffix(name, ".tf"): // tofu fmt && tofu plan
+	case has(editingTool) >= 0 && mine && m.onNode[name] == m.inFolder[name] && strings.HasSuffix(name, ".tf"): // tofu fmt && tofu plan
 		return lines[has(editingTool)], byHand
 	case ran || has(tool) >= 0:
 		return nil, byTool
@@ -95,7 +96,7 @@ func (m *mirror) causeOf(name string) (*line, cause) {
 func (m *mirror) readsOutput(s statement, dir string) bool {
 	return slices.ContainsFunc(s.words, func(word string) bool {
 		name, inside := relative(dir, word)
-		return inside && (m.folder.Lab.Ignores(name) || m.there[name] != "" && m.there[name] != m.host[name])
+		return inside && (m.folder.Lab.Ignores(name) || m.onNode[name] != "" && m.onNode[name] != m.inFolder[name])
 	})
 }
 
@@ -134,7 +135,7 @@ func (m *mirror) engineRuns() func() {
 	}
 }
 
-// begin brings the node up to date for a command line, and puts changes down to it from then on.
+// begin brings the node up to date for a command line, and counts later changes as that line's.
 func (m *mirror) begin(ctx context.Context, terminal, text, dir string) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -160,20 +161,21 @@ func (m *mirror) end(ctx context.Context, terminal string, code int, dir string)
 	defer m.mu.Unlock()
 	err := m.exchange(ctx, true)
 	l := m.running[terminal]
-	if delete(m.running, terminal); l == nil {
+	delete(m.running, terminal)
+	if l == nil {
 		return nil, err
 	}
 	l.Code, l.After = code, dir
-	m.gatherOpened(ctx, l)
+	m.collectHandEdits(ctx, l)
 	return &l.tried, err
 }
 
-// gatherOpened takes the edits of files that have no place in the folder, so that a script can repeat them.
-func (m *mirror) gatherOpened(ctx context.Context, l *line) {
+// collectHandEdits takes the edits of files that have no place in the folder, so that a script can repeat them.
+func (m *mirror) collectHandEdits(ctx context.Context, l *line) {
 	for _, name := range slices.Sorted(maps.Keys(l.opened)) {
 		short, _ := relative("/", name)
 		data, whole, err := m.fetch(ctx, name, longestByHand)
-		if _, mine := m.seen[short]; err != nil || whole && digest(data) == l.opened[name] || mine && m.there[short] == m.host[short] || m.refused[short] != "" {
+		if _, mine := m.expected[short]; err != nil || whole && digest(data) == l.opened[name] || mine && m.onNode[short] == m.inFolder[short] || m.refused[short] != "" {
 			continue
 		}
 		if whole {
@@ -185,13 +187,13 @@ func (m *mirror) gatherOpened(ctx context.Context, l *line) {
 	}
 }
 
-// takeRunning ends the command lines that their shell did not outlive.
+// takeRunning returns the command lines that were still running when their shell ended.
 func (m *mirror) takeRunning(ctx context.Context) []tried {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	var cut []tried
 	for terminal, l := range m.running {
-		m.gatherOpened(ctx, l)
+		m.collectHandEdits(ctx, l)
 		l.Code = interrupted
 		cut = append(cut, l.tried)
 		delete(m.running, terminal)

@@ -17,25 +17,25 @@ import (
 // command is something to type in the shell, with or without "labctl" before it.
 type command struct {
 	name, usage, does string
-	run               func(*visit, []string) error
+	run               func(*invocation, []string) error
 }
 
 func commands() []command {
 	return []command{
-		{"save", "[--yes]", "Make the commands tried the step's script, grade the step, and move on if it passes.", (*visit).save},
-		{"check", "[--verbose]", "Grade the step as save would, and write nothing.", (*visit).check},
-		{"answer", "[ID [TEXT]]", "Answer the step's questions, or one of them.", (*visit).answer},
-		{"edit", "FILE", "Open a file in your own editor: $VISUAL or $EDITOR, outside the nodes.", (*visit).edit},
-		{"guide", "[STEP]", "Show the step's part of the guide.", (*visit).guide},
-		{"hint", "", "Show one more hint.", (*visit).hint},
-		{"solution", "[STEP]", "Show a solution, as a diff against your files.", (*visit).solution},
-		{"restart", "[STEP]", "Get fresh nodes, as they stand before this step or another. Your files stay.", (*visit).restart},
-		{"next", "", "Move on without saving commands or passing.", (*visit).next},
-		{"help", "", "Show this.", (*visit).help},
+		{"save", "[--yes]", "Make the commands tried the step's script, grade the step, and move on if it passes.", (*invocation).save},
+		{"check", "[--verbose]", "Grade the step as save would, and write nothing.", (*invocation).check},
+		{"answer", "[ID [TEXT]]", "Answer the step's questions, or one of them.", (*invocation).answer},
+		{"edit", "FILE", "Open a file in your own editor: $VISUAL or $EDITOR, outside the nodes.", (*invocation).edit},
+		{"guide", "[STEP]", "Show the step's part of the guide.", (*invocation).guide},
+		{"hint", "", "Show one more hint.", (*invocation).hint},
+		{"solution", "[STEP]", "Show a solution, as a diff against your files.", (*invocation).solution},
+		{"restart", "[STEP]", "Get fresh nodes, as they stand before this step or another. Your files stay.", (*invocation).restart},
+		{"next", "", "Move on without saving commands or passing.", (*invocation).next},
+		{"help", "", "Show this.", (*invocation).help},
 	}
 }
 
-func (v *visit) help([]string) error {
+func (v *invocation) help([]string) error {
 	for _, c := range commands() {
 		v.Say("  "+v.Colour.Cyan(term.Pad(c.name+" "+c.usage, 20)), 22, c.does, nil)
 	}
@@ -56,7 +56,7 @@ func flag(args []string, long, short string) (bool, error) {
 }
 
 // stepNamed is the step in the arguments, as STEP or --step STEP, or else the shell's own.
-func (v *visit) stepNamed(args []string) (*labs.Step, error) {
+func (v *invocation) stepNamed(args []string) (*labs.Step, error) {
 	switch id := strings.TrimLeft(strings.TrimPrefix(strings.Join(args, " "), "--step"), " ="); {
 	case id != "":
 		return v.Folder.Step(id)
@@ -66,7 +66,7 @@ func (v *visit) stepNamed(args []string) (*labs.Step, error) {
 	return v.step, nil
 }
 
-func (v *visit) guide(args []string) error {
+func (v *invocation) guide(args []string) error {
 	step, err := v.stepNamed(args)
 	if err == nil {
 		v.Guide(step)
@@ -74,7 +74,7 @@ func (v *visit) guide(args []string) error {
 	return err
 }
 
-func (v *visit) hint(args []string) error {
+func (v *invocation) hint(args []string) error {
 	step, err := v.stepNamed(args)
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (v *visit) hint(args []string) error {
 	return v.NextHint(step, "`hint`")
 }
 
-func (v *visit) solution(args []string) error {
+func (v *invocation) solution(args []string) error {
 	step, err := v.stepNamed(args)
 	if err != nil {
 		return err
@@ -90,7 +90,7 @@ func (v *visit) solution(args []string) error {
 	return v.Solution(step)
 }
 
-func (v *visit) restart(args []string) error {
+func (v *invocation) restart(args []string) error {
 	step, err := v.stepNamed(args)
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (v *visit) restart(args []string) error {
 	return v.goBefore(step)
 }
 
-func (v *visit) next(args []string) error {
+func (v *invocation) next(args []string) error {
 	if len(args) > 0 || v.step == nil {
 		return errors.New("`restart STEP` goes to any step")
 	}
@@ -108,8 +108,8 @@ func (v *visit) next(args []string) error {
 	return v.goBefore(nil)
 }
 
-func (v *visit) goBefore(step *labs.Step) error {
-	if err := v.settle(0); err != nil {
+func (v *invocation) goBefore(step *labs.Step) error {
+	if err := v.finishLine(0); err != nil {
 		return err
 	}
 	next, err := v.live.stageBefore(v.ctx, step)
@@ -119,12 +119,12 @@ func (v *visit) goBefore(step *labs.Step) error {
 	return err
 }
 
-func (v *visit) save(args []string) error {
+func (v *invocation) save(args []string) error {
 	unasked, err := flag(args, "--yes", "-y")
 	if err != nil {
 		return err
 	}
-	if err := v.settle(0); err != nil {
+	if err := v.finishLine(0); err != nil {
 		return err
 	}
 	ask := v.asker()
@@ -162,12 +162,12 @@ func (v *visit) save(args []string) error {
 	return err
 }
 
-func (v *visit) check(args []string) error {
+func (v *invocation) check(args []string) error {
 	verbose, err := flag(args, "--verbose", "-v")
 	if err != nil {
 		return err
 	}
-	if err := v.settle(0); err != nil {
+	if err := v.finishLine(0); err != nil {
 		return err
 	}
 	submission, err := v.Folder.Submission()
@@ -191,7 +191,7 @@ func (v *visit) check(args []string) error {
 
 // grade replays up to and with the shell's step on fresh nodes, and shows how that step did.
 // The error is errNotPassed if it, or an earlier step that passed until now, did not pass.
-func (v *visit) grade(submission grader.Submission, verbose bool) (*grader.Replay, error) {
+func (v *invocation) grade(submission grader.Submission, verbose bool) (*grader.Replay, error) {
 	index := v.Folder.Index(v.step)
 	replay, err := v.live.replay(v.ctx, submission, min(index+1, len(v.Folder.Lab.Steps)))
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 )
 
 // edit opens files of the control node in the learner's own editor.
-func (v *visit) edit(args []string) error {
+func (v *invocation) edit(args []string) error {
 	files := operands(args)
 	switch {
 	case len(files) == 0:
@@ -30,7 +30,7 @@ func (v *visit) edit(args []string) error {
 	return nil
 }
 
-func (v *visit) editFile(name string) error {
+func (v *invocation) editFile(name string) error {
 	if err := v.mirror.sync(v.ctx, true); err != nil {
 		return err
 	}
@@ -43,21 +43,21 @@ func (v *visit) editFile(name string) error {
 	case found.Cut:
 		return fmt.Errorf("%s is too large to edit", name)
 	}
-	if short, inside := relative("/", name); inside && v.mirror.inStep(short) {
+	if short, inside := relative("/", name); inside && v.mirror.isLearners(short) {
 		return v.editInFolder(short, found)
 	}
 	return v.editCopy(name, found.Data)
 }
 
-// inStep reports whether a file of /workspace is the learner's, or would be if it were made.
-func (m *mirror) inStep(name string) bool {
+// isLearners reports whether a file of /workspace is the learner's, or would be if it were made.
+func (m *mirror) isLearners(name string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.there[name] == m.host[name] && !m.folder.Lab.Ignores(name)
+	return m.onNode[name] == m.inFolder[name] && !m.folder.Lab.Ignores(name)
 }
 
 // editInFolder lets the editor write to the folder itself, so that nothing rests on the shell's staying alive.
-func (v *visit) editInFolder(name string, found wire.File) error {
+func (v *invocation) editInFolder(name string, found wire.File) error {
 	target := v.mirror.target(name)
 	at, err := v.Folder.Path(target)
 	if err != nil {
@@ -79,7 +79,7 @@ func (v *visit) editInFolder(name string, found wire.File) error {
 	return errors.Join(err, v.mirror.sync(v.ctx, true))
 }
 
-func (v *visit) editCopy(name string, old []byte) error {
+func (v *invocation) editCopy(name string, old []byte) error {
 	dir, err := os.MkdirTemp("", "labctl-edit-")
 	if err != nil {
 		return err

@@ -92,7 +92,7 @@ func (j *journal) add(t tried) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.fresh = j.fresh || t.Fresh
-	if len(t.ByHand) == 0 && !slices.ContainsFunc(parse(t.Text), func(s statement) bool { return s.kind != aside }) {
+	if len(t.ByHand) == 0 && !slices.ContainsFunc(parse(t.Text), func(s statement) bool { return s.kind != interactive }) {
 		return
 	}
 	t.Fresh, j.fresh = j.fresh, false
@@ -115,7 +115,8 @@ func (t tried) size() int {
 func latest[T any](list []T, size func(T) int) []T {
 	first, room := len(list), mostBytes
 	for first > 0 && len(list)-first < mostTried {
-		if room -= size(list[first-1]); room < 0 {
+		room -= size(list[first-1])
+		if room < 0 {
 			break
 		}
 		first--
@@ -126,8 +127,8 @@ func latest[T any](list []T, size func(T) int) []T {
 // store fails silently: the shell has the journal, and a folder that cannot be written is reported by every edit.
 func (j *journal) store() { _ = workspace.Store(j.folder, journalName, j.kept) }
 
-// settled notes that deletions were made in the folder, so that no script needs to make them.
-func (j *journal) settled(removals []removal) {
+// removedFromFolder notes that deletions were made in the folder, so that no script needs to make them.
+func (j *journal) removedFromFolder(removals []removal) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	for i := range j.kept.Tried {

@@ -52,7 +52,7 @@ func (l layout) view(files labs.Files) labs.Files {
 		maps.Copy(view, layer)
 	}
 	maps.DeleteFunc(view, func(name string, file labs.File) bool {
-		return file.Dir || file.Link != "" || workspace.Scratch(name) || l.folder.Lab.Ignores(name)
+		return file.Dir || file.Link != "" || workspace.IsEditorFile(name) || l.folder.Lab.Ignores(name)
 	})
 	return view
 }

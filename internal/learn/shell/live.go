@@ -30,13 +30,13 @@ type Options struct {
 
 // Live is a lab's nodes as they stand before one step. It is safe for concurrent use.
 type Live struct {
-	checker *workspace.Checker
-	folder  *workspace.Folder
-	moved   func(*labs.Step)
-	life    context.Context // outlasts the caller's, so that the last edits are fetched after a signal
-	end     context.CancelFunc
-	behind  sync.WaitGroup
-	moving  sync.Mutex // one change of nodes at a time
+	checker    *workspace.Checker
+	folder     *workspace.Folder
+	moved      func(*labs.Step)
+	life       context.Context // outlasts the caller's, so that the last edits are fetched after a signal
+	end        context.CancelFunc
+	background sync.WaitGroup
+	moving     sync.Mutex // one change of nodes at a time
 
 	mu        sync.Mutex
 	stage     *stage
@@ -55,7 +55,7 @@ type stage struct {
 	earlier grader.Result // of the steps that were replayed
 	wrong   sync.Map      // the answers that failed at the last grade, by question
 	ctx     context.Context
-	retire  context.CancelFunc
+	cancel  context.CancelFunc
 }
 
 // Open replays the steps before one, and keeps the nodes. Close it before the Checker.
@@ -73,7 +73,7 @@ func Open(ctx context.Context, checker *workspace.Checker, options Options) (*Li
 		l.end()
 		return nil, err
 	}
-	l.behind.Go(l.poll)
+	l.background.Go(l.poll)
 	return l, nil
 }
 
@@ -121,7 +121,7 @@ func (l *Live) replay(ctx context.Context, submission grader.Submission, steps i
 	return replay, nil
 }
 
-// enter sets the scene for a replay's next step, and makes a stage of it.
+// enter prepares a replay's nodes for its next step, so that a shell can be opened on them.
 func (l *Live) enter(ctx context.Context, replay *grader.Replay) (*stage, error) {
 	s := &stage{live: l, step: replay.Next(), replay: replay, earlier: replay.Result(), control: replay.Session().Node(wire.Control)}
 	var err error
@@ -132,14 +132,14 @@ func (l *Live) enter(ctx context.Context, replay *grader.Replay) (*stage, error)
 		s.mirror, err = newMirror(ctx, s.control, layoutOf(l.folder, s.earlier, s.step), replay.Files())
 	}
 	if err == nil {
-		err = s.furnish(ctx)
+		err = s.installShellFiles(ctx)
 	}
 	if err != nil {
 		l.checker.Discard(ctx, replay)
 		return nil, fmt.Errorf("cannot set up the shell: %w", err)
 	}
 	s.journal = newJournal(l.folder, s.step)
-	s.ctx, s.retire = context.WithCancel(l.life)
+	s.ctx, s.cancel = context.WithCancel(l.life)
 	replay.Session().Attend(s)
 	l.checker.Warm(ctx)
 	return s, nil
@@ -163,17 +163,19 @@ func (l *Live) Target(name string) string { return l.current().mirror.target(nam
 // Sync carries edits both ways now. It also happens by itself, several times a second.
 func (l *Live) Sync(ctx context.Context) error { return l.current().mirror.sync(ctx, true) }
 
+// poll carries edits over between commands. The node cannot report its own, so it is asked at every tick.
 func (l *Live) poll() {
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
-	for {
+	changes := l.folder.Watch(l.life, pollEvery)
+	for l.life.Err() == nil {
+		folderChanged := false
 		select {
 		case <-ticker.C:
-			s := l.current()
-			_ = s.mirror.sync(s.ctx, false) // a lost node ends its terminals, which say so
-		case <-l.life.Done():
-			return
+		case _, folderChanged = <-changes:
 		}
+		s := l.current()
+		_ = s.mirror.sync(s.ctx, folderChanged) // a lost node ends its terminals, which say so
 	}
 }
 
@@ -208,8 +210,8 @@ func (l *Live) move(next *stage) {
 		terminals = append(terminals, t)
 	}
 	l.mu.Unlock()
-	old.retire()
-	l.behind.Go(func() {
+	old.cancel()
+	l.background.Go(func() {
 		for _, t := range terminals {
 			t.awaitLeaving(old)
 		}
@@ -245,7 +247,7 @@ func (l *Live) Close() (notices []string) {
 	if closed {
 		return nil
 	}
-	l.behind.Wait()
+	l.background.Wait()
 	l.checker.Discard(l.life, s.replay)
 	notices = s.mirror.takeNotices()
 	for _, removal := range s.mirror.removals() {

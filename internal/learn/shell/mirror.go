@@ -30,42 +30,41 @@ type mirror struct {
 	engines   atomic.Int32 // how many are running
 	engineRan atomic.Bool  // during the commands that are running, or since the last sync
 
-	mu          sync.Mutex
-	tidied      *tidy.Tidied
-	files       labs.Files        // the submission, as a replay takes it
-	seen        labs.Files        // its view
-	wanted      map[string]string // the digests of the view
-	fingerprint uint64
-	host, there map[string]string // digests at the last sync: of the view, and on the node
-	fromShell   map[string]bool   // the version in the folder came from the node
-	redirected  map[string]bool   // outputs that the learner asked for by name
-	gone        map[string]string // deletions that wait for a yes, with the new name if it is a rename
-	refused     map[string]string // the digest of a version that could not be carried over
-	running     map[string]*line  // by terminal
-	keepRoom    int64             // bytes that copies may still take
-	edited      bool              // since the last command began
-	notices     []string
+	mu               sync.Mutex
+	normalised       *tidy.Tidied
+	files            labs.Files        // the submission, as a replay takes it
+	expected         labs.Files        // /workspace as the folder would fill it
+	expectedDigests  map[string]string // the digests of expected
+	inFolder, onNode map[string]string // digests at the last sync: of expected, and on the node
+	fromShell        map[string]bool   // the version in the folder came from the node
+	redirected       map[string]bool   // outputs that the learner asked for by name
+	gone             map[string]string // deletions that wait for a yes, with the new name if it is a rename
+	refused          map[string]string // the digest of a version that could not be carried over
+	running          map[string]*line  // by terminal
+	keepRoom         int64             // bytes that copies may still take
+	edited           bool              // since the last command began
+	notices          []string
 }
 
-func newMirror(ctx context.Context, node *remote.Node, l layout, tidied *tidy.Tidied) (*mirror, error) {
+func newMirror(ctx context.Context, node *remote.Node, l layout, normalised *tidy.Tidied) (*mirror, error) {
 	m := &mirror{
 		layout: l, node: node, keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
 		fromShell: map[string]bool{}, redirected: map[string]bool{},
 		gone: map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
 	}
-	m.take(tidied)
-	m.host = maps.Clone(m.wanted)
+	m.take(normalised)
+	m.inFolder = maps.Clone(m.expectedDigests)
 	listing, err := m.scan(ctx)
-	m.there = listing.Digests
+	m.onNode = listing.Digests
 	return m, err
 }
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-func (m *mirror) take(tidied *tidy.Tidied) {
-	m.tidied, m.files, m.seen, m.wanted = tidied, tidied.Files, m.view(tidied.Files), map[string]string{}
-	for name, file := range m.seen {
-		m.wanted[name] = digest(file.Data)
+func (m *mirror) take(normalised *tidy.Tidied) {
+	m.normalised, m.files, m.expected, m.expectedDigests = normalised, normalised.Files, m.view(normalised.Files), map[string]string{}
+	for name, file := range m.expected {
+		m.expectedDigests[name] = digest(file.Data)
 	}
 }
 
@@ -77,42 +76,40 @@ func (m *mirror) scan(ctx context.Context) (wire.Listing, error) {
 	if listing.Digests == nil || len(listing.Digests) > survey.Files {
 		listing = wire.Listing{Digests: map[string]string{}, Cut: true}
 	}
-	maps.DeleteFunc(listing.Digests, func(name, _ string) bool { return lab.Ignores(name) || workspace.Scratch(name) })
+	maps.DeleteFunc(listing.Digests, func(name, _ string) bool { return lab.Ignores(name) || workspace.IsEditorFile(name) })
 	return listing, err
 }
 
-// read takes in the folder, unless it need not be exact and the folder looks the same.
-func (m *mirror) read(exact bool) error {
-	fingerprint := m.folder.Fingerprint()
-	if !exact && fingerprint == m.fingerprint {
-		return nil
-	}
+// read loads the folder as it is now.
+func (m *mirror) read() error {
 	submission, err := m.folder.Submission()
 	if err != nil {
 		return err
 	}
-	tidied := tidy.Submission(m.folder.Lab, submission.Files)
-	for _, note := range tidied.Notes {
-		if !slices.Contains(m.tidied.Notes, note) {
+	normalised := tidy.Submission(m.folder.Lab, submission.Files)
+	for _, note := range normalised.Notes {
+		if !slices.Contains(m.normalised.Notes, note) {
 			m.notice("%s", note)
 		}
 	}
-	m.take(tidied)
-	m.fingerprint = fingerprint
+	m.take(normalised)
 	return nil
 }
 
 // savedAt is the target of a file, under the name that the learner gave it.
-func (m *mirror) savedAt(name string) string { return m.tidied.Saved(m.layout.target(m.files, name)) }
-
-// sync carries the changes of each side to the other.
-func (m *mirror) sync(ctx context.Context, exact bool) error {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	return m.exchange(ctx, exact)
+func (m *mirror) savedAt(name string) string {
+	return m.normalised.Saved(m.layout.target(m.files, name))
 }
 
-func (m *mirror) exchange(ctx context.Context, exact bool) error {
+// sync carries the changes of each side to the other. Unless readFolder is set, the folder is read only if
+// the node has changed.
+func (m *mirror) sync(ctx context.Context, readFolder bool) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.exchange(ctx, readFolder)
+}
+
+func (m *mirror) exchange(ctx context.Context, readFolder bool) error {
 	idle := len(m.running) == 0 && m.engines.Load() == 0
 	listing, err := m.scan(ctx)
 	if err != nil {
@@ -120,14 +117,18 @@ func (m *mirror) exchange(ctx context.Context, exact bool) error {
 	}
 	if listing.Cut {
 		m.notice("/workspace has too many files for all of them to be followed. Remove what the lab does not need.")
-		for name, known := range m.there {
+		for name, known := range m.onNode {
 			if listing.Digests[name] == "" {
 				listing.Digests[name] = known
 			}
 		}
 	}
-	changed := differing(m.there, listing.Digests)
-	if err := m.read(exact || len(changed) > 0); err != nil {
+	changed := differing(m.onNode, listing.Digests)
+	if !readFolder && len(changed) == 0 {
+		m.forgetEngine(idle)
+		return m.push(ctx)
+	}
+	if err := m.read(); err != nil {
 		m.notice("Edits are not being carried over, since your folder cannot be read. %v", err)
 		return nil
 	}
@@ -138,13 +139,18 @@ func (m *mirror) exchange(ctx context.Context, exact bool) error {
 			return err
 		}
 	}
-	if idle && len(m.running) == 0 && m.engines.Load() == 0 {
-		m.engineRan.Store(false)
-	}
-	if len(changed) > 0 && m.read(true) != nil {
+	m.forgetEngine(idle)
+	if len(changed) > 0 && m.read() != nil {
 		return nil
 	}
 	return m.push(ctx)
+}
+
+// forgetEngine stops putting changes down to an engine, once a whole sync has passed with nothing running.
+func (m *mirror) forgetEngine(wasIdle bool) {
+	if wasIdle && len(m.running) == 0 && m.engines.Load() == 0 {
+		m.engineRan.Store(false)
+	}
 }
 
 func differing(a, b map[string]string) []string {
@@ -154,7 +160,8 @@ func differing(a, b map[string]string) []string {
 }
 
 func set(digests map[string]string, name, value string) {
-	if digests[name] = value; value == "" {
+	digests[name] = value
+	if value == "" {
 		delete(digests, name)
 	}
 }
@@ -162,8 +169,8 @@ func set(digests map[string]string, name, value string) {
 // pull deals with a file that has changed on the node.
 func (m *mirror) pull(ctx context.Context, name, now string) error {
 	by, cause := m.causeOf(name)
-	_, mine := m.seen[name]
-	made := m.there[name] != "" && m.there[name] != m.host[name] // it was a command's output
+	_, mine := m.expected[name]
+	made := m.onNode[name] != "" && m.onNode[name] != m.inFolder[name] // it was a command's output
 	delete(m.gone, name)
 	for old, renamed := range m.gone {
 		if renamed == name {
@@ -173,8 +180,8 @@ func (m *mirror) pull(ctx context.Context, name, now string) error {
 	switch {
 	case m.refused[name] == now && now != "":
 		return nil
-	case now == m.wanted[name]:
-		set(m.host, name, now)
+	case now == m.expectedDigests[name]:
+		set(m.inFolder, name, now)
 	case cause == byTool || cause == byRedirect:
 		m.redirected[name] = cause == byRedirect
 	case now == "":
@@ -186,8 +193,9 @@ func (m *mirror) pull(ctx context.Context, name, now string) error {
 		m.notice("%s stays on the nodes: links, special files and very large ones are not copied to your folder.", name)
 	case !mine && m.renamedTo(name, now):
 	case made && m.own == "" && !(cause == byEditor && m.redirected[name]):
-		// The step has no folder for it, and at the top of the submission it would be there from the first step on.
-		by.madeOver(name, cause == byEditor)
+		// An output was edited at a step with no folder of its own. Copied to the top of the learner's folder, it
+		// would exist before the step that makes it, so it stays on the node and `save` puts the edit in the script.
+		by.outputChanged(name, cause == byEditor)
 	default:
 		data, whole, err := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
 		if err != nil || whole && digest(data) != now {
@@ -196,7 +204,7 @@ func (m *mirror) pull(ctx context.Context, name, now string) error {
 		if !whole {
 			err = errors.New("it is over the size limit")
 		} else {
-			err = m.bringBack(name, data)
+			err = m.copyToFolder(name, data)
 		}
 		if err != nil {
 			m.refused[name] = now
@@ -205,13 +213,13 @@ func (m *mirror) pull(ctx context.Context, name, now string) error {
 		}
 		by.edited(name)
 	}
-	set(m.there, name, now)
+	set(m.onNode, name, now)
 	return nil
 }
 
 func (m *mirror) renamedTo(name, now string) bool {
 	for _, old := range slices.Sorted(maps.Keys(m.gone)) {
-		if m.gone[old] == "" && m.host[old] == now {
+		if m.gone[old] == "" && m.inFolder[old] == now {
 			m.gone[old] = name
 			return true
 		}
@@ -228,13 +236,13 @@ func (m *mirror) fetch(ctx context.Context, name string, most int64) (data []byt
 	return file.Data, true, err
 }
 
-// bringBack writes a file that was edited on the node into the folder.
-func (m *mirror) bringBack(name string, data []byte) error {
+// copyToFolder writes a file that was edited on the node into the folder.
+func (m *mirror) copyToFolder(name string, data []byte) error {
 	target := m.savedAt(name)
 	if _, err := m.folder.Path(name); err != nil {
 		return err
 	}
-	if now := m.wanted[name]; now != m.host[name] && now != "" {
+	if now := m.expectedDigests[name]; now != m.inFolder[name] && now != "" {
 		kept := m.keep(name, data)
 		if kept == "" {
 			return errors.New("it was changed there too")
@@ -262,7 +270,7 @@ func (m *mirror) bringBack(name string, data []byte) error {
 	for dir := path.Dir(target); dir != "."; dir = path.Dir(dir) {
 		m.files[dir] = labs.File{Dir: true}
 	}
-	m.host[name], m.fromShell[name] = digest(data), true
+	m.inFolder[name], m.fromShell[name] = digest(data), true
 	m.edited = m.edited || m.affectsRuns(name)
 	m.notice("Saved %s", target)
 	return nil
@@ -286,7 +294,7 @@ func (m *mirror) fits(target string, data []byte) error {
 	return nil
 }
 
-// keep puts a version by, and returns a sentence that says where, or "" if it could not.
+// keep copies a version to .labctl/kept before it is overwritten. It returns a sentence that says where, or "" if it could not.
 func (m *mirror) keep(name string, data []byte) string {
 	const leastCost = 16 << 10 // so that their number is bounded too
 	cost := max(int64(len(data)), leastCost)
@@ -303,28 +311,28 @@ func (m *mirror) keep(name string, data []byte) string {
 
 // push carries the folder's changes to the node. A file that has just changed there is left to the next sync.
 func (m *mirror) push(ctx context.Context) error {
-	now := m.wanted
-	for _, name := range differing(m.host, now) {
-		file := wire.File{Path: name, Kind: wire.Regular, Mode: 0o644, Data: m.seen[name].Data}
+	now := m.expectedDigests
+	for _, name := range differing(m.inFolder, now) {
+		file := wire.File{Path: name, Kind: wire.Regular, Mode: 0o644, Data: m.expected[name].Data}
 		if now[name] == "" {
 			file.Kind = wire.Absent
-		} else if m.seen[name].Executable() {
+		} else if m.expected[name].Executable() {
 			file.Mode = 0o755
 		}
-		if m.fromShell[name] && m.there[name] != "" {
+		if m.fromShell[name] && m.onNode[name] != "" {
 			// The learner's own editor may have opened the file before the shell's version arrived.
 			old, _, _ := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
 			m.keep(name, old)
 		}
-		swapped, err := remote.Ask(ctx, m.node, wire.Swap, wire.Replacement{File: file, Expect: m.there[name]})
+		swapped, err := remote.Ask(ctx, m.node, wire.Swap, wire.Replacement{File: file, Expect: m.onNode[name]})
 		if fault := new(wire.Fault); errors.As(err, &fault) {
 			m.notice("%s could not be copied to the shell: %s.", name, fault.Message)
-			set(m.host, name, now[name])
+			set(m.inFolder, name, now[name])
 		} else if err != nil {
 			return err
 		} else if swapped {
-			set(m.host, name, now[name])
-			set(m.there, name, now[name])
+			set(m.inFolder, name, now[name])
+			set(m.onNode, name, now[name])
 			delete(m.gone, name)
 			m.fromShell[name] = false
 			m.edited = m.edited || m.affectsRuns(name)

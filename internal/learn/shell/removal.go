@@ -31,20 +31,21 @@ func (m *mirror) removals() []removal {
 	return all
 }
 
-// settle makes removals in the folder too, or else leaves them to these nodes alone.
-func (m *mirror) settle(ctx context.Context, removals []removal, agreed bool) error {
+// resolveRemovals makes removals in the folder too, or else leaves them to these nodes alone.
+func (m *mirror) resolveRemovals(ctx context.Context, removals []removal, agreed bool) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range removals {
 		renamed, waiting := m.gone[r.name]
-		if delete(m.gone, r.name); !waiting || !agreed {
+		delete(m.gone, r.name)
+		if !waiting || !agreed {
 			continue
 		}
-		if err := m.read(true); err != nil {
+		if err := m.read(); err != nil {
 			return err
 		}
 		if renamed != "" {
-			if err := m.bringBack(renamed, m.seen[r.name].Data); err != nil {
+			if err := m.copyToFolder(renamed, m.expected[r.name].Data); err != nil {
 				return err
 			}
 		}
@@ -65,12 +66,12 @@ func (m *mirror) remove(name string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	if err := m.read(true); err != nil {
+	if err := m.read(); err != nil {
 		return err
 	}
-	delete(m.host, name)
+	delete(m.inFolder, name)
 	m.edited = true
-	if _, shinesThrough := m.seen[name]; shinesThrough {
+	if _, inLowerLayer := m.expected[name]; inLowerLayer {
 		m.notice("Saved %s%s", target, labs.DeletedSuffix)
 		return m.folder.Write(target+labs.DeletedSuffix, nil)
 	}

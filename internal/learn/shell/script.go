@@ -71,7 +71,7 @@ func (j *journal) consider(step *labs.Step, t tried, later []tried) (c candidate
 	whole := true
 	for _, s := range statements {
 		applied := s.kind != tool && s.kind != moving && len(t.Edited) > 0 && (!named || writesAny(s, t))
-		if s.kind >= aside || applied || names(s.words, t.Dir, step.Script) || j.madeFolders(s, step, t.Dir) {
+		if s.kind >= interactive || applied || names(s.words, t.Dir, step.Script) || j.madeFolders(s, step, t.Dir) {
 			whole = false
 			continue
 		}
@@ -117,7 +117,8 @@ func writesAny(s statement, t tried) bool {
 func repeatedAfterEdit(t tried, later []tried) bool {
 	edited := false
 	for _, next := range later {
-		if edited = edited || next.Fresh; edited && next.Text == t.Text && next.Dir == t.Dir {
+		edited = edited || next.Fresh
+		if edited && next.Text == t.Text && next.Dir == t.Dir {
 			return true
 		}
 	}

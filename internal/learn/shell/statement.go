@@ -16,7 +16,7 @@ const (
 	moving           // cd
 	tool             // Ansible, OpenTofu or ssh: what it writes is an output
 	editingTool      // one of those that is run in order to change the learner's files
-	aside            // for a person at a terminal: no script can use it
+	interactive      // for a person at a terminal: no script can use it
 	editor
 )
 
@@ -117,25 +117,29 @@ func (s *statement) take(args []string, fed bool) {
 	case "vi", "vim", "nano", "edit", "$EDITOR":
 		k, s.writes = editor, append(s.writes, given...)
 	case "labctl":
-		if k = aside; first == "edit" {
+		k = interactive
+		if first == "edit" {
 			k, s.writes = editor, append(s.writes, given[1:]...)
 		}
 	case "less", "more", "man", "clear", "history", "exit", "logout", "fg", "bg", "jobs":
-		k = aside
+		k = interactive
 	case "cd":
 		k = moving
 	case "ssh":
-		if k = tool; !fed && len(given) == 1 {
-			k = aside
+		k = tool
+		if !fed && len(given) == 1 {
+			k = interactive
 		}
 	case "tofu", "terraform":
-		if k = tool; first == "fmt" {
+		k = tool
+		if first == "fmt" {
 			k = editingTool
 		} else if first == "console" && !fed {
-			k = aside
+			k = interactive
 		}
 	case "ansible-vault":
-		if k = tool; first == "edit" || first == "create" {
+		k = tool
+		if first == "edit" || first == "create" {
 			k = editor
 		} else if first == "encrypt" || first == "decrypt" || first == "rekey" || first == "encrypt_string" {
 			k = editingTool
@@ -144,7 +148,8 @@ func (s *statement) take(args []string, fed bool) {
 			s.writes = append(s.writes, vaultFiles(args)...)
 		}
 	case "ansible-config":
-		if k = tool; first == "init" {
+		k = tool
+		if first == "init" {
 			k = editingTool
 		}
 	case "ansible", "ansible-playbook", "ansible-inventory":
@@ -161,7 +166,7 @@ func (s *statement) take(args []string, fed bool) {
 		}
 	default:
 		if slices.ContainsFunc(commands(), func(c command) bool { return c.name == args[0] }) {
-			k = aside
+			k = interactive
 		}
 	}
 	s.kind = max(s.kind, k)

@@ -52,8 +52,8 @@ const rcDir = "/run/labctl/shell"
 //go:embed shell.bash
 var rc string
 
-// furnish gives the control node the shell's start-up file, and editors: the node's own where it has them.
-func (s *stage) furnish(ctx context.Context) error {
+// installShellFiles gives the control node the shell's start-up file, and editors: the node's own where it has them.
+func (s *stage) installShellFiles(ctx context.Context) error {
 	var names []string
 	for _, c := range commands() {
 		names = append(names, c.name)

@@ -15,7 +15,7 @@ import (
 	"labctl/runner"
 )
 
-// pollEvery is how often the folder is looked at while a page is open. File events fail under WSL.
+// pollEvery is how often the folder is looked at while a page is open.
 const pollEvery = 300 * time.Millisecond
 
 // bench is one open lab. It lasts as long as the server, so pages may come and go.
@@ -26,10 +26,10 @@ type bench struct {
 	options runner.Options
 
 	folder  atomic.Pointer[workspace.Folder] // in the current language
-	board   board
+	feed    feed
 	viewers atomic.Int32
 	visits  atomic.Int64 // of pages, in all
-	poke    chan struct{}
+	wake    chan struct{}
 	editing sync.Mutex // from comparing a file's version to writing it
 	looking sync.Mutex // so that an older look at the folder is never posted over a newer one
 	looked  folderView
@@ -41,19 +41,19 @@ type bench struct {
 }
 
 func newBench(folder *workspace.Folder, options runner.Options) *bench {
-	b := &bench{options: options, board: board{parts: parts{}}, poke: make(chan struct{}, 1), checkers: map[string]*workspace.Checker{}}
+	b := &bench{options: options, feed: feed{parts: parts{}}, wake: make(chan struct{}, 1), checkers: map[string]*workspace.Checker{}}
 	b.ctx, b.stop = context.WithCancel(context.Background())
 	b.nodes.init(folder.Lab.NodeNames())
 	b.show(folder)
-	post(&b.board, "grading", true)
-	post(&b.board, "nodes", nodesView{})
+	publish(&b.feed, "grading", true)
+	publish(&b.feed, "nodes", nodesView{})
 	b.running.Go(b.watch)
 	return b
 }
 
 func (b *bench) show(folder *workspace.Folder) {
 	b.folder.Store(folder)
-	post(&b.board, "lab", labViewOf(folder))
+	publish(&b.feed, "lab", labViewOf(folder))
 	b.changed()
 }
 
@@ -89,11 +89,11 @@ func (b *bench) checker(folder *workspace.Folder) (*workspace.Checker, error) {
 	return b.checkers[folder.Lang], nil
 }
 
-// changed tells the pages of the folder as it is now, and has it graded without waiting for the next poll.
+// changed tells the pages of the folder as it is now, and has it graded.
 func (b *bench) changed() {
 	b.look(b.folder.Load())
 	select {
-	case b.poke <- struct{}{}:
+	case b.wake <- struct{}{}:
 	default:
 	}
 }
@@ -102,15 +102,13 @@ func (b *bench) look(folder *workspace.Folder) (fingerprint uint64) {
 	b.looking.Lock()
 	defer b.looking.Unlock()
 	b.looked = folderViewOf(folder, b.looked)
-	post(&b.board, "folder", b.looked)
+	publish(&b.feed, "folder", b.looked)
 	return b.looked.Fingerprint
 }
 
 // watch grades the folder whenever it changes, whoever changed it, and for each page that opens, so that a
 // reload tries again what could not be graded. A newer save interrupts an older grade.
 func (b *bench) watch() {
-	ticker := time.NewTicker(pollEvery)
-	defer ticker.Stop()
 	var graded *workspace.Folder
 	var fingerprint uint64
 	var visits int64
@@ -122,8 +120,7 @@ func (b *bench) watch() {
 			interrupt()
 			grading.Wait()
 			return
-		case <-b.poke:
-		case <-ticker.C:
+		case <-b.wake:
 		}
 		if b.viewers.Load() == 0 {
 			continue
@@ -134,12 +131,12 @@ func (b *bench) watch() {
 			grading.Wait()
 			ctx, cancel := context.WithCancel(b.ctx)
 			graded, fingerprint, visits, interrupt = folder, now, visitsNow, cancel
-			post(&b.board, "grading", true)
+			publish(&b.feed, "grading", true)
 			grading.Go(func() {
 				defer cancel()
 				if report := b.grade(ctx, folder); ctx.Err() == nil {
-					post(&b.board, "report", report)
-					post(&b.board, "grading", false)
+					publish(&b.feed, "report", report)
+					publish(&b.feed, "grading", false)
 				}
 			})
 		}
@@ -158,15 +155,18 @@ func (b *bench) serveEvents(w http.ResponseWriter, r *http.Request) {
 	b.visits.Add(1)
 	b.viewers.Add(1)
 	defer b.viewers.Add(-1)
-	b.changed()
 	ctx, seen := conn.CloseRead(r.Context()), parts{}
+	b.changed()
+	changes := b.folder.Load().Watch(ctx, pollEvery)
 	for {
-		fresh, more := b.board.news(seen)
+		fresh, more := b.feed.updates(seen)
 		if len(fresh) > 0 && wsjson.Write(ctx, conn, fresh) != nil {
 			return
 		}
 		select {
 		case <-more:
+		case <-changes:
+			b.changed()
 		case <-ctx.Done():
 			return
 		}

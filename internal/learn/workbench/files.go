@@ -38,18 +38,7 @@ func folderViewOf(folder *workspace.Folder, last folderView) folderView {
 	for i, step := range folder.Lab.Steps {
 		view.Hints[step.ID] = folder.Hints(&folder.Lab.Steps[i])
 	}
-	_ = fs.WalkDir(os.DirFS(folder.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == "." || workspace.Scratch(path):
-		case len(view.Files) >= folder.Lab.Limits.Files:
-			return fs.SkipAll
-		case !folder.Lab.Ignores(path):
-			view.Files = append(view.Files, entryView{path, entry.IsDir()})
-		case entry.IsDir():
-			return fs.SkipDir
-		}
-		return nil
-	})
+	folder.Walk(func(name string, entry fs.DirEntry) { view.Files = append(view.Files, entryView{name, entry.IsDir()}) })
 	return view
 }
 

@@ -42,10 +42,10 @@ func (b *bench) replay(ctx context.Context, folder *workspace.Folder, submission
 		return grader.Result{}, err
 	}
 	defer checker.Discard(b.ctx, replay)
-	album := picture.NewAlbum(folder.Lab)
+	recorder := picture.NewRecorder(folder.Lab)
 	for step := replay.Next(); step != nil; step = replay.Next() {
 		replay.Advance(ctx)
-		pictures[step.ID] = album.Take(ctx, replay.Session(), step, replay.Transcript(step.ID))
+		pictures[step.ID] = recorder.Draw(ctx, replay.Session(), step, replay.Transcript(step.ID))
 	}
 	result := replay.Result()
 	folder.Record(result)

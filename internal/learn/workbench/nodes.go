@@ -51,14 +51,15 @@ func (b *bench) updateNodes(change func(*nodesView)) {
 	b.nodes.mu.Lock()
 	defer b.nodes.mu.Unlock()
 	change(&b.nodes.view)
-	post(&b.board, "nodes", b.nodes.view)
+	publish(&b.feed, "nodes", b.nodes.view)
 }
 
 // noteKeys reports whether keys are for the shell. While `edit` waits none is, and Enter or Ctrl-C ends the wait.
 func (b *bench) noteKeys(node string, keys []byte) (forShell bool) {
 	b.updateNodes(func(view *nodesView) {
 		view.Used = view.Used || bytes.ContainsRune(keys, '\r')
-		if forShell = node != wire.Control || view.Editing == ""; !forShell && bytes.ContainsAny(keys, "\r\x03") {
+		forShell = node != wire.Control || view.Editing == ""
+		if !forShell && bytes.ContainsAny(keys, "\r\x03") {
 			b.nodes.endEdit(view)
 		}
 	})
@@ -74,7 +75,8 @@ func (n *nodes) endEdit(view *nodesView) {
 
 func (b *bench) moved(step *labs.Step) {
 	b.updateNodes(func(view *nodesView) {
-		if view.Step, view.Up, view.Used = "", true, false; step != nil {
+		view.Step, view.Up, view.Used = "", true, false
+		if step != nil {
 			view.Step = step.ID
 		}
 	})
@@ -115,7 +117,8 @@ func (b *bench) moveNodes(r *http.Request) (none, error) {
 		b.moved(n.live.Step())
 	}
 	b.updateNodes(func(view *nodesView) {
-		if view.Moving = false; err != nil {
+		view.Moving = false
+		if err != nil {
 			view.Problem = err.Error()
 		}
 	})

@@ -26,7 +26,7 @@ type terminal struct {
 	size    wire.Size
 	kept    []byte
 	written int64 // in all; kept is the end of it
-	changed beacon
+	changed notifier
 }
 
 func newTerminal() *terminal {

@@ -25,7 +25,7 @@ func (f *Folder) Answer(id, text string) error {
 
 // sheet is the file of answers that a grade would read: the name that it was saved under, and its text as UTF-8.
 func (f *Folder) sheet() (name string, data []byte, err error) {
-	work, err := f.tidied()
+	work, err := f.normalised()
 	if err != nil { // a folder that is over its limits still has a sheet
 		data, err = f.Read(answers.FileName)
 		return answers.FileName, data, err
@@ -38,8 +38,8 @@ func (f *Folder) sheet() (name string, data []byte, err error) {
 	return name, data, err
 }
 
-// tidied is the learner's files as a replay takes them.
-func (f *Folder) tidied() (*tidy.Tidied, error) {
+// normalised is the learner's files as a replay takes them.
+func (f *Folder) normalised() (*tidy.Tidied, error) {
 	submission, err := f.Submission()
 	if err != nil {
 		return nil, err

@@ -7,14 +7,14 @@ import (
 	"labctl/grader"
 )
 
-// Checker grades a folder again and again. So that a grade waits for neither, it starts the next nodes
-// ahead of time and ends the last ones afterwards. It is safe for concurrent use.
+// Checker grades a folder again and again. It starts the next nodes and ends the last ones in the
+// background, so that no grade waits for that. It is safe for concurrent use.
 type Checker struct {
 	Folder *Folder
 	Grader *grader.Grader
 	Once   bool // there will be no next grade to start nodes for
 
-	behind sync.WaitGroup
+	background sync.WaitGroup
 }
 
 // Check replays the folder as it is now, and records its progress. Each step's result goes to each, if set.
@@ -40,19 +40,19 @@ func (c *Checker) Check(ctx context.Context, each func(grader.StepResult)) grade
 
 // Discard ends a replay in the background, and starts nodes for the next.
 func (c *Checker) Discard(ctx context.Context, replay *grader.Replay) {
-	c.behind.Go(replay.Close)
+	c.background.Go(replay.Close)
 	c.Warm(ctx)
 }
 
 // Warm starts nodes for the next replay, in the background.
 func (c *Checker) Warm(ctx context.Context) {
 	if !c.Once && ctx.Err() == nil {
-		c.behind.Go(func() { c.Grader.Warm(context.WithoutCancel(ctx)) })
+		c.background.Go(func() { c.Grader.Warm(context.WithoutCancel(ctx)) })
 	}
 }
 
 // Close waits for what goes on in the background, and closes the Grader.
 func (c *Checker) Close() error {
-	c.behind.Wait()
+	c.background.Wait()
 	return c.Grader.Close()
 }

@@ -14,8 +14,8 @@ import (
 	"labctl/labs"
 )
 
-// Scratch reports whether a path is an editor's swap, lock or backup file.
-func Scratch(name string) bool {
+// IsEditorFile reports whether a path is an editor's swap, lock or backup file.
+func IsEditorFile(name string) bool {
 	base := path.Base(name)
 	hidden, extension := strings.HasPrefix(base, "."), path.Ext(base)
 	return strings.HasSuffix(base, "~") || strings.HasPrefix(base, ".#") || base == "4913" || // Vim's test file
@@ -103,7 +103,7 @@ func (f *Folder) Remove(name string) error {
 	return nil
 }
 
-// Keep puts by a version of a file that is about to be replaced, and returns the copy's name.
+// Keep copies a version of a file to .labctl/kept before it is overwritten, and returns the copy's name.
 func (f *Folder) Keep(name string, data []byte) (string, error) {
 	sum := sha256.Sum256(data)
 	kept := fmt.Sprintf("%s/kept/%s.%x", OwnDir, strings.ReplaceAll(strings.TrimPrefix(name, "/"), "/", "_"), sum[:3])

@@ -8,7 +8,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/fnv"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -101,7 +100,8 @@ func load[T any](dir, name string, into *T) error {
 	}
 	data = []byte(plaintext.Decode(data))
 	var head struct{ Format int }
-	if err = json.Unmarshal(data, &head); head.Format > Format {
+	err = json.Unmarshal(data, &head)
+	if head.Format > Format {
 		return fmt.Errorf("%s has format %d, and this labctl reads up to %d: upgrade labctl", path, head.Format, Format)
 	}
 	if err != nil || head.Format < 1 || json.Unmarshal(data, into) != nil {
@@ -148,29 +148,6 @@ func (f *Folder) Submission() (grader.Submission, error) {
 		submission.Files = files
 	}
 	return submission, err
-}
-
-// Fingerprint changes when a file of the submission is saved. It reads no content, so it suits polling.
-func (f *Folder) Fingerprint() uint64 {
-	hash, seen := fnv.New64a(), 0
-	_ = fs.WalkDir(os.DirFS(f.Dir), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil || path == "." || Scratch(path):
-		case f.Lab.Ignores(path) && entry.IsDir():
-			return fs.SkipDir
-		case f.Lab.Ignores(path):
-		case seen > f.Lab.Limits.Files:
-			return fs.SkipAll
-		default:
-			seen++
-			fmt.Fprintf(hash, "%q", path)
-			if info, err := entry.Info(); err == nil && !entry.IsDir() {
-				fmt.Fprint(hash, info.Size(), info.ModTime().UnixNano())
-			}
-		}
-		return nil
-	})
-	return hash.Sum64()
 }
 
 // IsStarted reports whether a lab has been started in this very folder, and not only above it.

@@ -25,7 +25,7 @@ type Progress struct {
 // Done reports whether every step passed.
 func (p Progress) Done() bool { return p.Passed > 0 && p.Next == "" }
 
-// Record remembers a result. That of only the first steps counts if it gets further than the last did.
+// Record remembers a result. A result of only the first steps is kept if it passes more of them than the last.
 // Progress is a convenience, so failing to write it is no error.
 func (f *Folder) Record(result grader.Result) {
 	p := Progress{Format: Format, Dir: f.Dir, Score: result.Score, MaxScore: result.MaxScore, Digest: result.SubmissionDigest + result.LabDigest}
@@ -67,14 +67,14 @@ func (f *Folder) Unfinished() (step *labs.Step, known bool) {
 	return f.Lab.Step(p.Next), err == nil && p.Digest == submission.Files.Digest()+digest
 }
 
-// pointer is the file in the user's cache that says where a lab was last worked on.
-func pointer(lab string) (string, error) {
+// indexFile is the file in the user's cache that says where a lab was last worked on.
+func indexFile(lab string) (string, error) {
 	cache, err := os.UserCacheDir()
 	return filepath.Join(cache, "labctl", "folders", lab), err
 }
 
 func (f *Folder) register() {
-	if at, err := pointer(f.Lab.Name); err == nil && os.MkdirAll(filepath.Dir(at), 0o755) == nil {
+	if at, err := indexFile(f.Lab.Name); err == nil && os.MkdirAll(filepath.Dir(at), 0o755) == nil {
 		_ = atomicfile.Write(at, []byte(f.Dir), 0o644)
 	}
 }
@@ -83,7 +83,7 @@ func (f *Folder) register() {
 // unless there is one for it at or just below near.
 func Known(near string) map[string]Progress {
 	var dirs []string
-	if index, err := pointer(""); err == nil {
+	if index, err := indexFile(""); err == nil {
 		entries, _ := os.ReadDir(index)
 		for _, entry := range entries {
 			if dir, err := os.ReadFile(filepath.Join(index, entry.Name())); err == nil {

@@ -47,7 +47,7 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	mine, err := f.tidied()
+	mine, err := f.normalised()
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +62,7 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 		from, to := plaintext.Decode(have.Data), plaintext.Decode(want.Data)
 		_, begun := starter[name]
 		switch owner := f.Owner(name); {
-		case all[name].Dir || Scratch(name) || owner != nil && owner.ID != step.ID:
+		case all[name].Dir || IsEditorFile(name) || owner != nil && owner.ID != step.ID:
 			continue
 		case name == answers.FileName:
 			to, wanted = withAnswers(from, answers.Parse(want.Data), step), had

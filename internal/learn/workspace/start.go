@@ -57,7 +57,7 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 	case m.Lab == dir:
 		return nil, Started{}, fmt.Errorf("%s is the lab itself. Name another folder for your work", dir)
 	}
-	started, err := f.lay(m, old)
+	started, err := f.writeStarter(m, old)
 	return f, started, err
 }
 
@@ -67,7 +67,7 @@ func hasMoved(from, to string) bool {
 	return filepath.IsAbs(from) && filepath.IsAbs(to) && errors.Is(err, fs.ErrNotExist)
 }
 
-func (f *Folder) lay(m, old marker) (started Started, err error) {
+func (f *Folder) writeStarter(m, old marker) (started Started, err error) {
 	files, err := f.Lab.Starter()
 	if err != nil {
 		return started, err

@@ -37,7 +37,8 @@ func (h *tofuHistory) follow(step string, runs []event.Run) {
 				h.statePath = tofu.State.Path
 				h.dir, _, _ = strings.Cut(path.Dir(h.statePath), "/"+stateName+".d/")
 			case tofu.Plan != nil && len(tofu.Plan.Edges) > 0:
-				if h.latest.Edges = tofu.Plan.Edges; h.dir == "" {
+				h.latest.Edges = tofu.Plan.Edges
+				if h.dir == "" {
 					h.dir, h.statePath = run.Dir, path.Join(run.Dir, stateName)
 				}
 			case tofu.Operation != nil && !tofu.Operation.Failed:

@@ -24,29 +24,29 @@ type Set struct {
 	Checks []string `json:"checks,omitempty"`
 }
 
-// Album follows one replay, since a picture may hold something of an earlier step.
-type Album struct {
+// Recorder follows one replay, since a picture may hold something of an earlier step.
+type Recorder struct {
 	variables []string
 	playbooks map[string]playbook // the last run of each, by its first play
 	tofu      tofuHistory
 }
 
-// NewAlbum begins the pictures of a replay.
-func NewAlbum(lab *labs.Lab) *Album {
-	album := &Album{playbooks: map[string]playbook{}}
+// NewRecorder begins the pictures of a replay.
+func NewRecorder(lab *labs.Lab) *Recorder {
+	recorder := &Recorder{playbooks: map[string]playbook{}}
 	for _, step := range lab.Steps {
 		for _, c := range step.Checks {
 			if watcher, watches := c.Spec.(check.Watcher); watches && !c.Base().Hidden {
-				album.variables = append(album.variables, watcher.Watches()...)
+				recorder.variables = append(recorder.variables, watcher.Watches()...)
 			}
 		}
 	}
-	return album
+	return recorder
 }
 
-// Take draws the step that has just been graded, while the nodes are as it left them.
-func (a *Album) Take(ctx context.Context, nodes check.Nodes, step *labs.Step, seen *event.Transcript) Set {
-	set := Set{Ladders: ladders(seen.Runs, a.variables), Inventories: inventories(seen.Runs)}
+// Draw draws the step that has just been graded, while the nodes are as it left them.
+func (r *Recorder) Draw(ctx context.Context, nodes check.Nodes, step *labs.Step, seen *event.Transcript) Set {
+	set := Set{Ladders: ladders(seen.Runs, r.variables), Inventories: inventories(seen.Runs)}
 	again, hides := seen.Again, false
 	for _, c := range step.Checks {
 		disturber, may := c.Spec.(check.Disturber)
@@ -56,11 +56,12 @@ func (a *Album) Take(ctx context.Context, nodes check.Nodes, step *labs.Step, se
 			again, hides = nil, true
 		}
 	}
-	set.Tasks = a.grid(step.ID, seen, again)
-	if a.tofu.follow(step.ID, seen.Runs); seen.Command != "" && a.tofu.dir != "" {
-		set.Graph = a.tofu.graph()
+	set.Tasks = r.grid(step.ID, seen, again)
+	r.tofu.follow(step.ID, seen.Runs)
+	if seen.Command != "" && r.tofu.dir != "" {
+		set.Graph = r.tofu.graph()
 		if !hides {
-			set.State = a.tofu.state(ctx, nodes)
+			set.State = r.tofu.state(ctx, nodes)
 		}
 	}
 	return set

@@ -21,10 +21,10 @@ func draw(t *testing.T, lab *labs.Lab, files labs.Files) map[string]Set {
 		t.Fatal(err)
 	}
 	defer replay.Close()
-	album, sets := NewAlbum(lab), map[string]Set{}
+	recorder, sets := NewRecorder(lab), map[string]Set{}
 	for step := replay.Next(); step != nil; step = replay.Next() {
 		replay.Advance(t.Context())
-		sets[step.ID] = album.Take(t.Context(), replay.Session(), step, replay.Transcript(step.ID))
+		sets[step.ID] = recorder.Draw(t.Context(), replay.Session(), step, replay.Transcript(step.ID))
 	}
 	if got, want := replay.Result().Score, g.Grade(t.Context(), submission).Score; got != want {
 		t.Errorf("with pictures the score is %d, and without %d", got, want)

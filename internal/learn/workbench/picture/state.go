@@ -97,7 +97,8 @@ func (h *tofuHistory) state(ctx context.Context, nodes check.Nodes) *State {
 		state.addPlan(plan, read)
 	}
 	var file stateFile
-	if state.Exists = json.Unmarshal(read(h.statePath).Data, &file) == nil; state.Exists {
+	state.Exists = json.Unmarshal(read(h.statePath).Data, &file) == nil
+	if state.Exists {
 		state.addFile(file)
 	}
 	if len(state.Resources) == 0 {

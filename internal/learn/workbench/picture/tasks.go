@@ -55,7 +55,7 @@ func playbooksOf(step string, seen *event.Transcript, again bool) []playbook {
 	return all
 }
 
-func (a *Album) grid(step string, seen, again *event.Transcript) *Grid {
+func (r *Recorder) grid(step string, seen, again *event.Transcript) *Grid {
 	own := playbooksOf(step, seen, false)
 	if again != nil {
 		own = append(own, playbooksOf(step, again, true)...)
@@ -64,11 +64,11 @@ func (a *Album) grid(step string, seen, again *event.Transcript) *Grid {
 		return nil
 	}
 	shown := last(own, mostRuns)
-	if before, ran := a.playbooks[own[0].tasks[0].Play]; ran && len(own) == 1 {
+	if before, ran := r.playbooks[own[0].tasks[0].Play]; ran && len(own) == 1 {
 		shown = []playbook{before, own[0]}
 	}
 	for _, run := range own {
-		a.playbooks[run.tasks[0].Play] = run
+		r.playbooks[run.tasks[0].Play] = run
 	}
 	return gridOf(shown)
 }
@@ -93,7 +93,8 @@ func gridOf(runs []playbook) *Grid {
 				rows[id], grid.Rows = row, slices.Insert(grid.Rows, next, row)
 			}
 			next = max(next, slices.Index(grid.Rows, row)+1)
-			if row.At = placeOf(task.At); row.Cells[column] == nil {
+			row.At = placeOf(task.At)
+			if row.Cells[column] == nil {
 				row.Cells[column] = map[string]Cell{}
 			}
 			masked := task.ModuleChanged && task.Outcome == event.OK

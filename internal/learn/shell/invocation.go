@@ -14,8 +14,8 @@ import (
 	"labctl/internal/protocol/wire"
 )
 
-// visit is one run of labctl in a shell.
-type visit struct {
+// invocation is one run of labctl in a shell.
+type invocation struct {
 	*stage
 	lesson.Page
 	ctx      context.Context // ends with the command, as at Ctrl-C
@@ -41,7 +41,7 @@ func (s *stage) Command(conn *wire.Conn, call wire.ShellCall) (wire.Exit, error)
 	}
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
-	v := &visit{stage: s, ctx: ctx, call: call, terminal: terminal, conn: conn, replies: make(chan []byte, 1)}
+	v := &invocation{stage: s, ctx: ctx, call: call, terminal: terminal, conn: conn, replies: make(chan []byte, 1)}
 	v.Page = lesson.Page{Out: conn.Writer(wire.Stdout), Colour: term.Palette(call.Columns > 0 && !terminal.Plain), Columns: min(max(call.Columns, 0), 1000), Folder: s.live.folder}
 	go func() {
 		defer cancel()
@@ -65,7 +65,7 @@ func (s *stage) Command(conn *wire.Conn, call wire.ShellCall) (wire.Exit, error)
 	return wire.Exit{}, nil
 }
 
-func (v *visit) dispatch(args []string) error {
+func (v *invocation) dispatch(args []string) error {
 	if len(args) == 0 || slices.Contains(args, "--help") || args[0] == "-h" {
 		return v.help(nil)
 	}
@@ -74,7 +74,8 @@ func (v *visit) dispatch(args []string) error {
 	}
 	var known []string
 	for _, c := range commands() {
-		if known = append(known, c.name); c.name == args[0] {
+		known = append(known, c.name)
+		if c.name == args[0] {
 			return c.run(v, args[1:])
 		}
 	}
@@ -85,7 +86,7 @@ func (v *visit) dispatch(args []string) error {
 }
 
 // hook serves the calls of shell.bash.
-func (v *visit) hook(name, argument string) error {
+func (v *invocation) hook(name, argument string) error {
 	switch name {
 	case "__begin":
 		// Between the commands of a pasted block there is no prompt, so each ends the one before.
@@ -102,7 +103,7 @@ func (v *visit) hook(name, argument string) error {
 		return v.mirror.begin(v.ctx, v.terminal.id, text, v.call.Dir)
 	case "__end":
 		code, _ := strconv.Atoi(argument)
-		return v.settle(code)
+		return v.finishLine(code)
 	case "__history":
 		for _, text := range v.journal.history() {
 			fmt.Fprint(v.Out, text, "\x00")
@@ -117,7 +118,7 @@ func (v *visit) hook(name, argument string) error {
 	return nil
 }
 
-func (v *visit) endLine(code int) error {
+func (v *invocation) endLine(code int) error {
 	t, err := v.mirror.end(v.ctx, v.terminal.id, code, v.call.Dir)
 	if t != nil {
 		v.journal.add(*t)
@@ -125,8 +126,8 @@ func (v *visit) endLine(code int) error {
 	return err
 }
 
-// settle ends a command line: it fetches the edits, asks about deletions, and tells what was saved.
-func (v *visit) settle(code int) error {
+// finishLine ends a command line: it fetches the edits, asks about deletions, and tells what was saved.
+func (v *invocation) finishLine(code int) error {
 	err := v.endLine(code)
 	if err == nil {
 		err = v.askRemovals()
@@ -139,7 +140,7 @@ func (v *visit) settle(code int) error {
 	return err
 }
 
-func (v *visit) askRemovals() error {
+func (v *invocation) askRemovals() error {
 	removals, ask := v.mirror.removals(), v.asker()
 	if len(removals) == 0 || ask == nil {
 		return nil
@@ -155,11 +156,11 @@ func (v *visit) askRemovals() error {
 	reply = strings.ToLower(reply)
 	agreed := err == nil && (reply == "y" || reply == "yes")
 	// Ctrl-C is a no, and must not leave the question to be asked at every prompt.
-	if err := v.mirror.settle(v.stage.ctx, removals, agreed); err != nil {
+	if err := v.mirror.resolveRemovals(v.stage.ctx, removals, agreed); err != nil {
 		return err
 	}
 	if agreed {
-		v.journal.settled(removals)
+		v.journal.removedFromFolder(removals)
 	} else {
 		v.Note("Your folder is as it was. `restart` brings the shell back in line with it.")
 	}
@@ -167,7 +168,7 @@ func (v *visit) askRemovals() error {
 }
 
 // asker is nil if no one is waiting to answer: what has been typed ahead is meant for the shell.
-func (v *visit) asker() Ask {
+func (v *invocation) asker() Ask {
 	if !v.call.Attended {
 		return nil
 	}
@@ -182,7 +183,7 @@ func (v *visit) asker() Ask {
 	}
 }
 
-func (v *visit) read(what string) ([]byte, error) {
+func (v *invocation) read(what string) ([]byte, error) {
 	if err := v.conn.Send(wire.Stdin, []byte(what)); err != nil {
 		return nil, err
 	}
@@ -195,11 +196,11 @@ func (v *visit) read(what string) ([]byte, error) {
 }
 
 // moveTo ends this shell, and takes what was typed ahead to the next.
-func (v *visit) moveTo(next *stage) {
+func (v *invocation) moveTo(next *stage) {
 	v.terminal.keys.hold()
 	typed, _ := v.read(wire.ReadAhead)
 	v.terminal.keys.giveBack(typed)
 	v.live.move(next)
-	// If it answered, the shell would go on with the rest of its line, on nodes that are no longer followed.
+	// Returning sooner would let the old shell run the rest of its line, on nodes whose edits are no longer fetched.
 	v.terminal.awaitLeaving(v.stage)
 }
