@@ -22,12 +22,12 @@ func doctorCommand() *cobra.Command {
 			colour := term.For(out)
 			marks := map[doctor.Health]string{doctor.Works: colour.Green("✓"), doctor.Partly: colour.Yellow("!"), doctor.Broken: colour.Red("✗")}
 			findings, usable := doctor.Examine(cmd.Context())
-			const subjectWidth = 18
+			table := term.Table{Widths: []int{18}}
 			for _, finding := range findings {
-				lead := marks[finding.Health] + " " + colour.Bold(term.Pad(finding.Subject, subjectWidth))
-				for _, line := range term.Wrap(term.Safe(finding.Detail), max(term.Columns(out)-subjectWidth-3, 0)) {
+				lead := marks[finding.Health] + " " + colour.Bold(table.Cells(finding.Subject)[0])
+				for _, line := range term.Wrap(term.Safe(finding.Detail), max(term.Columns(out)-table.Width()-3, 0)) {
 					fmt.Fprintln(out, lead, line)
-					lead = term.Pad("", subjectWidth+2)
+					lead = "  " + table.Cells("")[0]
 				}
 			}
 			if !usable {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -33,9 +34,10 @@ func listCommand() *cobra.Command {
 				}
 			}
 			out := cmd.OutOrStdout()
-			colour, width, course := term.For(out), 0, ""
+			colour, course := term.For(out), ""
+			table := term.Table{Widths: []int{0, len("100 min")}, Right: []int{1}}
 			for _, lab := range all {
-				width = max(width, term.Width(term.Line(lab.Name)))
+				table.Measure(term.Line(lab.Name))
 			}
 			for i, lab := range all {
 				heading := lab.Course
@@ -52,14 +54,14 @@ func listCommand() *cobra.Command {
 				mark, standing := " ", ""
 				if progress, started := known[lab.Name]; started {
 					mark, standing = standingOf(progress, colour)
-					standing = fmt.Sprintf("\n    %s  %s", term.Pad("", width+9), colour.Dim(standing))
+					standing = fmt.Sprintf("\n    %s  %s", strings.Join(table.Cells("", ""), term.Gap), colour.Dim(standing))
 				}
 				title := term.Line(lab.Title)
 				if lab.Runtime == "docker" {
 					title += colour.Dim("  (needs Docker)")
 				}
-				fmt.Fprintf(out, "  %s %s  %s  %s%s\n", mark, colour.Cyan(term.Pad(term.Line(lab.Name), width)),
-					colour.Dim(fmt.Sprintf("%3d min", lab.Minutes)), title, standing)
+				cells := table.Cells(term.Line(lab.Name), fmt.Sprintf("%d min", lab.Minutes))
+				fmt.Fprintf(out, "  %s %s  %s  %s%s\n", mark, colour.Cyan(cells[0]), colour.Dim(cells[1]), title, standing)
 			}
 			fmt.Fprintln(out, "\nBegin one with", colour.Cyan("labctl start LAB DIR"))
 			return nil

@@ -47,7 +47,8 @@ func commonCauses(results iter.Seq[grader.Result]) []*cause {
 	byKey := map[[2]string]*cause{}
 	number := 0
 	for result := range results {
-		if number++; result.Status != grader.Failed {
+		number++
+		if result.Status != grader.Failed {
 			continue
 		}
 		seen := map[string]bool{}
@@ -62,7 +63,8 @@ func commonCauses(results iter.Seq[grader.Result]) []*cause {
 				c = &cause{Step: step, Example: clip(f.String(), 800)}
 				byKey[[2]string{step, kind}], causes = c, append(causes, c)
 			}
-			if c.Count++; len(c.Some) < namesShown {
+			c.Count++
+			if len(c.Some) < namesShown {
 				c.Some = append(c.Some, mention{number, term.Line(cmp.Or(result.Learner, submission.Name(result.Submission)))})
 			}
 		}

@@ -69,7 +69,7 @@ func explain(step grader.StepResult) string {
 	return strings.Join(lines, "\n")
 }
 
-// ownCause is the result's message, at the place that the step it came from gives.
+// ownCause is the result's message, with the file and line of the step that has the same message.
 func ownCause(result grader.Result) finding {
 	for _, step := range result.Steps {
 		if step.Message != "" && step.Message == result.Message && step.Status != grader.Passed {

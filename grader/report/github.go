@@ -48,7 +48,8 @@ func writeGitHub(j *job) error {
 func (j *job) annotations() {
 	written := map[string]int{}
 	annotate := func(level, title, dir string, f finding) {
-		if written[level]++; written[level] > annotationsKept {
+		written[level]++
+		if written[level] > annotationsKept {
 			return
 		}
 		var place string

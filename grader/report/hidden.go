@@ -7,7 +7,7 @@ import (
 	"labctl/grader"
 )
 
-// These stand for any hidden check's message, so two that read alike need not share a cause.
+// These replace the message of every hidden check. Two equal messages can thus have different causes.
 const (
 	hiddenFailure = "A hidden check did not pass."
 	hiddenError   = "A hidden check could not be made. Tell your instructor."

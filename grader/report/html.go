@@ -64,7 +64,8 @@ func writeHTML(j *job) error {
 	page.Learners = func(yield func(htmlLearner) bool) {
 		number := 0
 		for result := range j.results {
-			if number++; !yield(htmlLearner{result, number, cells(result, page.Steps)}) {
+			number++
+			if !yield(htmlLearner{result, number, cells(result, page.Steps)}) {
 				return
 			}
 		}
@@ -84,7 +85,7 @@ func writeHTML(j *job) error {
 	return t.Execute(defusing{j}, page)
 }
 
-// defusing relies on a template writing each value whole.
+// defusing applies defuseMarkup to each write. A template writes each value in one call, so no mark is split.
 type defusing struct{ io.Writer }
 
 func (w defusing) Write(text []byte) (int, error) {

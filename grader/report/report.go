@@ -56,7 +56,7 @@ type Options struct {
 	Notify func(message string)
 }
 
-// job is one report in the writing. Its writer keeps the first error, so formats need not check each write.
+// job is a report that is being written. Its writer keeps the first error, so formats need not check each write.
 type job struct {
 	*bufio.Writer
 	Options

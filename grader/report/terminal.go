@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	findingsShown = 4 // a step; the first few are enough to go on with
+	findingsShown = 4 // for each step: the first few are enough to act on
 	underStep     = "      "
 )
 
@@ -54,9 +54,10 @@ func (j *job) terminal() {
 
 // class prints a line for each submission.
 func (j *job) class(class tally) {
-	nameWidth, pointsWidth := 0, len(fmt.Sprintf("%d/%[1]d", class.MaxScore))
+	table := term.Table{Right: []int{1}}
 	for result := range j.results {
-		nameWidth = max(nameWidth, min(term.Width(term.Line(result.Submission)), 48))
+		// One very long name must not push every row to the right.
+		table.Measure(term.Truncate(term.Line(result.Submission), 48), fmt.Sprintf("%d/%[1]d", class.MaxScore))
 	}
 	j.printf("%s\n\n", j.palette.Bold(labTitle(j.first())))
 	for result := range j.results {
@@ -64,7 +65,7 @@ func (j *job) class(class tally) {
 		if result.Status == grader.Error {
 			points, why = "", "could not grade: "+why
 		}
-		line := term.Pad(term.Line(result.Submission), nameWidth) + "  " + term.PadLeft(points, pointsWidth)
+		line := strings.Join(table.Cells(term.Line(result.Submission), points), term.Gap)
 		if why != "" {
 			line += "  " + j.palette.Dim(term.Truncate(why, max(cmp.Or(j.columns, 200)-term.Width(line)-7, 20)))
 		}
@@ -76,19 +77,15 @@ func (j *job) class(class tally) {
 // submission prints a line for each step, and under it what went wrong.
 func (j *job) submission(result grader.Result) {
 	j.printf("%s  %s\n\n", j.palette.Bold(labTitle(result)), j.palette.Dim(term.Line(result.Submission)))
-	var idWidth, titleWidth, pointsWidth int
+	table := term.Table{Right: []int{2}}
 	for _, step := range result.Steps {
-		idWidth = max(idWidth, term.Width(term.Line(step.ID)))
-		titleWidth = max(titleWidth, term.Width(term.Line(step.Title)))
-		pointsWidth = max(pointsWidth, len(stepPoints(step)))
+		table.Measure(term.Line(step.ID), term.Line(step.Title), stepPoints(step))
 	}
 	if j.columns > 0 {
-		titleWidth = min(titleWidth, max(j.columns-idWidth-pointsWidth-9, 10))
+		table.Fit(j.columns-5, 1, 10)
 	}
 	for i, step := range result.Steps {
-		title := term.Pad(term.Truncate(term.Line(step.Title), titleWidth), titleWidth)
-		line := term.Pad(term.Line(step.ID), idWidth) + "  " + title + "  " + term.PadLeft(stepPoints(step), pointsWidth)
-		j.printf("  %s %s\n", j.mark(step.Status), strings.TrimRight(line, " "))
+		j.printf("  %s %s\n", j.mark(step.Status), table.Row(term.Line(step.ID), term.Line(step.Title), stepPoints(step)))
 		if j.Verbose {
 			j.everything(step)
 		} else if step.Message == "" || step.Message != result.Message { // else it is told once, below

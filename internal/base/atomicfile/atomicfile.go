@@ -35,10 +35,12 @@ func replace(path string, mode fs.FileMode, sync bool, write func(io.Writer) err
 	if err != nil {
 		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}
-	if err = errors.Join(write(temp), temp.Chmod(mode)); sync {
+	err = errors.Join(write(temp), temp.Chmod(mode))
+	if sync {
 		err = errors.Join(err, temp.Sync())
 	}
-	if err = errors.Join(err, temp.Close()); err == nil {
+	err = errors.Join(err, temp.Close())
+	if err == nil {
 		err = os.Rename(temp.Name(), path)
 	}
 	if err != nil {

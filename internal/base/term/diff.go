@@ -9,7 +9,8 @@ func (p Palette) Diff(unified string, marks bool) (header, hunks []string) {
 	for line := range strings.Lines(Safe(unified)) {
 		line = strings.TrimSuffix(line, "\n")
 		isMark := strings.HasPrefix(line, "@@")
-		switch inHeader = inHeader && !isMark; {
+		inHeader = inHeader && !isMark
+		switch {
 		case inHeader:
 			header = append(header, p.Bold(line))
 		case isMark && marks:

@@ -28,7 +28,7 @@ func Columns(w io.Writer) int {
 	return max(width, 0)
 }
 
-// Palette colours text, if it is true. Lay text out first: Width and its kin count colour codes as text.
+// Palette colours text, if it is true. Pad and wrap text before colouring it: Width counts colour codes as text.
 type Palette bool
 
 // For returns the palette that suits w: colour on a terminal or with FORCE_COLOR, never with NO_COLOR.

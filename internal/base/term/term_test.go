@@ -71,3 +71,17 @@ func FuzzSafeAndWrap(f *testing.F) {
 		}
 	})
 }
+
+func TestTable(t *testing.T) {
+	rows := [][]string{{"a", "設定ファイル", "1/2"}, {"long", "b", "10/12"}, {"c", "", ""}}
+	table := Table{Right: []int{2}}
+	for _, row := range rows {
+		table.Measure(row...)
+	}
+	table.Fit(19, 1, 4)
+	for i, want := range []string{"a     設定…     1/2", "long  b       10/12", "c"} {
+		if got := table.Row(rows[i]...); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

@@ -60,7 +60,8 @@ func lineEnd(s string, width int) int {
 		if i > 0 && columns > 0 && mayBreak(previous, r) {
 			lastBreak = i
 		}
-		if used += columns; used > width {
+		used += columns
+		if used > width {
 			if lastBreak > 0 {
 				return lastBreak
 			}

@@ -102,7 +102,8 @@ func (j *Journal) rewrite(entries []entry) error {
 		var line bytes.Buffer
 		for i, e := range entries {
 			data, err := e.read()
-			if line.Reset(); err == nil {
+			line.Reset()
+			if err == nil {
 				err = json.Compact(&line, data)
 			}
 			if err != nil {

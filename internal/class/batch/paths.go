@@ -48,7 +48,8 @@ func Distinct(paths []string) (distinct []string) {
 
 // Label is a submission's path as results give it: the same on every system, and fit for JSON.
 func Label(path string) string {
-	if path = filepath.ToSlash(path); !utf8.ValidString(path) {
+	path = filepath.ToSlash(path)
+	if !utf8.ValidString(path) {
 		return term.Line(path)
 	}
 	return path

@@ -11,16 +11,14 @@ import (
 	"os"
 	"slices"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"labctl/grader"
+	"labctl/internal/base/plaintext"
 )
 
 // stored is what a file of results holds.
 type stored struct {
 	entries []entry
-	torn    bool // a part of another follows, as when labctl was killed while it wrote
+	torn    bool // the file ends in the middle of a result, as when labctl was killed while it wrote
 }
 
 // readFile reads the results at path, or on standard input if path is "-".
@@ -49,7 +47,7 @@ func scan(source io.Reader, path string, rereadable bool) (s stored, err error) 
 	source = buffered
 	// PowerShell's > writes a byte-order mark, and may write UTF-16.
 	if first, _ := buffered.Peek(1); len(first) == 1 && first[0] >= 0xef {
-		source, rereadable = transform.NewReader(buffered, unicode.BOMOverride(transform.Nop)), false
+		source, rereadable = plaintext.NewReader(buffered), false
 	}
 	var lines lineIndex
 	decoder := json.NewDecoder(io.TeeReader(source, &lines))
@@ -87,7 +85,7 @@ func scan(source io.Reader, path string, rereadable bool) (s stored, err error) 
 	}
 }
 
-// lineIndex is written a text, and then knows the line of an offset in it.
+// lineIndex records where the newlines are in what is written to it, to turn an offset into a line number.
 type lineIndex struct {
 	size     int64
 	newlines []int64
@@ -95,7 +93,8 @@ type lineIndex struct {
 
 func (x *lineIndex) Write(text []byte) (int, error) {
 	for line := range bytes.Lines(text) {
-		if x.size += int64(len(line)); line[len(line)-1] == '\n' {
+		x.size += int64(len(line))
+		if line[len(line)-1] == '\n' {
 			x.newlines = append(x.newlines, x.size-1)
 		}
 	}

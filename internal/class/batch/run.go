@@ -16,7 +16,7 @@ type Grader interface {
 	Grade(ctx context.Context, path string) grader.Result
 	// Ungraded returns a result with the status error, for this reason.
 	Ungraded(path, why string) grader.Result
-	// Current reports whether grading again would be given all that an earlier result was.
+	// Current reports whether an earlier result still holds: the files, the lab and labctl are the same.
 	Current(path string, earlier grader.Result) bool
 }
 

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/text/encoding/charmap"
 
-	"labctl/internal/base/legacytext"
+	"labctl/internal/base/plaintext"
 )
 
 type column int
@@ -56,10 +56,7 @@ func Read(path string) (*Roster, error) {
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
 		return nil, fmt.Errorf("%s is a spreadsheet's own file. Save it as CSV.", path)
 	}
-	if data, err = legacytext.Guess(data, charmap.Windows1252).NewDecoder().Bytes(data); err != nil {
-		return nil, fmt.Errorf("%s: %w. Save it as CSV in UTF-8.", path, err)
-	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+	text := strings.ReplaceAll(plaintext.DecodeAs(data, plaintext.Guess(data, charmap.Windows1252)), "\r", "\n")
 	top := findHeader(text)
 	if len(top.columns) == 0 {
 		return nil, fmt.Errorf("%s has no row of headings. Head the columns with some of: Student, ID, SIS User ID, SIS Login ID, username, email, submission.", path)

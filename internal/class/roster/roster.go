@@ -33,7 +33,7 @@ type Roster struct {
 	index    map[key][]int // to learners
 }
 
-// key is a way to call a learner.
+// key is a value by which a learner can be looked up, with the column that it came from.
 type key struct {
 	column column
 	text   string
@@ -93,7 +93,8 @@ func (r *Roster) Find(path string, names ...string) (Learner, error) {
 			found = append(found, r.index[k]...)
 		}
 		slices.Sort(found)
-		if found = slices.Compact(found); len(found) == 1 {
+		found = slices.Compact(found)
+		if len(found) == 1 {
 			return r.Learners[found[0]], nil
 		} else if len(found) > 1 {
 			return Learner{}, fmt.Errorf("%s: %q could be from the learner on line %d or on line %d. Settle it in %s.",

@@ -9,11 +9,12 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
-	"labctl/internal/base/legacytext"
+	"labctl/internal/base/plaintext"
 )
 
 // These bound the work of listing an archive, in which even skipped files count.
@@ -78,7 +79,8 @@ func readArchive(file *os.File, options Options) (*Submission, error) {
 	}
 	next := 0
 	return &Submission{FS: top, Notes: notes}, walk(func(e entry) error {
-		if next++; next > len(nodes) {
+		next++
+		if next > len(nodes) {
 			return errors.New("it changed while it was read")
 		}
 		if n := nodes[next-1]; n != nil && n.body != nil && n.body.wanted && e.hardLink == "" {
@@ -88,14 +90,15 @@ func readArchive(file *os.File, options Options) (*Submission, error) {
 	})
 }
 
-// list returns the entries under their names as they were meant.
+// list returns the entries, with their names decoded, checked and written with slashes.
 func list(walk archive) ([]entry, error) {
 	var entries []entry
 	var names []byte
 	err := walk(func(e entry) error {
 		names = append(append(append(names, e.name...), '\n'), e.hardLink...)
 		e.open = nil // it would keep a tar header alive
-		if entries = append(entries, e); len(entries) > maxEntries || len(names) > maxListing {
+		entries = append(entries, e)
+		if len(entries) > maxEntries || len(names) > maxListing {
 			return errTooManyEntries
 		}
 		return nil
@@ -104,22 +107,23 @@ func list(walk archive) ([]entry, error) {
 		return nil, err
 	}
 	// Decoding comes first: in Shift JIS the second byte of a character can be a backslash.
-	decoder, folders := legacytext.Guess(names, charmap.CodePage437).NewDecoder(), 0
+	encoding, folders := plaintext.Guess(names, charmap.CodePage437), 0
 	for i := range entries {
 		e := &entries[i]
 		for _, name := range []*string{&e.name, &e.hardLink} {
 			if *name == "" {
 				continue
 			}
-			if decoded, err := decoder.String(*name); err == nil && strings.ToValidUTF8(*name, "") != *name {
-				*name = decoded
+			if !utf8.ValidString(*name) {
+				*name = plaintext.DecodeAs([]byte(*name), encoding)
 			}
 			if *name, err = localName(*name); err != nil {
 				return nil, err
 			}
 		}
 		// Each part of a name may become a folder in memory.
-		if folders += strings.Count(e.name, "/"); folders > 10*maxEntries {
+		folders += strings.Count(e.name, "/")
+		if folders > 10*maxEntries {
 			return nil, errTooManyEntries
 		}
 	}
@@ -137,7 +141,7 @@ func localName(name string) (string, error) {
 	case drive || path.IsAbs(slashed) || slices.Contains(strings.Split(slashed, "/"), ".."):
 		return "", refuse("The archive was refused: its entry %.200q leads outside the folder. Make the archive from inside the lab's folder.", name)
 	}
-	// macOS takes accents apart in file names, and playbooks have them whole.
+	// macOS stores é as e and an accent, while a playbook that names the file has it as one character.
 	return norm.NFC.String(path.Clean(slashed)), nil
 }
 
@@ -156,7 +160,8 @@ func (n *node) add(e entry) (*node, error) {
 		if dir.children[part] == nil {
 			dir.children[part] = newFolder(part)
 		}
-		if dir = dir.children[part]; !dir.IsDir() {
+		dir = dir.children[part]
+		if !dir.IsDir() {
 			return nil, refuse("The archive was refused: its entry %.200q lies under %.200q, which is a link or a file.", e.name, path.Join(parts[:i+1]...))
 		}
 	}
@@ -202,7 +207,8 @@ func (n *node) keep(dir string, options Options, total *usage) error {
 			}
 			continue
 		}
-		if total.files++; total.files > options.MaxFiles {
+		total.files++
+		if total.files > options.MaxFiles {
 			return refuse("The archive is over the limit of %d files. Hand in only the lab's files.", options.MaxFiles)
 		}
 		if child.Size() < 0 || child.Size() > options.MaxBytes-total.bytes {
@@ -221,7 +227,8 @@ func (b *body) read(e entry) error {
 	}
 	defer r.Close()
 	// Asking for a byte more than was declared reaches the end, where a zip's checksum is compared.
-	if b.data, err = io.ReadAll(io.LimitReader(r, b.size+1)); err == nil && int64(len(b.data)) != b.size {
+	b.data, err = io.ReadAll(io.LimitReader(r, b.size+1))
+	if err == nil && int64(len(b.data)) != b.size {
 		err = fmt.Errorf("%.200q is not as long as it says", e.name)
 	}
 	return err

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// recognise goes by content, since learners rename files.
+// recognise tells the kind of an archive by its content, since learners rename files.
 func recognise(file *os.File) (archive, error) {
 	start := make([]byte, 512)
 	if _, err := file.ReadAt(start, 0); err != nil && !errors.Is(err, io.EOF) {
@@ -35,7 +35,7 @@ func zipArchive(file *os.File) (archive, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := &rationedReaderAt{io.NewSectionReader(file, 0, info.Size()), maxListing}
+	source := &limitedReaderAt{io.NewSectionReader(file, 0, info.Size()), maxListing}
 	reader, err := zip.NewReader(source, info.Size())
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // localName judges the names
 		return nil, err
@@ -63,14 +63,16 @@ func zipArchive(file *os.File) (archive, error) {
 	}, nil
 }
 
-// rationedReaderAt stops the zip package from loading a directory of any size, or the same bytes without end.
-type rationedReaderAt struct {
+// limitedReaderAt bounds how much the zip package reads: a zip can have a huge directory, or many entries
+// that share the same bytes.
+type limitedReaderAt struct {
 	io.ReaderAt
 	left int64
 }
 
-func (r *rationedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
-	if r.left -= int64(len(p)); r.left < 0 {
+func (r *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
+	r.left -= int64(len(p))
+	if r.left < 0 {
 		return 0, errTooManyEntries
 	}
 	return r.ReaderAt.ReadAt(p, offset)

@@ -53,7 +53,8 @@ func (n *node) find(op, name string) (*node, error) {
 		return n, nil
 	}
 	for part := range strings.SplitSeq(name, "/") {
-		if n = n.children[part]; n == nil {
+		n = n.children[part]
+		if n == nil {
 			return nil, &fs.PathError{Op: op, Path: name, Err: fs.ErrNotExist}
 		}
 	}

@@ -32,18 +32,12 @@ func (p Printer) position(at event.Position) string {
 
 // table pads each column but the last, and colours whole rows.
 func (p Printer) table(rows [][]string, paint func(row int, text string) string) {
-	widths := make([]int, len(rows[0]))
+	var table term.Table
 	for _, row := range rows {
-		for i, cell := range row {
-			widths[i] = max(widths[i], term.Width(cell))
-		}
+		table.Measure(row...)
 	}
 	for n, row := range rows {
-		line := ""
-		for i, cell := range row {
-			line += "  " + term.Pad(cell, widths[i])
-		}
-		fmt.Fprintln(p.Out, paint(n, strings.TrimRight(line, " ")))
+		fmt.Fprintln(p.Out, paint(n, term.Gap+table.Row(row...)))
 	}
 }
 

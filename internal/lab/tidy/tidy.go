@@ -14,7 +14,6 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
-	"labctl/internal/base/legacytext"
 	"labctl/internal/base/plaintext"
 	"labctl/internal/lab/answers"
 	"labctl/labs"
@@ -219,8 +218,8 @@ func plainText(name string, data []byte) (text, habit string) {
 		if !slices.Contains([]string{".cfg", ".ini", ".j2", ".sh", ".tf", ".tfvars", ".txt", ".yaml", ".yml"}, path.Ext(name)) {
 			return "", ""
 		}
-		text, _ = legacytext.Guess([]byte(text), charmap.Windows1252).NewDecoder().String(text)
-		return text, "an encoding other than UTF-8"
+		unmarked := []byte(text)
+		return plaintext.DecodeAs(unmarked, plaintext.Guess(unmarked, charmap.Windows1252)), "an encoding other than UTF-8"
 	case !utf8.Valid(data):
 		return text, "UTF-16"
 	case bytes.HasPrefix(data, []byte("\ufeff")):

@@ -81,15 +81,15 @@ func explains(c grader.CheckResult) bool {
 }
 
 func (p Page) steps(result grader.Result, focus int) {
-	var idWidth, titleWidth int
+	table := term.Table{Widths: []int{0, 0, len("10/10")}, Right: []int{2}}
 	for _, step := range result.Steps {
-		idWidth, titleWidth = max(idWidth, len(step.ID)), max(titleWidth, term.Width(term.Line(step.Title)))
+		table.Measure(step.ID, term.Line(step.Title))
 	}
-	titleWidth = min(titleWidth, max(p.width()-idWidth-14, 10))
+	table.Fit(p.width()-5, 1, 10)
 	p.Line("")
 	for i, step := range result.Steps {
 		score, most := step.Points()
-		line := fmt.Sprintf("%s  %s  %5s", term.Pad(step.ID, idWidth), term.Pad(term.Truncate(term.Line(step.Title), titleWidth), titleWidth), fmt.Sprintf("%d/%d", score, most))
+		line := table.Row(step.ID, term.Line(step.Title), fmt.Sprintf("%d/%d", score, most))
 		switch {
 		case i == focus:
 			p.Line("  %s %s", p.mark(step.Status), p.Colour.Bold(line))

@@ -107,44 +107,35 @@ func indent(lines []string, first, rest string) []string {
 
 // table narrows its widest columns until it fits, and wraps the cells.
 func (r renderer) table(node ast.Node, width int) []string {
-	const gap, narrowest = "  ", 8
+	const narrowest = 8
 	var rows [][]span
 	header := node.FirstChild()
-	widths, sources := make([]int, header.ChildCount()), []ast.Node{header}
+	table, sources := term.Table{Widths: make([]int, header.ChildCount())}, []ast.Node{header}
 	if body := header.NextSibling(); body != nil {
 		sources = slices.AppendSeq(sources, children(body))
 	}
 	for _, row := range sources {
 		var cells []span
+		var texts []string
 		look := plain
 		if len(rows) == 0 {
 			look = bold
 		}
 		for cell := range children(row) {
 			content := r.inline(cell, look)
-			widths[len(cells)] = max(widths[len(cells)], term.Width(content.text))
-			cells = append(cells, content)
+			cells, texts = append(cells, content), append(texts, content.text)
 		}
+		table.Measure(texts...)
 		rows = append(rows, cells)
 	}
-	for {
-		total, widest := -len(gap), 0
-		for i, w := range widths {
-			total += w + len(gap)
-			if w > widths[widest] {
-				widest = i
-			}
-		}
-		if total <= width || widths[widest] <= narrowest {
-			break
-		}
-		widths[widest]--
+	for table.Width() > width && slices.Max(table.Widths) > narrowest {
+		table.Widths[slices.Index(table.Widths, slices.Max(table.Widths))]--
 	}
 	var lines []string
 	for i, cells := range rows {
 		columns, height := make([][]span, len(cells)), 0
 		for k, cell := range cells {
-			columns[k] = cell.lines(widths[k])
+			columns[k] = cell.lines(table.Widths[k])
 			height = max(height, len(columns[k]))
 		}
 		for n := range height {
@@ -154,16 +145,16 @@ func (r renderer) table(node ast.Node, width int) []string {
 				if n < len(column) {
 					part = column[n]
 				}
-				line.WriteString(r.paint(part) + term.Pad("", widths[k]-term.Width(part.text)) + gap)
+				line.WriteString(r.paint(part) + table.Padding(k, part.text) + term.Gap)
 			}
 			lines = append(lines, strings.TrimRight(line.String(), " "))
 		}
 		if i == 0 {
 			var rules []string
-			for _, w := range widths {
+			for _, w := range table.Widths {
 				rules = append(rules, strings.Repeat("─", w))
 			}
-			lines = append(lines, r.colour.Dim(strings.Join(rules, gap)))
+			lines = append(lines, r.colour.Dim(strings.Join(rules, term.Gap)))
 		}
 	}
 	return lines

@@ -36,8 +36,9 @@ func commands() []command {
 }
 
 func (v *invocation) help([]string) error {
+	table := term.Table{Widths: []int{20}}
 	for _, c := range commands() {
-		v.Say("  "+v.Colour.Cyan(term.Pad(c.name+" "+c.usage, 20)), 22, c.does, nil)
+		v.Say("  "+v.Colour.Cyan(table.Cells(c.name + " " + c.usage)[0]), 2+table.Width(), c.does, nil)
 	}
 	v.Line("")
 	v.Say("", 0, fmt.Sprintf("Edits under /workspace go to %s as you make them, and those made there come here. `exit` leaves.", v.Folder.Dir), nil)

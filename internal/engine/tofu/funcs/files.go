@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/bmatcuk/doublestar"
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -88,7 +88,7 @@ func fileExistsFunc() function.Function {
 
 func fileSetFunc() function.Function {
 	return pairFunc(cty.Set(cty.String), func(folder, pattern string) (cty.Value, error) {
-		matches, err := doublestar.Glob(filepath.Join(folder, pattern))
+		matches, err := doublestar.FilepathGlob(filepath.Join(folder, pattern))
 		if err != nil {
 			return cty.NilVal, fmt.Errorf("the pattern %q: %w", pattern, err)
 		}
