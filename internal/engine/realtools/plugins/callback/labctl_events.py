@@ -2,11 +2,21 @@
 
 Where an event names a node, this writes the host's address, which labctl then looks up.
 """
+
+from __future__ import annotations
+
 import json
 import os
+from typing import TYPE_CHECKING, Any
 
 from ansible import context
 from ansible.plugins.callback import CallbackBase
+
+if TYPE_CHECKING:
+    from ansible.executor.stats import AggregateStats
+    from ansible.executor.task_result import CallbackTaskResult
+    from ansible.playbook.play import Play
+    from ansible.playbook.task import Task
 
 DOCUMENTATION = """
 name: labctl_events
@@ -15,22 +25,24 @@ short_description: Report a run to labctl's grader
 description: Reports a run to labctl's grader.
 """
 
-ON_CONTROLLER = frozenset("add_host assert debug fail group_by include_role include_tasks include_vars meta pause set_fact "
-                          "set_stats validate_argument_spec".split())
+ON_CONTROLLER = frozenset([
+    "add_host", "assert", "debug", "fail", "group_by", "include_role", "include_tasks", "include_vars", "meta", "pause",
+    "set_fact", "set_stats", "validate_argument_spec",
+])
 COMMANDS = frozenset(["command", "raw", "script", "shell"])
 
 
-def part(result, name):
+def part(result: CallbackTaskResult, name: str) -> Any:
     """ansible-core 2.19 made a result's parts public, and deprecated their old names."""
     return getattr(result, name) if hasattr(type(result), name) else getattr(result, "_" + name)
 
 
-def position(path):
+def position(path: str | None) -> dict[str, str | int]:
     file, _, line = (path or "").rpartition(":")
     return {"file": file, "line": int(line)} if line.isdigit() else {}
 
 
-def rescued(task):
+def rescued(task: Task) -> bool:
     """Reports whether a block around the task has a rescue for it."""
     child, block = task, task._parent
     while block is not None:
@@ -40,23 +52,24 @@ def rescued(task):
     return False
 
 
-class CallbackModule(CallbackBase):
+class CallbackModule(CallbackBase):  # type: ignore[misc]  # ansible-core ships no type information
     CALLBACK_VERSION = 2.0
     CALLBACK_TYPE = "aggregate"
     CALLBACK_NAME = "labctl_events"
     CALLBACK_NEEDS_ENABLED = False
 
-    def __init__(self, *args, **kwargs):
-        super().__init__(*args, **kwargs)
-        self.play = None
-        self.addresses = {}
-        self.unmatched = []
+    play: Play
 
-    def emit(self, **event):
+    def __init__(self, *args: object, **kwargs: object) -> None:
+        super().__init__(*args, **kwargs)
+        self.addresses: dict[str, str] = {}
+        self.unmatched: list[dict[str, object]] = []
+
+    def emit(self, **event: object) -> None:
         with open(os.environ["LABCTL_EVENTS"], "a", encoding="utf-8") as events:
             events.write(json.dumps(event, default=str) + "\n")
 
-    def locate(self, name, task):
+    def locate(self, name: str, task: Task) -> tuple[str, bool]:
         """Returns a host's address, and whether its connection is local."""
         manager = self.play.get_variable_manager()
         host = manager._inventory.get_host(name)
@@ -64,7 +77,7 @@ class CallbackModule(CallbackBase):
         connection = known.get("ansible_connection") or task.connection
         return str(known.get("ansible_host") or known.get("ansible_ssh_host") or name), str(connection).endswith("local")
 
-    def report(self, result, outcome, ignored=False):
+    def report(self, result: CallbackTaskResult, outcome: str, ignored: bool = False) -> None:
         task, host, values = part(result, "task"), part(result, "host").get_name(), part(result, "result")
         module = task.action.rsplit(".", 1)[-1]
         self.addresses[host], local = self.locate(host, task)
@@ -87,25 +100,25 @@ class CallbackModule(CallbackBase):
             "command": (" ".join(map(str, command)) if isinstance(command, list) else str(command)) if module in COMMANDS else "",
         })
 
-    def v2_playbook_on_play_start(self, play):
+    def v2_playbook_on_play_start(self, play: Play) -> None:
         self.play = play
 
-    def v2_playbook_on_no_hosts_matched(self):
+    def v2_playbook_on_no_hosts_matched(self) -> None:
         self.unmatched.append({"message": ",".join(map(str, self.play.hosts)), "at": position(self.play.get_path())})
 
-    def v2_runner_on_ok(self, result):
+    def v2_runner_on_ok(self, result: CallbackTaskResult) -> None:
         self.report(result, "changed" if part(result, "result").get("changed") else "ok")
 
-    def v2_runner_on_failed(self, result, ignore_errors=False):
+    def v2_runner_on_failed(self, result: CallbackTaskResult, ignore_errors: bool = False) -> None:
         self.report(result, "failed", ignore_errors or rescued(part(result, "task")))
 
-    def v2_runner_on_skipped(self, result):
+    def v2_runner_on_skipped(self, result: CallbackTaskResult) -> None:
         self.report(result, "skipped")
 
-    def v2_runner_on_unreachable(self, result):
+    def v2_runner_on_unreachable(self, result: CallbackTaskResult) -> None:
         self.report(result, "unreachable", part(result, "task").ignore_unreachable)
 
-    def v2_playbook_on_stats(self, stats):
+    def v2_playbook_on_stats(self, stats: AggregateStats) -> None:
         hosts = []
         for host in sorted(stats.processed):
             counts = stats.summarize(host)
