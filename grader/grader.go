@@ -51,8 +51,7 @@ func (g *Grader) Grade(ctx context.Context, submission Submission) Result {
 		return g.Ungraded(submission, err)
 	}
 	defer replay.Close()
-	for replay.Next() != nil {
-		replay.Advance(ctx)
+	for range replay.Steps(ctx) {
 	}
 	return replay.Result()
 }
@@ -91,15 +90,15 @@ func blank(lab *labs.Lab, submission Submission) Result {
 // Ungraded is the result of a submission that could not be replayed. A *labs.RefusedError is the
 // learner's doing, and fails; any other cause is an error.
 func (g *Grader) Ungraded(submission Submission, cause error) Result {
-	return unplayed(g.Blank(submission), g.lab, cause)
+	return notReplayed(g.Blank(submission), g.lab, cause)
 }
 
 // Ungraded is Grader.Ungraded for when there is not even a Grader.
 func Ungraded(lab *labs.Lab, submission Submission, cause error) Result {
-	return unplayed(blank(lab, submission), lab, cause)
+	return notReplayed(blank(lab, submission), lab, cause)
 }
 
-func unplayed(result Result, lab *labs.Lab, cause error) Result {
+func notReplayed(result Result, lab *labs.Lab, cause error) Result {
 	result.Status, result.Message = Error, cause.Error()
 	if refused := new(labs.RefusedError); errors.As(cause, &refused) {
 		result.Status = Failed

@@ -45,7 +45,7 @@ func (r *Replay) judge(ctx context.Context, step *labs.Step) (StepResult, error)
 	if ran.Stopped != "" {
 		result := wholeStep(step, Failed, ran.Stopped)
 		if step.Script != "" {
-			result.File = r.tidied.Saved(step.Script)
+			result.File = r.normalized.Saved(step.Script)
 		}
 		return result, nil
 	}
@@ -56,12 +56,13 @@ func (r *Replay) judge(ctx context.Context, step *labs.Step) (StepResult, error)
 	}
 
 	result := wholeStep(step, Passed, "")
-	for _, disturbing := range []bool{false, true} {
+	// Checks that change the nodes come last, so that the others see what the step itself left.
+	for _, changing := range []bool{false, true} {
 		for i, c := range step.Checks {
-			if disturber, may := c.Spec.(check.Disturber); (may && disturber.Disturbs()) != disturbing {
+			if check.ChangesNodes(c.Spec) != changing {
 				continue
 			}
-			if _, insider := c.Spec.(check.Insider); insider && r.result.Engine == runner.Real {
+			if check.NeedsBuiltin(c.Spec) && r.result.Engine == runner.Real {
 				result.Checks[i].Status, result.Checks[i].Message = Error, check.NotWithRealTools
 				continue
 			}
@@ -101,10 +102,7 @@ func (r *Replay) score(result *CheckResult, c labs.Check, verdict check.Verdict,
 // cause finds the one thing behind a step's failed checks, if the step's command shows one.
 func (r *Replay) cause(step *labs.Step) *event.Problem {
 	ran := r.scene.Step
-	if slices.ContainsFunc(step.Checks, func(c labs.Check) bool {
-		expecter, may := c.Spec.(check.FailureExpecter)
-		return may && expecter.ExpectsFailure()
-	}) {
+	if slices.ContainsFunc(step.Checks, func(c labs.Check) bool { return check.ExpectsFailure(c.Spec) }) {
 		return nil
 	}
 	if len(ran.Runs) > 0 {
@@ -135,11 +133,11 @@ func (r *Replay) locate(at event.Position) (file string, line int) {
 	name := strings.TrimPrefix(path.Clean(at.File), wire.Workspace+"/")
 	for _, step := range slices.Backward(r.lab.Steps[:len(r.result.Steps)+1]) {
 		if _, laid := r.files[step.Files+"/"+name]; laid && step.Files != "" {
-			return r.tidied.Saved(step.Files + "/" + name), at.Line
+			return r.normalized.Saved(step.Files + "/" + name), at.Line
 		}
 	}
 	if _, submitted := r.files[name]; submitted {
-		return r.tidied.Saved(name), at.Line
+		return r.normalized.Saved(name), at.Line
 	}
 	return "", 0
 }

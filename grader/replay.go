@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"time"
 
 	"labctl/internal/lab/check"
-	"labctl/internal/lab/tidy"
+	"labctl/internal/lab/normalize"
 	"labctl/internal/protocol/event"
 	"labctl/labs"
 	"labctl/runner"
@@ -17,17 +18,17 @@ import (
 
 // Replay is one submission on its nodes, graded a step at a time.
 type Replay struct {
-	lab     *labs.Lab
-	tidied  *tidy.Tidied
-	files   labs.Files
-	session *runner.Session
-	scene   *check.Scene
-	result  Result
-	started time.Time
-	broken  error // labctl's own failure, after which no step can be graded
+	lab        *labs.Lab
+	normalized *normalize.Work
+	files      labs.Files
+	session    *runner.Session
+	scene      *check.Scene
+	result     Result
+	started    time.Time
+	broken     error // labctl's own failure, after which no step can be graded
 }
 
-// Begin starts fresh nodes for the learner's form of the lab, and copies the submission in, tidied.
+// Begin starts fresh nodes for the learner's form of the lab, and copies the submission in, normalized.
 // Engines report on the watched variables, as well as on those that the lab's checks need.
 func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...string) (*Replay, error) {
 	lab := g.lab
@@ -37,9 +38,10 @@ func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...stri
 			return nil, err
 		}
 	}
-	r := &Replay{lab: lab, tidied: tidy.Submission(lab, submission.Files), result: g.Blank(submission), started: time.Now()}
-	r.files, r.result.Notes = r.tidied.Files, slices.Concat(r.tidied.Notes, r.result.Notes)
-	if r.session, err = g.runner.Start(ctx, r.lab, watch...); err != nil {
+	r := &Replay{lab: lab, normalized: normalize.Submission(lab, submission.Files), result: g.Blank(submission), started: time.Now()}
+	r.files, r.result.Notes = r.normalized.Files, slices.Concat(r.normalized.Notes, r.result.Notes)
+	r.session, err = g.runner.Start(ctx, r.lab, watch...)
+	if err != nil {
 		return nil, err
 	}
 	if err := r.session.Lay(ctx, r.files); err != nil {
@@ -53,8 +55,11 @@ func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...stri
 // Close ends the nodes.
 func (r *Replay) Close() { r.session.Close() }
 
-// Files is the submission as it was copied in, tidied.
-func (r *Replay) Files() *tidy.Tidied { return r.tidied }
+// Work is a submission as a replay reads it, whatever its encoding, line endings and spelling of names.
+type Work = normalize.Work
+
+// Files is the submission as it was copied in.
+func (r *Replay) Files() *Work { return r.normalized }
 
 // Session is the nodes, as the steps so far have left them.
 func (r *Replay) Session() *runner.Session { return r.session }
@@ -69,6 +74,21 @@ func (r *Replay) Next() *labs.Step {
 	}
 	return nil
 }
+
+// Steps runs and grades the remaining steps, one for each turn of the loop. While the loop's body runs,
+// the nodes are as that step left them. A loop that stops early leaves the other steps for later.
+func (r *Replay) Steps(ctx context.Context) iter.Seq2[*labs.Step, StepResult] {
+	return func(yield func(*labs.Step, StepResult) bool) {
+		for step := r.Next(); step != nil; step = r.Next() {
+			if !yield(step, r.Advance(ctx)) {
+				return
+			}
+		}
+	}
+}
+
+// Err is labctl's own failure, such as a lost node, after which no step could be graded.
+func (r *Replay) Err() error { return r.broken }
 
 // Advance runs and grades the next step.
 func (r *Replay) Advance(ctx context.Context) StepResult {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"labctl/grader"
 	"labctl/internal/base/term"
 	"labctl/internal/lab/explain"
-	"labctl/internal/lab/tidy"
 	"labctl/internal/learn/shell"
 	"labctl/internal/learn/workspace"
 	"labctl/internal/node/launcher"
@@ -113,7 +113,7 @@ func (e *explanation) listen(cmd *cobra.Command) ([]explain.Run, error) {
 // replay asks on fresh nodes, since the learner's files are parsed and run nowhere else.
 func (e *explanation) replay(cmd *cobra.Command) ([]explain.Run, error) {
 	ctx := cmd.Context()
-	lab, steps, err := e.stepsToReplay()
+	lab, err := e.labToReplay()
 	if err != nil {
 		return nil, err
 	}
@@ -121,53 +121,59 @@ func (e *explanation) replay(cmd *cobra.Command) ([]explain.Run, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.dir, err)
 	}
-	tidied := tidy.Submission(lab, files) // so that what is explained is what is graded
-	files = tidied.Files
-	for _, note := range tidied.Notes {
-		notify(cmd, "Note: "+note)
-	}
 	if err := e.nodes.Validate(); err != nil {
 		return nil, err
 	}
-	nodes, err := runner.New(ctx, lab, *e.nodes)
+	g, err := grader.New(ctx, withoutChecks(lab), *e.nodes)
 	if err != nil {
 		return nil, couldNotGrade(err)
 	}
-	defer nodes.Close()
-	session, err := nodes.Start(ctx, lab, strings.Fields(e.question.Variable)...)
+	defer g.Close()
+	replay, err := g.Begin(ctx, grader.Submission{Files: files}, strings.Fields(e.question.Variable)...)
 	if err != nil {
 		return nil, couldNotGrade(err)
 	}
-	defer session.Close()
-	if err := session.Lay(ctx, files); err != nil {
-		return nil, couldNotGrade(err)
+	defer replay.Close()
+	for _, note := range replay.Files().Notes {
+		notify(cmd, "Note: "+note)
 	}
-	ownCommand := len(steps) == 0 || len(e.command)+len(e.sources) > 0
+	ownCommand := len(lab.Steps) == 0 || len(e.command)+len(e.sources) > 0
 	var runs []explain.Run
-	for _, step := range steps {
-		if err := session.Enter(ctx, &step, files); err != nil {
+	for step := range replay.Steps(ctx) {
+		if err := replay.Err(); err != nil {
 			return nil, couldNotGrade(err)
 		}
-		transcript, err := session.Perform(ctx, &step)
-		if err != nil {
-			return nil, couldNotGrade(err)
-		}
-		if !ownCommand && step.ID == e.step {
-			return reported(transcript, step.ID)
-		}
+		transcript := replay.Transcript(step.ID)
 		for _, run := range transcript.Runs {
 			runs = append(runs, explain.Run{Run: run, Step: step.ID})
 		}
+		if step.ID != e.step {
+			continue
+		}
+		if !ownCommand {
+			return reported(transcript, step.ID)
+		}
+		break
 	}
 	if !ownCommand {
 		return runs, nil
 	}
-	transcript, err := session.Probe(ctx, wire.Control, quoted(e.argv()))
+	transcript, err := replay.Session().Probe(ctx, wire.Control, quoted(e.argv()))
 	if err != nil {
 		return nil, couldNotGrade(err)
 	}
 	fmt.Fprint(cmd.ErrOrStderr(), term.Transcript(transcript.Stderr))
 	return reported(transcript, "")
+}
+
+// withoutChecks is a lab whose steps only run: none is judged, so none is blocked.
+func withoutChecks(lab *labs.Lab) *labs.Lab {
+	bare := *lab
+	bare.Steps = slices.Clone(lab.Steps)
+	for i := range bare.Steps {
+		bare.Steps[i].Checks, bare.Steps[i].Needs = nil, nil
+	}
+	return &bare
 }
 
 // findLab gives the lab that --lab names, or else that of the started folder, to whose top it moves e.dir.
@@ -198,18 +204,13 @@ func bareLab() (*labs.Lab, error) {
 	return lab, err
 }
 
-func (e *explanation) stepsToReplay() (*labs.Lab, []labs.Step, error) {
+// labToReplay finds the lab, and makes sure that it has the step that --step names.
+func (e *explanation) labToReplay() (*labs.Lab, error) {
 	lab, err := e.findLab()
-	if err != nil {
-		return nil, nil, err
+	if err == nil && e.step != "" {
+		_, err = workspace.StepOf(lab, e.step)
 	}
-	if e.step == "" {
-		return lab, lab.Steps, nil
-	}
-	if _, err := workspace.StepOf(lab, e.step); err != nil {
-		return nil, nil, err
-	}
-	return lab, lab.Steps[:slices.Index(lab.StepIDs(), e.step)+1], nil
+	return lab, err
 }
 
 // reported gives the runs of the one command that was asked about, unless it was cut short.

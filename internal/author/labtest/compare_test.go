@@ -8,11 +8,11 @@ import (
 	"labctl/internal/lab/check"
 )
 
-// resultOf has a step of one check for each word: a status, or "insider" for what the real tools cannot grade.
+// resultOf has a step of one check for each word: a status, or "builtin-only" for what the real tools cannot grade.
 func resultOf(words string) (result grader.Result) {
 	for word := range strings.FieldsSeq(words) {
 		c := grader.CheckResult{Type: "file", Status: grader.Status(word), Message: "why"}
-		if word == "insider" {
+		if word == "builtin-only" {
 			c.Status, c.Message = grader.Error, check.NotWithRealTools
 		}
 		result.Steps = append(result.Steps, grader.StepResult{ID: word, Checks: []grader.CheckResult{c}})
@@ -27,9 +27,9 @@ func TestCompare(t *testing.T) {
 		finding      string
 	}{
 		{"passed failed blocked", "passed failed blocked", grader.Passed, "alike"},
-		{"passed failed blocked", "passed insider passed", grader.Passed, "in 1 checks; 2 more need the built-in engine"},
+		{"passed failed blocked", "passed builtin-only passed", grader.Passed, "in 1 checks; 2 more need the built-in engine"},
 		{"failed blocked", "passed passed", grader.Failed, "built-in: failed. why\n        real:     passed"},
-		{"passed passed", "insider blocked", grader.Failed, "real:     blocked"},
+		{"passed passed", "builtin-only blocked", grader.Failed, "real:     blocked"},
 		{"error", "passed", grader.Failed, "built-in: error"},
 		{"error", "error", grader.Error, "either engine"},
 	} {

@@ -29,8 +29,8 @@ func Hunt(ctx context.Context, g *grader.Grader, solution grader.Submission, mut
 			return Fate{Mutant: mutant, Status: result.Status, Message: result.Message}
 		}
 		defer replay.Close()
-		for replay.Next() != nil {
-			if step := replay.Advance(ctx); step.Status != grader.Passed {
+		for _, step := range replay.Steps(ctx) {
+			if step.Status != grader.Passed {
 				return Fate{Mutant: mutant, Status: step.Status, Step: step.ID, Message: step.Message}
 			}
 		}

@@ -99,7 +99,8 @@ print(json.dumps({
 }))`
 
 func findAnsible(ctx context.Context, script, home string, found *wire.RealTools) (err error) {
-	if found.Python, err = interpreterOf(script); err != nil {
+	found.Python, err = interpreterOf(script)
+	if err != nil {
 		return err
 	}
 	command := exec.CommandContext(ctx, found.Python, "-c", describePython)

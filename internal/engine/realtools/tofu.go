@@ -96,7 +96,7 @@ func (t tofuRun) perform(ctx context.Context) (applied *event.TofuPlan, done []e
 	var shown []byte
 	switch command := t.line.command; {
 	case saved != "" && (command == "show" || command == "apply"):
-		plan = t.recall(saved)
+		plan = t.loadPlanNote(saved)
 	case command == "plan", command == "apply", command == "destroy", command == "refresh":
 		plan, shown = t.makePlan(ctx)
 	}
@@ -109,8 +109,9 @@ func (t tofuRun) perform(ctx context.Context) (applied *event.TofuPlan, done []e
 		t.emitPlan(plan)
 		return nil, nil, t.status(asTyped)
 	case "plan":
-		if code = t.status(asTyped); t.line.value("out") != "" {
-			t.remember(t.line.value("out"), plan)
+		code = t.status(asTyped)
+		if t.line.value("out") != "" {
+			t.savePlanNote(t.line.value("out"), plan)
 		}
 		t.emitPlan(plan)
 		return nil, nil, code
@@ -120,7 +121,8 @@ func (t tofuRun) perform(ctx context.Context) (applied *event.TofuPlan, done []e
 	}
 	if t.line.command == "refresh" || saved == "" && !t.line.has("auto-approve") {
 		// It may ask a question, which -json forbids.
-		if code = t.status(asTyped); code != 0 {
+		code = t.status(asTyped)
+		if code != 0 {
 			return nil, nil, code
 		}
 		return plan, nil, code
@@ -226,19 +228,19 @@ func (t tofuRun) makePlan(ctx context.Context) (*event.TofuPlan, []byte) {
 	return plan, append(bytes.TrimRight(text, "\n"), "\n\n"...)
 }
 
-// notePath is where what a saved plan was asked to do is kept: its file does not tell.
+// notePath is where a saved plan's mode and options are kept, since `show -json` does not report them.
 func (t tofuRun) notePath(sum string) string {
 	return filepath.Join(filepath.Dir(t.scratch), "plan-"+sum)
 }
 
-func (t tofuRun) remember(file string, plan *event.TofuPlan) {
+func (t tofuRun) savePlanNote(file string, plan *event.TofuPlan) {
 	plan.File = t.line.path(file)
 	_, plan.SHA256 = readAndSum(plan.File)
 	note, _ := json.Marshal(plan)
 	_ = os.WriteFile(t.notePath(plan.SHA256), note, 0o644)
 }
 
-func (t tofuRun) recall(file string) *event.TofuPlan {
+func (t tofuRun) loadPlanNote(file string) *event.TofuPlan {
 	_, sum := readAndSum(t.line.path(file))
 	note, _ := os.ReadFile(t.notePath(cmp.Or(sum, "absent")))
 	var plan event.TofuPlan

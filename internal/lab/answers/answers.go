@@ -68,7 +68,8 @@ func Parse(data []byte) Sheet {
 		answer := sheet[current]
 		switch {
 		case isPair && !isItem && (!indented || current == "" || answer.Last == answer.Line && answer.Text != ""):
-			if current = id; rest == "" && sheet[id].Text != "" {
+			current = id
+			if rest == "" && sheet[id].Text != "" {
 				current = "" // a blank line of the starter does not undo an answer above it
 				continue
 			}
@@ -110,7 +111,8 @@ func Items(text string) []string {
 		line, _ = cutBullet(strings.TrimSpace(line))
 		for item := range strings.SplitSeq(line, ",") {
 			item = strings.Trim(strings.TrimRight(item, " .。"), " \"'`[]“”‘’「」")
-			if item = strings.Join(strings.Fields(item), " "); item != "" {
+			item = strings.Join(strings.Fields(item), " ")
+			if item != "" {
 				items = append(items, item)
 			}
 		}

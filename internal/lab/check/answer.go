@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -74,11 +75,10 @@ func (a *answer) correct() []string {
 }
 
 func (a *answer) Validate(lab Outline) {
-	if a.Kind == "" {
-		if a.Kind = Quiz; a.Measure != nil {
-			a.Kind = Measurement
-		}
+	if a.Kind == "" && a.Measure != nil {
+		a.Kind = Measurement
 	}
+	a.Kind = cmp.Or(a.Kind, Quiz)
 	if a.Measure != nil {
 		a.Measure.validate(&a.Common, lab)
 	}

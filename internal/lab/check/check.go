@@ -71,22 +71,40 @@ type Watcher interface {
 	Watches() []string
 }
 
-// Disturber is a Spec that may change the nodes, and so is judged after its step's other checks.
-type Disturber interface {
-	Disturbs() bool
+// NodeChanger is a Spec that may change the nodes, and so is judged after its step's other checks.
+type NodeChanger interface {
+	ChangesNodes() bool
 }
 
-// Insider is a Spec that rests on what only a built-in engine knows, such as where a value came from.
-type Insider interface {
-	NeedsBuiltin()
+// ChangesNodes reports whether judging a check may change the nodes.
+func ChangesNodes(spec Spec) bool {
+	changer, may := spec.(NodeChanger)
+	return may && changer.ChangesNodes()
 }
 
-// NotWithRealTools is the message of an Insider under --engine real.
+// BuiltinOnly is a Spec that may rest on what only a built-in engine knows, such as where a value came from.
+type BuiltinOnly interface {
+	NeedsBuiltin() bool
+}
+
+// NeedsBuiltin reports whether the real tools cannot grade a check.
+func NeedsBuiltin(spec Spec) bool {
+	only, may := spec.(BuiltinOnly)
+	return may && only.NeedsBuiltin()
+}
+
+// NotWithRealTools is the message of a BuiltinOnly check under --engine real.
 const NotWithRealTools = "This check rests on what only the built-in engine knows, so --engine real cannot grade it."
 
 // FailureExpecter is a Spec that may ask for a run to fail, which is then no cause to report.
 type FailureExpecter interface {
 	ExpectsFailure() bool
+}
+
+// ExpectsFailure reports whether a check asks for its step's run to fail.
+func ExpectsFailure(spec Spec) bool {
+	expecter, may := spec.(FailureExpecter)
+	return may && expecter.ExpectsFailure()
 }
 
 // Common holds the keys that every check has.

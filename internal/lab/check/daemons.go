@@ -25,15 +25,15 @@ func isPackageCache(change wire.Change) bool {
 		change.After.Path == "/var/lib/apt/extended_states" && (!change.Content || change.Before.Size+change.After.Size == 0)
 }
 
-// aftermath is what a run did to one node.
-type aftermath struct {
+// runEffects is what a run did to one node.
+type runEffects struct {
 	files         []wire.Change
 	before, after []wire.Process
 }
 
 // byService reports whether a change is best explained by a process that ran all along: the file is one
 // that it holds open for writing, or a log that only grew, and by no more than the process wrote.
-func (a aftermath) byService(change wire.Change) bool {
+func (a runEffects) byService(change wire.Change) bool {
 	was, is := change.Before, change.After
 	created := was.Kind == wire.Absent
 	if is.Kind != wire.Regular || !created && (was.Kind != is.Kind || was.Mode != is.Mode || was.UID != is.UID || was.GID != is.GID) {
@@ -53,7 +53,7 @@ func (a aftermath) byService(change wire.Change) bool {
 		case !isLog || !holds && now.UID != is.UID && now.UID != 0:
 		case now.Written >= 0 && a.before[i].Written >= 0:
 			wrote += now.Written - a.before[i].Written
-		case holds || now.UID != 0: // the kernel keeps no count, so the owner must decide
+		case holds || now.UID != 0: // this kernel does not count written bytes, so go by who owns the file
 			return true
 		}
 	}
@@ -68,9 +68,9 @@ func writtenByTask(run *event.Transcript, node, name string) bool {
 	})
 }
 
-// disturbed lists the services that are not the processes they were. A service is a process with a pid
+// serviceChanges lists the services that were started, restarted or stopped. A service is a process with a pid
 // file, or a detached one whose command was running before too.
-func (a aftermath) disturbed(ignore []string) []string {
+func (a runEffects) serviceChanges(ignore []string) []string {
 	var lines []string
 	for _, now := range a.after {
 		if slices.ContainsFunc(a.before, now.Same) || now.PIDFile != "" && glob.Any(ignore, now.PIDFile) {
@@ -106,7 +106,7 @@ func serviceName(p wire.Process) string {
 	return "the process " + quote(p.Command)
 }
 
-// hiddenRestart explains services that were disturbed in a run that reported nothing.
+// hiddenRestart explains services that changed in a run that reported nothing.
 func hiddenRestart(second *event.Transcript, node string, lines []string) Verdict {
 	return hidden(second, node, lines, func(t *event.Task) bool {
 		return isServiceModule(t.Module) || strings.Contains(t.Command, "start")
@@ -117,15 +117,15 @@ func isServiceModule(name string) bool {
 	return slices.Contains([]string{"service", "sysvinit", "systemd", "systemd_service"}, name)
 }
 
-// hidden words what happened in a run that reported nothing. The likeliest doer is a task that overrides
+// hidden words what happened in a run that reported nothing. The likeliest culprit is a task that overrides
 // its report, and above all one that is suspect.
 func hidden(second *event.Transcript, node string, lines []string, suspect func(*event.Task) bool) Verdict {
 	verdict := Verdict{Message: fmt.Sprintf("The second run reported changed=0, but on %s, %s.", node, some(lines))}
 	overriding := slices.DeleteFunc(slices.Clone(second.Tasks()), func(t *event.Task) bool { return t.RanOn != node || !t.Overridden || !t.ModuleChanged })
 	if len(overriding) > 0 {
-		doer := overriding[max(0, slices.IndexFunc(overriding, suspect))]
-		verdict.At = doer.At
-		verdict.Message += fmt.Sprintf(" The task %q has a changed_when, which hides a change and does not prevent it.", doer.Name)
+		culprit := overriding[max(0, slices.IndexFunc(overriding, suspect))]
+		verdict.At = culprit.At
+		verdict.Message += fmt.Sprintf(" The task %q has a changed_when, which hides a change and does not prevent it.", culprit.Name)
 	}
 	return verdict
 }

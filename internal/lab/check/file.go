@@ -77,21 +77,21 @@ func (f *file) Describe() string {
 func (f *file) look(ctx context.Context, scene *Scene) (wire.File, error) {
 	lookup := wire.Lookup{Path: resolve(f.Path), Follow: f.Kind == ""}
 	if f.readsText() || f.Changed != nil {
-		lookup.Read = mostRead
+		lookup.Read = maxRead
 	}
 	return remote.Ask(ctx, scene.Nodes.Node(f.Node), wire.Stat, lookup)
 }
 
-// sighting is a file less its content, of which only the sum is kept.
-type sighting struct {
+// fingerprint is a file less its content, of which only the sum is kept.
+type fingerprint struct {
 	wire.File
 	sum [sha256.Size]byte
 }
 
-func sight(found wire.File) sighting {
+func fingerprintOf(found wire.File) fingerprint {
 	sum := sha256.Sum256(append(found.Data, found.Target...))
 	found.Data = nil
-	return sighting{found, sum}
+	return fingerprint{found, sum}
 }
 
 func (f *file) Observe(ctx context.Context, scene *Scene, at Moment) error {
@@ -99,7 +99,7 @@ func (f *file) Observe(ctx context.Context, scene *Scene, at Moment) error {
 		return nil
 	}
 	found, err := f.look(ctx, scene)
-	scene.Memory[f] = sight(found)
+	scene.Memory[f] = fingerprintOf(found)
 	return err
 }
 
@@ -109,8 +109,8 @@ func (f *file) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 		return Verdict{}, err
 	}
 	faults := f.faults(found)
-	if before, observed := scene.Memory[f].(sighting); observed && len(faults) == 0 {
-		now, when := sight(found), period(f.Since)
+	if before, observed := scene.Memory[f].(fingerprint); observed && len(faults) == 0 {
+		now, when := fingerprintOf(found), period(f.Since)
 		switch how := describeChange(wire.Change{Before: before.File, After: now.File, Content: before.sum != now.sum}); {
 		case how == "" && *f.Changed:
 			faults = append(faults, "should have changed "+when+", but is as it was")
@@ -122,7 +122,7 @@ func (f *file) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 		return pass()
 	}
 	var at event.Position
-	if task := manager(scene.Step, f.Node, f.Path); task != nil {
+	if task := lastTaskFor(scene.Step, f.Node, f.Path); task != nil {
 		at = task.At
 	}
 	return failAt(at, "%s %s.", place(f.Node, f.Path), strings.Join(faults, ", and "))

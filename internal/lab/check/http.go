@@ -32,11 +32,12 @@ type request struct {
 	outgoing wire.Outgoing
 }
 
-// mostResponse bounds a response, headers included.
-const mostResponse = 4 << 20
+// maxResponse bounds a response, headers included.
+const maxResponse = 4 << 20
 
 func (r *request) Validate(lab Outline) {
-	if r.Status = cmp.Or(r.Status, http.StatusOK); r.Status < 200 || r.Status > 599 {
+	r.Status = cmp.Or(r.Status, http.StatusOK)
+	if r.Status < 200 || r.Status > 599 {
 		r.At.Key("status").Errorf("status must be from 200 to 599, not %d.", r.Status)
 	}
 	if r.Wait < 0 || r.Wait > 60 {
@@ -63,7 +64,7 @@ func (r *request) Validate(lab Outline) {
 		at.Errorf("%s cannot reach %s: give the lab network = true, or write node = %q and ask localhost.", r.Node, host, host)
 	}
 	text := fmt.Sprintf("GET %s HTTP/1.1\r\nHost: %s\r\nUser-Agent: labctl\r\nAccept: */*\r\nConnection: close\r\n\r\n", target.RequestURI(), target.Host)
-	r.outgoing = wire.Outgoing{Host: host, Port: uint16(port), Data: []byte(text), Read: mostResponse}
+	r.outgoing = wire.Outgoing{Host: host, Port: uint16(port), Data: []byte(text), Read: maxResponse}
 }
 
 func (r *request) subject() string { return place(r.Node, "GET "+r.URL) }
@@ -110,8 +111,8 @@ func (r *request) faults(incoming wire.Incoming) *findings {
 	fault := r.fault(string(body), r.Secret)
 	switch {
 	case r.Content == nil && !r.any():
-	case len(incoming.Data) >= mostResponse:
-		fault = fmt.Sprintf("is too large to check (over %d MB)", mostResponse>>20)
+	case len(incoming.Data) >= maxResponse:
+		fault = fmt.Sprintf("is too large to check (over %d MB)", maxResponse>>20)
 	case err != nil:
 		fault = "ends early: it " + excerpt(string(body))
 	case fault == "" && r.Content != nil:

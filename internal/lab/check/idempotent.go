@@ -23,8 +23,8 @@ type idempotent struct {
 	Rerun  bool     `toml:"rerun" doc:"Run the step's command once more, after the other checks, and judge that run."`
 }
 
-// enginesOwn are the temporary files of Ansible itself.
-var enginesOwn = []string{".ansible/", ".ansible_async/"}
+// ansibleTempFiles are the temporary files of Ansible itself.
+var ansibleTempFiles = []string{".ansible/", ".ansible_async/"}
 
 func (c *idempotent) Validate(lab Outline) {
 	lab.Command(&c.Common)
@@ -37,14 +37,15 @@ func (c *idempotent) Validate(lab Outline) {
 		}
 	}
 	if len(c.Nodes) == 0 {
-		if c.Nodes = lab.Nodes[1:]; len(c.Nodes) == 0 || c.At.Key("node").Present() {
+		c.Nodes = lab.Nodes[1:]
+		if len(c.Nodes) == 0 || c.At.Key("node").Present() {
 			c.Nodes = []string{c.Node}
 		}
 	}
 	c.Nodes = slices.Compact(slices.Sorted(slices.Values(c.Nodes)))
 }
 
-func (c *idempotent) Disturbs() bool { return c.Rerun }
+func (c *idempotent) ChangesNodes() bool { return c.Rerun }
 
 func (c *idempotent) Describe() string { return "a second run changes nothing" }
 
@@ -52,16 +53,19 @@ func (c *idempotent) markName() string { return fmt.Sprintf("idempotent %p", c) 
 
 // mark remembers the files and processes of each of Nodes.
 func (c *idempotent) mark(ctx context.Context, scene *Scene) error {
-	nodes := make([]aftermath, len(c.Nodes))
+	nodes := make([]runEffects, len(c.Nodes))
 	scene.Memory[c] = nodes
 	var group errgroup.Group
 	for i, node := range c.Nodes {
 		group.Go(func() error {
-			// Processes come first here and last in compare, so that what they wrote covers what the files gained.
+			// Processes are listed before the files here, and after them in compare. That way every byte
+			// that a file gains in between is also in its writer's count.
 			activity, err := scene.census(ctx, node)
-			if nodes[i].before = activity.Processes; err == nil {
-				_, err = remote.Ask(ctx, scene.Nodes.Node(node), wire.Mark, c.markName())
+			if err != nil {
+				return err
 			}
+			nodes[i].before = activity.Processes
+			_, err = remote.Ask(ctx, scene.Nodes.Node(node), wire.Mark, c.markName())
 			return err
 		})
 	}
@@ -70,11 +74,12 @@ func (c *idempotent) mark(ctx context.Context, scene *Scene) error {
 
 // compare adds to the mark what has become of each node.
 func (c *idempotent) compare(ctx context.Context, scene *Scene) error {
-	nodes, _ := scene.Memory[c].([]aftermath)
+	nodes, _ := scene.Memory[c].([]runEffects)
 	var group errgroup.Group
 	for i := range nodes {
 		group.Go(func() (err error) {
-			if nodes[i].files, err = remote.Ask(ctx, scene.Nodes.Node(c.Nodes[i]), wire.Changes, c.markName()); err != nil {
+			nodes[i].files, err = remote.Ask(ctx, scene.Nodes.Node(c.Nodes[i]), wire.Changes, c.markName())
+			if err != nil {
 				return err
 			}
 			activity, err := scene.census(ctx, c.Nodes[i])
@@ -85,12 +90,12 @@ func (c *idempotent) compare(ctx context.Context, scene *Scene) error {
 	return group.Wait()
 }
 
-// blamed lists the changed files that count against a run.
-func (c *idempotent) blamed(second *event.Transcript, node string, seen aftermath) []wire.Change {
+// changedFiles lists the changed files that count against a run.
+func (c *idempotent) changedFiles(second *event.Transcript, node string, seen runEffects) []wire.Change {
 	return slices.DeleteFunc(slices.Clone(seen.files), func(change wire.Change) bool {
 		name := change.After.Path
 		inWorkspace, _ := strings.CutPrefix(name, wire.Workspace+"/")
-		return glob.Any(c.Ignore, name) || glob.Any(c.Ignore, inWorkspace) || glob.Any(enginesOwn, name) || isPackageCache(change) ||
+		return glob.Any(c.Ignore, name) || glob.Any(c.Ignore, inWorkspace) || glob.Any(ansibleTempFiles, name) || isPackageCache(change) ||
 			seen.byService(change) && !writtenByTask(second, node, name)
 	})
 }
@@ -130,12 +135,12 @@ func (c *idempotent) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	if verdict := c.judgePlaybook(second); !verdict.Passed {
 		return verdict, nil
 	}
-	nodes, _ := scene.Memory[c].([]aftermath)
+	nodes, _ := scene.Memory[c].([]runEffects)
 	for i, seen := range nodes {
-		if lines := seen.disturbed(c.Ignore); len(lines) > 0 {
+		if lines := seen.serviceChanges(c.Ignore); len(lines) > 0 {
 			return hiddenRestart(second, c.Nodes[i], lines), nil
 		}
-		if changes := c.blamed(second, c.Nodes[i], seen); len(changes) > 0 {
+		if changes := c.changedFiles(second, c.Nodes[i], seen); len(changes) > 0 {
 			return hiddenChange(second, c.Nodes[i], changes), nil
 		}
 	}

@@ -40,7 +40,7 @@ func (c *inventory) Validate(lab Outline) {
 	}
 }
 
-func (*inventory) NeedsBuiltin() {}
+func (*inventory) NeedsBuiltin() bool { return true }
 
 func (c *inventory) Describe() string {
 	switch {
@@ -106,7 +106,8 @@ func (c *inventory) groupFault(inv *event.Inventory) string {
 	}
 	var names []string
 	for _, group := range inv.Groups {
-		if names = append(names, group.Name); group.Name != c.Group {
+		names = append(names, group.Name)
+		if group.Name != c.Group {
 			continue
 		}
 		if c.Children == nil {

@@ -34,8 +34,8 @@ type Nodes interface {
 	Probe(ctx context.Context, node, script string) (*event.Transcript, error)
 }
 
-// mostRead bounds what a check reads of a file.
-const mostRead = 16 << 20
+// maxRead bounds what a check reads of a file.
+const maxRead = 16 << 20
 
 // resolve makes a path absolute. Only control has a workspace.
 func resolve(name string) string {
@@ -54,7 +54,7 @@ func (c *Common) validatePath(key, name string) {
 
 // read returns what a path leads to, with its content.
 func (s *Scene) read(ctx context.Context, node, name string) (wire.File, error) {
-	return remote.Ask(ctx, s.Nodes.Node(node), wire.Stat, wire.Lookup{Path: resolve(name), Follow: true, Read: mostRead})
+	return remote.Ask(ctx, s.Nodes.Node(node), wire.Stat, wire.Lookup{Path: resolve(name), Follow: true, Read: maxRead})
 }
 
 // place names a path for a message.
@@ -65,8 +65,8 @@ func place(node, name string) string {
 	return fmt.Sprintf("%s on %s", name, node)
 }
 
-// manager returns the last task that managed a path on a node, or nil.
-func manager(step *event.Transcript, node, name string) *event.Task {
+// lastTaskFor returns the last task that managed a path on a node, or nil.
+func lastTaskFor(step *event.Transcript, node, name string) *event.Task {
 	for _, task := range slices.Backward(step.Tasks()) {
 		if task.RanOn == node && manages(task, name) {
 			return task

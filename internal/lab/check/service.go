@@ -126,7 +126,7 @@ func (s *service) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	return found.verdict(s.subject())
 }
 
-// begins reports whether this is the moment with which a check compares: see period.
+// begins reports whether a check takes its "before" now: at the end of the step since, or else just before its own command.
 func (m Moment) begins(since string) bool {
 	return m.After && m.Step == since || since == "" && m.Own && !m.After
 }

@@ -40,9 +40,9 @@ func (s *state) Validate(lab Outline) {
 
 func (s *state) Describe() string { return s.Path + " records what it should" }
 
-// ownStates finds, by their sums, the states that the engine wrote from nothing or from another of its own.
+// genuineStates finds, by their sums, the states that the engine wrote from nothing or from another of its own.
 // So a file written by hand does not become genuine by passing through tofu.
-func ownStates(history []event.Run) map[string]*event.TofuState {
+func genuineStates(history []event.Run) map[string]*event.TofuState {
 	own := map[string]*event.TofuState{}
 	for _, run := range history {
 		tainted := false
@@ -65,7 +65,7 @@ func stateAt(ctx context.Context, scene *Scene, path string) (*event.TofuState, 
 	if err != nil || found.Kind != wire.Regular {
 		return nil, "does not exist: tofu writes it when it applies", err
 	}
-	if recorded := ownStates(scene.Nodes.History())[fmt.Sprintf("%x", sha256.Sum256(found.Data))]; recorded != nil {
+	if recorded := genuineStates(scene.Nodes.History())[fmt.Sprintf("%x", sha256.Sum256(found.Data))]; recorded != nil {
 		return recorded, "", nil
 	}
 	return nil, "is not as tofu wrote it, or comes from a state that was not. A state that is written or edited by hand earns nothing", nil

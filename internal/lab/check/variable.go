@@ -46,7 +46,7 @@ func validatePlace(at decode.At, name string) {
 	}
 }
 
-func (*variable) NeedsBuiltin() {}
+func (*variable) NeedsBuiltin() bool { return true }
 
 func (v *variable) Watches() []string { return []string{v.Name} }
 

@@ -53,8 +53,10 @@ func (at At) Remove() []Edit {
 		rest := strings.TrimLeft(strings.TrimPrefix(strings.TrimLeft(d.text[end:], " \t"), ","), " \t")
 		end = len(d.text) - len(rest)
 		if tail, _, more := strings.Cut(rest, "\n"); tail == "" || tail[0] == '#' {
-			if end += len(tail); strings.TrimSpace(d.text[d.lineStart(start):start]) == "" {
-				if start = d.commentsAbove(start); more {
+			end += len(tail)
+			if strings.TrimSpace(d.text[d.lineStart(start):start]) == "" {
+				start = d.commentsAbove(start)
+				if more {
 					end++
 				}
 			}

@@ -143,7 +143,8 @@ func fillStruct(at At, table map[string]any, target reflect.Value) {
 		}
 		// Every translation is read, so that its faults show whatever the language.
 		translation := reflect.New(fields[i].Type).Elem()
-		if fill(at.Key(key), table[key], translation); key == fields[i].Key+"_"+at.document.Lang {
+		fill(at.Key(key), table[key], translation)
+		if key == fields[i].Key+"_"+at.document.Lang {
 			target.FieldByIndex(fields[i].index).Set(translation)
 		}
 	}
@@ -160,19 +161,21 @@ func wrongType(at At, raw any, wanted string) {
 	switch raw.(type) {
 	case string:
 		found = fmt.Sprintf("the string %q", raw)
-		if cure = "leave out the quotes"; wanted == "a list" {
+		if wanted == "a list" {
 			cure = fmt.Sprintf("write %s = [%q]", at.name(), raw)
-		} else if wanted == "a table" {
-			cure = ""
+		} else if wanted != "a table" {
+			cure = "leave out the quotes"
 		}
 	case map[string]any:
-		if found = "a table"; wanted == "a list" {
+		found = "a table"
+		if wanted == "a list" {
 			cure = "give its header double brackets, [[...]]"
 		}
 	case []any, []map[string]any:
 		found = "a list"
 	default:
-		if found = fmt.Sprint(raw); wanted == "a string" {
+		found = fmt.Sprint(raw)
+		if wanted == "a string" {
 			cure = fmt.Sprintf("write %s = \"%v\"", at.name(), raw)
 		}
 	}

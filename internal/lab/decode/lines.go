@@ -86,7 +86,8 @@ func (x *indexer) keys(path string) string {
 			path += pathSeparator + x.until(" \t.=]")
 		}
 		x.note(path)
-		if x.skipBlank(); !x.take(".") {
+		x.skipBlank()
+		if !x.take(".") {
 			return path
 		}
 		if count := x.counts[path]; count > 0 {

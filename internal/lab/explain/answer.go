@@ -53,7 +53,8 @@ func (p Printer) inventories(runs []Run) error {
 		if inv == nil || slices.ContainsFunc(shown, func(other *event.Inventory) bool { return reflect.DeepEqual(inv, other) }) {
 			continue
 		}
-		if shown = append(shown, inv); len(shown) > 1 {
+		shown = append(shown, inv)
+		if len(shown) > 1 {
 			fmt.Fprintln(p.Out)
 		}
 		p.heading(run)

@@ -78,7 +78,8 @@ func Listen(ctx context.Context, variable string, argv []string, stdin io.Reader
 	runs := make([]event.Run, len(entries))
 	for i := 0; i < len(entries) && err == nil; i++ {
 		var data []byte
-		if data, err = os.ReadFile(filepath.Join(dir, entries[i].Name())); err == nil {
+		data, err = os.ReadFile(filepath.Join(dir, entries[i].Name()))
+		if err == nil {
 			err = json.Unmarshal(data, &runs[i])
 		}
 	}

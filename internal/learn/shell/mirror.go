@@ -11,7 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"labctl/internal/lab/tidy"
+	"labctl/internal/lab/normalize"
 	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
@@ -31,7 +31,7 @@ type mirror struct {
 	engineRan atomic.Bool  // during the commands that are running, or since the last sync
 
 	mu               sync.Mutex
-	normalised       *tidy.Tidied
+	normalised       *normalize.Work
 	files            labs.Files        // the submission, as a replay takes it
 	expected         labs.Files        // /workspace as the folder would fill it
 	expectedDigests  map[string]string // the digests of expected
@@ -46,7 +46,7 @@ type mirror struct {
 	notices          []string
 }
 
-func newMirror(ctx context.Context, node *remote.Node, l layout, normalised *tidy.Tidied) (*mirror, error) {
+func newMirror(ctx context.Context, node *remote.Node, l layout, normalised *normalize.Work) (*mirror, error) {
 	m := &mirror{
 		layout: l, node: node, keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
 		fromShell: map[string]bool{}, redirected: map[string]bool{},
@@ -61,7 +61,7 @@ func newMirror(ctx context.Context, node *remote.Node, l layout, normalised *tid
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
-func (m *mirror) take(normalised *tidy.Tidied) {
+func (m *mirror) take(normalised *normalize.Work) {
 	m.normalised, m.files, m.expected, m.expectedDigests = normalised, normalised.Files, m.view(normalised.Files), map[string]string{}
 	for name, file := range m.expected {
 		m.expectedDigests[name] = digest(file.Data)
@@ -86,7 +86,7 @@ func (m *mirror) read() error {
 	if err != nil {
 		return err
 	}
-	normalised := tidy.Submission(m.folder.Lab, submission.Files)
+	normalised := normalize.Submission(m.folder.Lab, submission.Files)
 	for _, note := range normalised.Notes {
 		if !slices.Contains(m.normalised.Notes, note) {
 			m.notice("%s", note)

@@ -43,8 +43,7 @@ func (b *bench) replay(ctx context.Context, folder *workspace.Folder, submission
 	}
 	defer checker.Discard(b.ctx, replay)
 	recorder := picture.NewRecorder(folder.Lab)
-	for step := replay.Next(); step != nil; step = replay.Next() {
-		replay.Advance(ctx)
+	for step := range replay.Steps(ctx) {
 		pictures[step.ID] = recorder.Draw(ctx, replay.Session(), step, replay.Transcript(step.ID))
 	}
 	result := replay.Result()

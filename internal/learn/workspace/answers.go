@@ -5,7 +5,7 @@ import (
 	"io/fs"
 
 	"labctl/internal/lab/answers"
-	"labctl/internal/lab/tidy"
+	"labctl/internal/lab/normalize"
 )
 
 // Answers reads the answer sheet. One that is missing is empty.
@@ -39,10 +39,10 @@ func (f *Folder) sheet() (name string, data []byte, err error) {
 }
 
 // normalised is the learner's files as a replay takes them.
-func (f *Folder) normalised() (*tidy.Tidied, error) {
+func (f *Folder) normalised() (*normalize.Work, error) {
 	submission, err := f.Submission()
 	if err != nil {
 		return nil, err
 	}
-	return tidy.Submission(f.Lab, submission.Files), nil
+	return normalize.Submission(f.Lab, submission.Files), nil
 }

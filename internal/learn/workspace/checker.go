@@ -28,8 +28,8 @@ func (c *Checker) Check(ctx context.Context, each func(grader.StepResult)) grade
 		return c.Grader.Ungraded(submission, err)
 	}
 	defer c.Discard(ctx, replay)
-	for replay.Next() != nil {
-		if step := replay.Advance(ctx); each != nil {
+	for _, step := range replay.Steps(ctx) {
+		if each != nil {
 			each(step)
 		}
 	}

@@ -49,10 +49,9 @@ func (r *Recorder) Draw(ctx context.Context, nodes check.Nodes, step *labs.Step,
 	set := Set{Ladders: ladders(seen.Runs, r.variables), Inventories: inventories(seen.Runs)}
 	again, hides := seen.Again, false
 	for _, c := range step.Checks {
-		disturber, may := c.Spec.(check.Disturber)
 		if !c.Base().Hidden {
 			set.Checks = append(set.Checks, c.Base().Type)
-		} else if may && disturber.Disturbs() {
+		} else if check.ChangesNodes(c.Spec) {
 			again, hides = nil, true
 		}
 	}

@@ -1,6 +1,6 @@
-// Package tidy undoes what editors, archives and Windows do to a learner's files, so that it does not
+// Package normalize undoes what editors, archives and Windows do to a learner's files, so that it does not
 // decide a grade: a folder around the work, another spelling of a name, another encoding or line ending.
-package tidy
+package normalize
 
 import (
 	"bytes"
@@ -19,8 +19,8 @@ import (
 	"labctl/labs"
 )
 
-// Tidied is a submission as a replay takes it.
-type Tidied struct {
+// Work is a submission as a replay takes it.
+type Work struct {
 	Files labs.Files
 	// Notes tell the learner of each thing that was read otherwise than it was saved, or not at all.
 	Notes []string
@@ -30,41 +30,41 @@ type Tidied struct {
 }
 
 // Saved gives the path under which the learner saved one of the files.
-func (t *Tidied) Saved(name string) string {
-	if saved, renamed := t.savedAs[name]; renamed {
+func (w *Work) Saved(name string) string {
+	if saved, renamed := w.savedAs[name]; renamed {
 		name = saved
 	}
-	return path.Join(t.top, name)
+	return path.Join(w.top, name)
 }
 
-// Submission returns a tidied copy of a learner's files.
-func Submission(l *labs.Lab, submission labs.Files) *Tidied {
-	t := &Tidied{Files: maps.Clone(submission), savedAs: map[string]string{}}
-	maps.DeleteFunc(t.Files, func(name string, _ labs.File) bool { return l.Ignores(name) })
+// Submission returns a normalized copy of a learner's files.
+func Submission(l *labs.Lab, submission labs.Files) *Work {
+	w := &Work{Files: maps.Clone(submission), savedAs: map[string]string{}}
+	maps.DeleteFunc(w.Files, func(name string, _ labs.File) bool { return l.Ignores(name) })
 	if len(l.Steps) == 0 {
-		return t
+		return w
 	}
 	starter, _ := l.Starter() // without it, the lab file still says what it needs
 	expected := expectedFiles(l, starter)
-	t.unwrap(l, expected, starter)
-	strays := map[string][]string{}
-	for _, name := range t.Files.Paths() {
-		if _, isExpected := slices.BinarySearch(expected, name); !isExpected && !t.Files[name].Dir {
-			strays[loosely(name)] = append(strays[loosely(name)], name)
+	w.unwrap(l, expected, starter)
+	unexpected := map[string][]string{}
+	for _, name := range w.Files.Paths() {
+		if _, isExpected := slices.BinarySearch(expected, name); !isExpected && !w.Files[name].Dir {
+			unexpected[foldName(name)] = append(unexpected[foldName(name)], name)
 		}
 	}
 	for _, name := range expected {
-		if others := strays[loosely(name)]; others != nil {
-			t.standIn(name, others, starter)
-			delete(strays, loosely(name))
+		if others := unexpected[foldName(name)]; others != nil {
+			w.substitute(name, others, starter)
+			delete(unexpected, foldName(name))
 		}
 	}
-	t.mendTexts(l)
-	return t
+	w.normalizeTexts(l)
+	return w
 }
 
-func (t *Tidied) notef(format string, args ...any) {
-	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
+func (w *Work) notef(format string, args ...any) {
+	w.Notes = append(w.Notes, fmt.Sprintf(format, args...))
 }
 
 // expectedFiles lists the names that the lab goes by: the starter's files, the steps' scripts and the
@@ -99,9 +99,9 @@ func expectedFiles(l *labs.Lab, starter labs.Files) []string {
 	return slices.Compact(names)
 }
 
-// loosely is the same for the names that people take for one: any letter case, accents as macOS
-// stores them, .yaml for .yml, and the .txt that Notepad adds.
-func loosely(name string) string {
+// foldName gives one spelling to names that people treat as the same: they differ in letter case, in how
+// macOS stores accents, in .yaml for .yml, or in the .txt that Notepad adds.
+func foldName(name string) string {
 	name = strings.ToLower(norm.NFC.String(name))
 	if stem := strings.TrimSuffix(name, ".txt"); path.Ext(stem) != "" {
 		name = stem
@@ -113,17 +113,17 @@ func loosely(name string) string {
 }
 
 // unwrap reads the work from the one folder that holds it, if the top has none of it.
-func (t *Tidied) unwrap(l *labs.Lab, expected []string, starter labs.Files) {
+func (w *Work) unwrap(l *labs.Lab, expected []string, starter labs.Files) {
 	wanted := map[string]bool{}
 	for _, name := range expected {
 		if _, given := starter[name]; (given || len(starter) == 0) && !strings.HasPrefix(name, "README") && name[0] != '.' {
-			wanted[loosely(name)] = true
+			wanted[foldName(name)] = true
 		}
 	}
 	held := map[string]int{} // by folder, with its slash
-	for name, file := range t.Files {
+	for name, file := range w.Files {
 		for at := 0; !file.Dir; {
-			if wanted[loosely(name[at:])] {
+			if wanted[foldName(name[at:])] {
 				held[name[:at]]++
 				break
 			}
@@ -139,36 +139,36 @@ func (t *Tidied) unwrap(l *labs.Lab, expected []string, starter labs.Files) {
 		return dir == "" || 2*held[dir] < len(wanted) || starter[top].Dir || slices.ContainsFunc(l.Steps, func(s labs.Step) bool { return s.Files+"/" == dir })
 	})
 	if len(holders) == 1 && held[""] == 0 {
-		t.top = strings.TrimSuffix(holders[0], "/")
-		t.Files = t.Files.Under(t.top)
-		t.notef("The files were read from the folder %q.", t.top)
+		w.top = strings.TrimSuffix(holders[0], "/")
+		w.Files = w.Files.Under(w.top)
+		w.notef("The files were read from the folder %q.", w.top)
 	} else if i := slices.IndexFunc(holders, func(dir string) bool { return held[dir] >= max(len(wanted), 2) }); i >= 0 {
-		t.notef("The folder %q holds a copy of the lab's files, which is not graded. If your work is there, move it to the top.", strings.TrimSuffix(holders[i], "/"))
+		w.notef("The folder %q holds a copy of the lab's files, which is not graded. If your work is there, move it to the top.", strings.TrimSuffix(holders[i], "/"))
 	}
 }
 
-// standIn lets a file of nearly the right name stand for one that is missing, or is still the starter's.
-func (t *Tidied) standIn(name string, others []string, starter labs.Files) {
-	own, present := t.Files[name]
+// substitute reads a file of nearly the right name in place of one that is missing, or is still the starter's.
+func (w *Work) substitute(name string, others []string, starter labs.Files) {
+	own, present := w.Files[name]
 	given, inStarter := starter[name]
 	switch other := others[0]; {
 	case present && (!inStarter || plaintext.Decode(own.Data) != plaintext.Decode(given.Data)):
-		t.notef("There are both %s and %s. The lab reads %[1]s.", name, other)
+		w.notef("There are both %s and %s. The lab reads %[1]s.", name, other)
 	case len(others) > 1:
-		t.notef("There are both %s and %s, and the lab reads neither: name the right one %s.", other, others[1], name)
-	case t.canHold(name):
-		t.Files[name], t.savedAs[name] = t.Files[other], other
-		if !t.mentions(other) {
-			delete(t.Files, other)
+		w.notef("There are both %s and %s, and the lab reads neither: name the right one %s.", other, others[1], name)
+	case w.canHold(name):
+		w.Files[name], w.savedAs[name] = w.Files[other], other
+		if !w.mentions(other) {
+			delete(w.Files, other)
 		}
-		t.notef("%s was read as %s, which is the name that the lab uses.", other, name)
+		w.notef("%s was read as %s, which is the name that the lab uses.", other, name)
 	}
 }
 
 // canHold reports whether no file or link stands where a path needs a folder.
-func (t *Tidied) canHold(name string) bool {
+func (w *Work) canHold(name string) bool {
 	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
-		if file, present := t.Files[dir]; present && !file.Dir || dir == ".." {
+		if file, present := w.Files[dir]; present && !file.Dir || dir == ".." {
 			return false
 		}
 	}
@@ -177,8 +177,8 @@ func (t *Tidied) canHold(name string) bool {
 
 // mentions reports whether the learner's other files go by this name, which must then stay too.
 // A second copy of a .tf file would declare everything twice.
-func (t *Tidied) mentions(name string) bool {
-	for _, file := range t.Files {
+func (w *Work) mentions(name string) bool {
+	for _, file := range w.Files {
 		if path.Ext(name) != ".tf" && bytes.Contains(file.Data, []byte(path.Base(name))) {
 			return true
 		}
@@ -186,30 +186,30 @@ func (t *Tidied) mentions(name string) bool {
 	return false
 }
 
-func (t *Tidied) mendTexts(l *labs.Lab) {
-	mended := map[string][]string{}
-	for _, name := range t.Files.Paths() {
-		text, habit := plainText(name, t.Files[name].Data)
-		if habit == "" {
+func (w *Work) normalizeTexts(l *labs.Lab) {
+	converted := map[string][]string{}
+	for _, name := range w.Files.Paths() {
+		text, savedWith := plainText(name, w.Files[name].Data)
+		if savedWith == "" {
 			continue
 		}
-		t.Files[name] = labs.File{Data: []byte(text)}
+		w.Files[name] = labs.File{Data: []byte(text)}
 		// No real tool reads the answers or a step's script, so there is nothing to learn from a note.
 		if name != answers.FileName && !slices.ContainsFunc(l.Steps, func(s labs.Step) bool { return s.Script == name }) {
-			mended[habit] = append(mended[habit], t.Saved(name))
+			converted[savedWith] = append(converted[savedWith], w.Saved(name))
 		}
 	}
-	for _, habit := range slices.Sorted(maps.Keys(mended)) {
-		names := mended[habit]
+	for _, savedWith := range slices.Sorted(maps.Keys(converted)) {
+		names := converted[savedWith]
 		if len(names) > 4 {
 			names = append(names[:3], fmt.Sprintf("and %d more", len(names)-3))
 		}
-		t.notef("Saved with %s: %s. labctl read that as plain UTF-8 with LF; the real tools may not.", habit, strings.Join(names, ", "))
+		w.notef("Saved with %s: %s. labctl read that as plain UTF-8 with LF; the real tools may not.", savedWith, strings.Join(names, ", "))
 	}
 }
 
 // plainText returns a text as UTF-8 with LF, and what it was saved with if not that. What is no text gives neither.
-func plainText(name string, data []byte) (text, habit string) {
+func plainText(name string, data []byte) (text, savedWith string) {
 	text = plaintext.Decode(data)
 	switch {
 	case strings.ContainsRune(text, 0):

@@ -1,4 +1,4 @@
-package tidy
+package normalize
 
 import (
 	"fmt"
@@ -9,7 +9,7 @@ import (
 	"labctl/labs"
 )
 
-const tidyLab = `format = 1
+const twoStepLab = `format = 1
 title = "x"
 [[steps]]
 id = "one"
@@ -39,8 +39,8 @@ func describe(files labs.Files) string {
 	return strings.Join(pairs, " ")
 }
 
-func TestTidy(t *testing.T) {
-	lab, err := labs.Load(folder(labs.FileName, tidyLab, "starter/site.yml", "given\n", "starter/steps/two.sh", "", "starter/group_vars/web.yml", ""), "x", labs.Options{})
+func TestSubmission(t *testing.T) {
+	lab, err := labs.Load(folder(labs.FileName, twoStepLab, "starter/site.yml", "given\n", "starter/steps/two.sh", "", "starter/group_vars/web.yml", ""), "x", labs.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -68,14 +68,14 @@ func TestTidy(t *testing.T) {
 		{"a group's name is the lesson", []string{"group_vars/Web.yml", "a"}, "group_vars/Web.yml=a", ""},
 		{"wrapped", []string{"my work/lab/Site.yml", "a", "README", ""}, "site.yml=a", `from the folder "my work/lab"`},
 		{"a copy inside", []string{"site.yml", "a", "b/site.yml", "b", "b/steps/two.sh", ""}, "b/site.yml=b b/steps/two.sh= site.yml=a", `"b" holds a copy`},
-		{"this lab inside", []string{"lab/lab.toml", tidyLab, "lab/key", "", "lab/solution/site.yml", "a", "x", ""}, "x=", ""},
+		{"this lab inside", []string{"lab/lab.toml", twoStepLab, "lab/key", "", "lab/solution/site.yml", "a", "x", ""}, "x=", ""},
 		{"another lab inside", []string{"a/lab.toml", "", "a/solution/site.yml", "", "a/mistakes/m/x", "", "solution/x", ""}, "solution/x=", ""},
 	} {
 		files, err := lab.ReadSubmission(folder(c.saved...))
 		before := files.Digest()
-		tidied := Submission(lab, files)
-		notes := strings.Join(tidied.Notes, "\n")
-		if got := describe(tidied.Files); err != nil || got != c.want || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
+		normalized := Submission(lab, files)
+		notes := strings.Join(normalized.Notes, "\n")
+		if got := describe(normalized.Files); err != nil || got != c.want || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
 			t.Errorf("%s: got %q with notes %q, %v; want %q with %q", c.name, got, notes, err, c.want, c.note)
 		}
 		if files.Digest() != before {
