@@ -42,17 +42,20 @@ func ParseReference(traversal hcl.Traversal) (Reference, hcl.Diagnostics) {
 	case "self":
 		ref.Root = word
 	case "var", "local", "module", "count", "each", "path", "terraform", "tofu":
-		if ref.Root, ref.Name = word, rest.name(); ref.Name == "" {
+		ref.Root, ref.Name = word, rest.name()
+		if ref.Name == "" {
 			return ref, diag.Error(&ref.Range, "Invalid reference", "%q cannot stand alone: follow it with a dot and a name.", word)
 		}
 		if word == "module" {
 			ref.Key = rest.key()
 		}
 	default:
-		if ref.Resource.Data = word == "data"; ref.Resource.Data || word == "resource" {
+		ref.Resource.Data = word == "data"
+		if ref.Resource.Data || word == "resource" {
 			word = rest.name()
 		}
-		if ref.Resource.Type, ref.Resource.Name = word, rest.name(); ref.Resource.Name == "" {
+		ref.Resource.Type, ref.Resource.Name = word, rest.name()
+		if ref.Resource.Name == "" {
 			return ref, diag.Error(&ref.Range, "Invalid reference",
 				"A bare word is read as a resource type, which needs a name after it. Text goes in double quotes; a variable is var.NAME, a local value local.NAME and a data source data.TYPE.NAME.")
 		}

@@ -131,11 +131,13 @@ func TargetOf(traversal hcl.Traversal) (Target, hcl.Diagnostics) {
 		}
 		word = rest.name()
 	}
-	if target.Resource.Data = word == "data"; target.Resource.Data || word == "resource" {
+	target.Resource.Data = word == "data"
+	if target.Resource.Data || word == "resource" {
 		word = rest.name()
 	}
 	target.Resource.Type, target.Resource.Name = word, rest.name()
-	if target.Key = rest.key(); word == "" || target.Resource.Name == "" || len(rest) > 0 {
+	target.Key = rest.key()
+	if word == "" || target.Resource.Name == "" || len(rest) > 0 {
 		return invalid()
 	}
 	return target, nil

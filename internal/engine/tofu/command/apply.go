@@ -52,7 +52,7 @@ func (s *session) applyOrDestroy(destroy bool) int {
 	if r.plan.Errored || !*approved && !r.plan.Empty() && !s.confirm(r.plan.Mode) {
 		return 1
 	}
-	// The apply evaluates every condition again, and says what is so by then.
+	// The apply evaluates every condition again, so the plan's warnings about them would be repeated or out of date.
 	s.pending = slices.DeleteFunc(s.pending, func(d *hcl.Diagnostic) bool {
 		return diag.Is(d, diag.Provisional) || d.Summary == "Check block assertion failed" && r.plan.Mode == plans.Normal
 	})
@@ -92,7 +92,7 @@ func (s *session) applySaved(f *planFlags, path string) int {
 	}
 	data, err := files.Read(path)
 	if err != nil {
-		return s.trouble(fmt.Sprintf("Failed to load %q as a plan file", path), err)
+		return s.failWith(fmt.Sprintf("Failed to load %q as a plan file", path), err)
 	}
 	r, file, diags := s.readPlan(path, data)
 	if !s.keep(diags) || !s.sameVariables(r.engine.Root, r.plan) {
@@ -204,7 +204,8 @@ func (s *session) refresh() int {
 		return 1
 	}
 	defer r.close()
-	if s.emitPlan(event.TofuPlanned, r.engine, r.plan, r.file, r.plan.Errored); r.plan.Errored {
+	s.emitPlan(event.TofuPlanned, r.engine, r.plan, r.file, r.plan.Errored)
+	if r.plan.Errored {
 		return 1
 	}
 	// Unlike apply -refresh-only, this command keeps the old value of an output whose object is gone.

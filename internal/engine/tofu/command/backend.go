@@ -120,7 +120,8 @@ func (s *session) migrate(from, to *config.Backend, force bool) bool {
 			return false
 		}
 		err := destination.store.Replace(source.State)
-		if destination.close(); err != nil {
+		destination.close()
+		if err != nil {
 			return s.keep(diag.Error(nil, "Failed to save state", "%v.", err))
 		}
 	}

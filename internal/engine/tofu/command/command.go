@@ -11,10 +11,11 @@ import (
 
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/protocol/tofuargs"
 	"labctl/internal/protocol/tool"
 )
 
-// command is one row of the table. One with no run is the real tool's alone, and is refused by name.
+// command is one row of the table. If run is nil, only the real tool has the command, and it is refused by name.
 type command struct {
 	name, operands, summary string
 	run                     func(*session) int
@@ -64,22 +65,32 @@ func Main(ctx context.Context, call tool.Call) int {
 }
 
 func (s *session) dispatch() int {
-	args := s.call.Args
-	for ; len(args) > 0 && strings.HasPrefix(args[0], "-"); args = args[1:] {
-		switch name, dir, _ := strings.Cut(strings.TrimLeft(args[0], "-"), "="); name {
+	line := tofuargs.Parse(s.call.Args)
+	args := s.call.Args[line.At:]
+	for _, option := range line.Global {
+		switch option.Name {
 		case "chdir":
-			if err := os.Chdir(dir); err != nil {
+			if !strings.Contains(option.Text, "=") {
+				return s.complain("Invalid -chdir option. Write -chdir=FOLDER, with the equals sign.")
+			}
+			if err := os.Chdir(option.Value); err != nil {
 				return s.complain("Error handling -chdir option: %v. Write -chdir=FOLDER.", err)
 			}
 		case "v", "version":
-			args = slices.Concat(args[:1], []string{"version"}, args[1:])
+			args = slices.Concat([]string{"version"}, args)
 		case "h", "help":
-			if len(args) == 1 {
+			if len(args) == 0 {
 				return s.usage("", 0)
 			}
 			args = slices.Concat(args, []string{"-help"})
+		case "json":
+			if len(args) > 0 && args[0] == "version" { // as in -version -json
+				args = slices.Concat(args, []string{option.Text})
+				continue
+			}
+			fallthrough
 		default:
-			return s.complain("Invalid flag %s before the command. Only -chdir goes there; put other flags after it.", args[0])
+			return s.complain("Invalid flag %s before the command. Only -chdir goes there; put other flags after it.", option.Text)
 		}
 	}
 	if len(args) == 0 {

@@ -56,7 +56,8 @@ func (s *session) console() int {
 		}
 		clear(s.shown)
 		ok := s.keep(diags)
-		switch s.flush(); {
+		s.flush()
+		switch {
 		case !ok && !interactive:
 			return 1
 		case !ok:

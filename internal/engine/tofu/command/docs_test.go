@@ -5,6 +5,7 @@ package command
 import (
 	"flag"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,9 @@ import (
 	"labctl/internal/engine/tofu/dialect"
 	"labctl/internal/engine/tofu/funcs"
 	"labctl/internal/engine/tofu/providers"
+	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/tofuargs"
+	"labctl/internal/protocol/tool"
 )
 
 var update = flag.Bool("update", false, "rewrite the generated part of docs/opentofu.md")
@@ -58,5 +62,19 @@ func TestManualListsTheTables(t *testing.T) {
 		write(t, path, written+marker+reference())
 	} else if generated != reference() {
 		t.Errorf("%s is out of date: run this test with -update", path)
+	}
+}
+
+// Those who watch a command line must split it as the engine does.
+func TestFlagsWithValuesAreKnownToTheReader(t *testing.T) {
+	for _, c := range commands() {
+		s := newSession(t.Context(), tool.Call{Name: "tofu", Stdout: io.Discard, Stderr: io.Discard, Emit: func(event.Event) {}})
+		s.start(c, []string{"-help"})
+		s.flags.VisitAll(func(f *flag.Flag) {
+			toggle, ok := f.Value.(interface{ IsBoolFlag() bool })
+			if valued := !ok || !toggle.IsBoolFlag(); valued != tofuargs.TakesValue(strings.Fields(c.name)[0], f.Name) {
+				t.Errorf("%s -%s: takes a value here: %v", c.name, f.Name, valued)
+			}
+		})
 	}
 }

@@ -43,10 +43,10 @@ func digest(data []byte) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// blame tells the grader of everything unsupported, and of the first mistake.
-func (s *session) blame(d *hcl.Diagnostic) {
-	if d.Severity == hcl.DiagError && !diag.Is(d, diag.Environmental) && (!s.blamed || diag.Is(d, diag.Lacking)) {
-		s.blamed = true
+// tellGrader emits an event for each unsupported feature, and for the learner's first mistake.
+func (s *session) tellGrader(d *hcl.Diagnostic) {
+	if d.Severity == hcl.DiagError && !diag.Is(d, diag.Environmental) && (!s.mistakeSent || diag.Is(d, diag.Lacking)) {
+		s.mistakeSent = true
 		s.emitProblem(d)
 	}
 }

@@ -22,7 +22,7 @@ import (
 type formatter struct {
 	*session
 	list, write, diff, check, recursive bool
-	untidy                              bool
+	changed                             bool
 }
 
 func (s *session) format() int {
@@ -55,7 +55,7 @@ func (s *session) format() int {
 	switch {
 	case s.pending.HasErrors():
 		return 2
-	case f.check && f.untidy:
+	case f.check && f.changed:
 		return 3
 	}
 	return 0
@@ -87,8 +87,8 @@ func (f *formatter) standardInput() {
 		f.keep(diag.Error(nil, "Failed to read <stdin>", "%v.", err))
 	}
 	f.list = false
-	if tidy, ok := f.tidy("<stdin>", source); ok && !f.check && !f.diff {
-		f.printf("%s", tidy)
+	if reformat, ok := f.reformat("<stdin>", source); ok && !f.check && !f.diff {
+		f.printf("%s", reformat)
 	}
 }
 
@@ -98,12 +98,12 @@ func (f *formatter) file(path string) {
 		f.keep(diag.Error(nil, "Failed to read file "+path, "%v.", err))
 		return
 	}
-	switch tidy, ok := f.tidy(path, source); {
+	switch reformat, ok := f.reformat(path, source); {
 	case !ok || f.check:
 	case !f.write && !f.list && !f.diff:
-		f.printf("%s", tidy)
-	case f.write && !bytes.Equal(source, tidy):
-		if err := rewrite(path, tidy); err != nil {
+		f.printf("%s", reformat)
+	case f.write && !bytes.Equal(source, reformat):
+		if err := rewrite(path, reformat); err != nil {
 			f.keep(diag.Error(nil, "Failed to write "+path, "%v.", err))
 		}
 	}
@@ -122,8 +122,8 @@ func rewrite(path string, data []byte) error {
 	return atomicfile.Write(path, data, info.Mode().Perm())
 }
 
-// tidy returns a file in the standard layout, and reports on it if that differs.
-func (f *formatter) tidy(name string, source []byte) ([]byte, bool) {
+// reformat returns a file in the standard layout, and reports on it if that differs.
+func (f *formatter) reformat(name string, source []byte) ([]byte, bool) {
 	_, diags := f.loader.Parse(name, source)
 	if !f.keep(slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Lacking) })) {
 		return nil, false
@@ -133,16 +133,17 @@ func (f *formatter) tidy(name string, source []byte) ([]byte, bool) {
 		return nil, false
 	}
 	modernise(file.Body(), false)
-	tidy := file.Bytes()
-	if !bytes.Equal(source, tidy) {
-		if f.untidy = true; f.list {
+	reformat := file.Bytes()
+	if !bytes.Equal(source, reformat) {
+		f.changed = true
+		if f.list {
 			f.printf("%s\n", name)
 		}
 		if f.diff {
-			f.printf("%s", udiff.Unified("old/"+name, "new/"+name, string(source), string(tidy)))
+			f.printf("%s", udiff.Unified("old/"+name, "new/"+name, string(source), string(reformat)))
 		}
 	}
-	return tidy, true
+	return reformat, true
 }
 
 // modernise quotes labels, and rewrites old spellings of types and of lone interpolations.

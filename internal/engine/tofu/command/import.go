@@ -45,7 +45,7 @@ func (s *session) importObject() int {
 	if !s.keep(diags) || !s.save(state) {
 		return 1
 	}
-	s.concise = true // the lines above have said it
+	s.concise = true // the status lines are printed already, so only the event is wanted
 	s.report(engine.Progress{Step: engine.Importing, Done: true, Addr: addr, ID: id})
 	s.printf("\nImport successful!\n\n")
 	s.note("The state now binds that object to %s. Plan next, to see whether the block describes it.", addr)

@@ -137,7 +137,8 @@ func (s *session) initProviders(root *config.Module, state *states.State, f init
 			lock = workdir.Lock{Version: version}
 		}
 		lock.Constraints = constraints
-		if locks[address] = lock; locked && locks.Installed(address) {
+		locks[address] = lock
+		if locked && locks.Installed(address) {
 			installing += fmt.Sprintf("- Using previously-installed hashicorp/%s v%s\n", name, version)
 		} else {
 			installing += fmt.Sprintf("- Installing hashicorp/%s v%s...\n- Installed hashicorp/%[1]s v%[2]s (built into labctl)\n", name, version)

@@ -30,7 +30,7 @@ func (s *session) needs(root *config.Module, state *states.State) (map[string]co
 			continue
 		}
 		diags := diag.Unsupported(&need.Range, "the provider "+need.Name, "It has hashicorp/local, hashicorp/null, hashicorp/random and terraform_data.")
-		// A slip in a type's name implies a provider that nobody meant.
+		// A misspelt type, such as locl_file, implies a provider that does not exist. That is a mistake, not a missing feature.
 		if like := suggest.Closest(need.Type, providers.Names(false)); like != "" {
 			summary := s.style.Pick("Failed to resolve provider packages", "Failed to query available provider packages")
 			if s.command.name != "init" {

@@ -28,7 +28,7 @@ func noFiles(summary string) hcl.Diagnostics {
 	return diag.Error(nil, summary, "This folder has no .tf file. Change to the one that has, or give -chdir.")
 }
 
-// beforeBackend is what the real tool has found by the time that it opens the backend.
+// beforeBackend returns the diagnostics that the real tool finds before it opens the backend.
 func beforeBackend(diags hcl.Diagnostics) hcl.Diagnostics {
 	return slices.DeleteFunc(slices.Clone(diags), func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Late) })
 }

@@ -20,7 +20,7 @@ import (
 type stateFlags struct {
 	path, out, backup string
 	lock              bool
-	patience          time.Duration
+	timeout           time.Duration
 }
 
 func (s *session) statePathFlag() {
@@ -29,7 +29,7 @@ func (s *session) statePathFlag() {
 
 func (s *session) lockFlags() {
 	s.flags.BoolVar(&s.state.lock, "lock", true, "lock the state while in use")
-	s.flags.DurationVar(&s.state.patience, "lock-timeout", 0, "wait this long for the lock")
+	s.flags.DurationVar(&s.state.timeout, "lock-timeout", 0, "wait this long for the lock")
 	s.ignore("ignore-remote-version")
 }
 
@@ -68,7 +68,7 @@ func (s *session) openPath(path string, lock bool) (_ opened, ok bool) {
 	}
 	var err error
 	if lock && s.state.lock {
-		if o.close, err = o.store.Lock(s.ctx, s.command.name, s.state.patience); err != nil {
+		if o.close, err = o.store.Lock(s.ctx, s.command.name, s.state.timeout); err != nil {
 			cure := ""
 			if errors.Is(err, states.ErrLocked) {
 				cure = " Wait for that command to end, or give -lock-timeout."
@@ -91,27 +91,27 @@ func (s *session) openPath(path string, lock bool) (_ opened, ok bool) {
 func (s *session) stateOnly(lock bool) (opened, bool) {
 	root, diags, ok := s.rootOnly()
 	if ok && s.command.name != "output" && s.command.name != "state list" {
-		ok = s.keep(inTheWayOfState(s.loadCalls(root, diags)))
+		ok = s.keep(stateErrors(s.loadCalls(root, diags)))
 	}
 	if !ok {
 		return opened{}, false
 	}
 	state, ok := s.openState(root, lock)
-	// To print an object takes its provider. These commands hold no lock.
+	// Printing an object needs its provider's schema. These commands hold no lock, so there is none to release.
 	if ok && (s.command.name == "state show" || s.command.name == "show" && state.store.Exists()) {
 		ok = s.installed(root, state.State)
 	}
 	return state, ok
 }
 
-// rootOnly reads the root module for its backend. It returns every diagnostic, and keeps only those that hide the backend.
+// rootOnly reads the root module for its backend. It returns every diagnostic, but shows only the errors that leave the backend unknown.
 func (s *session) rootOnly() (*config.Module, hcl.Diagnostics, bool) {
 	root, diags := s.loader.LoadRoot()
-	return root, diags, s.keep(inTheWayOfState(beforeBackend(diags)))
+	return root, diags, s.keep(stateErrors(beforeBackend(diags)))
 }
 
-// inTheWayOfState leaves the errors, less refusals of what would matter only to a plan.
-func inTheWayOfState(diags hcl.Diagnostics) hcl.Diagnostics {
+// stateErrors returns the errors that stop a state command. An unsupported feature does so only if it is the backend.
+func stateErrors(diags hcl.Diagnostics) hcl.Diagnostics {
 	return slices.DeleteFunc(diags, func(d *hcl.Diagnostic) bool {
 		return d.Severity != hcl.DiagError ||
 			diag.Is(d, diag.Lacking) && !strings.Contains(d.Summary, "backend") && !strings.Contains(d.Summary, "cloud")
@@ -120,7 +120,7 @@ func inTheWayOfState(diags hcl.Diagnostics) hcl.Diagnostics {
 
 func (s *session) save(o opened) bool {
 	if err := o.store.Write(o.State); err != nil {
-		s.trouble("Failed to save state", err)
+		s.failWith("Failed to save state", err)
 		return false
 	}
 	return true

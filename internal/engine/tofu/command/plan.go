@@ -38,7 +38,8 @@ func (s *session) planFlags() *planFlags {
 		s.flags.Func(name+"-file", "as -"+name+", for each line of a `file`", func(path string) error {
 			data, err := files.Read(path)
 			for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
-				if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+				line = strings.TrimSpace(line)
+				if line != "" && line[0] != '#' {
 					*into = append(*into, line)
 				}
 			}
@@ -130,7 +131,8 @@ func (s *session) makePlan(f *planFlags) (r run, ok bool) {
 	if r.opened, ok = s.openState(root, true); !ok {
 		return r, false
 	}
-	if r.engine, r.plan = s.planWith(root, r.opened, options); r.plan == nil {
+	r.engine, r.plan = s.planWith(root, r.opened, options)
+	if r.plan == nil {
 		r.close()
 	}
 	return r, r.plan != nil
@@ -179,7 +181,7 @@ func (s *session) plan() int {
 			err = atomicfile.Write(*out, data, 0o644)
 		}
 		if err != nil {
-			return s.trouble("Failed to write plan file", err)
+			return s.failWith("Failed to write plan file", err)
 		}
 		r.file = planFile{absolute(*out), digest(data)}
 	}

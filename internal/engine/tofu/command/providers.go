@@ -43,7 +43,8 @@ func (s *session) providerTree(m *config.Module, indent string) (tree string) {
 	}
 	left := len(needs) + len(m.Calls)
 	branch := func(label string) (below string) {
-		if left--; left == 0 {
+		left--
+		if left == 0 {
 			tree += indent + "└── " + label + "\n"
 			return indent + "    "
 		}

@@ -51,10 +51,10 @@ type session struct {
 	givenAt         map[string]hcl.Range
 	undeclared      int // names in variable files
 
-	pending hcl.Diagnostics // not yet shown
-	shown   map[string]bool
-	blamed  bool // a Mistake has been emitted
-	tally   plans.Tally
+	pending     hcl.Diagnostics // not yet shown
+	shown       map[string]bool
+	mistakeSent bool // a Mistake has been emitted
+	tally       plans.Tally
 }
 
 func newSession(ctx context.Context, call tool.Call) *session {
@@ -119,7 +119,7 @@ func (s *session) flagError(err error) hcl.Diagnostics {
 	return diag.Error(nil, "Failed to parse command-line flags", "%v\n\n%s", err, strings.TrimSpace(hint+" For the flags, run: "+s.call.Name+" "+s.command.name+" -help"))
 }
 
-// printf writes for people, and so not under -json.
+// printf writes text for people. Under -json it writes nothing.
 func (s *session) printf(format string, args ...any) {
 	if s.stream == nil {
 		fmt.Fprintf(s.call.Stdout, format, args...)
@@ -196,16 +196,16 @@ func (s *session) fail(diags hcl.Diagnostics) int {
 	return 1
 }
 
-// trouble fails with an error of the machine's.
-func (s *session) trouble(summary string, err error) int {
+// failWith fails with a Go error, such as that of a file that cannot be written.
+func (s *session) failWith(summary string, err error) int {
 	return s.fail(diag.Error(nil, summary, "%v.", err))
 }
 
-// complain fails with a plain message, where the real tools have no headline.
+// complain fails with a plain message, for the cases in which the real tools print no "Error:" headline.
 func (s *session) complain(format string, args ...any) int {
 	message := fmt.Sprintf(format, args...)
 	fmt.Fprintln(s.call.Stderr, s.style.Paint(render.Red, message))
-	s.blame(&hcl.Diagnostic{Severity: hcl.DiagError, Summary: message})
+	s.tellGrader(&hcl.Diagnostic{Severity: hcl.DiagError, Summary: message})
 	return 1
 }
 
@@ -223,17 +223,18 @@ func (s *session) take() (diags hcl.Diagnostics) {
 			cmp.Compare(place(a).Start.Byte, place(b).Start.Byte), cmp.Compare(place(a).End.Byte, place(b).End.Byte))
 	})
 	if i := slices.IndexFunc(diags, func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Syntax) }); i >= 0 {
-		s.blame(diags[i])
+		s.tellGrader(diags[i])
 	}
 	for _, d := range diags {
-		s.blame(d)
+		s.tellGrader(d)
 	}
 	return diags
 }
 
 const maxErrorsShown = 50
 
-// flush shows what has been kept: errors on standard error, and warnings, like ones as one, on standard output.
+// flush shows the pending diagnostics: errors on standard error, and warnings on standard output.
+// Of several warnings with one headline, only the first is shown.
 func (s *session) flush() {
 	like := map[string]int{}
 	for _, d := range s.pending { // a warning counts again in each phase that meets it
@@ -252,18 +253,21 @@ func (s *session) flush() {
 		case s.stream != nil:
 			s.stream.Diagnostic(d, s.loader.Files)
 		case d.Severity == hcl.DiagError:
-			if failures++; failures <= maxErrorsShown {
+			failures++
+			if failures <= maxErrorsShown {
 				fmt.Fprint(s.call.Stderr, s.style.Diagnostic(d, s.loader.Files))
 			}
 		case grouped && count == 0:
 		case compact:
-			if s.printf("- %s\n", d.Summary); count > 1 {
+			s.printf("- %s\n", d.Summary)
+			if count > 1 {
 				s.printf("  on %s line %d (and %d more)\n", d.Subject.Filename, d.Subject.Start.Line, count-1)
 			} else if d.Subject != nil {
 				s.printf("  on %s line %d\n", d.Subject.Filename, d.Subject.Start.Line)
 			}
 		default:
-			if s.printf("%s", s.style.Diagnostic(d, s.loader.Files)); count == 2 {
+			s.printf("%s", s.style.Diagnostic(d, s.loader.Files))
+			if count == 2 {
 				s.printf("\n(and one more similar warning elsewhere)\n")
 			} else if count > 2 {
 				s.printf("\n(and %d more similar warnings elsewhere)\n", count-1)

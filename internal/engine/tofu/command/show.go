@@ -37,7 +37,7 @@ func (s *session) show() int {
 	}
 	data, err := files.Read(*path)
 	if err != nil {
-		return s.trouble("Failed to read the given file as a state or plan file", err)
+		return s.failWith("Failed to read the given file as a state or plan file", err)
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
 		state, ok := s.openPath(*path, false)

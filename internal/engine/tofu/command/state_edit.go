@@ -40,12 +40,16 @@ func (s *session) stateRemove() int {
 		}
 	}
 	verb := "Removed"
-	if removed = slices.Compact(removed); *dry {
+	removed = slices.Compact(removed)
+	if *dry {
 		verb = "Would remove"
 	} else if len(removed) == 0 {
 		return s.fail(diag.Error(nil, "Invalid target address", `The state has nothing there. "%s state list" shows what it has.`, s.call.Name))
-	} else if s.keepTimedBackup(state); !s.save(state) {
-		return 1
+	} else {
+		s.keepTimedBackup(state)
+		if !s.save(state) {
+			return 1
+		}
 	}
 	for _, address := range removed {
 		s.printf("%s %s\n", verb, address)

@@ -20,7 +20,7 @@ func (s *session) statePull() int {
 	if state.store.Exists() {
 		data, err := state.Encode(s.style.Dialect)
 		if err != nil {
-			return s.trouble("Failed to write state", err)
+			return s.failWith("Failed to write state", err)
 		}
 		s.printf("%s", data)
 	}
@@ -64,11 +64,12 @@ func (s *session) statePush() int {
 	case pushed.Serial == state.Serial:
 		return s.complain("Failed to write state: cannot overwrite existing state with serial %d with a different state that has the same serial", state.Serial)
 	}
-	if pushed.Serial++; !s.style.Terraform {
+	pushed.Serial++
+	if !s.style.Terraform {
 		pushed.Serial++ // OpenTofu writes twice
 	}
 	if err := state.store.Replace(pushed); err != nil {
-		return s.trouble("Failed to save state", err)
+		return s.failWith("Failed to save state", err)
 	}
 	return 0
 }

@@ -35,7 +35,8 @@ func (s *session) taint(tainted bool) int {
 		return s.fail(diag.Error(nil, "Resource instance is not tainted", "%s has no mark to take away.", addr))
 	}
 	object.Tainted = tainted
-	if state.Put(object); !s.save(state) {
+	state.Put(object)
+	if !s.save(state) {
 		return 1
 	}
 	if tainted {

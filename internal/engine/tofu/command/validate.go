@@ -17,11 +17,12 @@ func (s *session) validate() int {
 	}
 	if len(s.args) == 1 {
 		if err := os.Chdir(s.args[0]); err != nil {
-			return s.trouble("Failed to read module directory", err)
+			return s.failWith("Failed to read module directory", err)
 		}
 	}
 	root, ok := s.load()
-	if ok = ok && s.installed(root, states.New()); ok {
+	ok = ok && s.installed(root, states.New())
+	if ok {
 		_, ok = s.validEngine(root)
 	}
 	switch warned := len(s.pending) > 0; {

@@ -112,7 +112,8 @@ func (s *session) readVariables(root *config.Module, path string, settings map[s
 			settings[attribute.Name] = setting{attribute: attribute}
 			continue
 		}
-		switch s.undeclared++; s.undeclared {
+		s.undeclared++
+		switch s.undeclared {
 		case 1, 2:
 			s.keep(diag.Warning(nil, "Value for undeclared variable", "%s:%d sets %q, but no variable block has that name.%s",
 				path, attribute.Range.Start.Line, attribute.Name, suggest.Hint(attribute.Name, config.Names(root.Variables))))

@@ -44,10 +44,12 @@ func (s *session) watch(run func() int) int {
 		case <-ticker.C:
 		}
 		at := s.busy.Load()
-		if spent += watchInterval; at != last || at == nil {
+		spent += watchInterval
+		if at != last || at == nil {
 			last, spent = at, 0
 		}
-		if runtime.ReadMemStats(&memory); memory.HeapAlloc > maxHeap || spent > maxExpressionTime {
+		runtime.ReadMemStats(&memory)
+		if memory.HeapAlloc > maxHeap || spent > maxExpressionTime {
 			d := diag.Error(at, "Expression too costly", "The work here passed %d MiB or %s. Look for nested for expressions, or a value that keeps doubling.", maxHeap>>20, maxExpressionTime)[0]
 			fmt.Fprint(s.call.Stderr, s.style.Diagnostic(d, s.loader.Files))
 			s.emitProblem(d)

@@ -93,11 +93,11 @@ func (s *session) switchTo(backend *config.Backend, name string, create bool) in
 	}
 	if create {
 		if err := os.MkdirAll(filepath.Dir(workdir.StatePath(backend, name)), 0o755); err != nil {
-			return s.trouble("Failed to create the workspace", err)
+			return s.failWith("Failed to create the workspace", err)
 		}
 	}
 	if err := workdir.SelectWorkspace(name); err != nil {
-		return s.trouble("Failed to select the workspace", err)
+		return s.failWith("Failed to select the workspace", err)
 	}
 	if !create {
 		s.printf("%s\n", s.style.Paint(render.Green, `Switched to workspace "`+name+`".`))
@@ -134,7 +134,7 @@ func (s *session) workspaceDelete() int {
 		return s.fail(diag.Error(nil, "Workspace is not empty", "Its state still holds %s. Destroy them first, or add -force to forget them and leave them as they are.", strings.Join(state.Addresses(), ", ")))
 	}
 	if err := os.RemoveAll(filepath.Dir(state.store.Path)); err != nil {
-		return s.trouble("Failed to delete the workspace", err)
+		return s.failWith("Failed to delete the workspace", err)
 	}
 	s.printf("%s\n", s.style.Paint(render.Green, `Deleted workspace "`+name+`"!`))
 	if len(managed) > 0 {

@@ -103,9 +103,10 @@ func (d *decoder) duplicate(at, first hcl.Range, summary string) {
 	d.fail(at, summary, "There is one already at %s:%d. All files of a folder make one module, so rename or remove one of the two.", first.Filename, first.Start.Line)
 }
 
-// duplicateObject is duplicate for what a backend's settings cannot depend on.
+// duplicateObject reports a duplicate of a block that a backend cannot refer to. OpenTofu finds those only after it has opened the backend.
 func (d *decoder) duplicateObject(at, first hcl.Range, summary string) {
-	if d.duplicate(at, first, summary); !d.dialect.Terraform {
+	d.duplicate(at, first, summary)
+	if !d.dialect.Terraform {
 		_ = diag.As(diag.Late, d.diags[len(d.diags)-1:]) // marks it in place
 	}
 }
@@ -212,7 +213,8 @@ func (d *decoder) repetition(attributes hcl.Attributes) Repetition {
 
 // enabled takes OpenTofu's lifecycle argument of that name.
 func (d *decoder) enabled(r *Repetition, attribute *hcl.Attribute) {
-	if r.Enabled = expression(attribute); r.Enabled != nil && r.KeyKind() != 0 {
+	r.Enabled = expression(attribute)
+	if r.Enabled != nil && r.KeyKind() != 0 {
 		other := `"count" and "enabled"`
 		if r.ForEach != nil {
 			other = `"enabled" and "for_each"`

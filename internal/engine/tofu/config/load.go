@@ -70,7 +70,8 @@ func (l *Loader) LoadCalls(m *Module, diags hcl.Diagnostics) hcl.Diagnostics {
 	}
 	for _, call := range Sorted(m.Calls) {
 		found := l.loadCall(m, call)
-		if diags = append(diags, found...); found.HasErrors() && l.modules > maxModules {
+		diags = append(diags, found...)
+		if found.HasErrors() && l.modules > maxModules {
 			break
 		}
 	}
@@ -87,7 +88,8 @@ func (l *Loader) decode(m *Module) hcl.Diagnostics {
 	for _, name := range names {
 		file, diags := l.parseFile(name)
 		// What could be parsed of a file is still checked, as the real tools do.
-		if d.add(diags); file == nil {
+		d.add(diags)
+		if file == nil {
 			continue
 		}
 		content := d.content(file.Body, fileSchema())
@@ -118,7 +120,8 @@ func (l *Loader) loadCall(parent *Module, call *Call) hcl.Diagnostics {
 			return diag.Error(&call.Range, "Module calls itself", "%s leads back to the folder %q, so the calls would never end. Check its source.", child.Addr, child.Dir)
 		}
 	}
-	if l.modules++; l.modules > maxModules {
+	l.modules++
+	if l.modules > maxModules {
 		return diag.Error(&call.Range, "Too many modules", "The configuration calls more than %d modules.", maxModules)
 	}
 	call.Module = child

@@ -71,14 +71,18 @@ func (d *decoder) variable(block *hcl.Block) {
 	if d.flag(arguments["ephemeral"]) {
 		d.refuse(arguments["ephemeral"].Range, "ephemeral values")
 	}
-	if v.Typed = arguments["type"] != nil; v.Typed {
+	v.Typed = arguments["type"] != nil
+	if v.Typed {
 		d.variableType(v, arguments["type"].Expr)
 	}
 	if given := arguments["default"]; given != nil {
 		value, err := v.convert(d.constant(given, cty.DynamicPseudoType))
 		if err != nil {
 			d.fail(given.Expr.Range(), "Invalid default value for variable", "The default does not fit the variable's type: %v.", err)
-		} else if v.Default = value; value.IsNull() && !v.Nullable {
+		} else {
+			v.Default = value
+		}
+		if err == nil && value.IsNull() && !v.Nullable {
 			d.fail(given.Expr.Range(), "Invalid default value for variable", "The default cannot be null when nullable is false.")
 		}
 	}
@@ -161,7 +165,8 @@ func (d *decoder) call(block *hcl.Block) {
 		d.enabled(&call.Repetition, d.content(lifecycle.Body, schema(d.dialect.Pick("enabled", ""))).Attributes["enabled"])
 	}
 	// JustAttributes objects even to a block that has been taken.
-	if call.Arguments, diags = rest.JustAttributes(); len(content.Blocks) == 0 {
+	call.Arguments, diags = rest.JustAttributes()
+	if len(content.Blocks) == 0 {
 		d.add(diags)
 	}
 	if first := d.module.Calls[call.Name]; first != nil {

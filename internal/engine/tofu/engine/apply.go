@@ -17,7 +17,7 @@ import (
 )
 
 // alwaysSaveUpTo is the number of objects up to which the state is saved after every operation.
-// A larger one is saved as often as keeps saving to a fraction of the run.
+// A larger one is saved less often, so that saving takes at most a fifth of the run.
 const alwaysSaveUpTo = 100
 
 // SaveFailure is the summary of the error for a state that could not be written.
@@ -70,7 +70,7 @@ func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*sta
 			}
 			return a.node(key)
 		})
-		a.tidy(plan)
+		a.finishState(plan)
 	}
 	if plan.Partial() {
 		a.add(diag.Warning(nil, "Applied changes may be incomplete", "Only part of the configuration was applied. See what is left with:\n    %s plan", e.Dialect.Command))
@@ -79,8 +79,8 @@ func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*sta
 	return a.state, a.diags
 }
 
-// tidy updates what the state holds besides managed objects and outputs.
-func (a *applier) tidy(plan *plans.Plan) {
+// finishState stores the results of conditions and, after a destroy, drops the data sources.
+func (a *applier) finishState(plan *plans.Plan) {
 	if !plan.Partial() {
 		a.state.Checks = a.checkResults()
 	}
@@ -94,7 +94,7 @@ func (a *applier) tidy(plan *plans.Plan) {
 	}
 }
 
-// persist saves the state: now, or if that is due.
+// persist saves the state. Unless now is set, a large state waits until nextSave.
 func (a *applier) persist(now bool) bool {
 	start := time.Now()
 	if !now && a.state.Len() > alwaysSaveUpTo && start.Before(a.nextSave) {
@@ -153,7 +153,7 @@ func (a *applier) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 	return value, ok && s.postconditions(n, addr, value)
 }
 
-// consistent checks that nothing that the plan showed has come out otherwise, as when a file was edited since.
+// consistent checks that the arguments still have the values that the plan showed. A file may have been edited since.
 func (a *applier) consistent(n *Node, planned, final *plans.Change) bool {
 	shown, now := unmarked(planned.After.Value), unmarked(final.After.Value)
 	for name, argument := range n.arguments {

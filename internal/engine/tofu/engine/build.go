@@ -113,7 +113,8 @@ func givenFor(m *config.Module, variable string) hcl.Expression {
 func (e *Engine) addResource(m *config.Module, r *config.Resource) hcl.Diagnostics {
 	schema, arguments, diags := decodeResource(m, r)
 	address := m.Addr.Prefix() + r.Addr.String()
-	if e.faulty[address] = diags.HasErrors(); schema == nil {
+	e.faulty[address] = diags.HasErrors()
+	if schema == nil {
 		return diags
 	}
 	expressions := slices.Concat(argumentExpressions(arguments), repetitionExpressions(r.Repetition), r.ReplaceTriggers, conditionExpressions(r.Preconditions, r.Postconditions))
@@ -199,7 +200,7 @@ func (e *Engine) cycleError(cycle []string) hcl.Diagnostics {
 	return diag.Error(at, "Cycle: "+strings.Join(members, ", "), "Each of these needs the next, and the last needs the first, so none can come first. Remove one of the references.")
 }
 
-// inherit passes ancestors down the graph, and create_before_destroy up it.
+// inherit gives each node its ancestors, and gives create_before_destroy to the ancestors of a resource that has it.
 func (e *Engine) inherit() {
 	for _, key := range e.order {
 		ancestors := map[string]bool{}

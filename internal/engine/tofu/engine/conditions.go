@@ -73,7 +73,8 @@ func (s scope) conditions(of subject, rules []config.Condition) bool {
 		case result.False():
 			failure := s.failure(of, rule, message)
 			outcome.Status, outcome.Failures = "fail", append(outcome.Failures, failure[0].Detail)
-			if ok = s.add(failure) && ok; of.variable != nil && !s.Dialect.Terraform {
+			ok = s.add(failure) && ok
+			if of.variable != nil && !s.Dialect.Terraform {
 				return ok
 			}
 		}
@@ -88,7 +89,8 @@ func (s scope) failure(of subject, rule config.Condition, message cty.Value) hcl
 	}
 	at := rule.Test.Range()
 	if of.variable != nil {
-		if at = of.variable.Range; givenFor(s.module.config, of.variable.Name) != nil {
+		at = of.variable.Range
+		if givenFor(s.module.config, of.variable.Name) != nil {
 			at = givenFor(s.module.config, of.variable.Name).Range()
 		} else if given, ok := s.GivenAt[of.variable.Name]; ok && s.module.config.Parent == nil {
 			at = given
@@ -97,7 +99,7 @@ func (s scope) failure(of subject, rule config.Condition, message cty.Value) hcl
 	diags := diag.As(diag.Quoted, diag.Error(&at, of.summary, "%s", text))
 	diags[0].Expression = rule.Test
 	diags[0].EvalContext, _ = s.context(rule.Test)
-	// A plan that only looks is not held up by what it finds.
+	// In a refresh-only plan a failed condition is only a warning.
 	if of.variable == nil && s.options.Mode == plans.RefreshOnly {
 		return diag.AsWarnings(diags)
 	}

@@ -50,7 +50,8 @@ func (p *planner) pending(n *Node, addr addrs.Instance) bool {
 	wait := func(m *config.Module, refs []addrs.Reference, deep bool) {
 		for _, ref := range refs {
 			for _, key := range p.referents(m, ref) {
-				if blocks = append(blocks, key); deep {
+				blocks = append(blocks, key)
+				if deep {
 					blocks = append(blocks, p.Nodes[key].ancestors...)
 				}
 			}

@@ -16,8 +16,8 @@ const maxInstances = 20_000
 
 const mustBeKnown = "It must be known when the plan is made, but depends on something that is known only after apply. Work it out from variables and arguments, or apply that something first with -target."
 
-// expand returns a scope for each instance of a block. If they are not known, which only a plan minds,
-// validation gets one that stands for them all.
+// expand returns a scope for each instance of a block. Validation gets a single scope, with unknown keys.
+// An unknown count or for_each is an error only in a plan or an apply.
 func (s scope) expand(r config.Repetition) (instances []scope, known, ok bool) {
 	if !s.dependencies(r.DependsOn) {
 		return nil, false, false

@@ -118,7 +118,8 @@ func (e *Engine) Import(ctx context.Context, addr addrs.Instance, id string, var
 	if !ok {
 		return w.diags
 	}
-	if prepared(); bound {
+	prepared()
+	if bound {
 		return diag.Error(nil, "Resource already managed by "+e.Dialect.Product, "The state binds %s to an object already. To bind another, first run: %s state rm '%[1]s'", addr, e.Dialect.Command)
 	}
 	e.Report(Progress{Step: Refreshing, Addr: addr, ID: idOf(value)})

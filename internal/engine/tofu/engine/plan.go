@@ -112,11 +112,13 @@ func (p *planner) refresh(object states.Object) (cty.Value, bool) {
 	exists := true
 	if schema, _ := providers.Find(object.Addr.Resource); schema.Exists != nil {
 		var err *providers.Error
-		if exists, err = schema.Exists(unmarked(value)); !p.add(providerError(p.Nodes[object.Addr.Block()], err)) {
+		exists, err = schema.Exists(unmarked(value))
+		if !p.add(providerError(p.Nodes[object.Addr.Block()], err)) {
 			return value, false
 		}
 	}
-	if progress.Done = true; !exists {
+	progress.Done = true
+	if !exists {
 		progress.ID = ""
 	}
 	p.Report(progress)
@@ -131,7 +133,7 @@ func (p *planner) refresh(object states.Object) (cty.Value, bool) {
 	return drift.After.Value, !exists || p.record(object, value)
 }
 
-// orphans plans the end of the chosen objects that the configuration no longer calls for.
+// orphans plans to destroy or forget those of the chosen objects that the configuration no longer declares.
 func (p *planner) orphans(chosen func(addrs.Instance) bool) {
 	for _, object := range p.state.Objects() {
 		addr := object.Addr
@@ -205,7 +207,7 @@ func (p *planner) planDestruction() {
 		return
 	}
 	objects := p.state.Objects()
-	// A target takes along what depends on it, and an exclusion spares what it depends on.
+	// -target also destroys what depends on the target. -exclude also keeps what the excluded object depends on.
 	targeted, spared := map[string]bool{}, map[string]bool{}
 	for _, object := range objects {
 		if contains(p.options.Targets, object.Addr) {
@@ -217,7 +219,7 @@ func (p *planner) planDestruction() {
 			}
 		}
 	}
-	doomed := map[string]bool{}
+	destroyed := map[string]bool{}
 	for _, object := range objects {
 		wanted := len(p.options.Targets) == 0 || contains(p.options.Targets, object.Addr) ||
 			slices.ContainsFunc(p.dependenciesOf(object), func(block string) bool { return targeted[block] })
@@ -226,19 +228,19 @@ func (p *planner) planDestruction() {
 		}
 		if value, diags := ValueOf(object); p.add(diags) {
 			p.deletion(object, value)
-			doomed[object.Addr.Block()] = true
+			destroyed[object.Addr.Block()] = true
 		}
 	}
 	for name := range p.previous.Outputs {
 		n := p.Nodes["output."+name]
-		if !p.options.Partial() || p.options.Targets != nil && n != nil && len(n.ancestors) > 0 && !slices.ContainsFunc(n.ancestors, func(block string) bool { return !doomed[block] }) {
+		if !p.options.Partial() || p.options.Targets != nil && n != nil && len(n.ancestors) > 0 && !slices.ContainsFunc(n.ancestors, func(block string) bool { return !destroyed[block] }) {
 			p.dropOutput(name)
 		}
 	}
 }
 
 // dependenciesOf returns the blocks that an object needs, by its record or by the configuration.
-// Where a dependency has been turned round, the record is what is true of the object.
+// If the configuration has reversed a recorded dependency, the recorded one wins: the object was made that way.
 func (p *planner) dependenciesOf(object states.Object) []string {
 	block, dependencies := object.Addr.Block(), slices.Clone(object.Dependencies)
 	if n := p.Nodes[block]; n != nil {
@@ -253,7 +255,8 @@ func (p *planner) dependenciesOf(object states.Object) []string {
 }
 
 func outputValue(value cty.Value, sensitive bool) plans.Value {
-	if value = marks.Strip(value); sensitive {
+	value = marks.Strip(value)
+	if sensitive {
 		value = value.Mark(marks.Sensitive)
 	}
 	return plans.Value{Value: value}

@@ -61,8 +61,11 @@ func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 	p.note(change)
 	if change.Action != plans.NoOp {
 		p.traceBlock(n, s.module)
-	} else if object.Dependencies = n.ancestors; !p.record(object, before) {
-		return cty.NilVal, false
+	} else {
+		object.Dependencies = n.ancestors
+		if !p.record(object, before) {
+			return cty.NilVal, false
+		}
 	}
 	if change.Action == plans.Replace && p.options.Mode == plans.Normal && !p.mayDestroy(n, addr) {
 		return cty.NilVal, false
@@ -165,7 +168,8 @@ func keepPrior(prior, value cty.Value, path hcl.Traversal) cty.Value {
 		if key.Kind != addrs.Indexed || key.Index >= len(elements) {
 			break
 		}
-		if elements[key.Index] = keepPrior(old, elements[key.Index], path[1:]); t.IsListType() && cty.CanListVal(elements) {
+		elements[key.Index] = keepPrior(old, elements[key.Index], path[1:])
+		if t.IsListType() && cty.CanListVal(elements) {
 			return cty.ListVal(elements)
 		}
 		return cty.TupleVal(elements)

@@ -46,7 +46,8 @@ func (s scope) command(p config.Provisioner) (c command, ok bool) {
 		ok, c.sensitive = ok && valid, c.sensitive || len(marked) > 0
 		return value, valid && value.IsWhollyKnown() && !value.IsNull()
 	}
-	if c.argv = []string{"/bin/sh", "-c"}; runtime.GOOS == "windows" {
+	c.argv = []string{"/bin/sh", "-c"}
+	if runtime.GOOS == "windows" {
 		c.argv = []string{"cmd", "/C"}
 	}
 	if interpreter, set := setting("interpreter", cty.List(cty.String)); set && interpreter.LengthInt() > 0 {
@@ -127,7 +128,8 @@ type lineWriter struct {
 
 func (w *lineWriter) Write(data []byte) (int, error) {
 	for part := range bytes.Lines(data) {
-		if w.pending = append(w.pending, part...); part[len(part)-1] == '\n' || len(w.pending) > 1<<16 {
+		w.pending = append(w.pending, part...)
+		if part[len(part)-1] == '\n' || len(w.pending) > 1<<16 {
 			w.flush()
 		}
 	}
@@ -136,7 +138,8 @@ func (w *lineWriter) Write(data []byte) (int, error) {
 
 func (w *lineWriter) flush() {
 	for line := range strings.SplitSeq(string(w.pending), "\r") {
-		if line = strings.TrimRight(line, " \t\n"); line != "" {
+		line = strings.TrimRight(line, " \t\n")
+		if line != "" {
 			w.line(line)
 		}
 	}

@@ -167,7 +167,8 @@ func (p *planner) relocate(object states.Object, to addrs.Instance) bool {
 	}
 	schema, _ := providers.Find(to.Resource)
 	old, converted := unmarked(value), schema.Blank()
-	if converted["id"] = old["id"]; !old["triggers"].IsNull() {
+	converted["id"] = old["id"]
+	if !old["triggers"].IsNull() {
 		converted["triggers_replace"] = cty.ObjectVal(old["triggers"].AsValueMap())
 	}
 	object.Addr = to

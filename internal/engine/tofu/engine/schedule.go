@@ -59,11 +59,11 @@ func (e *Engine) schedule(plan *plans.Plan) schedule {
 
 // sort adds the edges that removals need, and finds the order.
 func (s *schedule) sort(making map[string]*Node, recorded graph.Graph) {
-	var wishes [][2]string
+	var edges [][2]string
 	exists := func(key string) bool { return making[key] != nil || s.removals[key] != nil }
-	wish := func(after, before string) {
+	order := func(after, before string) {
 		if exists(after) && exists(before) && after != before {
-			wishes = append(wishes, [2]string{after, before})
+			edges = append(edges, [2]string{after, before})
 		}
 	}
 	for _, block := range config.Names(making) {
@@ -74,34 +74,35 @@ func (s *schedule) sort(making map[string]*Node, recorded graph.Graph) {
 			s.graph.Connect(block+late, block)
 		}
 	}
-	for _, user := range recorded.Nodes() {
-		for _, used := range recorded.Needs(user) {
-			// The user goes before what it uses goes or changes.
-			wish(used+early, user+early)
-			wish(used+late, user+early)
-			wish(used+late, user+late)
-			wish(used+early, user+late)
-			wish(used, user+early)
-			wish(user+late, used)
+	for _, dependant := range recorded.Nodes() {
+		for _, dependency := range recorded.Needs(dependant) {
+			// A dependant is destroyed before its dependency is destroyed or updated.
+			order(dependency+early, dependant+early)
+			order(dependency+late, dependant+early)
+			order(dependency+late, dependant+late)
+			order(dependency+early, dependant+late)
+			order(dependency, dependant+early)
+			order(dependant+late, dependency)
 		}
 	}
-	// A user that stays changes after an early removal, and before a late one.
-	for _, user := range config.Names(making) {
-		for _, used := range slices.Concat(recorded.Needs(user), making[user].ancestors) {
-			wish(user, used+early)
-			wish(used+late, user)
+	// A dependant that stays is updated after its dependency is destroyed, or before that under create_before_destroy.
+	for _, dependant := range config.Names(making) {
+		for _, dependency := range slices.Concat(recorded.Needs(dependant), making[dependant].ancestors) {
+			order(dependant, dependency+early)
+			order(dependency+late, dependant)
 		}
 	}
 	complete := s.graph.Clone()
-	for _, edge := range wishes {
+	for _, edge := range edges {
 		complete.Connect(edge[0], edge[1])
 	}
-	if s.order, _ = complete.Sort(); s.order != nil {
+	s.order, _ = complete.Sort()
+	if s.order != nil {
 		s.graph = complete
 		return
 	}
 	// The record contradicts the configuration, as when a dependency was turned round: keep the edges that fit.
-	for _, edge := range wishes {
+	for _, edge := range edges {
 		if !s.graph.Reach(edge[1], nil)[edge[0]] {
 			s.graph.Connect(edge[0], edge[1])
 		}

@@ -99,7 +99,8 @@ func (s scope) arguments(n *Node) (object providers.Object, sensitive []cty.Path
 			valid = s.fail(argument.Expr.Range(), "Incorrect attribute value type", "%s does not fit: %v.", argument.Name, err)
 		}
 		valid = valid && s.storable(value, argument.Expr)
-		if ok = ok && valid; valid {
+		ok = ok && valid
+		if valid {
 			object[argument.Name] = value
 		}
 	}
@@ -150,7 +151,8 @@ func providerError(n *Node, err *providers.Error) hcl.Diagnostics {
 	}
 	var at *hcl.Range
 	if n != nil {
-		if at = &n.Resource.Range; n.arguments[err.Attribute] != nil {
+		at = &n.Resource.Range
+		if n.arguments[err.Attribute] != nil {
 			at = n.arguments[err.Attribute].Expr.Range().Ptr()
 		}
 	}

@@ -81,7 +81,8 @@ func (n *names) put(path []string, value cty.Value) {
 func (n *names) values() map[string]cty.Value {
 	values := make(map[string]cty.Value, len(n.children))
 	for name, child := range n.children {
-		if values[name] = child.value; child.children != nil {
+		values[name] = child.value
+		if child.children != nil {
 			values[name] = cty.ObjectVal(child.values())
 		}
 	}
@@ -98,7 +99,8 @@ func (s scope) context(expr hcl.Expression) (*hcl.EvalContext, bool) {
 		if valid || ref.Root == "var" { // the real tools also call a bare var undeclared
 			value, valid = s.resolve(ref)
 		}
-		if ok = ok && valid; valid {
+		ok = ok && valid
+		if valid {
 			path := strings.Split(ref.Subject(), ".")
 			if traversal.RootName() == "resource" {
 				path = append([]string{"resource"}, path...)
@@ -232,7 +234,8 @@ func (s scope) callValue(call *config.Call) cty.Value {
 	for i, child := range children {
 		outputs := map[string]cty.Value{}
 		for name := range call.Module.Outputs {
-			if outputs[name] = child.value("output." + name); s.phase == validating {
+			outputs[name] = child.value("output." + name)
+			if s.phase == validating {
 				outputs[name] = cty.DynamicVal
 			}
 		}

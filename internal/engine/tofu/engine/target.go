@@ -48,7 +48,7 @@ func (e *Engine) selection(o plans.Options) []string {
 	return slices.DeleteFunc(slices.Clone(e.order), func(key string) bool { return !kept[key] })
 }
 
-// selects reports whether an instance of a selected node takes part. A node that is only needed does so wholly.
+// selects reports whether an instance of a selected node takes part. If the node is selected only because a target needs it, all its instances do.
 func (w *walk) selects(n *Node, addr addrs.Instance) bool {
 	return !contains(w.options.Excludes, addr) && (!touches(w.options.Targets, n) || contains(w.options.Targets, addr))
 }

@@ -16,7 +16,8 @@ func (s scope) input(v *config.Variable) bool {
 		}
 		at = expr.Range()
 	} else if given, ok := s.variables[v.Name]; ok && s.module.config.Parent == nil {
-		if value = given.Value; s.GivenAt[v.Name].Filename != "" {
+		value = given.Value
+		if s.GivenAt[v.Name].Filename != "" {
 			at = s.GivenAt[v.Name]
 		}
 	} else if s.module.config.Parent == nil && s.phase == validating || v.Required() {
@@ -38,7 +39,8 @@ func (s scope) validateVariable(v *config.Variable) bool {
 	ok := s.conditions(subject{kind: "var", name: name, summary: "Invalid value for variable", variable: v}, v.Validations)
 	if s.phase == validating {
 		// Whether a module is valid does not depend on what one caller gives it.
-		if s.module.values[name] = cty.UnknownVal(v.Type.WithoutOptionalAttributesDeep()); v.Sensitive {
+		s.module.values[name] = cty.UnknownVal(v.Type.WithoutOptionalAttributesDeep())
+		if v.Sensitive {
 			s.module.values[name] = s.module.values[name].Mark(marks.Sensitive)
 		}
 	}

@@ -170,7 +170,8 @@ func (s scope) resource(n *Node) bool {
 		return ok
 	}
 	if n.Resource.KeyKind() != addrs.Single {
-		if keys, values = dropAbsent(n, keys, values); len(keys) == 0 && s.phase == reading {
+		keys, values = dropAbsent(n, keys, values)
+		if len(keys) == 0 && s.phase == reading {
 			return true
 		}
 	} else if len(s.modules[n.Module]) > 1 && len(values) == 1 && !values[0].IsKnown() {
@@ -239,7 +240,8 @@ func (s scope) evalOutput(o *config.Output) bool {
 	if o.Sensitive {
 		value = value.Mark(marks.Sensitive)
 	}
-	if s.module.values["output."+o.Name] = value; root && s.output != nil {
+	s.module.values["output."+o.Name] = value
+	if root && s.output != nil {
 		s.output(o, value)
 	}
 	return true
@@ -247,7 +249,8 @@ func (s scope) evalOutput(o *config.Output) bool {
 
 // storeOutput records a root output. A null one is dropped, and what is unknown is kept as null.
 func (w *walk) storeOutput(o *config.Output, value cty.Value) {
-	if value = marks.Strip(value); value.IsNull() {
+	value = marks.Strip(value)
+	if value.IsNull() {
 		delete(w.state.Outputs, o.Name)
 		return
 	}

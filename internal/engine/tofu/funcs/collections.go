@@ -217,8 +217,10 @@ func setProductFunc() function.Function {
 	return raw(func(args []cty.Value) (cty.Value, error) {
 		size := 1
 		for _, arg := range args {
-			if arg = marks.Strip(arg); arg.IsKnown() && isSequence(arg.Type()) {
-				if size *= arg.LengthInt(); size > limit {
+			arg = marks.Strip(arg)
+			if arg.IsKnown() && isSequence(arg.Type()) {
+				size *= arg.LengthInt()
+				if size > limit {
 					return cty.NilVal, fmt.Errorf("the product would have more than %d elements", limit)
 				}
 			}

@@ -113,7 +113,7 @@ type templates struct {
 	dialect dialect.Dialect
 	table   map[string]function.Function
 	depth   int
-	// runaway fails every call until the outermost has returned, so that recursion that branches ends at once too.
+	// runaway is set at the depth limit. It fails every call until the outermost returns, or a template that calls itself twice would run for ever.
 	runaway error
 }
 

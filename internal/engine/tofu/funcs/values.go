@@ -31,7 +31,8 @@ func typeOf(value cty.Value) cty.Value { return cty.CapsuleVal(typeCapsule, new(
 
 // AsType returns the type that a call of type() gave, if the value is one.
 func AsType(value cty.Value) (cty.Type, bool) {
-	if value = nonSensitive(value); value.Type() != typeCapsule || !value.IsKnown() || value.IsNull() {
+	value = nonSensitive(value)
+	if value.Type() != typeCapsule || !value.IsKnown() || value.IsNull() {
 		return cty.NilType, false
 	}
 	return *value.EncapsulatedValue().(*cty.Type), true

@@ -44,7 +44,8 @@ func (g Graph) Reach(node string, stop func(string) bool) map[string]bool {
 	for queue := []string{node}; len(queue) > 0; queue = queue[1:] {
 		for needed := range g[queue[0]] {
 			if !seen[needed] {
-				if seen[needed] = true; stop == nil || !stop(needed) {
+				seen[needed] = true
+				if stop == nil || !stop(needed) {
 					queue = append(queue, needed)
 				}
 			}
@@ -58,7 +59,8 @@ func (g Graph) Sort() (order, cycle []string) {
 	waiting, users := make(map[string]int, len(g)), make(map[string][]string, len(g))
 	nodes := g.Nodes()
 	for _, node := range nodes {
-		if waiting[node] = len(g[node]); waiting[node] == 0 {
+		waiting[node] = len(g[node])
+		if waiting[node] == 0 {
 			order = append(order, node)
 		}
 		for needed := range g[node] {
@@ -67,7 +69,8 @@ func (g Graph) Sort() (order, cycle []string) {
 	}
 	for i := 0; i < len(order); i++ {
 		for _, user := range users[order[i]] {
-			if waiting[user]--; waiting[user] == 0 {
+			waiting[user]--
+			if waiting[user] == 0 {
 				order = append(order, user)
 			}
 		}
@@ -75,7 +78,7 @@ func (g Graph) Sort() (order, cycle []string) {
 	if len(order) == len(g) {
 		return order, nil
 	}
-	// Each node that still waits needs another that does, so following them must come round.
+	// Each node that still waits needs another that does, so following them must lead into a cycle.
 	stuck := func(node string) bool { return waiting[node] > 0 }
 	node := nodes[slices.IndexFunc(nodes, stuck)]
 	for !slices.Contains(cycle, node) {

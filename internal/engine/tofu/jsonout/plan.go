@@ -31,7 +31,8 @@ func Plan(plan *plans.Plan, e *engine.Engine) (Object, hcl.Diagnostics) {
 		drift = append(drift, resourceChange(change, e))
 	}
 	for _, change := range plan.Changes {
-		if changes = append(changes, resourceChange(change, e)); !change.After.IsNull() {
+		changes = append(changes, resourceChange(change, e))
+		if !change.After.IsNull() {
 			resources = append(resources, place(change.Addr, change.After.Value, d))
 		}
 	}
@@ -72,7 +73,8 @@ func Plan(plan *plans.Plan, e *engine.Engine) (Object, hcl.Diagnostics) {
 func resourceChange(c *plans.Change, e *engine.Engine) Object {
 	actions := []plans.Action{c.Action}
 	if c.Action == plans.Replace {
-		if actions = []plans.Action{plans.Delete, plans.Create}; c.CreateFirst {
+		actions = []plans.Action{plans.Delete, plans.Create}
+		if c.CreateFirst {
 			slices.Reverse(actions)
 		}
 	}

@@ -27,7 +27,7 @@ func (s Stream) log(level, kind, message string, fields ...Field) {
 	line := Object{{"@level", level}, {"@message", message}, {"@module", s.Style.Command + ".ui"}, {"@timestamp", time.Now().Format("2006-01-02T15:04:05.000000Z07:00")}}
 	line = append(line, fields...).With("type", kind)
 	slices.SortFunc(line, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
-	_ = json.NewEncoder(s.Out).Encode(line) // as with text, a closed output is not ours to mend
+	_ = json.NewEncoder(s.Out).Encode(line) // nothing can be done about a closed output
 }
 
 // Version opens the stream.
@@ -57,7 +57,8 @@ func (s Stream) Progress(p engine.Progress, message string) {
 	}
 	switch p.Step {
 	case engine.Refreshing:
-		if kind, hook = "refresh", append(hook, id...); p.Done {
+		kind, hook = "refresh", append(hook, id...)
+		if p.Done {
 			message = strings.TrimSuffix(fmt.Sprintf("%s: Refresh complete [id=%s]", name, p.ID), " [id=]")
 		}
 	case engine.Applying:
@@ -72,7 +73,8 @@ func (s Stream) Progress(p engine.Progress, message string) {
 		}
 		kind, hook = "apply", append(hook.With("action", p.Action), id...).With("elapsed_seconds", when(p.Done, int(p.Elapsed.Seconds())))
 	case engine.Provisioning:
-		if kind, hook = "provision", hook.With("provisioner", "local-exec"); p.Done {
+		kind, hook = "provision", hook.With("provisioner", "local-exec")
+		if p.Done {
 			message = name + ": (local-exec) Provisioning " + stage
 		}
 	case engine.ProvisionerOutput:
@@ -85,7 +87,8 @@ func (s Stream) Progress(p engine.Progress, message string) {
 }
 
 func change(c *plans.Change) (action string, document Object) {
-	switch action = string(c.Action); {
+	action = string(c.Action)
+	switch {
 	case c.Action == plans.Forget:
 		action = "remove"
 	case c.Action == plans.NoOp && c.MovedFrom != nil:

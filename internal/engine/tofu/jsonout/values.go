@@ -83,7 +83,8 @@ func mirror(value cty.Value, part func(cty.Value) (result any, keep bool)) any {
 
 // Plain returns the known parts of a value, sensitive or not, and nil if it is unknown.
 func Plain(value cty.Value) any {
-	switch value, _ = value.Unmark(); {
+	value, _ = value.Unmark()
+	switch {
 	case !value.IsKnown():
 		return nil
 	case value.IsNull():
@@ -96,7 +97,8 @@ func Plain(value cty.Value) any {
 
 // unknowns has true where a value is unknown.
 func unknowns(value cty.Value) any {
-	if value, _ = value.Unmark(); !value.IsKnown() || value.IsNull() || value.Type().IsPrimitiveType() {
+	value, _ = value.Unmark()
+	if !value.IsKnown() || value.IsNull() || value.Type().IsPrimitiveType() {
 		return !value.IsKnown()
 	}
 	return mirror(value, func(part cty.Value) (any, bool) {

@@ -155,7 +155,8 @@ func (t *Tally) Count(action Action) {
 // Tally counts what the plan would do.
 func (p *Plan) Tally() (tally Tally) {
 	for _, change := range p.Changes {
-		if tally.Count(change.Action); change.ImportID != "" {
+		tally.Count(change.Action)
+		if change.ImportID != "" {
 			tally.Import++
 		}
 	}

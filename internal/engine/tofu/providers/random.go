@@ -179,7 +179,8 @@ func randomShuffle() *Type {
 				count = int(o.number("result_count"))
 			}
 			o.setText("id", "-")
-			if o["result"] = cty.ListValEmpty(cty.String); count == 0 || len(input) == 0 {
+			o["result"] = cty.ListValEmpty(cty.String)
+			if count == 0 || len(input) == 0 {
 				return nil
 			}
 			var result []cty.Value

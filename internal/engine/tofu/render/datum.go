@@ -71,7 +71,8 @@ func (d *datum) typed(value cty.Value) *datum {
 	case object:
 		d.typedMap = value.Type().IsMapType()
 		for key, entry := range value.AsValueMap() {
-			if d.entries[key].typed(entry); entry.IsNull() && !d.typedMap {
+			d.entries[key].typed(entry)
+			if entry.IsNull() && !d.typedMap {
 				delete(d.entries, key)
 			}
 		}
@@ -149,7 +150,8 @@ func common(a, b []*datum) (matches []*datum) {
 		lengths := make([]int32, (len(a)+1)*width)
 		for i := 1; i <= len(a); i++ {
 			for j := 1; j <= len(b); j++ {
-				if lengths[i*width+j] = max(lengths[(i-1)*width+j], lengths[i*width+j-1]); same(a[i-1], b[j-1], false) {
+				lengths[i*width+j] = max(lengths[(i-1)*width+j], lengths[i*width+j-1])
+				if same(a[i-1], b[j-1], false) {
 					lengths[i*width+j] = lengths[(i-1)*width+j-1] + 1
 				}
 			}

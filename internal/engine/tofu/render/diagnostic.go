@@ -35,7 +35,8 @@ func SnippetOf(d *hcl.Diagnostic, files map[string]*hcl.File) *Snippet {
 	snippet := &Snippet{Context: hcled.ContextString(file, d.Subject.Start.Byte), StartLine: span.Start.Line, Values: valuesOf(d)}
 	number := 0
 	for line := range bytes.Lines(file.Bytes) {
-		if number++; number >= span.Start.Line && (number < span.End.Line || number == span.End.Line && (span.End.Column > 1 || number == span.Start.Line)) {
+		number++
+		if number >= span.Start.Line && (number < span.End.Line || number == span.End.Line && (span.End.Column > 1 || number == span.Start.Line)) {
 			snippet.Lines = append(snippet.Lines, strings.ToValidUTF8(strings.TrimRight(string(line), "\r\n"), "\uFFFD"))
 		}
 	}

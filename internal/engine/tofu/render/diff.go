@@ -183,7 +183,8 @@ func (d differ) text(before, after *datum) string {
 func (d differ) json(before, after *datum, action plans.Action) string {
 	inner, symbol, remark, forcing := d.inner(), plans.NoOp, "", d.forcing()
 	if action == plans.Update {
-		if symbol = plans.Update; same(before, after, true) {
+		symbol = plans.Update
+		if same(before, after, true) {
 			symbol, inner.showAll, remark, forcing = plans.NoOp, true, " # whitespace changes", ""
 			if d.forces {
 				remark += " force replacement"
@@ -266,7 +267,8 @@ func (d differ) object(before, after *datum) string {
 	}
 	entries := make([]entry, len(keys))
 	for i, key := range keys {
-		if entries[i] = (entry{label: key, pair: pair{old[key], next[key]}}); typedMap || !hclsyntax.ValidIdentifier(key) {
+		entries[i] = entry{label: key, pair: pair{old[key], next[key]}}
+		if typedMap || !hclsyntax.ValidIdentifier(key) {
 			entries[i].label = strconv.Quote(key)
 		}
 	}

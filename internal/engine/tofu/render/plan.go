@@ -169,7 +169,8 @@ func (s Style) change(c *plans.Change) string {
 
 func (s Style) block(d differ, symbol string, resource addrs.Resource, entries []entry) string {
 	keyword, inner := "resource", d
-	if inner.depth++; resource.Data {
+	inner.depth++
+	if resource.Data {
 		keyword = "data"
 	}
 	return fmt.Sprintf("%s%s %q %q {\n%s%s}\n", symbol, keyword, resource.Type, resource.Name, inner.entries(entries, "attribute"), d.margin(plans.NoOp))
@@ -229,7 +230,8 @@ func (s Style) headline(c *plans.Change) string {
 		lines[0] = "will be removed from the OpenTofu state but will not be destroyed"
 	case plans.Replace:
 		replaced := s.Paint(Red, "replaced")
-		switch lines[0] = "must be " + replaced; c.Reason {
+		lines[0] = "must be " + replaced
+		switch c.Reason {
 		case plans.Tainted:
 			lines[0] = "is tainted, so " + s.Pick("it ", "") + lines[0]
 		case plans.Requested:
@@ -245,7 +247,8 @@ func (s Style) headline(c *plans.Change) string {
 		lines = append(lines, "(moved from "+c.MovedFrom.String()+")")
 	}
 	if c.ImportID != "" && c.Action != plans.NoOp {
-		if lines = append(lines, fmt.Sprintf("(imported from %q)", c.ImportID)); c.Action == plans.Replace {
+		lines = append(lines, fmt.Sprintf("(imported from %q)", c.ImportID))
+		if c.Action == plans.Replace {
 			lines = append(lines, s.Paint(Yellow, "Warning: this will destroy the imported resource"))
 		}
 	}

@@ -57,7 +57,8 @@ func wrap(text string, width int) string {
 		for len(line) > width && !strings.HasPrefix(line, " ") {
 			cut := strings.LastIndex(line[:width+1], " ")
 			if cut < 0 {
-				if cut = strings.Index(line, " "); cut < 0 {
+				cut = strings.Index(line, " ")
+				if cut < 0 {
 					break
 				}
 			}

@@ -21,12 +21,12 @@ type lockInfo struct {
 
 // Lock keeps other commands from the state until unlock is called or the process ends, however it ends.
 // The lock is on a file beside the state, since each write replaces the state file itself.
-func (s *Store) Lock(ctx context.Context, operation string, patience time.Duration) (unlock func(), err error) {
+func (s *Store) Lock(ctx context.Context, operation string, timeout time.Duration) (unlock func(), err error) {
 	path := filepath.Join(filepath.Dir(s.Path), "."+filepath.Base(s.Path)+".lock.info")
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(timeout)
 	for {
 		file, err := lockFile(path)
 		if err == nil {

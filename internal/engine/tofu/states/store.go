@@ -47,7 +47,8 @@ func (s *Store) Read() (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.original, s.first, s.stored = data, state, state; s.Exists() {
+	s.original, s.first, s.stored = data, state, state
+	if s.Exists() {
 		s.Notify(Access{Path: s.Path, Data: data, State: state})
 	}
 	return state.Clone(), nil
@@ -55,7 +56,7 @@ func (s *Store) Read() (*State, error) {
 
 // Write replaces the file, if the state differs from it, and waits for the disk. Read must come first.
 func (s *Store) Write(state *State) error {
-	// Terraform's last write counts too, unless the state is the first that the command saw.
+	// Terraform raises the serial at its last write even if nothing is new, unless the command ends with the state that it began with.
 	if s.Dialect.Terraform && s.written && state.sameContent(s.stored) && !state.sameContent(s.first) {
 		next := s.stored.Clone()
 		next.Serial++
@@ -82,7 +83,8 @@ func (s *Store) Checkpoint(state *State) error {
 		next.Serial++
 	} else if len(s.original) > 0 && s.OutPath == "" {
 		// A command that ends where it began, as when it makes deleted objects again, has changed nothing.
-		if next.Serial = s.first.Serial; !next.sameContent(s.first) {
+		next.Serial = s.first.Serial
+		if !next.sameContent(s.first) {
 			next.Serial++
 		}
 	}

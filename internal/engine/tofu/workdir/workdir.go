@@ -102,7 +102,8 @@ type backendFile struct {
 // ReadBackend returns the backend that init has set up, or nil.
 func ReadBackend() *Backend {
 	var file backendFile
-	if readJSON(dataPath("terraform.tfstate"), &file); file.Backend == nil || file.Backend.Settings == nil {
+	readJSON(dataPath("terraform.tfstate"), &file)
+	if file.Backend == nil || file.Backend.Settings == nil {
 		return nil
 	}
 	file.Backend.Written = cmp.Or(file.Backend.Written, file.Backend.Settings)
