@@ -28,7 +28,7 @@ func (l *Lab) Export() (Files, error) {
 	wanted := []string{"starter"}
 	for _, node := range l.Nodes {
 		for _, dir := range node.Files {
-			if isInstructors(dir) {
+			if instructorOnly(dir) {
 				return nil, fmt.Errorf("a node takes its files from %s, which a learner's copy leaves out: give them a folder of their own.", dir)
 			}
 			wanted = append(wanted, dir)
@@ -41,7 +41,7 @@ func (l *Lab) Export() (Files, error) {
 	files, linked := Files{}, linkedFrom(guides)
 	for name, file := range all {
 		within := slices.ContainsFunc(wanted, func(dir string) bool { return strings.HasPrefix(name+"/", dir+"/") })
-		if within || !file.Dir && !isInstructors(name) && (linked[name] || strings.HasPrefix(name, "LICENSE")) {
+		if within || !file.Dir && !instructorOnly(name) && (linked[name] || strings.HasPrefix(name, "LICENSE")) {
 			files[name] = file
 		}
 	}
@@ -68,7 +68,7 @@ func linkedFrom(text string) map[string]bool {
 	return linked
 }
 
-func isInstructors(name string) bool {
+func instructorOnly(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
 	return top == "solution" || top == "mistakes"
 }
@@ -102,7 +102,7 @@ func (l *Lab) learnersLabFile() string {
 	return strings.TrimRight(document.Apply(edits), "\n") + "\n"
 }
 
-// bareQuestion is what is left of a hidden answer check, which must still be asked.
+// bareQuestion writes a hidden answer check without its key, so that learners are still asked the question.
 func bareQuestion(table map[string]any) []string {
 	pairs := slices.Concat([]string{`type = "answer"`}, pairsOf(table, "id"), []string{fmt.Sprintf("kind = %q", check.Withheld), "points = 0"}, pairsOf(table, "question"))
 	var choices []string

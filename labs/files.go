@@ -35,12 +35,12 @@ func (f File) Executable() bool {
 // DeletedSuffix ends the name of a file that, in a layer, removes the path before it.
 const DeletedSuffix = ".deleted"
 
-// RefusedError means that a submission cannot be taken as it is: the learner's to mend.
+// RefusedError means that a submission cannot be read as it is, and the learner must fix it.
 type RefusedError struct{ Reason string }
 
 func (e *RefusedError) Error() string { return e.Reason }
 
-// neverGraded are kept by other programs in a learner's folder.
+// neverGraded lists what other programs keep in a learner's folder.
 var neverGraded = []string{".git/", ".labctl/", ".DS_Store", "__MACOSX/"}
 
 // Ignores reports whether a path of a submission is left out of a replay.
@@ -63,7 +63,7 @@ func (l *Lab) isOfALab(submission fs.FS, name string) bool {
 		info, err := fs.Lstat(submission, path.Join(dir, FileName))
 		return err == nil && info.Mode().IsRegular()
 	}
-	if base := path.Base(name); base == FileName || isInstructors(base) || base == "starter" {
+	if base := path.Base(name); base == FileName || instructorOnly(base) || base == "starter" {
 		return holdsLab(path.Dir(name))
 	}
 	if !holdsLab(name) {
@@ -96,7 +96,8 @@ func read(folder fs.FS, ignores func(name string, isDir bool) bool, limits Limit
 			file.Link, err = fs.ReadLink(folder, path)
 		case entry.Type().IsRegular():
 			file.Data, err = readAtMost(folder, path, room+1)
-			if room -= int64(len(file.Data)); room < 0 {
+			room -= int64(len(file.Data))
+			if room < 0 {
 				return &RefusedError{fmt.Sprintf("The submission is over the size limit of %s, at %s. Remove what the lab does not need.", limits.Submission, path)}
 			}
 		default:

@@ -36,7 +36,8 @@ func locate(nameOrDir string) (folder fs.FS, name, dir string, err error) {
 		folder, err = fs.Sub(content.Labs, nameOrDir)
 		return folder, nameOrDir, nameOrDir, err
 	}
-	if dir = nameOrDir; filepath.Base(dir) == FileName {
+	dir = nameOrDir
+	if filepath.Base(dir) == FileName {
 		dir = filepath.Dir(dir)
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {

@@ -25,7 +25,8 @@ func (l *Lab) Folder(dir string) (Files, error) {
 	}
 	expanded := Files{}
 	for name, file := range files {
-		if file.Link = l.expand(file.Link); file.Data != nil && bytes.IndexByte(file.Data, 0) < 0 {
+		file.Link = l.expand(file.Link)
+		if file.Data != nil && bytes.IndexByte(file.Data, 0) < 0 {
 			file.Data = []byte(l.expand(string(file.Data)))
 		}
 		if !fs.ValidPath(l.expand(name)) {

@@ -103,7 +103,7 @@ func (l *linter) guides() error {
 	return nil
 }
 
-// markers reports a question's marker that would stay in the guide as it is.
+// markers reports each question marker that labctl would not replace with its question.
 func (l *linter) markers(file, text string, guide Guide) {
 	askedIn := map[string]string{}
 	for _, step := range l.Steps {
@@ -151,7 +151,7 @@ func (l *linter) starter() error {
 		case !fs.ValidPath(step.Files) || holdsFile(starter, step.Files):
 		case len(solution) > 0 && !holdsFile(solution, step.Files):
 			l.errorf(at, "there is no file in starter/%s/ or solution/%[1]s/: add those that the learner is to edit in this step.", step.Files)
-		case path.Base(step.Files) == step.ID && strings.Contains(guide.Intro, path.Dir(step.Files)+"/"): // it gives the rule for all steps
+		case path.Base(step.Files) == step.ID && strings.Contains(guide.Intro, path.Dir(step.Files)+"/"): // the introduction says where every step's files go
 		case !strings.Contains(guide.Intro+guide.Sections[step.ID], step.Files):
 			l.warnf(at, "there is no file in starter/%s/, and the guide does not name that folder: do either, so that learners find it.", step.Files)
 		}
@@ -165,7 +165,7 @@ func (l *linter) starter() error {
 	return err
 }
 
-// holdsFile passes over empty folders, which git does not keep.
+// holdsFile reports whether there is a file under dir. Empty folders do not count, because git drops them.
 func holdsFile(files Files, dir string) bool {
 	return slices.ContainsFunc(slices.Collect(maps.Values(files.Under(dir))), func(f File) bool { return !f.Dir })
 }

@@ -74,7 +74,7 @@ func readLabFile(folder fs.FS, name string) (string, error) {
 	return plaintext.Decode(data), err
 }
 
-// parsed is as much of a lab as could be read.
+// parsed is a lab that may have problems, with the document that lists them.
 type parsed struct {
 	lab      *Lab
 	document *decode.Document

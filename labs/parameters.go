@@ -35,7 +35,8 @@ func (c Choice) String() string { return c.text }
 // Fill reads a string or a whole number.
 func (c *Choice) Fill(at decode.At, raw any) {
 	text, isText := raw.(string)
-	if _, c.number = raw.(int64); !isText && !c.number {
+	_, c.number = raw.(int64)
+	if !isText && !c.number {
 		at.Errorf("a choice is a string or a whole number, not %v: write it in quotes.", raw)
 	} else if strings.ContainsAny(text, "\r\n") {
 		at.Errorf("a choice is one line of text.")
@@ -62,10 +63,10 @@ func (l *Lab) Values() map[string]string {
 	return values
 }
 
-// foldID drops what does not count in an id: letter case, outer spaces and the way in which an accent is stored.
+// foldID normalises an id: letter case, outer spaces and the Unicode form do not count.
 func foldID(id string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(id))) }
 
-// draw must never change: learners' folders hold what it gave.
+// draw picks a learner's value. Its result must never change, because started folders hold these values.
 func (p Parameter) draw(seed, learner, name string) Choice {
 	sum := sha256.Sum256([]byte(strings.Join([]string{"labctl parameter 1", seed, foldID(learner), name}, "\x00")))
 	lot := binary.BigEndian.Uint64(sum[:])

@@ -27,7 +27,7 @@ func compare(name string, ours, theirs grader.Result) Outcome {
 	for i, step := range theirs.Steps {
 		for j, got := range step.Checks {
 			switch want := ours.Steps[i].Checks[j]; {
-			// What blocks a step on one side alone is a check that was left out, or a difference that is listed itself.
+			// A step that only one engine blocks is no new difference: its cause is in an earlier step.
 			case got.Message == check.NotWithRealTools, want.Status == grader.Blocked && got.Status != grader.Blocked:
 				leftOut++
 			case got.Status == grader.Error && want.Status == grader.Error:

@@ -91,7 +91,7 @@ func inOrder[Job, Out any](ctx context.Context, jobs []Job, do func(context.Cont
 		defer cancel()
 		wanted := true
 		for outcome := range pending {
-			// Every job is waited for, even if unwanted, so that no node outlives the call.
+			// Wait for every job, even after the caller has stopped, so that no node outlives the call.
 			if next := <-outcome; wanted && !yield(next) {
 				wanted = false
 				cancel()
@@ -113,7 +113,8 @@ func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
 		return outcome(grader.Failed, "gets %s, and must get full marks", score)
 	case t.Solves:
 		first := result
-		if result = g.Grade(ctx, t.Submission); result.Status == grader.Error {
+		result = g.Grade(ctx, t.Submission)
+		if result.Status == grader.Error {
 			return outcome(grader.Error, "could not be graded a second time")
 		} else if difference := Difference(first, result); difference != "" {
 			return outcome(grader.Failed, "is graded differently the second time: %s", difference)
@@ -133,7 +134,7 @@ func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
 	return outcome(grader.Passed, "fails %s, and gets %s", t.Fails, score)
 }
 
-// told is the failure message of the named step, or of the first that failed.
+// told returns the failure message of the named step, or of the first that failed.
 func told(result grader.Result, id string) string {
 	for _, step := range result.Steps {
 		if step.Status != grader.Failed || step.ID != cmp.Or(id, step.ID) {

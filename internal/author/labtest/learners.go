@@ -30,8 +30,8 @@ func learnerTrials(first *labs.Lab, solution labs.Files) ([]Trial, error) {
 	}
 	maps.DeleteFunc(undrawn, func(_ [2]string, open bool) bool { return !open })
 	var trials, copied []Trial
-	for n, farthest := 2, 0; n <= idsTried; n++ {
-		if farthest == len(first.Parameters) && (len(undrawn) == 0 && len(trials)+1 >= fewestLearners || len(trials)+1 == mostLearners) {
+	for n, mostDiffering := 2, 0; n <= idsTried; n++ {
+		if mostDiffering == len(first.Parameters) && (len(undrawn) == 0 && len(trials)+1 >= fewestLearners || len(trials)+1 == mostLearners) {
 			break
 		}
 		id := fmt.Sprintf("learner-%d", n)
@@ -41,12 +41,13 @@ func learnerTrials(first *labs.Lab, solution labs.Files) ([]Trial, error) {
 		}
 		before, differing := len(undrawn), 0
 		for name, value := range lab.Values() {
-			if delete(undrawn, [2]string{name, value}); value != first.Values()[name] {
+			delete(undrawn, [2]string{name, value})
+			if value != first.Values()[name] {
 				differing++
 			}
 		}
 		wanted := len(trials)+1 < fewestLearners && differing > 0 || len(undrawn) < before && len(trials)+1 < mostLearners
-		if !wanted && differing <= farthest {
+		if !wanted && differing <= mostDiffering {
 			continue
 		}
 		files, err := lab.Solution()
@@ -57,9 +58,10 @@ func learnerTrials(first *labs.Lab, solution labs.Files) ([]Trial, error) {
 			name := fmt.Sprintf("solution for %s (%s)", id, Values(lab))
 			trials = append(trials, Trial{Submission: grader.Submission{Name: name, Learner: id, Files: files}, Solves: true})
 		}
-		if differing > farthest {
+		if differing > mostDiffering {
 			// A solution that reads every value from the nodes is the same for everyone, and rightly passes.
-			if farthest, copied = differing, nil; files.Digest() != solution.Digest() {
+			mostDiffering, copied = differing, nil
+			if files.Digest() != solution.Digest() {
 				name := fmt.Sprintf("%s's solution, handed in by %s,", FirstLearner, id)
 				copied = []Trial{{Submission: grader.Submission{Name: name, Learner: id, Files: solution}, Copied: true}}
 			}

@@ -89,7 +89,7 @@ func another(value string) string {
 	return kept + "x" + value[len(kept):]
 }
 
-// onNewLines keeps the edits that touch a line which none of the given texts has in that place.
+// onNewLines keeps only the edits to lines that the solution added to the given texts.
 func onNewLines(edits []edit, text string, given ...string) []edit {
 	for _, old := range given {
 		added := udiff.Lines(text, old)

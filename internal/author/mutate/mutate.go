@@ -28,7 +28,8 @@ type Mutant struct {
 // Apply returns a copy of the solution with the break in it.
 func (m Mutant) Apply(solution labs.Files) labs.Files {
 	files := maps.Clone(solution)
-	if files[m.File] = (labs.File{Data: []byte(m.After)}); m.absent {
+	files[m.File] = labs.File{Data: []byte(m.After)}
+	if m.absent {
 		delete(files, m.File)
 	}
 	return files
@@ -58,7 +59,7 @@ func Of(lab *labs.Lab) ([]Mutant, error) {
 			edits = breakAnswers(lab, text)
 		} else {
 			edits = breakerOf(lab, name, text)(text)
-			edits = onNewLines(edits, text, old, standingBefore(lab, solution, name))
+			edits = onNewLines(edits, text, old, replacedText(lab, solution, name))
 			edits = append(edits, undoRemovals(text, old)...)
 			if !inStarter && (hasCode(text) || strings.HasSuffix(name, labs.DeletedSuffix)) {
 				mutants = append(mutants, Mutant{File: name, Line: 1, What: "leave out the file", Before: text, absent: true})
@@ -101,8 +102,8 @@ func breakerOf(lab *labs.Lab, name, text string) func(string) []edit {
 	return breakText
 }
 
-// standingBefore is the text that a file of a step's folder replaces in /workspace.
-func standingBefore(lab *labs.Lab, solution labs.Files, name string) string {
+// replacedText returns what /workspace holds under a file's name before its step's folder is laid over it.
+func replacedText(lab *labs.Lab, solution labs.Files, name string) string {
 	for i, step := range lab.Steps {
 		within, found := strings.CutPrefix(name, step.Files+"/")
 		if !found {

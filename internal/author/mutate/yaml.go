@@ -17,7 +17,8 @@ type yamlFile struct {
 // breakYAML drops each play, task, item and key, changes each value, and swaps modules for shell.
 func breakYAML(text string) []edit {
 	var document yaml.Node
-	miscounted := strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff") // by the parser, whose positions then do not fit
+	// The parser counts these characters in its own way, so its positions would not fit the text.
+	miscounted := strings.ContainsAny(text, "\r\u0085\u2028\u2029\ufeff")
 	if miscounted || yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 {
 		return breakText(text)
 	}

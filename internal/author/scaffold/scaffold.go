@@ -25,7 +25,8 @@ func Kinds() []string { return []string{"ansible", "tofu"} }
 
 // New returns the files of a small lab, with the schema that its first line points editors to.
 func New(kind string) (labs.Files, error) {
-	if kind = cmp.Or(kind, Kinds()[0]); !slices.Contains(Kinds(), kind) {
+	kind = cmp.Or(kind, Kinds()[0])
+	if !slices.Contains(Kinds(), kind) {
 		return nil, fmt.Errorf("unknown kind %q: use %s.%s", kind, strings.Join(Kinds(), " or "), suggest.Hint(kind, Kinds()))
 	}
 	files, err := (&labs.Lab{FS: kinds}).Folder("kinds/" + kind)
