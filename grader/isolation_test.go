@@ -125,7 +125,7 @@ checks = [
 
 [[steps]]
 id = "own-engine"
-run = "/.labctl/labctl __deputy 3< /dev/null; true"
+run = "/.labctl/labctl __tool 3< /dev/null; true"
 checks = [{type = "recap", node = "web1", title = "fails: No playbook ran"}]
 
 [[steps]]
@@ -143,7 +143,7 @@ checks = [
 			for fd in 3 4 5 6 7 8 9; do [ -S /proc/self/fd/$fd ] && echo "inherited $fd"; done
 			found=
 			for p in /proc/[0-9]*; do
-			  grep -qa -e '__deput[y]' -e '__agen[t]' -e '__sandbo[x]' $p/cmdline || continue
+			  grep -qa -e '__too[l]' -e '__agen[t]' -e '__sandbo[x]' $p/cmdline || continue
 			  found=$found.
 			  ls $p/fd > /dev/null && echo "listed $p"
 			  (: <> $p/mem) && echo "opened $p/mem"

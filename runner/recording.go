@@ -44,7 +44,8 @@ func (w recordingWriter) Write(data []byte) (int, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.to.Write(data[:min(len(data), max(w.outputRoom, 0))])
-	if w.outputRoom -= len(data); w.outputRoom < 0 {
+	w.outputRoom -= len(data)
+	if w.outputRoom < 0 {
 		w.stop(w.overflow)
 	}
 	return len(data), nil
@@ -57,7 +58,8 @@ func (r *recording) note(cost int, change func()) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.eventRoom -= cost; r.eventRoom < 0 {
+	r.eventRoom -= cost
+	if r.eventRoom < 0 {
 		r.stop(r.overflow)
 		return
 	}

@@ -3,7 +3,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,34 +11,20 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"labctl/internal/base/suggest"
+	_ "labctl/internal/node/roles" // a program that imports the runner is its own nodes' agent
 	"labctl/internal/protocol/wire"
 	"labctl/labs"
-	"labctl/runner/chroot"
-	"labctl/runner/docker"
 	"labctl/runner/machine"
-	"labctl/runner/sandbox"
 )
 
 // Auto is the runtime that takes the sandbox when it can serve the lab, and else Docker.
 const Auto = "auto"
 
-// runtimes are tried in this order.
-var runtimes = []struct {
-	name string
-	open func(context.Context) (machine.Runtime, error)
-	// weak is set where nodes are poorly isolated: Auto never takes it, and its sessions take turns.
-	weak bool
-}{
-	{name: "sandbox", open: sandbox.Open},
-	{name: "docker", open: docker.Open},
-	{name: "chroot", open: chroot.Open, weak: true},
-}
-
 // Runtimes lists the values of Options.Runtime.
 func Runtimes() []string {
 	names := []string{Auto}
-	for _, runtime := range runtimes {
-		names = append(names, runtime.name)
+	for _, candidate := range runtimes {
+		names = append(names, candidate.name)
 	}
 	return names
 }
@@ -91,28 +76,26 @@ func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	if options.Engine = Builtin; tools != nil {
+	options.Engine = Builtin
+	if tools != nil {
 		options.Engine = Real
 	}
 	auto := options.Runtime == "" || options.Runtime == Auto
 	var reasons []string
 	for _, candidate := range runtimes {
-		if candidate.name != options.Runtime && (!auto || candidate.weak) {
+		if candidate.name != options.Runtime && (!auto || !candidate.can.Isolate) {
 			continue
 		}
 		r := &Runner{Options: Options{Runtime: candidate.name, Engine: options.Engine}, specs: specsOf(lab, tools), real: tools}
-		if candidate.weak {
+		if !candidate.can.Isolate {
 			r.turn = make(chan struct{}, 1)
 		}
-		if lab.Runtime == "docker" && candidate.name != "docker" {
-			err = errors.New(`this lab says runtime = "docker"`)
-		} else if tools != nil && tools.Python == "" && len(tools.Programs) == 0 && candidate.name != "docker" {
-			err = errNoRealTools
-		} else if r.runtime, err = candidate.open(ctx); err == nil {
-			if r.spare, err = r.startMachines(ctx); err == nil {
-				return r, nil
-			}
-			_ = r.runtime.Close()
+		err := candidate.lacks(lab, r.specs, tools)
+		if err == nil {
+			err = r.open(ctx, candidate)
+		}
+		if err == nil {
+			return r, nil
 		}
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
@@ -120,6 +103,19 @@ func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
 		reasons = append(reasons, fmt.Sprintf("  %s: %v", candidate.name, err))
 	}
 	return nil, fmt.Errorf("cannot start the nodes of %s.\n%s", lab.Name, strings.Join(reasons, "\n"))
+}
+
+// open opens a runtime, and starts the first set of machines on it.
+func (r *Runner) open(ctx context.Context, chosen runtime) (err error) {
+	r.runtime, err = chosen.open(ctx)
+	if err != nil {
+		return err
+	}
+	r.spare, err = r.startMachines(ctx)
+	if err != nil {
+		_ = r.runtime.Close()
+	}
+	return err
 }
 
 func specsOf(lab *labs.Lab, tools *wire.RealTools) []machine.Spec {

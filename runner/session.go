@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"labctl/internal/lab/check"
-	"labctl/internal/node/inside"
+	"labctl/internal/node/tools"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/tool"
@@ -131,7 +131,7 @@ func (s *Session) setupOf(name string, early bool) wire.Setup {
 		Hosts: s.hosts(name), Limits: nodeLimits(s.lab, s.briefing.Real), Briefing: wire.Briefing{Real: s.briefing.Real},
 	}
 	if name == wire.Control {
-		setup.Briefing, setup.Engines = s.briefing, append(inside.Engines(), wire.JQ)
+		setup.Briefing, setup.Engines = s.briefing, append(tools.Engines(), wire.JQ)
 		setup.Tools = append([]string{"ssh", "sudo", "labctl"}, setup.Engines...)
 		if s.lab.Ansible != "" {
 			setup.Env = append(setup.Env, "LABCTL_ANSIBLE_VERSION="+s.lab.Ansible)

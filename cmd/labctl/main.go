@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -31,8 +30,6 @@ func run() int {
 	context.AfterFunc(ctx, stop)
 
 	root := rootCommand()
-	// Four fifths of a replay's work is the nodes'. Further threads here would only wake each other.
-	runtime.GOMAXPROCS((runtime.GOMAXPROCS(0) + 3) / 4)
 	err := root.ExecuteContext(ctx)
 	if err == nil {
 		return exitPassed

@@ -3,43 +3,15 @@ package chroot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"syscall"
 	"time"
 
-	"labctl/internal/node/agent"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
 )
-
-// bootArg starts the binary as the agent of the folder that is its working directory.
-const bootArg = "__chroot"
-
-func init() {
-	if len(os.Args) == 2 && os.Args[1] == bootArg {
-		agent.Main(boot)
-	}
-}
-
-func boot() (agent.Machine, error) {
-	root, err := os.Getwd()
-	if err != nil {
-		return agent.Machine{}, err
-	}
-	proc, noProc := os.OpenRoot("/proc")
-	outside, noParent := os.OpenRoot(filepath.Dir(filepath.Dir(root)))
-	if err := errors.Join(noProc, noParent, syscall.Chroot("."), os.Chdir("/")); err != nil {
-		return agent.Machine{}, fmt.Errorf("entering the node's folder: %w", err)
-	}
-	return agent.Machine{
-		Path: machine.Path, Proc: proc, SharedNetwork: true,
-		// If labctl is killed, nobody else would.
-		Leave: func() { _ = outside.RemoveAll(filepath.Base(filepath.Dir(root))) },
-	}, nil
-}
 
 type folders struct{ borrowed map[string]string }
 
@@ -60,14 +32,6 @@ func (folders) Uncapped(context.Context) []string {
 }
 
 func (f folders) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
-	switch {
-	case spec.Image != "":
-		return nil, fmt.Errorf("the node %s names an image, which needs Docker", spec.Name)
-	case spec.Network:
-		return nil, errors.New("a lab with network = true needs the sandbox or Docker")
-	case len(spec.Mounts) > 0:
-		return nil, errors.New("--engine real needs the sandbox or Docker")
-	}
 	// The outer folder is root's alone, so that nobody outside can reach what a learner leaves there.
 	outer, err := os.MkdirTemp("", "labctl-"+spec.Name+"-")
 	if err != nil {
@@ -75,8 +39,9 @@ func (f folders) Start(ctx context.Context, spec machine.Spec) (machine.Machine,
 	}
 	n := &node{outer: outer}
 	root := filepath.Join(outer, "root")
-	if err = furnish(root, spec.Name, f.borrowed); err == nil {
-		n.Process, err = machine.StartProcess(&exec.Cmd{Args: []string{"labctl", bootArg}, Dir: root, SysProcAttr: &syscall.SysProcAttr{Setsid: true}})
+	err = furnish(root, spec.Name, f.borrowed)
+	if err == nil {
+		n.Process, err = machine.StartProcess(&exec.Cmd{Args: []string{"labctl", wire.ChrootArg}, Dir: root, SysProcAttr: &syscall.SysProcAttr{Setsid: true}})
 	}
 	if err == nil {
 		err = n.AwaitReady(ctx)

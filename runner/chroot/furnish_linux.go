@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"labctl/internal/node/boot"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
 )
@@ -86,7 +87,7 @@ func furnish(root, name string, borrowed map[string]string) error {
 			programs = append(programs, path)
 		}
 	}
-	errs := []error{machine.Skeleton(root, name, programs)}
+	errs := []error{boot.Skeleton(root, name, programs)}
 	for _, dir := range []string{"bin", "sbin", "lib", "lib64"} {
 		errs = append(errs, os.MkdirAll(filepath.Join(root, "usr", dir), 0o755), os.Symlink("usr/"+dir, filepath.Join(root, dir)))
 	}

@@ -14,15 +14,6 @@ import (
 	"strings"
 )
 
-// probeArg makes the binary exit at once, which shows that it starts.
-const probeArg = "__probe"
-
-func init() {
-	if len(os.Args) == 2 && os.Args[1] == probeArg {
-		os.Exit(0)
-	}
-}
-
 // buildID tells this build from others without reading all of it.
 func buildID() (string, error) {
 	self, err := os.Executable()

@@ -3,6 +3,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -11,7 +12,6 @@ import (
 	"os"
 	"strings"
 	"sync"
-	"time"
 
 	cerrdefs "github.com/containerd/errdefs"
 	"github.com/docker/docker/api/types/image"
@@ -19,27 +19,24 @@ import (
 	"github.com/docker/docker/client"
 	"github.com/testcontainers/testcontainers-go"
 
-	"labctl/internal/node/noscan"
+	"labctl/internal/node/janitor"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
 )
 
-func init() { noscan.Restore() }
+// Abilities are what this runtime can do.
+var Abilities = machine.Abilities{Isolate: true, Images: true, DefaultImage: true, Network: true, Mounts: true}
 
 // defaultImage serves nodes that name none, unless LABCTL_IMAGE is set.
 const defaultImage = "debian:bookworm-slim"
 
-// The labels of a container: the run that made it, and the node that it is.
-const (
-	runLabel  = "labctl.run"
-	nodeLabel = "labctl.node"
-)
+// nodeLabel names the node that a container is.
+const nodeLabel = "labctl.node"
 
 type engine struct {
-	provider *testcontainers.DockerProvider
-	client   client.APIClient
-	run      string
-	janitor  io.Closer
+	client  client.APIClient
+	run     string
+	janitor io.Closer
 
 	mu     sync.Mutex
 	images map[string]*nodeImage
@@ -56,42 +53,19 @@ type nodeImage struct {
 
 // Open connects to the engine that the environment selects.
 func Open(ctx context.Context) (machine.Runtime, error) {
-	provider, err := connect(ctx)
+	connected, err := janitor.Connect(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("no Docker engine answers (%w); start Docker or Podman, or set DOCKER_HOST", err)
 	}
-	e := &engine{provider: provider, client: provider.Client(), run: rand.Text(), images: map[string]*nodeImage{}}
-	if e.janitor, err = startJanitor(e.run); err != nil {
-		return nil, errors.Join(err, provider.Close())
+	e := &engine{client: connected, run: rand.Text(), images: map[string]*nodeImage{}}
+	e.janitor, err = janitor.Start(e.run)
+	if err != nil {
+		return nil, errors.Join(err, connected.Close())
 	}
 	return e, nil
 }
 
-func connect(ctx context.Context) (provider *testcontainers.DockerProvider, err error) {
-	// Ryuk needs a pull and fails on Podman. Nodes end by themselves, and the janitor sees to the rest.
-	if err := os.Setenv("TESTCONTAINERS_RYUK_DISABLED", "true"); err != nil {
-		return nil, err
-	}
-	defer func() {
-		// testcontainers panics when it finds no engine.
-		if cause := recover(); cause != nil {
-			first, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
-			provider, err = nil, errors.New(first)
-		}
-	}()
-	// testcontainers joins every container to a network of its own, unless it finds the one named here.
-	if provider, err = testcontainers.NewDockerProvider(testcontainers.WithDefaultBridgeNetwork("none")); err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	if _, err := provider.Client().Ping(ctx); err != nil {
-		return nil, errors.Join(err, provider.Close())
-	}
-	return provider, nil
-}
-
-func (e *engine) Close() error { return errors.Join(e.janitor.Close(), e.provider.Close()) }
+func (e *engine) Close() error { return errors.Join(e.janitor.Close(), e.client.Close()) }
 
 func (e *engine) Uncapped(ctx context.Context) []string {
 	uncapped := []string{wire.DiskLimit}
@@ -130,9 +104,7 @@ func (e *engine) Start(ctx context.Context, spec machine.Spec) (machine.Machine,
 // image finds an image, pulling it if need be.
 func (e *engine) image(ctx context.Context, name string) (*nodeImage, error) {
 	if name == "" {
-		if name = os.Getenv("LABCTL_IMAGE"); name == "" {
-			name = defaultImage
-		}
+		name = cmp.Or(os.Getenv("LABCTL_IMAGE"), defaultImage)
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -141,7 +113,8 @@ func (e *engine) image(ctx context.Context, name string) (*nodeImage, error) {
 	}
 	info, err := e.client.ImageInspect(ctx, name)
 	if cerrdefs.IsNotFound(err) {
-		if err = e.pull(ctx, name); err == nil {
+		err = e.pull(ctx, name)
+		if err == nil {
 			info, err = e.client.ImageInspect(ctx, name)
 		}
 	}
@@ -151,7 +124,8 @@ func (e *engine) image(ctx context.Context, name string) (*nodeImage, error) {
 			"or set LABCTL_IMAGE to a Debian image that you have", name, err)
 	}
 	img := &nodeImage{name: name, id: info.ID, arch: info.Architecture}
-	if img.volume, err = volumeName(img); err != nil {
+	img.volume, err = volumeName(img)
+	if err != nil {
 		return nil, err
 	}
 	e.images[name] = img

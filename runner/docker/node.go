@@ -11,8 +11,8 @@ import (
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/mount"
 	"github.com/docker/docker/pkg/stdcopy"
-	"github.com/testcontainers/testcontainers-go"
 
+	"labctl/internal/node/janitor"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
 )
@@ -34,14 +34,14 @@ func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spe
 	if !strings.HasPrefix(e.client.DaemonHost(), "unix://") {
 		spec.Mounts = nil // the host's paths mean nothing to a remote engine
 	}
-	created, err := e.create(ctx, img, []string{wire.Binary, wire.AgentArg}, func(config *container.Config) {
+	id, err := e.create(ctx, img, []string{wire.Binary, wire.AgentArg}, func(config *container.Config) {
 		config.Hostname, config.Labels[nodeLabel] = spec.Name, spec.Name
 		config.OpenStdin, config.StdinOnce, config.AttachStdin = true, true, true
 	}, func(host *container.HostConfig) { confine(host, spec) })
 	if err != nil {
 		return nil, err
 	}
-	n := &node{engine: e, id: created.GetContainerID(), origin: img.id}
+	n := &node{engine: e, id: id, origin: img.id}
 	n.attached, err = e.client.ContainerAttach(ctx, n.id, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
 	if err != nil {
 		e.remove(n.id)
@@ -54,7 +54,8 @@ func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spe
 		_ = demultiplexed.CloseWithError(err)
 	}()
 	defer context.AfterFunc(ctx, n.attached.Close)()
-	if err = created.Start(ctx); err == nil {
+	err = e.client.ContainerStart(ctx, id, container.StartOptions{})
+	if err == nil {
 		err = machine.AwaitReady(n)
 	}
 	if err != nil {
@@ -66,7 +67,7 @@ func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spe
 
 // confine sets the kernel's bounds a little beyond the limits, which the agent enforces by name.
 func confine(host *container.HostConfig, spec machine.Spec) {
-	processes := int64(spec.Limits.Processes + 128)
+	processes := int64(spec.Limits.Processes + wire.OwnThreads + 64)
 	host.PidsLimit = &processes
 	host.Memory = 2*spec.Limits.Memory + 128<<20
 	host.MemorySwap = host.Memory
@@ -82,46 +83,36 @@ func confine(host *container.HostConfig, spec machine.Spec) {
 	}
 }
 
-// create makes a container with no network, and with labctl's volume as its first mount.
+// create makes a container with no network, and with labctl's volume as its first mount, and returns its id.
+//
+// It asks the engine directly. testcontainers would start Ryuk, which needs a pull and fails on Podman,
+// and can be told not to only for the whole process, which may have containers of its own.
 func (e *engine) create(ctx context.Context, img *nodeImage, entrypoint []string,
 	configure func(*container.Config), place func(*container.HostConfig),
-) (testcontainers.Container, error) {
+) (string, error) {
+	config := &container.Config{
+		Image: img.id, Entrypoint: entrypoint, Labels: map[string]string{janitor.RunLabel: e.run},
+		User: "0:0", WorkingDir: "/", Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
+	}
+	host := &container.HostConfig{
+		NetworkMode: "none",
+		Init:        new(bool), // the agent must be process 1
+		LogConfig:   container.LogConfig{Type: "none"},
+		Mounts: []mount.Mount{{
+			Type: mount.TypeVolume, Source: img.volume, Target: wire.OwnDir,
+			VolumeOptions: &mount.VolumeOptions{NoCopy: true, Labels: map[string]string{binaryLabel: "true"}},
+		}},
+	}
+	configure(config)
+	place(host)
 	// A cancelled request may still make a container, whose id nobody would then know.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
 	defer cancel()
-	return e.provider.CreateContainer(ctx, testcontainers.ContainerRequest{
-		Image: img.name, Entrypoint: entrypoint, Labels: map[string]string{runLabel: e.run},
-		ConfigModifier: func(config *container.Config) {
-			config.User, config.WorkingDir = "0:0", "/"
-			config.Healthcheck = &container.HealthConfig{Test: []string{"NONE"}}
-			configure(config)
-		},
-		HostConfigModifier: func(host *container.HostConfig) {
-			host.NetworkMode = "none"
-			host.Init = new(bool) // the agent must be process 1
-			host.LogConfig.Type = "none"
-			host.Mounts = []mount.Mount{{
-				Type: mount.TypeVolume, Source: img.volume, Target: wire.OwnDir,
-				VolumeOptions: &mount.VolumeOptions{NoCopy: true, Labels: map[string]string{binaryLabel: "true"}},
-			}}
-			place(host)
-		},
-	})
+	created, err := e.client.ContainerCreate(ctx, config, host, nil, nil, "")
+	return created.ID, err
 }
 
-// remove returns once a container is gone, whether this call or Docker's own removal does it.
-func (e *engine) remove(id string) {
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
-	if e.client.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true}) == nil {
-		return
-	}
-	removed, failed := e.client.ContainerWait(ctx, id, container.WaitConditionRemoved)
-	select {
-	case <-removed:
-	case <-failed:
-	}
-}
+func (e *engine) remove(id string) { janitor.Remove(e.client, id) }
 
 func (n *node) Write(data []byte) (int, error) { return n.attached.Conn.Write(data) }
 

@@ -37,11 +37,12 @@ func (e *engine) fill(ctx context.Context, img *nodeImage, again bool) error {
 	var failures []error
 	for path, err := range nodeBinaries(ctx, img.arch) {
 		if err == nil {
-			if err = e.install(ctx, img, path); err == nil {
-				img.filled = true
-				e.pruneVolumes(ctx)
-				return nil
-			}
+			err = e.install(ctx, img, path)
+		}
+		if err == nil {
+			img.filled = true
+			e.pruneVolumes(ctx)
+			return nil
 		}
 		failures = append(failures, err)
 	}
@@ -53,12 +54,11 @@ func (e *engine) fill(ctx context.Context, img *nodeImage, again bool) error {
 // that starts a node meanwhile never sees half of one.
 func (e *engine) install(ctx context.Context, img *nodeImage, path string) error {
 	name := "new-" + rand.Text()
-	script := fmt.Sprintf(`cd %s; ./%s %s && exec mv %[2]s labctl; rm -f %[2]s; exit 1`, wire.OwnDir, name, probeArg)
-	created, err := e.create(ctx, img, []string{"sh", "-c", script}, func(*container.Config) {}, func(*container.HostConfig) {})
+	script := fmt.Sprintf(`cd %s; ./%s %s && exec mv %[2]s labctl; rm -f %[2]s; exit 1`, wire.OwnDir, name, wire.ProbeArg)
+	id, err := e.create(ctx, img, []string{"sh", "-c", script}, func(*container.Config) {}, func(*container.HostConfig) {})
 	if err != nil {
 		return err
 	}
-	id := created.GetContainerID()
 	defer e.remove(id)
 	archive, writer := io.Pipe()
 	defer archive.Close()

@@ -21,6 +21,17 @@ type Runtime interface {
 	Close() error
 }
 
+// Abilities say what a runtime can do, on a machine where it works at all.
+type Abilities struct {
+	// Isolate is set if nodes are kept from the host and from each other. Without it the runtime is
+	// used only when it is asked for by name, and its sessions take turns.
+	Isolate      bool
+	Images       bool // a node can have an image
+	DefaultImage bool // a node that names no image has one all the same, and not the host's programs
+	Network      bool // Spec.Network
+	Mounts       bool // Spec.Mounts
+}
+
 // Spec describes one machine.
 type Spec struct {
 	Name    string

@@ -1,3 +1,8 @@
 // Package sandbox runs nodes in Linux namespaces, with the host's /usr read-only and all else their own.
 // It is the runner's to use: programs choose it by name, through runner.Options.
 package sandbox
+
+import "labctl/runner/machine"
+
+// Abilities are what this runtime can do.
+var Abilities = machine.Abilities{Isolate: true, Network: true, Mounts: true}

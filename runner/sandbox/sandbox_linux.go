@@ -15,6 +15,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"labctl/internal/node/boot"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
 )
@@ -48,10 +49,7 @@ func (*sandbox) Uncapped(context.Context) []string {
 }
 
 func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
-	if spec.Image != "" {
-		return nil, fmt.Errorf("the node %s names an image, which needs Docker", spec.Name)
-	}
-	plan := bootPlan{Spec: spec, Programs: s.programs}
+	plan := boot.Plan{Name: spec.Name, Limits: spec.Limits, Network: spec.Network, Mounts: spec.Mounts, Programs: s.programs}
 	ids, noRange := s.ids()
 	if noRange != nil && (spec.SecondUser || os.Geteuid() == 0) {
 		return nil, noRange
@@ -61,18 +59,19 @@ func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine
 			unix.CLONE_NEWUTS | unix.CLONE_NEWIPC | unix.CLONE_NEWCGROUP,
 		Setsid: true,
 		// Until it has an id in the namespace, only ambient capabilities outlast the exec.
-		AmbientCaps: bootCapabilities,
+		AmbientCaps: boot.Capabilities,
 	}
 	if noRange != nil {
 		plan.SingleID = true
+		id := 0
 		if spec.Name == wire.Control {
-			plan.ID = 1000
+			id = 1000 // the learner's
 		}
-		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: plan.ID, HostID: os.Geteuid(), Size: 1}}
-		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: plan.ID, HostID: os.Getegid(), Size: 1}}
+		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: id, HostID: os.Geteuid(), Size: 1}}
+		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: id, HostID: os.Getegid(), Size: 1}}
 	}
 
-	process, err := machine.StartProcess(&exec.Cmd{Args: []string{"labctl", bootArg}, Dir: "/", SysProcAttr: attr})
+	process, err := machine.StartProcess(&exec.Cmd{Args: []string{"labctl", wire.SandboxArg}, Dir: "/", SysProcAttr: attr})
 	if err != nil {
 		return nil, explain(fmt.Errorf("making namespaces: %w", err))
 	}

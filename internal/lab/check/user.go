@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"labctl/internal/base/passwd"
 )
 
 type user struct {
@@ -45,60 +47,43 @@ func (u *user) Describe() string {
 	return u.subject() + " is as described"
 }
 
-// records reads a file of colon-separated fields, less the lines that have too few.
-func (s *Scene) records(ctx context.Context, node, name string, fields int) ([][]string, error) {
-	found, err := s.read(ctx, node, name)
-	var records [][]string
-	for line := range strings.SplitSeq(string(found.Data), "\n") {
-		if record := strings.Split(line, ":"); len(record) >= fields {
-			records = append(records, record)
-		}
-	}
-	return records, err
-}
-
 func (u *user) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
-	users, err := scene.records(ctx, u.Node, "/etc/passwd", 7)
+	users, err := scene.read(ctx, u.Node, "/etc/passwd")
 	if err != nil {
 		return Verdict{}, err
 	}
-	i := slices.IndexFunc(users, func(record []string) bool { return record[0] == u.Name })
+	account, exists := passwd.ParseUsers(users.Data).Named(u.Name)
 	switch {
-	case u.Absent && i < 0:
+	case u.Absent && !exists:
 		return pass()
 	case u.Absent:
 		return fail("%s should be absent, but is in /etc/passwd.", capital(u.subject()))
-	case i < 0:
+	case !exists:
 		return fail("%s does not exist.", capital(u.subject()))
 	}
-	groups, err := scene.records(ctx, u.Node, "/etc/group", 4)
+	groups, err := scene.read(ctx, u.Node, "/etc/group")
 	if err != nil {
 		return Verdict{}, err
 	}
-	return u.faults(users[i], groups).verdict(u.subject())
+	return u.faults(account, passwd.ParseGroups(groups.Data)).verdict(u.subject())
 }
 
-func (u *user) faults(record []string, groups [][]string) *findings {
-	uid, gid, home, shell := record[2], record[3], record[5], record[6]
-	primary, memberOf := gid, []string(nil)
-	for _, group := range slices.Backward(groups) {
-		if group[2] == gid {
-			primary = group[0]
-		}
-		if group[2] == gid || slices.Contains(strings.Split(group[3], ","), u.Name) {
-			memberOf = append(memberOf, group[0])
-		}
+func (u *user) faults(account passwd.User, groups passwd.Groups) *findings {
+	uid := strconv.Itoa(account.UID)
+	var memberOf []string
+	for _, group := range groups.Of(account) {
+		memberOf = append(memberOf, group.Name)
 	}
 	found := &findings{secret: u.Secret}
 	if u.UID != nil {
 		found.compare("uid", uid, strconv.Itoa(*u.UID))
 	}
-	if id, _ := strconv.Atoi(uid); u.System != nil && *u.System != (id < firstOrdinaryUID) {
+	if u.System != nil && *u.System != (account.UID < firstOrdinaryUID) {
 		found.add("%s be a system account (a uid below %d), but has uid %s", should(*u.System), firstOrdinaryUID, uid)
 	}
-	found.compare("the primary group", primary, u.Group)
-	found.compare("the home", home, u.Home)
-	found.compare("the shell", shell, u.Shell...)
+	found.compare("the primary group", groups.NameOf(account.GID), u.Group)
+	found.compare("the home", account.Home, u.Home)
+	found.compare("the shell", account.Shell, u.Shell...)
 	missing := slices.DeleteFunc(slices.Clone(u.Groups), func(group string) bool { return slices.Contains(memberOf, group) })
 	if len(missing) > 0 && u.Secret {
 		found.add("is not in every group that this step asks for")

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"labctl/internal/base/passwd"
 	"labctl/internal/protocol/tool"
 )
 
@@ -20,36 +21,16 @@ type account struct {
 	admin             bool // a member of sudo or wheel
 }
 
-// table is a file of colon-separated records whose third field is an id.
-type table [][]string
+const largestAccountFile = 4 << 20
 
-func readTable(path string, fields int) table {
-	data, _ := readRegular(path, 4<<20)
-	var records table
-	for line := range strings.Lines(string(data)) {
-		if record := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(record) >= fields {
-			records = append(records, record)
-		}
-	}
-	return records
+func readUsers() passwd.Users {
+	text, _ := readRegular("/etc/passwd", largestAccountFile)
+	return passwd.ParseUsers(text)
 }
 
-func readUsers() table  { return readTable("/etc/passwd", 7) }
-func readGroups() table { return readTable("/etc/group", 4) }
-
-func (t table) find(field int, value string) []string {
-	if i := slices.IndexFunc(t, func(record []string) bool { return record[field] == value }); i >= 0 {
-		return t[i]
-	}
-	return nil
-}
-
-// nameOf returns an id's name, or else its number.
-func (t table) nameOf(id int) string {
-	if record := t.find(2, strconv.Itoa(id)); record != nil {
-		return record[0]
-	}
-	return strconv.Itoa(id)
+func readGroups() passwd.Groups {
+	text, _ := readRegular("/etc/group", largestAccountFile)
+	return passwd.ParseGroups(text)
 }
 
 func (a *agent) loginUser() string {
@@ -64,24 +45,18 @@ func (a *agent) account(name string) (account, error) {
 	if name == "" {
 		name = a.loginUser()
 	}
-	record := readUsers().find(0, name)
-	if record == nil && name == "root" {
+	user, exists := readUsers().Named(name)
+	if !exists && name == "root" {
 		// Checks must still run on a node whose /etc/passwd a playbook has ruined.
-		record = []string{"root", "x", "0", "0", "", "/root", "/bin/bash"}
-	}
-	if record == nil {
+		user = passwd.User{Name: name, Home: "/root", Shell: "/bin/bash"}
+	} else if !exists {
 		return account{}, fmt.Errorf("%s has no user %q", a.Name, name)
 	}
-	uid, badUID := strconv.Atoi(record[2])
-	gid, badGID := strconv.Atoi(record[3])
-	if badUID != nil || badGID != nil {
-		return account{}, fmt.Errorf("the line for %q in /etc/passwd on %s is damaged", name, a.Name)
-	}
-	found := account{name: name, home: record[5], shell: record[6], uid: uid, gid: gid, groups: []int{gid}}
+	found := account{name: name, home: user.Home, shell: user.Shell, uid: user.UID, gid: user.GID, groups: []int{user.GID}}
 	for _, group := range readGroups() {
-		if id, err := strconv.Atoi(group[2]); err == nil && slices.Contains(strings.Split(group[3], ","), name) {
-			found.groups = append(found.groups, id)
-			found.admin = found.admin || group[0] == "sudo" || group[0] == "wheel"
+		if slices.Contains(group.Members, name) {
+			found.groups = append(found.groups, group.GID)
+			found.admin = found.admin || group.Name == "sudo" || group.Name == "wheel"
 		}
 	}
 	return found, nil
@@ -157,17 +132,22 @@ func (user account) startDir() string {
 // addUser gives the node an account with a group and a home of its own, unless the image has it.
 func addUser(name string) error {
 	users, groups := readUsers(), readGroups()
-	if users.find(0, name) != nil {
+	if _, exists := users.Named(name); exists {
 		return nil
 	}
+	taken := func(id int) bool {
+		_, byUser := users.ByID(id)
+		_, byGroup := groups.ByID(id)
+		return byUser || byGroup
+	}
 	uid := 1000
-	for users.find(2, strconv.Itoa(uid)) != nil || groups.find(2, strconv.Itoa(uid)) != nil {
+	for taken(uid) {
 		uid++
 	}
 	gid, home := uid, "/home/"+name
 	var err error
-	if group := groups.find(0, name); group != nil {
-		gid, err = strconv.Atoi(group[2])
+	if group, exists := groups.Named(name); exists {
+		gid = group.GID
 	} else {
 		err = errors.Join(appendLine("/etc/group", fmt.Sprintf("%s:x:%d:", name, gid)), appendLine("/etc/gshadow", name+":!::"))
 	}

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -37,45 +36,21 @@ type Machine struct {
 	Leave func()
 }
 
-// In a container the runtime has done all that is needed, and the agent starts as it is.
-func init() {
-	if len(os.Args) == 2 && os.Args[1] == wire.AgentArg {
-		Main(func() (Machine, error) {
-			// Below its heading, this file has a line for each route.
-			if routes, _ := os.ReadFile("/proc/net/route"); bytes.Count(routes, []byte("\n")) > 1 {
-				return Machine{}, errors.New("the container has a network, although labctl asked for none")
-			}
-			proc, err := os.OpenRoot("/proc")
-			return Machine{Path: containerPath(), Proc: proc}, err
-		})
+// Main prepares the machine, and serves the runner on standard input and output until it hangs up.
+// It returns the exit status.
+func Main(prepare func() (Machine, error)) int {
+	machine, err := prepare()
+	if err == nil {
+		err = serve(machine)
 	}
-}
-
-func containerPath() string {
-	if path := os.Getenv("PATH"); path != "" {
-		return path
+	if machine.Leave != nil {
+		machine.Leave()
 	}
-	return "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-}
-
-// Main prepares the machine, serves the runner on standard input and output, and never returns.
-func Main(prepare func() (Machine, error)) {
-	// Called from init, this goroutine is tied to one thread, which slows every hand-over.
-	go func() {
-		machine, err := prepare()
-		if err == nil {
-			err = serve(machine)
-		}
-		if machine.Leave != nil {
-			machine.Leave()
-		}
-		if err != nil {
-			fmt.Fprintln(os.Stderr, err)
-			os.Exit(1)
-		}
-		os.Exit(0)
-	}()
-	select {}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	return 0
 }
 
 type agent struct {
@@ -128,7 +103,7 @@ func serve(machine Machine) error {
 		wire.Changes.Handle(a.changes),
 		wire.Exec.Handle(a.exec),
 		wire.Init.Handle(a.setUp),
-		wire.KillAll.Handle(a.tidy),
+		wire.KillAll.Handle(a.killLeftovers),
 		wire.Mark.Handle(a.mark),
 		wire.Network.Handle(a.network),
 		wire.Put.Handle(a.put),

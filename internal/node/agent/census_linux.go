@@ -31,7 +31,7 @@ func (a *agent) census(*wire.Conn, wire.None) (wire.Activity, error) {
 		gid, _ := strconv.Atoi(firstValue(status, "Gid"))
 		name, _ := a.Proc.ReadFile(dir + "/comm")
 		found := wire.Process{
-			PID: p.pid, Parent: p.parent, Started: p.started, UID: uid, User: users.nameOf(uid),
+			PID: p.pid, Parent: p.parent, Started: p.started, UID: uid, User: users.NameOf(uid),
 			Name: strings.TrimSuffix(string(name), "\n"), Command: strings.TrimSpace(strings.Join(argv, " ")),
 			Detached: p.parent == self, PIDFile: pidFiles[p.pid],
 		}

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"os/signal"
 	"runtime"
@@ -27,6 +28,31 @@ type children struct {
 
 	mu      sync.Mutex
 	waiting map[int]chan wire.Exit
+	tools   map[int]toolState // the children that are labctl's own
+}
+
+// toolState says whether a process is one of labctl's tool processes, and what it is doing.
+type toolState int
+
+const (
+	notATool toolState = iota
+	toolIdle
+	toolBusy
+)
+
+// setToolState does nothing for a child that has ended.
+func (c *children) setToolState(pid int, state toolState) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.waiting[pid] != nil {
+		c.tools[pid] = state
+	}
+}
+
+func (c *children) toolStates() map[int]toolState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.tools)
 }
 
 // child is a process that leads a session of its own.
@@ -39,7 +65,7 @@ func newChildren(offline bool) (*children, error) {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return nil, err
 	}
-	c := &children{forks: make(chan func()), waiting: map[int]chan wire.Exit{}}
+	c := &children{forks: make(chan func()), waiting: map[int]chan wire.Exit{}, tools: map[int]toolState{}}
 	ready := make(chan error)
 	go func() {
 		// Capabilities belong to a thread. Every child is forked from this one, and inherits its bounds.
@@ -102,7 +128,8 @@ func (c *children) start(path string, argv []string, attr *syscall.ProcAttr) (ch
 	c.forks <- func() {
 		c.mu.Lock()
 		var err error
-		if pid, err = syscall.ForkExec(path, argv, attr); err == nil {
+		pid, err = syscall.ForkExec(path, argv, attr)
+		if err == nil {
 			c.waiting[pid] = ended
 		}
 		c.mu.Unlock()
@@ -128,6 +155,7 @@ func (c *children) collect() {
 		}
 		if ended, ours := c.waiting[pid]; ours {
 			delete(c.waiting, pid)
+			delete(c.tools, pid)
 			if status.Signaled() {
 				ended <- wire.Exit{Code: 128 + int(status.Signal()), Signaled: true}
 			} else {

@@ -41,7 +41,7 @@ func (a *agent) stat(_ *wire.Conn, lookup wire.Lookup) (wire.File, error) {
 		return wire.File{Path: lookup.Path, Kind: wire.Absent}, nil
 	}
 	file := describe(lookup.Path, &info)
-	file.Owner, file.Group = readUsers().nameOf(file.UID), readGroups().nameOf(file.GID)
+	file.Owner, file.Group = readUsers().NameOf(file.UID), readGroups().NameOf(file.GID)
 	if file.Kind == wire.Regular && lookup.Read > 0 {
 		var err error
 		if file.Data, err = readRegular(lookup.Path, lookup.Read); err != nil {

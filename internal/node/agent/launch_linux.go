@@ -66,7 +66,7 @@ func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
 		return wire.Exit{}, fmt.Errorf("%s has no such tool", a.Name)
 	}
 	start := wire.EngineStart{Tool: launch.Tool, Args: launch.Args, Dir: launch.Dir}
-	engine, err := a.appoint(caller, wire.Orders{EngineStart: start, Env: launch.Env, Umask: launch.Umask, Files: launch.Files, Briefing: a.Briefing}, passed)
+	engine, err := a.assign(caller, wire.Orders{EngineStart: start, Env: launch.Env, Umask: launch.Umask, Files: launch.Files, Briefing: a.Briefing}, passed)
 	if err != nil {
 		return wire.Exit{}, err
 	}
@@ -80,7 +80,7 @@ func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
 
 // relayEngine carries an engine's channel to the runner. It returns once the runner has every event,
 // so that a step never ends ahead of them.
-func (a *agent) relayEngine(conn *net.UnixConn, engine *deputy, start wire.EngineStart) (wire.Exit, error) {
+func (a *agent) relayEngine(conn *net.UnixConn, engine *toolProcess, start wire.EngineStart) (wire.Exit, error) {
 	defer engine.conn.Close()
 	runner, err := dial(a, wire.Engine, start)
 	if err != nil {
@@ -151,8 +151,8 @@ func receiveLaunch(conn *net.UnixConn) (launch launcher.Launch, passed []int, er
 	if _, err := io.ReadFull(conn, body); err != nil {
 		return launch, passed, err
 	}
-	if launch, err = launcher.Decode(body); err == nil &&
-		(len(passed) == 0 || len(passed) != len(launch.Files) || slices.ContainsFunc(launch.Files, launcher.Unpassable)) {
+	launch, err = launcher.Decode(body)
+	if err == nil && (len(passed) == 0 || len(passed) != len(launch.Files) || slices.ContainsFunc(launch.Files, launcher.Unpassable)) {
 		err = errors.New("malformed launch")
 	}
 	return launch, passed, err
@@ -171,7 +171,7 @@ func (a *agent) caller(conn *net.UnixConn) (account, error) {
 	if err != nil {
 		return account{}, err
 	}
-	return a.account(readUsers().nameOf(int(peer.Uid)))
+	return a.account(readUsers().NameOf(int(peer.Uid)))
 }
 
 // service serves the tools that talk in frames: ssh, and sudo on a terminal.

@@ -4,8 +4,8 @@ import (
 	"math"
 	"os"
 	"runtime"
+	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,8 +19,8 @@ const (
 	// After quietLooks with nothing running, as in a shell left open, the agent looks less often.
 	quietLooks   = 50
 	idleInterval = 400 * time.Millisecond
-	// processSlack lets a node pass its limit, so that the agent sees it and can name the cause.
-	processSlack = 64
+	// toolOverhead is more than the memory that a tool process has of its own before it does any work.
+	toolOverhead = 8 << 20
 	spareThreads = 6
 )
 
@@ -38,17 +38,18 @@ func (a *agent) watch() {
 				quiet = 0
 			}
 		}
-		processes, threads := a.processes(), 0
-		for _, p := range processes {
-			if threads += p.threads; p.running {
-				quiet = 0
-			}
+		processes := a.processes()
+		if slices.ContainsFunc(processes, func(p process) bool { return p.running }) {
+			quiet = 0
 		}
-		switch {
-		case threads > a.Limits.Processes:
-			a.trip(wire.ProcessLimit)
-		case a.overMemory(processes):
-			a.trip(wire.MemoryLimit)
+		learners, withOwn := a.usage(processes)
+		if withOwn.passed(a.Limits) != "" {
+			a.workers.trim(0)
+			a.spares.trim(0)
+		}
+		switch limit := learners.passed(a.Limits); {
+		case limit != "":
+			a.trip(limit)
 		case len(processes) > 0:
 			a.checkDisk()
 		}
@@ -72,7 +73,7 @@ func keepSpareThreads() {
 // bound gives a new process the limits that the kernel can hold it to.
 func (a *agent) bound(pid int) {
 	if a.OwnUsers {
-		most := uint64(a.Limits.Processes + processSlack)
+		most := uint64(a.Limits.Processes + wire.OwnThreads)
 		_ = unix.Prlimit(pid, unix.RLIMIT_NPROC, &unix.Rlimit{Cur: most, Max: most}, nil)
 	}
 }
@@ -88,30 +89,62 @@ func (a *agent) boundSelf() {
 	lower(unix.RLIMIT_CORE, 0)
 	lower(unix.RLIMIT_FSIZE, uint64(2*a.Limits.Disk))
 	if a.OwnUsers {
-		lower(unix.RLIMIT_NPROC, uint64(a.Limits.Processes+4*processSlack))
+		lower(unix.RLIMIT_NPROC, uint64(a.Limits.Processes+2*wire.OwnThreads))
 	}
 	a.freeDisk, _ = diskSpace()
 }
 
-func (a *agent) overMemory(processes []process) bool {
-	var resident, own int64
+// usage is what some processes take of a node.
+type usage struct {
+	threads int
+	memory  int64
+}
+
+// passed names the limit that the usage is over, if any.
+func (u usage) passed(limits wire.Limits) string {
+	switch {
+	case u.threads > limits.Processes:
+		return wire.ProcessLimit
+	case u.memory > limits.Memory:
+		return wire.MemoryLimit
+	}
+	return ""
+}
+
+// usage returns what is held against the learner, and the node's whole use. labctl's own processes must
+// never cost points: an idle one counts for nothing, and a busy one as a single process, with only the
+// memory that the learner's input has made it take.
+func (a *agent) usage(processes []process) (learners, withOwn usage) {
+	var resident int64
 	for _, p := range processes {
 		resident += p.resident
 	}
-	if resident <= a.Limits.Memory {
-		return false
-	}
-	// Programs' own pages are shared, and not the learner's doing.
+	states := a.children.toolStates()
 	for _, p := range processes {
-		status, _ := a.Proc.ReadFile(strconv.Itoa(p.pid) + "/status")
-		for line := range strings.Lines(string(status)) {
-			if fields := strings.Fields(line); len(fields) == 3 && (fields[0] == "RssAnon:" || fields[0] == "RssShmem:") {
-				kilobytes, _ := strconv.ParseInt(fields[1], 10, 64)
-				own += kilobytes << 10
-			}
+		memory := p.resident
+		if resident > a.Limits.Memory { // only then is the slower, exact count needed
+			memory = a.privateMemory(p.pid)
+		}
+		withOwn.threads += p.threads
+		withOwn.memory += memory
+		switch states[p.pid] {
+		case notATool:
+			learners.threads += p.threads
+			learners.memory += memory
+		case toolBusy:
+			learners.threads++
+			learners.memory += max(memory-toolOverhead, 0)
 		}
 	}
-	return own > a.Limits.Memory
+	return learners, withOwn
+}
+
+// privateMemory leaves out the pages of programs and libraries, which are shared.
+func (a *agent) privateMemory(pid int) int64 {
+	status, _ := a.Proc.ReadFile(strconv.Itoa(pid) + "/status")
+	anonymous, _ := strconv.ParseInt(firstValue(status, "RssAnon"), 10, 64)
+	shared, _ := strconv.ParseInt(firstValue(status, "RssShmem"), 10, 64)
+	return (anonymous + shared) << 10
 }
 
 func diskSpace() (free int64, noInodes bool) {

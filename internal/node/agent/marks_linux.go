@@ -84,7 +84,7 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 	users, groups := readUsers(), readGroups()
 	for i := range changes {
 		for _, file := range []*wire.File{&changes[i].Before, &changes[i].After} {
-			file.Owner, file.Group = users.nameOf(file.UID), groups.nameOf(file.GID)
+			file.Owner, file.Group = users.NameOf(file.UID), groups.NameOf(file.GID)
 		}
 	}
 	return changes, nil

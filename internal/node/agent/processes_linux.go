@@ -48,7 +48,10 @@ func (a *agent) processes() []process {
 		field := func(n int) int { value, _ := strconv.Atoi(fields[n-3]); return value }
 		parents[pid] = field(4)
 		if fields[0] != "Z" || field(20) > 1 {
-			all = append(all, process{pid, field(4), field(6), field(20), int64(field(24)) * int64(os.Getpagesize()), int64(field(22)), fields[0] == "R"})
+			all = append(all, process{
+				pid: pid, parent: field(4), session: field(6), threads: field(20), started: int64(field(22)),
+				resident: int64(field(24)) * int64(os.Getpagesize()), running: fields[0] == "R",
+			})
 		}
 	}
 	if self == 1 {
@@ -81,17 +84,17 @@ func (a *agent) kill(chosen func(process) bool) {
 // no parent in it.
 func (a *agent) killSession(leader int) {
 	_ = unix.Kill(-leader, unix.SIGSTOP)
-	doomed, sessions, processes := map[int]bool{}, map[int]bool{leader: true}, a.processes()
+	inTree, sessions, processes := map[int]bool{}, map[int]bool{leader: true}, a.processes()
 	for grew := true; grew; {
 		grew = false
 		for _, p := range processes {
-			if !doomed[p.pid] && (sessions[p.session] || doomed[p.parent]) {
-				doomed[p.pid], sessions[p.session], grew = true, true, true
+			if !inTree[p.pid] && (sessions[p.session] || inTree[p.parent]) {
+				inTree[p.pid], sessions[p.session], grew = true, true, true
 			}
 		}
 	}
 	_ = unix.Kill(-leader, unix.SIGKILL)
-	if len(doomed) > 0 {
+	if len(inTree) > 0 {
 		a.kill(func(p process) bool { return sessions[p.session] })
 	}
 }
@@ -103,7 +106,7 @@ func (a *agent) killAll() {
 
 func (a *agent) signalAll(signal unix.Signal) {
 	if os.Getpid() == 1 {
-		_ = unix.Kill(-1, signal) // in one stroke, which no fork outruns
+		_ = unix.Kill(-1, signal) // all at once, so that no process can fork ahead of it
 		return
 	}
 	for _, p := range a.processes() {

@@ -10,18 +10,18 @@ import (
 // mostSpares serves both ends of a pipe, or a node's tasks with and without become.
 const mostSpares = 2
 
-// spares are the deputies that wait for orders, oldest first.
+// spares are the tool processes that wait for orders, oldest first.
 type spares struct {
 	mu    sync.Mutex
-	ready []*deputy
+	ready []*toolProcess
 }
 
-// prepareSpares starts deputies ahead of time. If it cannot, whoever needs one finds out why.
+// prepareSpares starts tool processes ahead of time. If it cannot, whoever needs one finds out why.
 func (a *agent) prepareSpares() {
 	a.spares.mu.Lock()
 	defer a.spares.mu.Unlock()
 	for len(a.spares.ready) == 0 || a.Early && len(a.spares.ready) < mostSpares {
-		d, err := a.startDeputy()
+		d, err := a.startToolProcess()
 		if err != nil {
 			return
 		}
@@ -29,18 +29,25 @@ func (a *agent) prepareSpares() {
 	}
 }
 
-// keep adds a deputy. One that it displaces ends when its socket does.
-func (s *spares) keep(d *deputy) {
+func (s *spares) keep(d *toolProcess) {
+	s.mu.Lock()
+	s.ready = append(s.ready, d)
+	s.mu.Unlock()
+	s.trim(mostSpares)
+}
+
+// trim ends the oldest spares, until at most that many are left. A spare exits when its socket closes.
+func (s *spares) trim(most int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.ready = append(s.ready, d); len(s.ready) > mostSpares {
+	for len(s.ready) > most {
 		_ = s.ready[0].control.Close()
 		s.ready = s.ready[1:]
 	}
 }
 
-// take prefers the deputy that served last, whose caches are warm.
-func (s *spares) take(setting string) *deputy {
+// take prefers the tool process that served last, whose caches are warm.
+func (s *spares) take(setting string) *toolProcess {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for i, d := range slices.Backward(s.ready) {
@@ -52,12 +59,12 @@ func (s *spares) take(setting string) *deputy {
 	return nil
 }
 
-// tidy ends every process, unless only spares are left.
-func (a *agent) tidy(*wire.Conn, wire.None) (wire.None, error) {
+// killLeftovers ends every process, unless only spares are left.
+func (a *agent) killLeftovers(*wire.Conn, wire.None) (wire.None, error) {
 	a.spares.mu.Lock()
 	defer a.spares.mu.Unlock()
 	if slices.ContainsFunc(a.processes(), func(p process) bool {
-		return !slices.ContainsFunc(a.spares.ready, func(d *deputy) bool { return d.pid == p.pid })
+		return !slices.ContainsFunc(a.spares.ready, func(d *toolProcess) bool { return d.pid == p.pid })
 	}) {
 		a.killAll()
 		for _, d := range a.spares.ready {

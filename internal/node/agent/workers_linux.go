@@ -2,39 +2,59 @@ package agent
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 
 	"labctl/internal/protocol/wire"
 )
 
+// mostIdleWorkers serves a play's login user, root and a few accounts that it becomes in turn.
+const mostIdleWorkers = 4
+
 // workers keeps idle module processes, so that a task costs a message and not a process start.
 // Modules never run in the agent itself: a task could then write to /proc/self.
 type workers struct {
 	mu   sync.Mutex
-	idle map[string][]*deputy // by all that the process was started with
+	idle []idleWorker // the longest idle first
 }
 
-func (w *workers) take(key string) *deputy {
+type idleWorker struct {
+	*toolProcess
+	key string // all that the process was started with
+}
+
+func (w *workers) take(key string) *toolProcess {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for len(w.idle[key]) > 0 {
-		found := w.idle[key][0]
-		w.idle[key] = w.idle[key][1:]
+	for i := len(w.idle) - 1; i >= 0; i-- {
+		found := w.idle[i]
+		if found.key != key {
+			continue
+		}
+		w.idle = slices.Delete(w.idle, i, i+1)
 		if len(found.ended) == 0 {
-			return found
+			return found.toolProcess
 		}
 		_ = found.conn.Close()
 	}
 	return nil
 }
 
-func (w *workers) keep(key string, idle *deputy) {
+func (w *workers) keep(key string, idle *toolProcess) {
+	w.mu.Lock()
+	w.idle = append(w.idle, idleWorker{idle, key})
+	w.mu.Unlock()
+	w.trim(mostIdleWorkers)
+}
+
+// trim ends the longest idle workers, until at most that many are left. A worker exits when its channel closes.
+func (w *workers) trim(most int) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.idle == nil {
-		w.idle = map[string][]*deputy{}
+	for len(w.idle) > most {
+		_ = w.idle[0].conn.Close()
+		w.idle = w.idle[1:]
 	}
-	w.idle[key] = append(w.idle[key], idle)
 }
 
 // work runs one module request as an account. If c ends first, the module is killed.
@@ -54,11 +74,12 @@ func (a *agent) work(c *wire.Conn, call wire.WorkCall) ([]byte, error) {
 	w := a.workers.take(key)
 	if w == nil {
 		orders.Env = a.environment(user, orders.Env...)
-		if w, err = a.appoint(user, orders, nil); err != nil {
+		if w, err = a.assign(user, orders, nil); err != nil {
 			return nil, err
 		}
 		_ = w.control.Close() // a worker takes no further orders
 	}
+	a.children.setToolState(w.pid, toolBusy)
 
 	var answered sync.Once
 	go func() {
@@ -66,7 +87,8 @@ func (a *agent) work(c *wire.Conn, call wire.WorkCall) ([]byte, error) {
 		answered.Do(func() { a.killSession(w.pid) })
 	}()
 	var reply []byte
-	if err = w.conn.Send(wire.Call, call.Request); err == nil {
+	err = w.conn.Send(wire.Call, call.Request)
+	if err == nil {
 		_, reply, err = w.conn.Receive()
 	}
 	answered.Do(func() {})
@@ -75,6 +97,7 @@ func (a *agent) work(c *wire.Conn, call wire.WorkCall) ([]byte, error) {
 		_ = w.conn.Close()
 		return nil, fmt.Errorf("the process that ran the module on %s was killed", a.Name)
 	}
+	a.children.setToolState(w.pid, toolIdle)
 	a.workers.keep(key, w)
 	return reply, nil
 }

@@ -4,8 +4,8 @@
 // that the agent started has the channel on which events travel, so a script cannot forge them.
 //
 // The package imports little and acts from init, so it runs before the rest of the binary has
-// initialised: that cost is then paid once for a command, by the engine, and not twice. Even package
-// strings is too much, as it waits for unicode, which nearly everything else precedes.
+// initialised: that cost is then paid once for a command, by the engine, and not twice. It must not
+// import strings: Go would then initialise unicode first, and with it nearly every other package.
 package launcher
 
 import (

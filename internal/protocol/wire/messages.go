@@ -18,10 +18,13 @@ const (
 	ShadowDir = "/run/labctl/bin"
 )
 
-// The first argument that starts the binary as a part of a node.
+// The first argument that gives the binary a role. Package roles has the table.
 const (
-	AgentArg  = "__agent"
-	DeputyArg = "__deputy" // an engine or a worker, as its Orders say
+	AgentArg   = "__agent"
+	SandboxArg = "__sandbox"
+	ChrootArg  = "__chroot"
+	ToolArg    = "__tool" // an engine or a worker, as its Orders say
+	ProbeArg   = "__probe"
 )
 
 // JQ is started as an engine is, so that one process serves every call, but has nothing to tell the runner.
@@ -66,6 +69,10 @@ type Limits struct {
 	Memory, Disk int64 // bytes
 	Processes    int   // threads count too
 }
+
+// OwnThreads is how far beyond a node's limit of processes the kernel's cap lies. It leaves room for the
+// threads of labctl's own processes, and lets the agent see that a limit was passed and name it.
+const OwnThreads = 512
 
 // The names of the limits that an agent reports.
 const (
@@ -133,7 +140,7 @@ type EngineStart struct {
 	Dir  string
 }
 
-// Orders are the first frame that a deputy reads. They hold the user's environment, which must not
+// Orders are the first frame that a tool process reads. They hold the user's environment, which must not
 // reach its loader or runtime. Without a Tool, it is to be a worker.
 type Orders struct {
 	EngineStart

@@ -22,6 +22,7 @@ import (
 
 	"labctl/internal/base/atomicfile"
 	"labctl/internal/engine/engines"
+	_ "labctl/internal/node/roles" // the test binary is also an async job and a become worker
 	"labctl/internal/testing/need"
 )
 

@@ -13,19 +13,16 @@ import (
 	"labctl/internal/engine/ansible/modules"
 )
 
-// workerFlag makes the binary answer one request, for become on a local connection outside a lab.
-const workerFlag = "--labctl-become-worker"
+// BecomeWorkerArg starts the binary as BecomeWorker.
+const BecomeWorkerArg = "--labctl-become-worker"
 
-// Any binary that holds the executor can be that worker, whatever its main does.
-func init() {
-	if len(os.Args) != 2 || os.Args[1] != workerFlag {
-		return
-	}
+// BecomeWorker is a process that answers one request, for become on a local connection outside a lab.
+func BecomeWorker([]string) int {
 	request, err := io.ReadAll(os.Stdin)
 	if err == nil {
 		_, err = os.Stdout.Write(modules.Work(context.Background(), request))
 	}
-	os.Exit(diag.ExitStatus(err))
+	return diag.ExitStatus(err)
 }
 
 func isCurrentUser(name string) bool {
@@ -51,5 +48,5 @@ func workAs(ctx context.Context, name string, request []byte) ([]byte, error) {
 
 func sudoCommand(ctx context.Context, name string) (*exec.Cmd, error) {
 	self, err := os.Executable()
-	return exec.CommandContext(ctx, "sudo", "-n", "-H", "-u", name, "--", self, workerFlag), err
+	return exec.CommandContext(ctx, "sudo", "-n", "-H", "-u", name, "--", self, BecomeWorkerArg), err
 }

@@ -27,7 +27,7 @@ func becomeCommand(ctx context.Context, name string) (*exec.Cmd, error) {
 	for _, group := range groups {
 		credential.Groups = append(credential.Groups, id(group))
 	}
-	worker := exec.CommandContext(ctx, "/proc/self/exe", workerFlag) // works even where the user cannot reach the binary's path
+	worker := exec.CommandContext(ctx, "/proc/self/exe", BecomeWorkerArg) // works even where the user cannot reach the binary's path
 	worker.SysProcAttr = &syscall.SysProcAttr{Credential: credential}
 	worker.Env = append(os.Environ(), "HOME="+account.HomeDir, "USER="+account.Username, "LOGNAME="+account.Username)
 	return worker, nil

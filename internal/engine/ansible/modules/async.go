@@ -15,15 +15,8 @@ import (
 	"labctl/internal/engine/ansible/modules/kit"
 )
 
-// jobProgram is the name by which the binary is started to run a task with poll: 0, which must outlive the playbook.
-const jobProgram = "labctl-async-job"
-
-// Any binary that can be a Worker can be a job, whatever its main does.
-func init() {
-	if len(os.Args) == 2 && os.Args[0] == jobProgram {
-		os.Exit(runJob(os.Args[1]))
-	}
-}
+// JobProgram is the name by which the binary is started to run a task with poll: 0, which must outlive the playbook.
+const JobProgram = "labctl-async-job"
 
 func newJobID() string { return fmt.Sprintf("j%d.%d", 1e11+rand.Int64N(9e11), os.Getpid()) }
 
@@ -54,7 +47,7 @@ func startJob(task *kit.Task, req request) (kit.Result, error) {
 	if !kit.Exists(self) {
 		self, _ = os.Executable()
 	}
-	job := &exec.Cmd{Path: self, Args: []string{jobProgram, file}}
+	job := &exec.Cmd{Path: self, Args: []string{JobProgram, file}}
 	kit.Detach(job)
 	input, err := job.StdinPipe()
 	if err == nil {
@@ -70,9 +63,10 @@ func startJob(task *kit.Task, req request) (kit.Result, error) {
 	return kit.Result{"changed": true, "started": true, "finished": false, "ansible_job_id": req.Job, "results_file": file}, err
 }
 
-func runJob(file string) int {
+// RunJob is the process of such a task. Its argument is the file for the result.
+func RunJob(args []string) int {
 	message, err := io.ReadAll(os.Stdin)
-	if err != nil {
+	if err != nil || len(args) != 1 {
 		return 1
 	}
 	var answer reply
@@ -82,7 +76,7 @@ func runJob(file string) int {
 	if answer.Unsupported != nil {
 		answer.Result = kit.AsResult(answer.Unsupported)
 	}
-	if new(kit.Task).Replace(file, encode(answer.Result, nil)) != nil {
+	if new(kit.Task).Replace(args[0], encode(answer.Result, nil)) != nil {
 		return 1
 	}
 	return 0

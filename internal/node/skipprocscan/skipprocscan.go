@@ -1,9 +1,9 @@
-// Package noscan spares every start of labctl a scan of the machine's processes.
+// Package skipprocscan spares every start of labctl a scan of the machine's processes.
 //
 // testcontainers reads all of /proc while it initialises, to name a session that labctl does not use.
 // That takes 10 ms on a quiet machine, and far longer on a busy one. This package imports so little
 // that it initialises first, and points the scan at nothing until Restore.
-package noscan
+package skipprocscan
 
 import (
 	"os"

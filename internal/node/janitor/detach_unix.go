@@ -1,6 +1,6 @@
 //go:build !windows
 
-package docker
+package janitor
 
 import "syscall"
 

@@ -16,15 +16,16 @@ import (
 	"labctl/internal/protocol/wire"
 )
 
-// deputy is a labctl process that has a private channel to the agent: an engine or a worker.
+// toolProcess is a labctl process that has a private channel to the agent: an engine or a worker.
 //
 // It starts as root with nothing of the learner's, and becomes its user only when it gets its orders.
 // So at no moment can that user trace it, and it can be started before it is needed.
-type deputy struct {
+type toolProcess struct {
 	child
 	control *os.File   // carries orders, and an engine's exit status if it can serve again
 	conn    *wire.Conn // the channel of its current orders
-	// setting is what its first orders have fixed for good. It is empty until then.
+	// setting is the user, umask and time zone of its first orders, which later orders must share.
+	// It is empty until then.
 	setting string
 }
 
@@ -38,7 +39,7 @@ func privateSocket() (ours *os.File, theirs int, err error) {
 	return os.NewFile(uintptr(pair[0]), "socket"), pair[1], nil
 }
 
-func (a *agent) startDeputy() (*deputy, error) {
+func (a *agent) startToolProcess() (*toolProcess, error) {
 	null, err := unix.Open(os.DevNull, unix.O_RDWR|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
@@ -53,20 +54,21 @@ func (a *agent) startDeputy() (*deputy, error) {
 		Env: []string{"GOMAXPROCS=1", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
 	}
 	if a.SingleID {
-		// With one id there is no root: a capability that the user lacks has the same effect.
+		// With one id it cannot start as root. Holding a capability that the user lacks stops tracing as well.
 		attr.Sys.AmbientCaps = []uintptr{unix.CAP_AUDIT_WRITE}
 	}
-	process, err := a.children.start(wire.Binary, []string{"labctl", wire.DeputyArg}, attr)
+	process, err := a.children.start(wire.Binary, []string{"labctl", wire.ToolArg}, attr)
 	if err = errors.Join(err, unix.Close(null), unix.Close(theirs)); err != nil {
 		_ = control.Close()
 		return nil, err
 	}
 	a.bound(process.pid)
-	return &deputy{child: process, control: control}, nil
+	a.children.setToolState(process.pid, toolIdle)
+	return &toolProcess{child: process, control: control}, nil
 }
 
-// appoint gives a deputy its orders, and the open files that they number.
-func (a *agent) appoint(user account, orders wire.Orders, files []int) (*deputy, error) {
+// assign gives a tool process its orders, and the open files that they number.
+func (a *agent) assign(user account, orders wire.Orders, files []int) (*toolProcess, error) {
 	orders.UID, orders.GID, orders.Groups = user.uid, user.gid, user.groups
 	// A process reads its umask and its time zone once.
 	zone := slices.DeleteFunc(slices.Clone(orders.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TZ=") })
@@ -74,7 +76,8 @@ func (a *agent) appoint(user account, orders wire.Orders, files []int) (*deputy,
 	d := a.spares.take(setting)
 	if d == nil || d.order(orders, files) != nil {
 		var err error
-		if d, err = a.startDeputy(); err == nil {
+		d, err = a.startToolProcess()
+		if err == nil {
 			err = d.order(orders, files)
 		}
 		if err != nil {
@@ -82,11 +85,12 @@ func (a *agent) appoint(user account, orders wire.Orders, files []int) (*deputy,
 		}
 	}
 	d.setting = setting
+	a.children.setToolState(d.pid, toolBusy)
 	return d, nil
 }
 
-// order fails if the deputy has been killed while it waited. The last file that it passes is a new channel.
-func (d *deputy) order(orders wire.Orders, files []int) error {
+// order fails if the tool process has been killed while it waited. The last file that it passes is a new channel.
+func (d *toolProcess) order(orders wire.Orders, files []int) error {
 	encoded, _ := json.Marshal(orders)
 	channel, theirs, err := privateSocket()
 	if err != nil {
@@ -108,9 +112,9 @@ func (d *deputy) order(orders wire.Orders, files []int) error {
 	return nil
 }
 
-// commandOf returns an engine as a process that ends when its command does. If the engine lives on, it
-// is a spare by then, so that the next command is spared a start.
-func (a *agent) commandOf(engine *deputy) child {
+// commandOf returns a child that ends when the engine's command does. An engine that can serve again
+// has joined the spares by then, so the next command need not start one.
+func (a *agent) commandOf(engine *toolProcess) child {
 	ended := make(chan wire.Exit, 1)
 	go func() {
 		status := make([]byte, 1)
@@ -119,7 +123,8 @@ func (a *agent) commandOf(engine *deputy) child {
 			ended <- <-engine.ended
 			return
 		}
-		a.spares.keep(&deputy{child: engine.child, control: engine.control, setting: engine.setting})
+		a.children.setToolState(engine.pid, toolIdle)
+		a.spares.keep(&toolProcess{child: engine.child, control: engine.control, setting: engine.setting})
 		ended <- wire.Exit{Code: int(status[0])}
 	}()
 	return child{engine.pid, ended}

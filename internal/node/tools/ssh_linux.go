@@ -1,4 +1,4 @@
-package inside
+package tools
 
 import (
 	"errors"
@@ -19,8 +19,8 @@ import (
 
 const sshFailed = 255
 
-// ssh runs a command or a shell on another node. No packet is sent: the runner carries the streams.
-func ssh(args []string) int {
+// SSH runs a command or a shell on another node. No packet is sent: the runner carries the streams.
+func SSH(args []string) int {
 	options, err := parseSSH(args)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "ssh:", err)
@@ -88,7 +88,8 @@ func parseSSH(args []string) (sshOptions, error) {
 func takeOptions(args []string, valued string, take func(letter byte, value string) error) ([]string, error) {
 	for len(args) > 0 && len(args[0]) > 1 && args[0][0] == '-' {
 		letters := args[0][1:]
-		if args = args[1:]; letters == "-" {
+		args = args[1:]
+		if letters == "-" {
 			break
 		}
 		if letters[0] == '-' {
@@ -96,8 +97,10 @@ func takeOptions(args []string, valued string, take func(letter byte, value stri
 		}
 		for letters != "" {
 			letter, value := letters[0], ""
-			if letters = letters[1:]; strings.IndexByte(valued, letter) >= 0 {
-				if value, letters = letters, ""; value == "" {
+			letters = letters[1:]
+			if strings.IndexByte(valued, letter) >= 0 {
+				value, letters = letters, ""
+				if value == "" {
 					if len(args) == 0 {
 						return nil, fmt.Errorf("option -%c needs a value", letter)
 					}

@@ -1,4 +1,4 @@
-package inside
+package tools
 
 import (
 	"fmt"
@@ -13,14 +13,14 @@ import (
 	"labctl/internal/protocol/wire"
 )
 
-// forRunner reports whether labctl was typed in an interactive shell, with a command that needs the
+// ForRunner reports whether labctl was typed in an interactive shell, with a command that needs the
 // learner's folder. The others work on the node's own files.
-func forRunner(args []string) bool {
+func ForRunner(args []string) bool {
 	return os.Getenv(wire.ShellVariable) != "" && (len(args) == 0 || args[0] != "explain" && args[0] != "--version")
 }
 
-// shellCommand hands its arguments to the runner, and is that command's terminal.
-func shellCommand(args []string) int {
+// ShellCommand hands its arguments to the runner, and is that command's terminal.
+func ShellCommand(args []string) int {
 	call := wire.ShellCall{Terminal: os.Getenv(wire.ShellVariable), Args: args, Attended: term.IsTerminal(0) && !readable(0)}
 	call.Dir, _ = os.Getwd()
 	call.Columns, _, _ = term.GetSize(1)
@@ -78,7 +78,8 @@ func readAhead() (typed []byte) {
 	}
 	for chunk := make([]byte, 4096); len(typed) < 1<<20 && readable(30); {
 		n, err := os.Stdin.Read(chunk)
-		if typed = append(typed, chunk[:n]...); err != nil {
+		typed = append(typed, chunk[:n]...)
+		if err != nil {
 			break
 		}
 	}

@@ -1,4 +1,5 @@
-package machine
+// Package boot makes the machine that a node runs on, from within its first process, and then starts the agent.
+package boot
 
 import (
 	"errors"
@@ -10,11 +11,14 @@ import (
 	"labctl/internal/protocol/wire"
 )
 
-// CommandDir holds a link for each of Commands, and Path is the PATH that offers them.
+// CommandDir holds a link for each command that a node borrows from the host, and Path is the PATH that offers them.
 const (
 	CommandDir = wire.OwnDir + "/bin"
 	Path       = "/usr/local/sbin:" + wire.ToolDir + ":" + CommandDir
 )
+
+// SystemPath is the PATH of a node whose programs come from an image.
+const SystemPath = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 // The accounts and groups that Debian fixes, so that `owner: www-data` means the same on every runtime.
 const (
@@ -98,19 +102,4 @@ func shadowOf(table, rest string) []byte {
 		shadow = append(shadow, name+rest...)
 	}
 	return shadow
-}
-
-// HostPrograms finds each of Commands in the host's system folders, and lists those it lacks.
-func HostPrograms() (found, missing []string) {
-next:
-	for _, name := range Commands() {
-		for _, dir := range []string{"/usr/bin/", "/usr/sbin/", "/bin/", "/sbin/"} {
-			if _, err := os.Lstat(dir + name); err == nil {
-				found = append(found, dir+name)
-				continue next
-			}
-		}
-		missing = append(missing, name)
-	}
-	return found, missing
 }

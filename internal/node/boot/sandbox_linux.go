@@ -1,4 +1,4 @@
-package sandbox
+package boot
 
 import (
 	"encoding/binary"
@@ -14,34 +14,35 @@ import (
 
 	"labctl/internal/node/agent"
 	"labctl/internal/protocol/wire"
-	"labctl/runner/machine"
 )
 
-// bootArg starts the binary as the first process of new namespaces.
-const bootArg = "__sandbox"
-
-// bootCapabilities are what building the node, and then being its agent, takes.
-var bootCapabilities = []uintptr{
+// Capabilities are what building the node, and then being its agent, takes.
+var Capabilities = []uintptr{
 	unix.CAP_AUDIT_WRITE, unix.CAP_CHOWN, unix.CAP_DAC_OVERRIDE, unix.CAP_DAC_READ_SEARCH, unix.CAP_FOWNER, unix.CAP_FSETID,
 	unix.CAP_KILL, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE, unix.CAP_SETFCAP, unix.CAP_SETGID, unix.CAP_SETPCAP,
 	unix.CAP_SETUID, unix.CAP_SYS_ADMIN, unix.CAP_SYS_CHROOT, unix.CAP_SYS_PTRACE, unix.CAP_SYS_RESOURCE,
 }
 
-// bootPlan is the first thing that the process reads. Its arrival says that the ids are mapped.
-type bootPlan struct {
-	machine.Spec
-	Programs []string
+// Plan is the first thing that a sandbox's first process reads. Its arrival says that the ids are mapped.
+type Plan struct {
+	Name     string
+	Limits   wire.Limits
+	Network  bool
+	Mounts   []string // paths of the host, to be read-only at the same paths
+	Programs []string // the host's commands that the node's PATH offers
 	SingleID bool
-	ID       int // the one id, if there is only one
 }
 
-func init() {
-	if len(os.Args) == 2 && os.Args[1] == bootArg && os.Getpid() == 1 {
-		agent.Main(boot)
+// Sandbox is the first process of new namespaces.
+func Sandbox([]string) int {
+	if os.Getpid() != 1 {
+		fmt.Fprintln(os.Stderr, "labctl: a sandbox starts only as the first process of its namespaces")
+		return 2
 	}
+	return agent.Main(sandbox)
 }
 
-func boot() (agent.Machine, error) {
+func sandbox() (agent.Machine, error) {
 	plan, err := readPlan()
 	var tunnel int
 	if err == nil && plan.Network {
@@ -54,10 +55,10 @@ func boot() (agent.Machine, error) {
 		return agent.Machine{}, err
 	}
 	proc, err := os.OpenRoot("/proc")
-	return agent.Machine{Path: machine.Path, Proc: proc, SingleID: plan.SingleID, OwnUsers: true, OwnDisk: true, Tunnel: tunnel}, err
+	return agent.Machine{Path: Path, Proc: proc, SingleID: plan.SingleID, OwnUsers: true, OwnDisk: true, Tunnel: tunnel}, err
 }
 
-func readPlan() (plan bootPlan, err error) {
+func readPlan() (plan Plan, err error) {
 	var size [4]byte
 	if _, err := io.ReadFull(os.Stdin, size[:]); err != nil {
 		return plan, err
@@ -72,13 +73,12 @@ func readPlan() (plan bootPlan, err error) {
 // newRoot is where the node is put together. The mount hides the host's folder in this namespace only.
 const newRoot = "/tmp"
 
-func build(plan bootPlan) error {
+func build(plan Plan) error {
 	syscall.Umask(0o022)
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("making mounts private: %w", err)
 	}
-	// What the node borrows is taken hold of while this process is still the host's user: it may lie
-	// under a private folder.
+	// Open the host's paths while this process is still the host's user: they may lie under a private folder.
 	borrowed, links, err := borrow(plan)
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func build(plan bootPlan) error {
 	if err := unix.Mount("node", newRoot, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options); err != nil {
 		return fmt.Errorf("mounting the node's disk: %w", err)
 	}
-	if err := machine.Skeleton(newRoot, plan.Name, plan.Programs); err != nil {
+	if err := Skeleton(newRoot, plan.Name, plan.Programs); err != nil {
 		return err
 	}
 	for link, target := range links {
@@ -109,7 +109,7 @@ func build(plan bootPlan) error {
 	var own []mount
 	for _, dir := range agent.OwnUnderUsr {
 		if _, err := os.Stat(dir); err == nil {
-			m, err := hold(newRoot+dir, dir, 0)
+			m, err := cloneTree(newRoot+dir, dir, 0)
 			if err != nil {
 				return err
 			}
@@ -161,7 +161,7 @@ type mount struct {
 
 const readOnly = unix.MOUNT_ATTR_RDONLY | unix.MOUNT_ATTR_NOSUID
 
-func hold(source, at string, attributes uint64) (mount, error) {
+func cloneTree(source, at string, attributes uint64) (mount, error) {
 	fd, err := unix.OpenTree(unix.AT_FDCWD, source, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 	if err == nil && attributes != 0 {
 		err = unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH|unix.AT_RECURSIVE, &unix.MountAttr{Attr_set: attributes})
@@ -192,9 +192,9 @@ func (m mount) attach() error {
 	return unix.Close(m.fd)
 }
 
-// borrow takes hold of the host's programs and harmless devices, /usr first. Where /bin and its like
+// borrow clones the mounts of the host's programs and harmless devices, /usr first. Where /bin and its like
 // are links into /usr, it returns those links instead.
-func borrow(plan bootPlan) (mounts []mount, links map[string]string, err error) {
+func borrow(plan Plan) (mounts []mount, links map[string]string, err error) {
 	paths := []string{"/usr", "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
 	links = map[string]string{}
 	// Debian's awk and others are links through /etc/alternatives.
@@ -206,7 +206,7 @@ func borrow(plan bootPlan) (mounts []mount, links map[string]string, err error) 
 		}
 	}
 	for _, path := range append(paths, plan.Mounts...) {
-		m, err := hold(path, path, readOnly)
+		m, err := cloneTree(path, path, readOnly)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -224,7 +224,7 @@ func borrowSelf(singleID bool) (func() error, error) {
 	}
 	path, _ := os.Readlink(self)
 	if named, err := os.Stat(path); err == nil && os.SameFile(running, named) && (singleID || running.Mode()&0o005 == 0o005) {
-		if m, err := hold(path, wire.Binary, readOnly); err == nil {
+		if m, err := cloneTree(path, wire.Binary, readOnly); err == nil {
 			return m.attach, nil
 		}
 	}

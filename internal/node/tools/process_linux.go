@@ -1,4 +1,4 @@
-package inside
+package tools
 
 import (
 	"context"
@@ -18,11 +18,11 @@ import (
 	"labctl/internal/protocol/wire"
 )
 
-// controlFD is the socket on which the agent gives a deputy its orders.
+// controlFD is the socket on which the agent gives a tool process its orders.
 const controlFD = 3
 
-// serveDeputy waits for the agent's orders, and is then a worker, or an engine for one command after another.
-func serveDeputy([]string) int {
+// ServeProcess waits for the agent's orders, and is then a worker, or an engine for one command after another.
+func ServeProcess([]string) int {
 	unix.CloseOnExec(controlFD)
 	control := os.NewFile(controlFD, "control")
 	if unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) != nil {
@@ -109,7 +109,8 @@ func takeOrders(control *os.File) (channel *wire.Conn, orders wire.Orders, err e
 		return nil, orders, io.EOF
 	}
 	encoded, passed := make([]byte, binary.BigEndian.Uint32(header)), wire.PassedFiles(rights[:size])
-	if _, err = io.ReadFull(control, encoded); err == nil {
+	_, err = io.ReadFull(control, encoded)
+	if err == nil {
 		err = json.Unmarshal(encoded, &orders)
 	}
 	if err != nil || len(passed) != len(orders.Files)+1 {

@@ -1,7 +1,6 @@
-// Package inside makes any program that imports it able to serve within a node: as an engine, as a
-// module worker, or as the node's ssh, sudo and jq. It acts from init and then exits, so a test or
-// another program built on the runner needs no set-up of its own.
-package inside
+// Package tools holds the programs that labctl is within a node: the tool process, which runs an engine
+// or Ansible's modules, and the node's ssh, sudo, jq and labctl.
+package tools
 
 import (
 	"maps"

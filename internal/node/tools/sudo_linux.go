@@ -1,4 +1,4 @@
-package inside
+package tools
 
 import (
 	"fmt"
@@ -11,8 +11,8 @@ import (
 	"labctl/internal/protocol/wire"
 )
 
-// sudo has the agent run a command as another user, so that an image needs no sudo of its own.
-func sudo(args []string) int {
+// Sudo has the agent run a command as another user, so that an image needs no sudo of its own.
+func Sudo(args []string) int {
 	user := "root"
 	var shell, login, keepEnv bool
 	args, err := takeOptions(args, "up", func(letter byte, value string) error {

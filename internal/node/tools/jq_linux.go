@@ -1,4 +1,4 @@
-package inside
+package tools
 
 import (
 	"os"

@@ -1,0 +1,112 @@
+// Package janitor finds the Docker engine, and removes what a killed labctl leaves on it.
+//
+// A running node ends by itself when labctl is killed, but a container that was made and not yet started
+// would stay for ever. The janitor is a process that outlives labctl just long enough to remove those.
+package janitor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/docker/docker/api/types/container"
+	"github.com/docker/docker/api/types/filters"
+	"github.com/docker/docker/client"
+	"github.com/testcontainers/testcontainers-go"
+)
+
+// Arg starts the binary as a janitor.
+const Arg = "__janitor"
+
+// RunLabel holds, on a container, the id of the run that made it.
+const RunLabel = "labctl.run"
+
+// Connect finds the engine that the environment selects.
+func Connect(ctx context.Context) (engine client.APIClient, err error) {
+	defer func() {
+		// testcontainers panics when it finds no engine.
+		if cause := recover(); cause != nil {
+			first, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
+			engine, err = nil, errors.New(first)
+		}
+	}()
+	provider, err := testcontainers.NewDockerProvider()
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	if _, err := provider.Client().Ping(ctx); err != nil {
+		return nil, errors.Join(err, provider.Close())
+	}
+	return provider.Client(), nil
+}
+
+// Janitor is a running janitor.
+type Janitor struct {
+	process *exec.Cmd
+	input   io.WriteCloser // when it ends with nothing written, labctl has died
+}
+
+// Start starts a janitor for the containers of one run.
+func Start(run string) (*Janitor, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
+	}
+	process := exec.Command(self, Arg, run)
+	process.SysProcAttr = detached()
+	input, err := process.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
+	return &Janitor{process, input}, process.Start()
+}
+
+// Close ends the janitor with nothing removed: labctl has cleaned up itself.
+func (j *Janitor) Close() error {
+	_, err := j.input.Write([]byte("done"))
+	return errors.Join(err, j.input.Close(), j.process.Wait())
+}
+
+// Main is the janitor's process. Its argument is the run's id.
+func Main(args []string) int {
+	if said, _ := io.ReadAll(os.Stdin); len(said) > 0 || len(args) != 1 {
+		return 0
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
+	defer cancel()
+	engine, err := Connect(ctx)
+	if err != nil {
+		return 1
+	}
+	// The engine may still be making a container that labctl asked for, so look more than once.
+	for quiet := 0; quiet < 3 && ctx.Err() == nil; quiet++ {
+		left, _ := engine.ContainerList(ctx, container.ListOptions{All: true, Filters: filters.NewArgs(filters.Arg("label", RunLabel+"="+args[0]))})
+		for _, c := range left {
+			Remove(engine, c.ID)
+			quiet = 0
+		}
+		time.Sleep(700 * time.Millisecond)
+	}
+	return 0
+}
+
+// Remove returns once a container is gone, whether this call or Docker's own removal does it.
+func Remove(engine client.APIClient, id string) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	if engine.ContainerRemove(ctx, id, container.RemoveOptions{Force: true, RemoveVolumes: true}) == nil {
+		return
+	}
+	removed, failed := engine.ContainerWait(ctx, id, container.WaitConditionRemoved)
+	select {
+	case <-removed:
+	case <-failed:
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package roles
+
+func nodeRoles() []role { return nil }

@@ -1,0 +1,49 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"labctl/internal/protocol/wire"
+	"labctl/labs"
+	"labctl/runner/chroot"
+	"labctl/runner/docker"
+	"labctl/runner/machine"
+	"labctl/runner/sandbox"
+)
+
+// runtime is one way to run nodes.
+type runtime struct {
+	name string
+	open func(context.Context) (machine.Runtime, error)
+	can  machine.Abilities
+}
+
+// runtimes are tried in this order.
+var runtimes = []runtime{
+	{"sandbox", sandbox.Open, sandbox.Abilities},
+	{"docker", docker.Open, docker.Abilities},
+	{"chroot", chroot.Open, chroot.Abilities},
+}
+
+// lacks says what the lab needs that the runtime cannot do, on any machine. It is nil if there is nothing.
+func (r runtime) lacks(lab *labs.Lab, specs []machine.Spec, real *wire.RealTools) error {
+	switch {
+	case lab.Runtime != "" && lab.Runtime != Auto && lab.Runtime != r.name:
+		return fmt.Errorf("this lab says runtime = %q", lab.Runtime)
+	case real != nil && real.Python == "" && len(real.Programs) == 0 && !r.can.DefaultImage:
+		return errNoRealTools // an image might have had them
+	}
+	for _, spec := range specs {
+		switch {
+		case spec.Image != "" && !r.can.Images:
+			return fmt.Errorf("the node %s names an image, which needs Docker", spec.Name)
+		case spec.Network && !r.can.Network:
+			return errors.New("a lab with network = true needs the sandbox or Docker")
+		case len(spec.Mounts) > 0 && !r.can.Mounts:
+			return errors.New("--engine real needs the sandbox or Docker")
+		}
+	}
+	return nil
+}
