@@ -23,17 +23,23 @@ type Problem struct {
 	At      Position `json:"at,omitzero"`
 }
 
-// Position is a place in a file. File is absolute in an event; Line counts from 1, and 0 means unknown.
+// Position is a place in a file. Line and Column count from 1, and 0 means unknown.
+// In an event, File is absolute and there is no Column.
 type Position struct {
-	File string `json:"file,omitempty"`
-	Line int    `json:"line,omitempty"`
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"-"`
 }
 
+// String gives file:line:column, less the parts that are unknown.
 func (p Position) String() string {
-	if p.Line == 0 {
+	switch {
+	case p.Line == 0:
 		return p.File
+	case p.Column == 0:
+		return fmt.Sprintf("%s:%d", p.File, p.Line)
 	}
-	return fmt.Sprintf("%s:%d", p.File, p.Line)
+	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
 }
 
 // Run is one command of a built-in tool, with all that it reported.

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/config"
-	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules"
 	"labctl/internal/engine/ansible/plugin"
@@ -27,7 +26,7 @@ type Callback interface {
 	// Banner starts a play, or announces something of the same rank.
 	Banner(title string)
 	// Task announces the task whose results follow.
-	Task(title string, at diag.Pos)
+	Task(title string, at event.Position)
 	Result(*Result)
 	// Retry tells of an attempt at a task that is to be made again.
 	Retry(r *Result, task string, left int)

@@ -19,7 +19,7 @@ type Default struct {
 	width int
 	// A task's banner waits for its first line when some lines are not shown.
 	waiting   string
-	waitingAt diag.Pos
+	waitingAt event.Position
 }
 
 func newDefault(call tool.Call, cfg *config.Config) *Default {
@@ -37,7 +37,7 @@ func (d *Default) Banner(title string) {
 }
 
 // Task implements Callback.
-func (d *Default) Task(title string, at diag.Pos) {
+func (d *Default) Task(title string, at event.Position) {
 	d.waiting, d.waitingAt = title, at
 	if d.config.DisplayOkHosts && d.config.DisplaySkippedHosts {
 		d.announce()
@@ -50,7 +50,7 @@ func (d *Default) announce() {
 	}
 	d.Banner(d.waiting)
 	if d.config.Verbosity >= 2 && d.waitingAt.Line > 0 {
-		d.Print(Grey, "task path: "+d.waitingAt.Event().String())
+		d.Print(Grey, "task path: "+diag.InEvent(d.waitingAt).String())
 	}
 }
 

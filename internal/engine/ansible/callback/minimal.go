@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/config"
-	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
@@ -25,7 +24,7 @@ func NewMinimal(call tool.Call, cfg *config.Config, oneLine bool) *Minimal {
 func (*Minimal) Banner(string) {}
 
 // Task implements Callback.
-func (*Minimal) Task(string, diag.Pos) {}
+func (*Minimal) Task(string, event.Position) {}
 
 // Retry implements Callback.
 func (*Minimal) Retry(*Result, string, int) {}

@@ -10,6 +10,7 @@ import (
 
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
 )
 
@@ -88,13 +89,13 @@ func (p *Parser) number(names, value string) (int, error) {
 // Refuse adds an option that Ansible has and the engine lacks.
 func (p *Parser) Refuse(names, placeholder string) {
 	p.Func(names, placeholder, "", func(string) error {
-		return diag.Unsupportedf(diag.Pos{}, "The option %s", strings.ReplaceAll(names, " ", "/"))
+		return diag.Unsupportedf(event.Position{}, "The option %s", strings.ReplaceAll(names, " ", "/"))
 	})
 }
 
 // Errorf makes the error of a command line that does not parse, which exits with 2.
 func (p *Parser) Errorf(format string, args ...any) *diag.Error {
-	return diag.Errorf(diag.Pos{}, format, args...).
+	return diag.Errorf(event.Position{}, format, args...).
 		WithCure("Usage: %s %s (%[1]s --help lists the options)", p.call.Name, p.usage).WithExit(diag.ExitFailed)
 }
 

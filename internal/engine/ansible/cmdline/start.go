@@ -8,7 +8,6 @@ import (
 	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/inventory"
-	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/vault"
 	"labctl/internal/engine/ansible/yaml"
 	"labctl/internal/protocol/event"
@@ -53,7 +52,7 @@ func (s *Setup) YAML() yaml.Options {
 	}}
 	options.RefuseDuplicates = s.Config.DuplicateYAMLKey == "error"
 	if s.Config.DuplicateYAMLKey == "warn" {
-		options.Warn = func(at jinja.Pos, message string) { s.Report.Warn(diag.Errorf(diag.Pos(at), "%s", message)) }
+		options.Warn = func(at event.Position, message string) { s.Report.Warn(diag.Errorf(at, "%s", message)) }
 	}
 	return options
 }
@@ -79,7 +78,7 @@ func (s *Setup) LoadInventory() (*inventory.Inventory, error) {
 // one is needed, it asks. A source that fails is only a warning while another one works.
 func (o *Options) Keyring(ctx context.Context, cfg *config.Config, asker vault.Asker, report *diag.Reporter, needed bool) (*vault.Keyring, error) {
 	if o.askVault && len(o.passwordFiles) > 0 {
-		return nil, diag.Errorf(diag.Pos{}, "Give --ask-vault-pass or --vault-password-file, not both.").WithExit(diag.ExitFailed)
+		return nil, diag.Errorf(event.Position{}, "Give --ask-vault-pass or --vault-password-file, not both.").WithExit(diag.ExitFailed)
 	}
 	ids := slices.Concat(cfg.VaultIdentityList, o.vaultIDs)
 	for _, file := range append(slices.Clone(o.passwordFiles), cfg.VaultPasswordFile) {

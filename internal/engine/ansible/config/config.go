@@ -12,6 +12,7 @@ import (
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/version"
+	"labctl/internal/protocol/event"
 )
 
 // Config is the settings that the engine acts on. The table in settings.go gives each one's
@@ -102,7 +103,7 @@ type Value struct {
 	*Setting
 	Value  any    // nil, bool, int, string or []string
 	Origin string // "default", "env: NAME" or the file's path
-	At     diag.Pos
+	At     event.Position
 }
 
 // Changed reports whether the file or the environment gave the value.
@@ -212,7 +213,7 @@ func (c *Config) resolve(entries map[string]entry, getenv func(string) (string, 
 		}
 		for _, name := range s.Variables() {
 			if value, ok := getenv(name); ok {
-				text, base, v.Origin, v.At = value, "", "env: "+name, diag.Pos{}
+				text, base, v.Origin, v.At = value, "", "env: "+name, event.Position{}
 			}
 		}
 		if v.Changed() || s.Default != "" || s.kind == list {

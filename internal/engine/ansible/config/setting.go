@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Setting is one row of the table of settings.
@@ -167,17 +168,7 @@ func (only onlyValues) refuses(v Value) string {
 
 // ExpandPath expands ~ and $NAME and makes the path absolute, from base or else the working folder.
 func ExpandPath(path, base string) string {
-	path = os.Expand(path, func(name string) string {
-		if value, ok := os.LookupEnv(name); ok {
-			return value
-		}
-		return "$" + name
-	})
-	if path == "~" || strings.HasPrefix(path, "~/") {
-		if home, err := os.UserHomeDir(); err == nil {
-			path = home + path[1:]
-		}
-	}
+	path = python.Expand(path, os.LookupEnv)
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(base, path)
 	}

@@ -17,6 +17,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/version"
 	"labctl/internal/engine/ansible/yaml"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
 )
 
@@ -66,13 +67,13 @@ func run(call tool.Call, report *diag.Reporter) error {
 	formats := strings.Fields(action.formats)
 	switch {
 	case args[0] == "validate":
-		return diag.Unsupportedf(diag.Pos{}, "ansible-config validate")
+		return diag.Unsupportedf(event.Position{}, "ansible-config validate")
 	case !known:
 		return p.Errorf("There is no action %q.%s", args[0], suggest.Hint(args[0], slices.Collect(maps.Keys(actions))))
 	case kind != "base" && kind != "all":
-		return diag.Unsupportedf(diag.Pos{}, "ansible-config --type %s", kind)
+		return diag.Unsupportedf(event.Position{}, "ansible-config --type %s", kind)
 	case c.format == "vars" && args[0] == "init":
-		return diag.Unsupportedf(diag.Pos{}, "ansible-config init --format vars")
+		return diag.Unsupportedf(event.Position{}, "ansible-config init --format vars")
 	case c.format == "":
 		c.format = formats[0]
 	case !slices.Contains(formats, c.format):
@@ -142,7 +143,7 @@ func (c *command) dump() error {
 
 func (c *command) view() error {
 	if c.config.File == "" {
-		return diag.Errorf(diag.Pos{}, "There is no configuration file to show.").WithCure("Create ansible.cfg in this folder, or name one with -c.")
+		return diag.Errorf(event.Position{}, "There is no configuration file to show.").WithCure("Create ansible.cfg in this folder, or name one with -c.")
 	}
 	data, err := os.ReadFile(c.config.File)
 	if err == nil {

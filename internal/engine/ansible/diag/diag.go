@@ -10,27 +10,9 @@ import (
 	"labctl/internal/protocol/event"
 )
 
-// Pos is a place in a file. Line and Column count from 1, and 0 means unknown.
-type Pos struct {
-	File   string
-	Line   int
-	Column int
-}
-
-// String gives file:line:column, less the parts that are unknown.
-func (p Pos) String() string {
-	switch {
-	case p.Line == 0:
-		return p.File
-	case p.Column == 0:
-		return fmt.Sprintf("%s:%d", p.File, p.Line)
-	}
-	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
-}
-
-// Event gives the position as events carry it, with an absolute path.
+// InEvent gives a position as events carry it, with an absolute path and no column.
 // A name in angle brackets, such as "<command line>", is no path and stays as it is.
-func (p Pos) Event() event.Position {
+func InEvent(p event.Position) event.Position {
 	file := p.File
 	if file != "" && !strings.HasPrefix(file, "<") {
 		if abs, err := filepath.Abs(file); err == nil {
@@ -62,7 +44,7 @@ const (
 
 // Error is an error worded for a learner.
 type Error struct {
-	Pos     Pos
+	Pos     event.Position
 	Message string // what is wrong, as a sentence
 	Cure    string // what to do about it; may be empty
 	Kind    Kind
@@ -71,19 +53,19 @@ type Error struct {
 }
 
 // Errorf makes a learner's mistake that exits with 1. The format may use %w.
-func Errorf(at Pos, format string, args ...any) *Error {
+func Errorf(at event.Position, format string, args ...any) *Error {
 	err := fmt.Errorf(format, args...)
 	return &Error{Pos: at, Message: err.Error(), Cause: errors.Unwrap(err)}
 }
 
 // Parsef makes a mistake in the syntax or structure of a file, which exits with 4.
-func Parsef(at Pos, format string, args ...any) *Error {
+func Parsef(at event.Position, format string, args ...any) *Error {
 	return Errorf(at, format, args...).WithExit(ExitParse)
 }
 
 // Unsupportedf refuses something by name. The arguments are the subject of the sentence:
 // Unsupportedf(at, "The module %q", name).
-func Unsupportedf(at Pos, format string, args ...any) *Error {
+func Unsupportedf(at event.Position, format string, args ...any) *Error {
 	return &Error{
 		Pos:     at,
 		Message: fmt.Sprintf(format, args...) + " is part of Ansible, but labctl's built-in engine does not support it.",
@@ -112,7 +94,7 @@ func (e *Error) Unwrap() error { return e.Cause }
 // An error of a package that cannot import this one may have any of these methods.
 type (
 	positioned interface {
-		Position() (file string, line, column int)
+		Position() event.Position
 	}
 	refusal interface{ Unsupported() bool }
 	curable interface{ Cure() string }
@@ -120,7 +102,7 @@ type (
 
 // From gives any error as a fresh *Error, with the whole text of err and the position, cure, kind and
 // exit status of the first *Error in its chain. A foreign error supplies them through the optional methods
-// Position() (file string, line, column int), Cure() string and Unsupported() bool. err must not be nil.
+// Position() event.Position, Cure() string and Unsupported() bool. err must not be nil.
 func From(err error) *Error {
 	out := &Error{}
 	if inner, ok := errors.AsType[*Error](err); ok {
@@ -129,7 +111,7 @@ func From(err error) *Error {
 	out.Message, out.Cause = err.Error(), err
 	var p positioned
 	if out.Pos.File == "" && errors.As(err, &p) {
-		out.Pos.File, out.Pos.Line, out.Pos.Column = p.Position()
+		out.Pos = p.Position()
 	}
 	var c curable
 	if out.Cure == "" && errors.As(err, &c) {
@@ -143,7 +125,7 @@ func From(err error) *Error {
 }
 
 // At gives err a position unless it has one. It returns nil for nil.
-func At(at Pos, err error) error {
+func At(at event.Position, err error) error {
 	if err == nil {
 		return nil
 	}
@@ -167,7 +149,7 @@ func ExitStatus(err error) int {
 
 // Event gives the error as an event.Mistake or an event.Unsupported.
 func (e *Error) Event() event.Event {
-	problem := &event.Problem{Message: strings.TrimSpace(e.Message + " " + e.Cure), At: e.Pos.Event()}
+	problem := &event.Problem{Message: strings.TrimSpace(e.Message + " " + e.Cure), At: InEvent(e.Pos)}
 	if e.Kind == Unsupported {
 		return event.Event{Unsupported: problem}
 	}

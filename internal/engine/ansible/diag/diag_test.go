@@ -19,7 +19,7 @@ func TestFailQuotesTheSourceAndTellsTheGrader(t *testing.T) {
 	var out strings.Builder
 	var got []event.Event
 	report := NewReporter(&out, func(e event.Event) { got = append(got, e) })
-	status := report.Fail(fmt.Errorf("In a play: %w", Parsef(Pos{path, 4, 2}, "No good.").WithCure("Mend it.")))
+	status := report.Fail(fmt.Errorf("In a play: %w", Parsef(event.Position{File: path, Line: 4, Column: 2}, "No good.").WithCure("Mend it.")))
 	want := "[ERROR]: In a play: No good.\nOrigin: " + path + ":4:2\n\n2 b\n3 c\n4 →bad\ufffd\n   ^ column 2\n\nMend it.\n"
 	if status != ExitParse || out.String() != want {
 		t.Errorf("status %d, output:\n%s\nwant:\n%s", status, out.String(), want)
@@ -35,11 +35,11 @@ func (foreign) Error() string     { return "no such filter here" }
 func (foreign) Unsupported() bool { return true }
 
 func TestForeignErrors(t *testing.T) {
-	err := At(Pos{File: "a.yml", Line: 3}, foreign{})
-	if e := From(At(Pos{File: "b.yml"}, err)); e.Pos.File != "a.yml" || e.Event().Unsupported == nil {
+	err := At(event.Position{File: "a.yml", Line: 3}, foreign{})
+	if e := From(At(event.Position{File: "b.yml"}, err)); e.Pos.File != "a.yml" || e.Event().Unsupported == nil {
 		t.Errorf("got %+v", e)
 	}
-	if plain := errors.New("plain"); IsUnsupported(plain) || ExitStatus(plain) != 1 || At(Pos{}, nil) != nil {
+	if plain := errors.New("plain"); IsUnsupported(plain) || ExitStatus(plain) != 1 || At(event.Position{}, nil) != nil {
 		t.Error("a plain error must be a mistake that exits with 1, and nil must stay nil")
 	}
 }

@@ -74,7 +74,7 @@ func Format(label string, err error) string {
 	fmt.Fprintf(&b, "[%s]: %s\n", label, e.Message)
 	if e.Pos.File != "" {
 		at := e.Pos
-		at.File = at.Event().File
+		at.File = InEvent(at).File
 		fmt.Fprintf(&b, "Origin: %s\n", at)
 		if lines := excerpt(at); lines != "" {
 			fmt.Fprintf(&b, "\n%s\n", lines)
@@ -92,7 +92,7 @@ const (
 )
 
 // excerpt quotes the line at p, the lines before it and a mark under the column.
-func excerpt(p Pos) string {
+func excerpt(p event.Position) string {
 	if info, err := os.Stat(p.File); p.Line <= 0 || err != nil || !info.Mode().IsRegular() {
 		return ""
 	}

@@ -12,6 +12,7 @@ import (
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/version"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/place"
 )
 
@@ -63,7 +64,7 @@ func actionNamed(name string) *Action {
 	return nil
 }
 
-func (action *Action) checkOptions(args *jinja.Dict, at diag.Pos) error {
+func (action *Action) checkOptions(args *jinja.Dict, at event.Position) error {
 	for _, entry := range args.Entries() {
 		switch name := jinja.Str(entry.Key); {
 		case name == playbook.RawParams && !action.freeForm:
@@ -73,7 +74,7 @@ func (action *Action) checkOptions(args *jinja.Dict, at diag.Pos) error {
 			if slices.ContainsFunc(playbook.Keywords, func(k playbook.Keyword) bool { return k.Name == name }) {
 				hint = " It is a keyword of the task: indent it as far as " + action.Name + "."
 			}
-			return diag.Errorf(diag.Pos(entry.KeyPos), "Unsupported parameters for (%s) module: %s.", action.Name, name).
+			return diag.Errorf(entry.KeyPos, "Unsupported parameters for (%s) module: %s.", action.Name, name).
 				WithCure("Its options are %s.%s", strings.Join(action.Options, ", "), hint)
 		}
 	}
@@ -113,7 +114,7 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		return jinja.DictOf("msg", message), nil
 	}
 	at := options.frame.PosOf("var")
-	value, problems := a.templar.ExpressionLenient(expression, jinja.Pos(at))
+	value, problems := a.templar.ExpressionLenient(expression, at)
 	for _, problem := range problems {
 		if !templar.IsUndefined(problem) {
 			return nil, diag.At(at, problem)
@@ -183,7 +184,7 @@ func setFact(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	}
 	for _, entry := range facts.Entries() {
 		if err := playbook.CheckName(entry.Key); err != nil {
-			return nil, diag.At(diag.Pos(entry.KeyPos), err)
+			return nil, diag.At(entry.KeyPos, err)
 		}
 	}
 	return jinja.DictOf("ansible_facts", facts), options.err

@@ -36,7 +36,7 @@ func (a *attempt) arguments() (*jinja.Dict, error) {
 				entry.Value, err = a.templar.Template(entry.Value)
 			}
 			if err != nil {
-				return nil, diag.At(diag.Pos(entry.ValuePos), fmt.Errorf("Finalization of task args for '%s' failed: Error while resolving value for '%s': %w",
+				return nil, diag.At(entry.ValuePos, fmt.Errorf("Finalization of task args for '%s' failed: Error while resolving value for '%s': %w",
 					fullName(a.result.Module), jinja.Str(entry.Key), err))
 			}
 			if _, omitted := entry.Value.(jinja.OmitType); omitted {

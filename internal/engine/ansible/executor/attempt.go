@@ -120,7 +120,7 @@ func (a *attempt) resolveModule() error {
 	if a.task.Module != "" {
 		return nil
 	}
-	name, err := a.templar.Text(jinja.Trust(a.task.Action, jinja.Pos(a.task.At)))
+	name, err := a.templar.Text(jinja.Trust(a.task.Action, a.task.At))
 	if err == nil {
 		a.result.Module, err = resolve(name, a.task.At)
 	}

@@ -1,13 +1,13 @@
 package executor
 
 import (
-	"path"
 	"slices"
 
 	"labctl/internal/engine/ansible/callback"
 	"labctl/internal/engine/ansible/inventory"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/playbook"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/vars"
 )
@@ -95,7 +95,7 @@ func (b *batch) findStart() bool {
 		playbook.Walk(section, true, func(task *playbook.Task) {
 			name, _ := jinja.Text(task.Label())
 			for _, name := range []string{name, task.WithRole(name)} {
-				if matched, _ := path.Match(b.StartAt, name); b.skipUntil == nil && (matched || name == b.StartAt) {
+				if b.skipUntil == nil && (python.Match(b.StartAt, name) || name == b.StartAt) {
 					b.skipUntil = task
 				}
 			}

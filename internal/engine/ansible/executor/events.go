@@ -18,7 +18,7 @@ const maxMessage = 64 << 10
 func (j *job) emit(at position) {
 	r, t := j.result, j.task
 	e := &event.Task{
-		Play: j.plan.Name, Name: j.name, Module: r.Module, Handler: t.Handler, At: t.At.Event(),
+		Play: j.plan.Name, Name: j.name, Module: r.Module, Handler: t.Handler, At: diag.InEvent(t.At),
 		Host: j.host.Name, Node: j.ownNode(), Outcome: r.Outcome,
 		Overridden: len(playbook.Listed(t.Own("changed_when"))) > 0,
 		Ignored:    r.Ignored || r.Outcome == event.Failed && at.rescued,
@@ -101,7 +101,7 @@ func (j *job) provenance(name string) *event.Variable {
 	if len(settings) == 0 {
 		return nil
 	}
-	variable := &event.Variable{Name: name, Host: j.host.Name, Task: j.name, At: j.task.At.Event(), Settings: settings}
+	variable := &event.Variable{Name: name, Host: j.host.Name, Task: j.name, At: diag.InEvent(j.task.At), Settings: settings}
 	if value, _, err := j.templar(j.task, j.scope).Variable(name); err == nil {
 		variable.Value = inventory.EventValue(value)
 	}

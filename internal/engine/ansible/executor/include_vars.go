@@ -14,6 +14,7 @@ import (
 	"labctl/internal/engine/ansible/pyre"
 	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/yaml"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/place"
 )
 
@@ -38,7 +39,7 @@ func includeVars(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		} else if ok || document == nil {
 			loaded.Update(d)
 		} else {
-			err = diag.Errorf(diag.Pos{File: paths[i], Line: 1}, "%s must be stored as a dictionary/hash.", paths[i])
+			err = diag.Errorf(event.Position{File: paths[i], Line: 1}, "%s must be stored as a dictionary/hash.", paths[i])
 		}
 	}
 	if err != nil {
@@ -70,7 +71,7 @@ func (a *attempt) variableFiles(options *keywords) ([]string, error) {
 	}
 	path, tried := templar.Find(a.templar.SearchPath, "vars", file+dir)
 	if path == "" {
-		return nil, diag.Errorf(diag.Pos{}, "Could not find or access '%s'. Searched in: %s.", file+dir, strings.Join(tried, ", ")).
+		return nil, diag.Errorf(event.Position{}, "Could not find or access '%s'. Searched in: %s.", file+dir, strings.Join(tried, ", ")).
 			WithCure("%s", cmp.Or(playbook.NearFile(tried[0]), playbook.NearFile(tried[len(tried)-1])))
 	} else if dir == "" {
 		return []string{path}, nil
@@ -121,7 +122,7 @@ func (s variableSearch) walk(dir string, depth int) ([]string, error) {
 		case wanted && slices.Contains(s.extensions, strings.TrimPrefix(filepath.Ext(path), ".")):
 			here = append(here, path)
 		case wanted && !s.skipUnknown:
-			return nil, diag.Errorf(diag.Pos{}, "%s does not have a valid extension: %s.", path, strings.Join(s.extensions, ", ")).
+			return nil, diag.Errorf(event.Position{}, "%s does not have a valid extension: %s.", path, strings.Join(s.extensions, ", ")).
 				WithCure("Set ignore_unknown_extensions: true to pass over it.")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/protocol/event"
 )
 
 // keywords reads the templated keywords of a frame. It keeps the first error, after which it gives defaults.
@@ -23,14 +24,14 @@ type keywords struct {
 // A task has these only if they are written on it, and not on an import around it.
 var notInherited = []string{"name", "async", "poll", "delay", "retries"}
 
-func (k *keywords) fail(name string, at diag.Pos, err error) {
+func (k *keywords) fail(name string, at event.Position, err error) {
 	if k.err == nil {
 		k.err = diag.At(at, fmt.Errorf("Error processing keyword '%s': %w", name, err))
 	}
 }
 
 // find gives the nearest setting that is not null or omit.
-func (k *keywords) find(name string) (jinja.Value, diag.Pos) {
+func (k *keywords) find(name string) (jinja.Value, event.Position) {
 	for f := k.frame; f != nil; f = f.Parent {
 		if raw := f.Own(name); raw != nil && f.Kind != playbook.OfInclude {
 			v, err := k.templar.Template(raw)
@@ -125,9 +126,9 @@ func firstFalse(t templar.Templar, f *playbook.Frame, name string) (condition ji
 	for i, item := range playbook.Listed(raw) {
 		at := f.PosOf(name)
 		if list, ok := raw.(*jinja.List); ok && list.Pos(i).Line > 0 {
-			at = diag.Pos(list.Pos(i))
+			at = list.Pos(i)
 		}
-		holds, err := t.Condition(item, jinja.Pos(at))
+		holds, err := t.Condition(item, at)
 		if err != nil {
 			return nil, false, diag.At(at, err)
 		}

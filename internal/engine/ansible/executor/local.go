@@ -11,6 +11,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/modules"
+	"labctl/internal/protocol/event"
 )
 
 // BecomeWorkerArg starts the binary as BecomeWorker.
@@ -40,7 +41,7 @@ func workAs(ctx context.Context, name string, request []byte) ([]byte, error) {
 		reply, err = worker.Output()
 	}
 	if err != nil {
-		return nil, diag.Errorf(diag.Pos{}, "Could not become %s: %s.", name, strings.TrimSpace(complaint.String()+" "+err.Error())).
+		return nil, diag.Errorf(event.Position{}, "Could not become %s: %s.", name, strings.TrimSpace(complaint.String()+" "+err.Error())).
 			WithCure("On a local connection, become needs root, or sudo without a password.")
 	}
 	return reply, nil

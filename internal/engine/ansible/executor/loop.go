@@ -51,7 +51,7 @@ func (j *job) items(t templar.Templar) (items []jinja.Value, err error) {
 	at := j.task.PosOf("loop")
 	if lookup := j.task.LoopWith; lookup != "" {
 		at = j.task.PosOf("with_" + lookup)
-		items, err = t.Loop(lookup, j.task.Loop, j.task.Module, jinja.Pos(at))
+		items, err = t.Loop(lookup, j.task.Loop, j.task.Module, at)
 	} else {
 		var v jinja.Value
 		var isList bool

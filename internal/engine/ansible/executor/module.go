@@ -13,11 +13,12 @@ import (
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/protocol/event"
 )
 
 // resolve gives the short name of an action or module. One that Ansible has and the engine lacks keeps
 // its name: it is refused where it would run.
-func resolve(name string, at diag.Pos) (string, error) {
+func resolve(name string, at event.Position) (string, error) {
 	short := plugin.Short(name)
 	switch m := modules.Find(name); {
 	case actionNamed(short) != nil:
@@ -98,7 +99,7 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	return outcome.Result, nil
 }
 
-func strayWords(module string, at diag.Pos) error {
+func strayWords(module string, at event.Position) error {
 	return diag.Errorf(at, "Action '%s' does not support raw params.", module).
 		WithCure("Each word must be key=value, with quotes around a value that has spaces; in YAML, put a space after each colon.")
 }
@@ -117,7 +118,7 @@ func (h moduleHost) Find(subfolder, name string) (string, []string) {
 
 func (h moduleHost) Decrypt(path string, content []byte) ([]byte, error) {
 	plain, err := h.Vault.Decrypt(content)
-	return plain, diag.At(diag.Pos{File: path}, err)
+	return plain, diag.At(event.Position{File: path}, err)
 }
 
 func (h moduleHost) Render(path string, o modules.TemplateOptions) (string, error) {

@@ -112,7 +112,7 @@ func (r *Runner) play(loaded *playbook.Play) error {
 	if len(p.Matched) == 0 {
 		r.Callback.Banner(title)
 		r.Callback.Note(callback.Cyan, "skipping: no hosts matched")
-		r.unmatched = append(r.unmatched, event.Problem{Message: strings.Join(p.Patterns, ","), At: p.PosOf("hosts").Event()})
+		r.unmatched = append(r.unmatched, event.Problem{Message: strings.Join(p.Patterns, ","), At: diag.InEvent(p.PosOf("hosts"))})
 	}
 	for name := range r.failed {
 		p.Removed[name] = true
@@ -192,7 +192,7 @@ func (p *Plan) gathering() (playbook.Step, error) {
 		}
 	}
 	task := jinja.DictOf("name", "Gathering Facts", "gather_facts", args)
-	task.Pos = jinja.Pos(p.At)
+	task.Pos = p.At
 	if len(p.Setters("tags")) == 0 {
 		task.Set("tags", "always")
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/diag"
-	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/templar"
@@ -38,7 +37,7 @@ func lacking(task *playbook.Task) error {
 		err = modules.Unknown(task.At, task.Action, nil)
 	}
 	if task.LoopWith != "" {
-		err = cmp.Or(err, templar.CheckLookup(task.LoopWith, jinja.Pos(task.At)))
+		err = cmp.Or(err, templar.CheckLookup(task.LoopWith, task.At))
 	}
 	return diag.At(task.At, cmp.Or(err, templar.Scan(task.Args), templar.Scan(task.Loop)))
 }

@@ -13,7 +13,6 @@ import (
 	"golang.org/x/term"
 
 	"labctl/internal/engine/ansible/callback"
-	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/vars"
@@ -31,7 +30,7 @@ func (r *Runner) prompt(play *vars.Play) error {
 		if err != nil {
 			return err
 		}
-		k := keywords{frame: &playbook.Frame{Keywords: question, At: diag.Pos(question.Pos)}, templar: t}
+		k := keywords{frame: &playbook.Frame{Keywords: question, At: question.Pos}, templar: t}
 		text, fallback := k.text("prompt", name), k.value("default")
 		hidden, confirm, unsafe := k.boolean("private", true), k.boolean("confirm", false), k.boolean("unsafe", false)
 		if k.err != nil {

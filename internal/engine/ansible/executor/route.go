@@ -14,6 +14,7 @@ import (
 	"labctl/internal/engine/ansible/modules"
 	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
 )
 
@@ -134,9 +135,9 @@ func checkPlugin(kind, name, supported, lacking string) error {
 	case slices.Contains(known, name):
 		return nil
 	case slices.Contains(strings.Fields(lacking), name) || strings.Count(name, ".") == 2:
-		return diag.Unsupportedf(diag.Pos{}, "The %s %q", kind, name)
+		return diag.Unsupportedf(event.Position{}, "The %s %q", kind, name)
 	default:
-		return diag.Errorf(diag.Pos{}, "The %s '%s' was not found.", kind, name).WithCure("%s", suggest.Hint(name, known))
+		return diag.Errorf(event.Position{}, "The %s '%s' was not found.", kind, name).WithCure("%s", suggest.Hint(name, known))
 	}
 }
 
@@ -147,13 +148,13 @@ func (a *attempt) node() (string, error) {
 	case a.route.local:
 		return controlNode, nil
 	case lab == nil:
-		return "", unreachable{diag.Errorf(diag.Pos{}, "Failed to connect to the host via ssh: labctl's built-in engine reaches %s only inside a lab.", address).
+		return "", unreachable{diag.Errorf(event.Position{}, "Failed to connect to the host via ssh: labctl's built-in engine reaches %s only inside a lab.", address).
 			WithCure("Run this in a lab (labctl shell), or act on this machine with -c local.")}
 	}
 	if node, ok := lab.Node(address); ok {
 		return node.Name, nil
 	}
-	return "", unreachable{diag.Errorf(diag.Pos{}, "Failed to connect to the host via ssh: Could not resolve hostname %s: no node of this lab has that name or address.", address).
+	return "", unreachable{diag.Errorf(event.Position{}, "Failed to connect to the host via ssh: Could not resolve hostname %s: no node of this lab has that name or address.", address).
 		WithCure("Check the host's name and its ansible_host in the inventory.")}
 }
 
@@ -176,14 +177,14 @@ func (a *attempt) send(ctx context.Context, request []byte) ([]byte, error) {
 	reply, err := a.Call.Lab.Work(ctx, account, request)
 	switch {
 	case errors.Is(err, tool.ErrBecome):
-		return nil, diag.Errorf(diag.Pos{}, "Could not become %s on %s: %w.", account.Become, a.route.target, err).
+		return nil, diag.Errorf(event.Position{}, "Could not become %s on %s: %w.", account.Become, a.route.target, err).
 			WithCure("Only a node's login user may use become, and become_user must exist there.")
 	case errors.Is(err, tool.ErrLogin):
 		a.result.ranOn = ""
-		return nil, unreachable{diag.Errorf(diag.Pos{}, "Failed to connect to the host via ssh: %s@%s: Permission denied (publickey).", account.User, a.route.address).
+		return nil, unreachable{diag.Errorf(event.Position{}, "Failed to connect to the host via ssh: %s@%s: Permission denied (publickey).", account.User, a.route.address).
 			WithCure("Check ansible_user or remote_user: the node has no such login.")}
 	case err != nil:
-		return nil, unreachable{diag.Errorf(diag.Pos{}, "The connection to %s broke: %w.", a.route.address, err)}
+		return nil, unreachable{diag.Errorf(event.Position{}, "The connection to %s broke: %w.", a.route.address, err)}
 	}
 	return reply, nil
 }

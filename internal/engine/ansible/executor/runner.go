@@ -169,7 +169,7 @@ func (r *Runner) interrupted() error {
 	if r.ctx.Err() == nil {
 		return nil
 	}
-	return diag.Errorf(diag.Pos{}, "User interrupted execution.").WithExit(diag.ExitInterrupted)
+	return diag.Errorf(event.Position{}, "User interrupted execution.").WithExit(diag.ExitInterrupted)
 }
 
 // Run runs a playbook, shows its recap and returns the exit status. An error ends it with no recap.

@@ -73,7 +73,7 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 	}
 	k := keywords{frame: task.Frame, templar: b.templar(task, first.scope)}
 	if task.Module == "" { // Ansible needs the module's name before any loop or condition
-		if _, err := k.templar.Text(jinja.Trust(task.Action, jinja.Pos(task.At))); err != nil {
+		if _, err := k.templar.Text(jinja.Trust(task.Action, task.At)); err != nil {
 			return nil, err
 		}
 	}

@@ -15,25 +15,18 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/unicode"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/engine/ansible/yaml"
 )
 
 func textEncoding(c *call) encoding.Encoding {
-	switch name := c.String("encoding", "utf-8"); strings.NewReplacer("-", "", "_", "").Replace(strings.ToLower(name)) {
-	case "utf8", "ascii":
-	case "utf16le":
-		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case "utf16":
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
-	case "latin1", "iso88591":
-		return charmap.ISO8859_1
-	default:
-		c.Fail(jinja.Refuse("The encoding %s", name))
+	name := c.String("encoding", "utf-8")
+	if codec := python.Codec(name); codec != nil {
+		return codec
 	}
+	c.Fail(jinja.Refuse("The encoding %s", name))
 	return encoding.Nop
 }
 

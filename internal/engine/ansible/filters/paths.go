@@ -3,13 +3,13 @@ package filters
 import (
 	"errors"
 	"os"
-	"os/user"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
 )
 
 func basename(p string) string { return p[strings.LastIndexByte(p, '/')+1:] }
@@ -99,44 +99,9 @@ func commonPath(c *call) (value, error) {
 	return strings.Join(common, "/"), nil
 }
 
-// ExpandUser replaces a leading ~ or ~name by that user's home folder.
-func ExpandUser(p string) string {
-	first, _, _ := strings.Cut(p, "/")
-	if home, err := os.UserHomeDir(); first == "~" && err == nil {
-		return home + p[1:]
-	}
-	if strings.HasPrefix(first, "~") {
-		if account, err := user.Lookup(first[1:]); err == nil {
-			return account.HomeDir + p[len(first):]
-		}
-	}
-	return p
-}
-
-// expandVars replaces $NAME and ${NAME}, and leaves those that are not set.
-func expandVars(s string) string {
-	parts := strings.Split(s, "$")
-	for i, part := range parts[1:] {
-		rest := strings.TrimLeft(part, letters+digits+"_")
-		name := strings.TrimSuffix(part, rest)
-		if braced, after, closed := strings.Cut(part, "}"); closed && strings.HasPrefix(braced, "{") {
-			name, rest = braced[1:], after
-		}
-		if parts[i+1] = "$" + part; name != "" {
-			if text, ok := os.LookupEnv(name); ok {
-				parts[i+1] = text + rest
-			}
-		}
-	}
-	return strings.Join(parts, "")
-}
-
-// Glob returns the regular files that match a shell pattern. A wildcard does not match a leading dot.
-func Glob(pattern string) []string {
-	matches, _ := filepath.Glob(strings.ReplaceAll(pattern, "[!", "[^")) // a malformed pattern matches nothing
-	return slices.DeleteFunc(matches, func(match string) bool {
-		return !isFile(match) || strings.HasPrefix(filepath.Base(match), ".") && !strings.HasPrefix(filepath.Base(pattern), ".")
-	})
+// FileGlob returns the regular files that match a shell pattern, which is taken from dir as in python.Glob.
+func FileGlob(dir, pattern string) []string {
+	return slices.DeleteFunc(python.Glob(dir, pattern), func(match string) bool { return !isFile(match) })
 }
 
 func isFile(p string) bool {

@@ -3,10 +3,12 @@ package filters
 
 import (
 	"html"
+	"os"
 	"strings"
 	"sync"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
 )
 
 type (
@@ -57,10 +59,10 @@ var Filters = sync.OnceValue(func() map[string]jinja.Func {
 		"dirname":              onString(dirname),
 		"e":                    jinja.OnText(escapeHTML),
 		"escape":               jinja.OnText(escapeHTML),
-		"expanduser":           onString(ExpandUser),
-		"expandvars":           onString(expandVars),
+		"expanduser":           onString(func(path string) string { return python.ExpandUser(path, os.LookupEnv) }),
+		"expandvars":           onString(func(text string) string { return python.ExpandVars(text, os.LookupEnv) }),
 		"extract":              lazy("container morekeys?", extract),
-		"fileglob":             onString(func(pattern string) value { return jinja.ListOf(Glob(pattern)) }),
+		"fileglob":             onString(func(pattern string) value { return jinja.ListOf(FileGlob("", pattern)) }),
 		"filesizeformat":       plain("binary?", fileSizeFormat),
 		"first":                lazy("", end(0, "first")),
 		"flatten":              lazy("levels? skip_nulls?", flatten),

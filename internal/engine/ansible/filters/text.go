@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
 )
 
 func center(c *call) (value, error) { return jinja.Justify(c, '^', c.Int("width", 80), " "), nil }
@@ -82,14 +83,10 @@ func xmlAttr(c *call) (value, error) {
 }
 
 func shellQuote(c *call) (value, error) {
-	s := c.Text()
 	if c.Subject == nil {
-		s = ""
+		return python.Join(""), nil
 	}
-	if s != "" && strings.Trim(s, letters+digits+"_@%+=:,./-") == "" {
-		return s, nil
-	}
-	return "'" + strings.ReplaceAll(s, "'", `'"'"'`) + "'", nil
+	return python.Join(c.Text()), nil
 }
 
 const (

@@ -9,6 +9,7 @@ import (
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/protocol/event"
 )
 
 // constructor is the plugin ansible.builtin.constructed: it derives variables and groups from what earlier sources set.
@@ -22,14 +23,14 @@ func (g *graph) construct(path string, options *jinja.Dict) error {
 	c := constructor{g, options, path}
 	for _, name := range []string{"use_vars_plugins", "use_extra_vars"} {
 		if e, _ := options.Entry(name); c.flag(options, name, false) {
-			return diag.Unsupportedf(diag.Pos(e.KeyPos), "The option %s of the constructed plugin", name)
+			return diag.Unsupportedf(e.KeyPos, "The option %s of the constructed plugin", name)
 		}
 	}
 	g.measure()
 	for _, host := range g.hostOrder {
 		for _, stage := range []func(*Host, templar.Templar) error{c.compose, c.conditionalGroups, c.keyedGroups} {
 			if err := stage(host, templar.Templar{Vars: c.visible(host)}); err != nil {
-				return diag.At(diag.Pos{File: path}, fmt.Errorf("For the host %s: %w", host.Name, err))
+				return diag.At(event.Position{File: path}, fmt.Errorf("For the host %s: %w", host.Name, err))
 			}
 		}
 	}
@@ -104,7 +105,7 @@ func (c constructor) keyedGroups(host *Host, t templar.Templar) error {
 	for _, each := range rules {
 		rule, ok := each.(*jinja.Dict)
 		if !ok || !rule.Has("key") {
-			return diag.Errorf(diag.Pos{}, "Each item of keyed_groups must be a mapping with a key:, not %s.", jinja.Repr(each))
+			return diag.Errorf(event.Position{}, "Each item of keyed_groups must be a mapping with a key:, not %s.", jinja.Repr(each))
 		}
 		if err := c.tolerate(c.keyed(host, t, rule)); err != nil {
 			return err
@@ -146,7 +147,7 @@ func (c constructor) keyed(host *Host, t templar.Templar, rule *jinja.Dict) erro
 			names = append(names, jinja.Str(name)+suffix)
 		}
 	default:
-		return diag.Errorf(diag.Pos(rule.Pos), "A key must give text, a list or a dict, not a %s.", jinja.TypeName(key))
+		return diag.Errorf(rule.Pos, "A key must give text, a list or a dict, not a %s.", jinja.TypeName(key))
 	}
 	if prefix != "" || c.flag(c.options, "leading_separator", true) {
 		prefix += separator

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/place"
@@ -47,13 +48,8 @@ func link(parent, child *group) {
 	parent.children, child.parents = append(parent.children, child), append(child.parents, parent)
 }
 
-// IsLocalhost reports whether a name stands for the control node even when no source lists it.
-func IsLocalhost(name string) bool {
-	return name == "localhost" || name == "127.0.0.1" || name == "::1"
-}
-
 func (g *graph) find(name string) *Host {
-	if host := g.hosts[name]; host != nil || !IsLocalhost(name) {
+	if host := g.hosts[name]; host != nil || !hostpattern.IsLocalhost(name) {
 		return host
 	}
 	if g.localhost == nil {
@@ -64,7 +60,7 @@ func (g *graph) find(name string) *Host {
 }
 
 // addHost finds or makes a host. A port counts only where the host is first named.
-func (g *graph) addHost(name string, port int, source string, at diag.Pos) (*Host, error) {
+func (g *graph) addHost(name string, port int, source string, at event.Position) (*Host, error) {
 	if host := g.hosts[name]; host != nil {
 		return host, nil
 	}
@@ -77,11 +73,11 @@ func (g *graph) addHost(name string, port int, source string, at diag.Pos) (*Hos
 	host := &Host{Name: name, Source: source}
 	g.hosts[name], g.hostOrder = host, append(g.hostOrder, host)
 	g.edits++
-	if IsLocalhost(name) && (g.localhost == nil || g.localhost.Implicit) {
+	if hostpattern.IsLocalhost(name) && (g.localhost == nil || g.localhost.Implicit) {
 		g.localhost = host
 	}
 	if port != 0 {
-		host.layers = record(nil, place.InventoryHostVars, name, jinja.Entry{Key: "ansible_port", Value: port, KeyPos: jinja.Pos(at)})
+		host.layers = record(nil, place.InventoryHostVars, name, jinja.Entry{Key: "ansible_port", Value: port, KeyPos: at})
 	}
 	return host, nil
 }
@@ -250,7 +246,7 @@ func (g *graph) setGroupVar(to *group, e jinja.Entry) error {
 	if !ok {
 		n, err := strconv.Atoi(strings.TrimSpace(jinja.Str(e.Value)))
 		if err != nil {
-			return diag.Errorf(diag.Pos(e.KeyPos), "ansible_group_priority must be a whole number, not %s.", jinja.Repr(e.Value))
+			return diag.Errorf(e.KeyPos, "ansible_group_priority must be a whole number, not %s.", jinja.Repr(e.Value))
 		}
 		priority = float64(n)
 	}
@@ -259,8 +255,8 @@ func (g *graph) setGroupVar(to *group, e jinja.Entry) error {
 }
 
 // populate puts the hosts that a pattern such as web[1:3]:2222 names in a group, with variables.
-func (g *graph) populate(to *group, pattern string, vars []jinja.Entry, at diag.Pos) error {
-	pattern, port, _ := parseAddress(pattern, true)
+func (g *graph) populate(to *group, pattern string, vars []jinja.Entry, at event.Position) error {
+	pattern, port, _ := hostpattern.ParseAddress(pattern, true)
 	names, err := expand(pattern)
 	if err != nil {
 		return diag.At(at, err)

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,13 +10,16 @@ import (
 
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
+	"labctl/internal/protocol/event"
 )
 
 // iniReader adds an INI source to the graph line by line, so what precedes a faulty line stays.
 type iniReader struct {
 	*graph
-	at      diag.Pos
+	at      event.Position
 	current *group
 	kind    string     // of the section: hosts, vars or children
 	awaited []*awaited // in the order in which they were named
@@ -24,12 +28,12 @@ type iniReader struct {
 // awaited is a group that was named before any section defined it.
 type awaited struct {
 	name    string
-	at      diag.Pos
+	at      event.Position
 	parents []*group // none if it was named by [name:vars]
 }
 
 func (g *graph) readINI(path, text string) error {
-	r := &iniReader{graph: g, at: diag.Pos{File: path}, current: g.groups[Ungrouped], kind: "hosts"}
+	r := &iniReader{graph: g, at: event.Position{File: path}, current: g.groups[Ungrouped], kind: "hosts"}
 	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		return diag.Errorf(r.at, "The file is UTF-16 text.").WithCure("Save it as UTF-8.")
 	}
@@ -52,11 +56,7 @@ func (g *graph) readINI(path, text string) error {
 		return nil
 	}
 	first := r.awaited[0]
-	var known []string
-	for _, each := range g.groupOrder {
-		known = append(known, each.name)
-	}
-	hint := suggest.Hint(first.name, known)
+	hint := suggest.Hint(first.name, g.GroupNames())
 	if len(first.parents) == 0 {
 		return diag.Errorf(first.at, "Section [%s:vars] not valid for undefined group %q.%s", first.name, first.name, hint).
 			WithCure("Define the group with [%s] or [%[1]s:children], in this file or in a source that is read before it.", first.name)
@@ -95,7 +95,7 @@ func (r *iniReader) line(line string) error {
 }
 
 func (r *iniReader) entry(key, value string) jinja.Entry {
-	at := jinja.Pos(r.at)
+	at := r.at
 	return jinja.Entry{Key: key, Value: literalOrText(value, at), KeyPos: at, ValuePos: at}
 }
 
@@ -171,7 +171,7 @@ func (r *iniReader) hostLine(line string) error {
 	if err != nil || len(words) == 0 {
 		return err
 	}
-	if _, _, isAddress := parseAddress(words[0], true); words[0] == "---" || strings.HasSuffix(words[0], ":") && !isAddress {
+	if _, _, isAddress := hostpattern.ParseAddress(words[0], true); words[0] == "---" || strings.HasSuffix(words[0], ":") && !isAddress {
 		return diag.Errorf(r.at, "%q is no host name.", words[0]).WithCure("This looks like YAML. A YAML inventory's name must end in .yml or .yaml, or have no ending.")
 	}
 	vars := make([]jinja.Entry, len(words)-1)
@@ -186,43 +186,13 @@ func (r *iniReader) hostLine(line string) error {
 	return r.populate(r.current, words[0], vars, r.at)
 }
 
-// shellWords splits a line as a POSIX shell would, except that # starts a comment even inside a word.
 func shellWords(line string) ([]string, error) {
-	var words []string
-	var word []byte
-	var quote byte
-	inWord := false
-	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '\\' && quote != '\'':
-			if i++; i == len(line) {
-				return nil, errors.New("The line ends in a backslash, but an INI inventory has no continuation lines.")
-			}
-			if quote != 0 && line[i] != '"' && line[i] != '\\' {
-				word = append(word, c)
-			}
-			word, inWord = append(word, line[i]), true
-		case quote != 0 && c == quote:
-			quote = 0
-		case quote != 0:
-			word = append(word, c)
-		case c == '"' || c == '\'':
-			quote, inWord = c, true
-		case c == '#':
-			i = len(line)
-		case c == ' ' || c == '\t':
-			if inWord {
-				words, word, inWord = append(words, string(word)), word[:0], false
-			}
-		default:
-			word, inWord = append(word, c), true
-		}
-	}
-	if quote != 0 {
-		return nil, errors.New("No closing quotation: a " + string(quote) + " on this line is never closed.")
-	}
-	if inWord {
-		words = append(words, string(word))
+	words, err := python.SplitCommented(line)
+	switch {
+	case errors.Is(err, python.ErrOpenEscape):
+		return nil, errors.New("The line ends in a backslash, but an INI inventory has no continuation lines.")
+	case err != nil:
+		return nil, fmt.Errorf("%w: a quote on this line is never closed.", err)
 	}
 	return words, nil
 }

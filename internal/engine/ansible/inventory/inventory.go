@@ -12,6 +12,7 @@ import (
 
 	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/version"
 	"labctl/internal/engine/ansible/yaml"
@@ -21,7 +22,7 @@ import (
 
 // The groups that always exist.
 const (
-	All       = "all"
+	All       = hostpattern.All
 	Ungrouped = "ungrouped"
 )
 
@@ -46,7 +47,7 @@ type Inventory struct {
 	replays    []func() error // what add_host and group_by did, to do again after Refresh
 	varsDirs   map[string]*varsDir
 	rootsFor   map[string][]root // by the playbook's folder
-	matches    map[string][]*Host
+	matcher    *hostpattern.Matcher
 }
 
 // Host is one host. Its exported fields never change.
@@ -82,6 +83,7 @@ func newInventory(sources []string, options Options) *Inventory {
 		options.Config = config.Default(version.Version{})
 	}
 	inv := &Inventory{options: options, varsDirs: map[string]*varsDir{}, rootsFor: map[string][]root{}, graph: newGraph(options)}
+	inv.matcher = hostpattern.New(inv.graph)
 	for _, source := range sources {
 		if source == "" {
 			continue
@@ -104,6 +106,7 @@ func (inv *Inventory) Refresh(ctx context.Context) error {
 	inv.mu.Lock()
 	defer inv.mu.Unlock()
 	inv.graph = newGraph(inv.options)
+	inv.matcher = hostpattern.New(inv.graph)
 	clear(inv.varsDirs)
 	clear(inv.rootsFor)
 	if err := inv.read(ctx); err != nil {
@@ -123,7 +126,7 @@ func (inv *Inventory) Refresh(ctx context.Context) error {
 
 func (inv *Inventory) changed() {
 	inv.graph.measure()
-	inv.matches = map[string][]*Host{}
+	inv.matcher = hostpattern.New(inv.graph)
 	inv.generation++
 }
 
@@ -199,8 +202,8 @@ func Names(hosts []*Host) []string {
 
 // AddHost does what add_host does, and reports whether anything changed. The name may end in :PORT.
 // at is the task's position.
-func (inv *Inventory) AddHost(name string, groups []string, vars *jinja.Dict, at diag.Pos) (changed bool, err error) {
-	name, port, _ := parseAddress(name, false)
+func (inv *Inventory) AddHost(name string, groups []string, vars *jinja.Dict, at event.Position) (changed bool, err error) {
+	name, port, _ := hostpattern.ParseAddress(name, false)
 	vars = vars.Clone()
 	if port != 0 {
 		vars.Set("ansible_port", port)
@@ -214,7 +217,7 @@ func (inv *Inventory) AddHost(name string, groups []string, vars *jinja.Dict, at
 		layer := Layer{Place: place.InventoryHostVars, Scope: name, File: at.File, Vars: jinja.NewDict()}
 		for _, e := range vars.Entries() {
 			if old, ok := before.Get(e.Key); !ok || !jinja.Equal(old, e.Value) {
-				e.KeyPos = cmp.Or(e.KeyPos, jinja.Pos(at))
+				e.KeyPos = cmp.Or(e.KeyPos, at)
 				layer.Vars.SetEntry(e)
 			}
 		}
@@ -274,34 +277,4 @@ func (inv *Inventory) Event(playbookDir string) *event.Inventory {
 	defer inv.mu.Unlock()
 	e.Files = append(slices.Clone(inv.graph.files), inv.surveyVars(playbookDir)...)
 	return e
-}
-
-// FromEvent rebuilds the hosts and groups of an event, without variables, to match patterns against.
-// It touches no file.
-func FromEvent(e *event.Inventory) (*Inventory, error) {
-	inv := newInventory(nil, Options{})
-	g := inv.graph
-	for _, name := range e.Hosts {
-		if _, err := g.addHost(name, 0, "", diag.Pos{}); err != nil {
-			return nil, err
-		}
-	}
-	for _, each := range e.Groups {
-		g.addGroup(each.Name)
-	}
-	for _, each := range e.Groups {
-		parent := g.addGroup(each.Name)
-		for _, name := range each.Hosts {
-			if host := g.find(name); host != nil {
-				g.join(parent, host)
-			}
-		}
-		for _, name := range each.Children {
-			if err := g.nest(parent, g.addGroup(name)); err != nil {
-				return nil, err
-			}
-		}
-	}
-	inv.changed()
-	return inv, nil
 }

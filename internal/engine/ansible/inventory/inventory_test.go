@@ -14,6 +14,7 @@ import (
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/version"
+	"labctl/internal/protocol/event"
 )
 
 // lay writes the files of an archive into a new working folder.
@@ -183,7 +184,7 @@ func TestAddedHostsAndGroupsSurviveARefresh(t *testing.T) {
 	inv := load(t, Options{}, "hosts")
 	generation := inv.Generation()
 	for _, want := range []bool{true, false} {
-		added, errAdd := inv.AddHost("new:2222", []string{"web"}, jinja.DictOf("a", 1), diag.Pos{File: "site.yml", Line: 3})
+		added, errAdd := inv.AddHost("new:2222", []string{"web"}, jinja.DictOf("a", 1), event.Position{File: "site.yml", Line: 3})
 		grouped, errGroup := inv.GroupBy(inv.Host("loose"), "debian", []string{"linux"})
 		if added != want || grouped != want || errAdd != nil || errGroup != nil {
 			t.Fatalf("changed: %v and %v, want %v; errors: %v, %v", added, grouped, want, errAdd, errGroup)

@@ -20,11 +20,11 @@ type Layer struct {
 }
 
 // Pos tells where the layer sets a variable.
-func (l Layer) Pos(name string) diag.Pos {
+func (l Layer) Pos(name string) event.Position {
 	if e, _ := l.Vars.Entry(name); e.KeyPos.File != "" {
-		return diag.Pos(e.KeyPos)
+		return e.KeyPos
 	}
-	return diag.Pos{File: l.File}
+	return event.Position{File: l.File}
 }
 
 // Flatten lays each layer over those before it. With merge, dicts under one name are merged and not replaced.
@@ -50,7 +50,7 @@ func Settings(layers []Layer, name string) []event.Setting {
 	var settings []event.Setting
 	for _, layer := range layers {
 		if value, ok := layer.Vars.Get(name); ok {
-			settings = append(settings, event.Setting{Place: layer.Place.String(), Scope: layer.Scope, At: layer.Pos(name).Event(), Value: EventValue(value)})
+			settings = append(settings, event.Setting{Place: layer.Place.String(), Scope: layer.Scope, At: diag.InEvent(layer.Pos(name)), Value: EventValue(value)})
 		}
 	}
 	return settings

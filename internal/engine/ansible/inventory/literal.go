@@ -1,16 +1,19 @@
 package inventory
 
 import (
+	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 const maxLiteralDepth = 100
 
 // literalOrText types an INI value: a Python literal if it is one, and else the text itself.
-func literalOrText(text string, at jinja.Pos) jinja.Value {
+func literalOrText(text string, at event.Position) jinja.Value {
 	p := literalParser{rest: text, at: at}
 	items, commas, ok := p.items("", 0)
 	switch {
@@ -24,7 +27,7 @@ func literalOrText(text string, at jinja.Pos) jinja.Value {
 
 type literalParser struct {
 	rest string
-	at   jinja.Pos
+	at   event.Position
 }
 
 // take consumes a token if it comes next. The empty token is the end of the text, or a comment.
@@ -112,8 +115,10 @@ func (p *literalParser) braces(depth int) (jinja.Value, bool) {
 	return dict, true
 }
 
-var pythonNumber = lazyRegexp(`^(?:0[xX](?:_?[0-9a-fA-F])+|0[oO](?:_?[0-7])+|0[bB](?:_?[01])+|` +
-	`(?:\d(?:_?\d)*(?:\.(?:\d(?:_?\d)*)?)?|\.\d(?:_?\d)*)(?:[eE][-+]?\d(?:_?\d)*)?)`)
+var pythonNumber = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:0[xX](?:_?[0-9a-fA-F])+|0[oO](?:_?[0-7])+|0[bB](?:_?[01])+|` +
+		`(?:\d(?:_?\d)*(?:\.(?:\d(?:_?\d)*)?)?|\.\d(?:_?\d)*)(?:[eE][-+]?\d(?:_?\d)*)?)`)
+})
 
 func (p *literalParser) number() (jinja.Value, bool) {
 	sign := ""

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/jinja"
 )
 
@@ -64,8 +65,8 @@ func TestPatternsAreSetAlgebraInAnyOrder(t *testing.T) {
 		if !slices.Equal(slices.Sorted(strings.FieldsSeq(got)), want) {
 			t.Fatalf("%s gives %q, want %q, in:\n%s", pattern, got, want, text)
 		}
-		rebuilt, err := FromEvent(inv.Event(""))
-		if err != nil || matched(t, rebuilt, pattern) != got {
+		rebuilt, err := hostpattern.InEvent(inv.Event(""), pattern)
+		if err != nil || strings.Join(rebuilt, " ") != got {
 			t.Fatalf("%s differs once the inventory has been an event (%v), in:\n%s", pattern, err, text)
 		}
 	}

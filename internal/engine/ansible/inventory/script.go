@@ -9,11 +9,12 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // readScript runs a dynamic inventory: once with --list, and with --host for each host unless the list has _meta.
 func (g *graph) readScript(ctx context.Context, path string) error {
-	at := diag.Pos{File: path}
+	at := event.Position{File: path}
 	list, err := g.runScript(ctx, path, "--list")
 	if err != nil {
 		return err
@@ -48,7 +49,7 @@ func (g *graph) readScript(ctx context.Context, path string) error {
 	return nil
 }
 
-func (g *graph) scriptGroup(name string, body jinja.Value, at diag.Pos) ([]*Host, error) {
+func (g *graph) scriptGroup(name string, body jinja.Value, at event.Position) ([]*Host, error) {
 	if name == "" {
 		return nil, errors.New("A group's name cannot be empty.")
 	}
@@ -97,7 +98,7 @@ func (g *graph) scriptGroup(name string, body jinja.Value, at diag.Pos) ([]*Host
 }
 
 func (g *graph) runScript(ctx context.Context, path string, args ...string) (*jinja.Dict, error) {
-	at := diag.Pos{File: path}
+	at := event.Position{File: path}
 	script := exec.CommandContext(ctx, path, args...)
 	var stderr bytes.Buffer
 	script.Stderr = &stderr
@@ -119,7 +120,7 @@ func (g *graph) runScript(ctx context.Context, path string, args ...string) (*ji
 	if err != nil {
 		return nil, diag.Errorf(at, "What the inventory script prints for %s is not JSON: %w.", args[0], err)
 	}
-	object, ok := g.fromScript(value, jinja.Pos(at)).(*jinja.Dict)
+	object, ok := g.fromScript(value, at).(*jinja.Dict)
 	if !ok {
 		return nil, diag.Errorf(at, "For %s the inventory script must print a JSON object, not a %s.", args[0], jinja.TypeName(value))
 	}
@@ -127,7 +128,7 @@ func (g *graph) runScript(ctx context.Context, path string, args ...string) (*ji
 }
 
 // fromScript lets a script's text be templated, and reads the wrappers that ansible-inventory --list writes.
-func (g *graph) fromScript(value jinja.Value, at jinja.Pos) jinja.Value {
+func (g *graph) fromScript(value jinja.Value, at event.Position) jinja.Value {
 	switch v := value.(type) {
 	case string:
 		return jinja.Trust(v, at)

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/pyre"
 	"labctl/internal/engine/ansible/version"
 	"labctl/internal/engine/ansible/yaml"
@@ -68,7 +69,7 @@ func (g *graph) readSource(ctx context.Context, source string, above []fs.FileIn
 	case errors.Is(problem, fs.ErrNotExist) && source == defaultSource:
 		return false, nil
 	case errors.Is(problem, fs.ErrNotExist):
-		problem = diag.Errorf(diag.Pos{}, "There is no file or folder %s.", source).WithCure("To name a single host, end it with a comma: -i HOST,")
+		problem = diag.Errorf(event.Position{}, "There is no file or folder %s.", source).WithCure("To name a single host, end it with a comma: -i HOST,")
 	case problem == nil:
 		var format string
 		if format, problem = g.readFile(ctx, source, info); problem == nil {
@@ -98,11 +99,11 @@ func (g *graph) enabled(plugin string) bool {
 
 func (g *graph) readHostList(list string) error {
 	for item := range strings.SplitSeq(list, ",") {
-		name, port, _ := parseAddress(strings.TrimSpace(item), false)
+		name, port, _ := hostpattern.ParseAddress(strings.TrimSpace(item), false)
 		if name == "" || g.hosts[name] != nil {
 			continue
 		}
-		host, err := g.addHost(name, port, list, diag.Pos{})
+		host, err := g.addHost(name, port, list, event.Position{})
 		if err != nil {
 			return err
 		}
@@ -152,7 +153,7 @@ func (g *graph) whyIgnored(name string) (string, error) {
 		return "its name starts with a dot", nil
 	}
 	if name == "vars_plugins" {
-		return "", diag.Unsupportedf(diag.Pos{}, "A vars_plugins folder")
+		return "", diag.Unsupportedf(event.Position{}, "A vars_plugins folder")
 	}
 	for _, ending := range cfg.IgnoreExtensions {
 		if !strings.HasSuffix(name, ending) {
@@ -198,7 +199,7 @@ func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (fo
 		case plugin == "toml" && ext == ".toml":
 			format, likely, err = "TOML", true, g.readTOML(path, string(data))
 		case plugin == "advanced_host_list":
-			return "", diag.Unsupportedf(diag.Pos{}, "The inventory plugin %q", plugin)
+			return "", diag.Unsupportedf(event.Position{}, "The inventory plugin %q", plugin)
 		default:
 			continue
 		}
@@ -210,13 +211,13 @@ func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (fo
 		}
 	}
 	if firstLine, _, _ := bytes.Cut(data, []byte("\n")); isScript && bytes.HasSuffix(firstLine, []byte("\r")) {
-		return "", diag.Errorf(diag.Pos{File: path}, "The inventory script has Windows line endings (CRLF), so it cannot be run.").WithCure("Save it with LF line endings.")
+		return "", diag.Errorf(event.Position{File: path}, "The inventory script has Windows line endings (CRLF), so it cannot be run.").WithCure("Save it with LF line endings.")
 	}
 	if isScript && !executable {
-		return "", diag.Errorf(diag.Pos{File: path}, "This looks like an inventory script, but it is not executable.").WithCure("Run: chmod +x %s", path)
+		return "", diag.Errorf(event.Position{File: path}, "This looks like an inventory script, but it is not executable.").WithCure("Run: chmod +x %s", path)
 	}
 	if problem == nil {
-		problem = diag.Errorf(diag.Pos{File: path}, "No enabled inventory plugin reads such a file.").WithCure("See the setting enable_plugins.")
+		problem = diag.Errorf(event.Position{File: path}, "No enabled inventory plugin reads such a file.").WithCure("See the setting enable_plugins.")
 	}
 	return "", problem
 }
@@ -242,10 +243,10 @@ func (g *graph) loadINI(path string, data []byte) (err error) {
 	text := string(data)
 	if strings.HasPrefix(text, "$ANSIBLE_VAULT;") {
 		if g.options.YAML.Decrypt == nil {
-			return diag.Errorf(diag.Pos{File: path}, "The file is encrypted, and no vault password was given.")
+			return diag.Errorf(event.Position{File: path}, "The file is encrypted, and no vault password was given.")
 		}
 		if text, err = g.options.YAML.Decrypt(text); err != nil {
-			return diag.At(diag.Pos{File: path}, err)
+			return diag.At(event.Position{File: path}, err)
 		}
 	}
 	return g.readINI(path, text)

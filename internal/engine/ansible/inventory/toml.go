@@ -10,19 +10,20 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // readTOML reads a TOML source, which is shaped like a YAML one except that children is a list of names.
 func (g *graph) readTOML(path, text string) error {
-	at := diag.Pos{File: path}
+	at := event.Position{File: path}
 	var document map[string]any
 	meta, err := toml.Decode(text, &document)
 	if syntax, ok := errors.AsType[toml.ParseError](err); ok {
-		return diag.Errorf(diag.Pos{File: path, Line: syntax.Position.Line}, "This is not TOML: %s.", syntax.Message)
+		return diag.Errorf(event.Position{File: path, Line: syntax.Position.Line}, "This is not TOML: %s.", syntax.Message)
 	} else if err != nil {
 		return diag.At(at, err)
 	}
-	c := tomlConverter{jinja.Pos(at), map[string]int{}}
+	c := tomlConverter{at, map[string]int{}}
 	for i, key := range slices.Backward(meta.Keys()) {
 		for end := range key {
 			c.order[key[:end+1].String()] = i
@@ -43,7 +44,7 @@ func (g *graph) readTOML(path, text string) error {
 }
 
 type tomlConverter struct {
-	at    jinja.Pos
+	at    event.Position
 	order map[string]int // where each key was first written
 }
 

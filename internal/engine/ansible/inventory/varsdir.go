@@ -60,12 +60,12 @@ func (d *varsDir) load(name string) ([]Layer, error) {
 		}
 		value, err := yaml.LoadFile(file.Path, d.options.YAML)
 		if err != nil {
-			return nil, diag.From(diag.At(diag.Pos{File: file.Path}, err)).WithExit(diag.ExitParse)
+			return nil, diag.From(diag.At(event.Position{File: file.Path}, err)).WithExit(diag.ExitParse)
 		}
 		if vars, ok := value.(*jinja.Dict); ok {
 			layers = append(layers, Layer{Scope: name, File: file.Path, Vars: vars})
 		} else if jinja.Truthy(value) {
-			return nil, diag.Parsef(diag.Pos{File: file.Path}, "A file of variables must hold a YAML mapping, not a %s.", jinja.TypeName(value)).
+			return nil, diag.Parsef(event.Position{File: file.Path}, "A file of variables must hold a YAML mapping, not a %s.", jinja.TypeName(value)).
 				WithCure("Write each variable as name: value, with a space after the colon, no = and no dash before it.")
 		}
 	}

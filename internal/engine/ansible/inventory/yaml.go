@@ -7,10 +7,11 @@ import (
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 func (g *graph) readYAML(path string, document jinja.Value) error {
-	at := diag.Pos{File: path}
+	at := event.Position{File: path}
 	if !jinja.Truthy(document) {
 		return diag.Errorf(at, "The YAML file is empty.")
 	}
@@ -25,9 +26,9 @@ func (g *graph) readYAML(path string, document jinja.Value) error {
 			return g.construct(path, top)
 		}
 		if strings.Count(name, ".") >= 2 || slices.Contains([]string{"generator", "aws_ec2", "azure_rm", "gcp_compute"}, name) {
-			return diag.Unsupportedf(diag.Pos(e.KeyPos), "The inventory plugin %q", jinja.Str(e.Value))
+			return diag.Unsupportedf(e.KeyPos, "The inventory plugin %q", jinja.Str(e.Value))
 		}
-		return diag.Errorf(diag.Pos(e.KeyPos), "There is no inventory plugin %q that a YAML file can configure.", name)
+		return diag.Errorf(e.KeyPos, "There is no inventory plugin %q that a YAML file can configure.", name)
 	}
 	for _, e := range located(top, path) {
 		if _, err := g.yamlGroup(e); err != nil {
@@ -49,7 +50,7 @@ func located(d *jinja.Dict, file string) []jinja.Entry {
 func nameOf(e jinja.Entry, what string) (string, error) {
 	name, ok := jinja.Text(e.Key)
 	if !ok || name == "" {
-		return "", diag.Errorf(diag.Pos(e.KeyPos), "A %s's name must be text, not %s.", what, jinja.Repr(e.Key)).WithCure("Put it in quotes.")
+		return "", diag.Errorf(e.KeyPos, "A %s's name must be text, not %s.", what, jinja.Repr(e.Key)).WithCure("Put it in quotes.")
 	}
 	return name, nil
 }
@@ -58,7 +59,7 @@ func nameOf(e jinja.Entry, what string) (string, error) {
 func (g *graph) yamlGroup(e jinja.Entry) (*group, error) {
 	body, ok := e.Value.(*jinja.Dict)
 	if !ok && e.Value != nil {
-		g.options.Report.Warn(diag.Errorf(diag.Pos(e.KeyPos), "Skipping %s as this is not a valid group definition.", jinja.Repr(e.Key)).
+		g.options.Report.Warn(diag.Errorf(e.KeyPos, "Skipping %s as this is not a valid group definition.", jinja.Repr(e.Key)).
 			WithCure("A group holds hosts:, vars: and children:."))
 		return nil, nil
 	}
@@ -78,21 +79,21 @@ func (g *graph) yamlGroup(e jinja.Entry) (*group, error) {
 			dict.SetEntry(jinja.Entry{Key: only, KeyPos: section.ValuePos})
 			sections[i].Value = dict
 		} else if _, isDict := section.Value.(*jinja.Dict); !isDict && section.Value != nil {
-			return nil, diag.Errorf(diag.Pos(section.KeyPos), "Invalid %q entry for the group %q: it must be a mapping, not a %s.", section.Key, name, jinja.TypeName(section.Value)).
+			return nil, diag.Errorf(section.KeyPos, "Invalid %q entry for the group %q: it must be a mapping, not a %s.", section.Key, name, jinja.TypeName(section.Value)).
 				WithCure("Write each name followed by a colon, with no dash before it.")
 		}
 	}
 	for _, section := range sections {
 		key := jinja.Str(section.Key)
 		if !slices.Contains(keys, key) {
-			g.options.Report.Warn(diag.Errorf(diag.Pos(section.KeyPos), "Skipping unexpected key %q in the group %q.%s", key, name, suggest.Hint(key, keys)).
+			g.options.Report.Warn(diag.Errorf(section.KeyPos, "Skipping unexpected key %q in the group %q.%s", key, name, suggest.Hint(key, keys)).
 				WithCure("A group holds only hosts:, vars: and children:."))
 			continue
 		}
 		items, _ := section.Value.(*jinja.Dict)
 		for _, item := range located(items, e.KeyPos.File) {
 			if err := g.yamlItem(current, key, item); err != nil {
-				return nil, diag.At(diag.Pos(item.KeyPos), err)
+				return nil, diag.At(item.KeyPos, err)
 			}
 		}
 	}
@@ -100,7 +101,7 @@ func (g *graph) yamlGroup(e jinja.Entry) (*group, error) {
 }
 
 func (g *graph) yamlItem(current *group, section string, item jinja.Entry) error {
-	at := diag.Pos(item.KeyPos)
+	at := item.KeyPos
 	switch section {
 	case "vars":
 		return g.setGroupVar(current, item)

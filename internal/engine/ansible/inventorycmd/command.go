@@ -109,7 +109,7 @@ func (c *command) render() (string, error) {
 		return "", err
 	}
 	if len(hosts) != 1 {
-		return "", diag.Errorf(diag.Pos{}, "You must pass a single valid host to --host, but %q matches %d.%s",
+		return "", diag.Errorf(event.Position{}, "You must pass a single valid host to --host, but %q matches %d.%s",
 			c.host, len(hosts), suggest.Hint(c.host, inventory.Names(c.inv.Hosts()))).WithExit(diag.ExitOptions)
 	}
 	variables, err := c.hostVars(hosts[0])

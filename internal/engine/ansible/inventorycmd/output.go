@@ -12,6 +12,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/version"
 	"labctl/internal/engine/ansible/yaml"
+	"labctl/internal/protocol/event"
 )
 
 // maxGraph ends a --graph that explodes, as one does when many groups share their children.
@@ -147,7 +148,7 @@ type drawing struct {
 func (c *command) drawGraph() (string, error) {
 	d := &drawing{command: c, groups: c.groups()}
 	if _, ok := d.groups[c.group]; !ok {
-		return "", diag.Errorf(diag.Pos{}, "Pattern must be valid group name when using --graph, and there is no group %q.%s",
+		return "", diag.Errorf(event.Position{}, "Pattern must be valid group name when using --graph, and there is no group %q.%s",
 			c.group, suggest.Hint(c.group, slices.Collect(maps.Keys(d.groups)))).WithExit(diag.ExitOptions)
 	}
 	err := d.branch(d.groups[c.group], 0)
@@ -192,7 +193,7 @@ func (d *drawing) leaves(depth int, load func() (*jinja.Dict, error)) error {
 	for name, value := range variables.Sorted().All() {
 		if secret, ok := value.(*jinja.Vault); ok {
 			if value, err = secret.Plaintext(); err != nil {
-				return diag.At(diag.Pos(secret.Pos), err)
+				return diag.At(secret.Pos, err)
 			}
 		}
 		d.line(depth, "{"+jinja.Str(name)+" = "+jinja.Str(value)+"}")

@@ -5,12 +5,14 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"labctl/internal/protocol/event"
 )
 
 // Entry is one key of a Dict, with where the key and its value were written, if they were.
 type Entry struct {
 	Key, Value       Value
-	KeyPos, ValuePos Pos
+	KeyPos, ValuePos event.Position
 }
 
 // Dict is Python's dict: it keeps the order of insertion, and keys need not be strings.
@@ -18,7 +20,7 @@ type Entry struct {
 // A *Dict is also a Scope.
 type Dict struct {
 	// Pos is where the mapping starts, if it was loaded from a file.
-	Pos Pos
+	Pos event.Position
 
 	entries []Entry
 	index   map[any]int // nil while a linear search is quicker

@@ -3,6 +3,8 @@ package jinja
 import (
 	"errors"
 	"fmt"
+
+	"labctl/internal/protocol/event"
 )
 
 // ErrorKind tells errors apart that callers treat differently.
@@ -23,7 +25,7 @@ const (
 type Error struct {
 	Kind    ErrorKind
 	Message string
-	Pos     Pos
+	Pos     event.Position
 
 	cure  func() string // worked out only if the error is shown
 	cause error
@@ -39,9 +41,7 @@ func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.cause }
 
 // Position says where the template is.
-func (e *Error) Position() (file string, line, column int) {
-	return e.Pos.File, e.Pos.Line, e.Pos.Column
-}
+func (e *Error) Position() event.Position { return e.Pos }
 
 // Cure says what is likely to help, if anything is known.
 func (e *Error) Cure() string {
@@ -80,7 +80,7 @@ func Refuse(format string, args ...any) *Error {
 }
 
 // At returns err as an Error that has a position: its own, or else pos.
-func At(pos Pos, err error) error {
+func At(pos event.Position, err error) error {
 	if err == nil {
 		return nil
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"labctl/internal/protocol/event"
 )
 
 // Library is what templates can name besides variables.
@@ -115,16 +117,16 @@ func (e *Evaluator) Template(v Value) (Value, error) {
 }
 
 // Expression evaluates an expression that has no braces round it. The result may need Final.
-func (e *Evaluator) Expression(text string, pos Pos) (Value, error) {
+func (e *Evaluator) Expression(text string, pos event.Position) (Value, error) {
 	return e.expression(text, pos, false)
 }
 
 // Condition is Expression, but also evaluates templates inside strings, as in '{{ env }}' == 'prod'.
-func (e *Evaluator) Condition(text string, pos Pos) (Value, error) {
+func (e *Evaluator) Condition(text string, pos event.Position) (Value, error) {
 	return e.expression(text, pos, true)
 }
 
-func (e *Evaluator) expression(text string, pos Pos, isCondition bool) (Value, error) {
+func (e *Evaluator) expression(text string, pos event.Position, isCondition bool) (Value, error) {
 	t, err := ParseExpression(text)
 	if err != nil {
 		return nil, At(pos, err)
@@ -150,7 +152,7 @@ func (e *Evaluator) Render(source Source, syntax Syntax, load Loader) (Value, er
 	if err != nil {
 		return nil, err
 	}
-	u := e.newUnit(t, Pos{File: source.Path}, load)
+	u := e.newUnit(t, event.Position{File: source.Path}, load)
 	u.isFile = true
 	return u.run(t)
 }

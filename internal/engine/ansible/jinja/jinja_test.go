@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"labctl/internal/protocol/event"
 )
 
 // The language itself is held to recordings of ansible-core in internal/engine/ansible/templar.
@@ -52,7 +54,7 @@ func TestValuesSurviveJSONAndRepr(t *testing.T) {
 		if err != nil || Repr(decoded) != Repr(v) {
 			t.Fatalf("%s came back from JSON as %s, %v", Repr(v), Repr(decoded), err)
 		}
-		evaluated, err := NewEvaluator(nil, nil, nil).Expression(Repr(v), Pos{})
+		evaluated, err := NewEvaluator(nil, nil, nil).Expression(Repr(v), event.Position{})
 		if err != nil || !Equal(evaluated, v) {
 			t.Fatalf("%s evaluates to %s, %v", Repr(v), Repr(evaluated), err)
 		}
@@ -79,7 +81,7 @@ func TestDictKeepsOrderThroughChanges(t *testing.T) {
 
 func TestMergeKeepsPositionsAndItsInputs(t *testing.T) {
 	low, high := DictOf("a", DictOf("x", 1), "b", 1), DictOf("a", DictOf("y", 2))
-	high.SetEntry(Entry{Key: "b", Value: 2, KeyPos: Pos{"high.yml", 4, 1}})
+	high.SetEntry(Entry{Key: "b", Value: 2, KeyPos: event.Position{File: "high.yml", Line: 4, Column: 1}})
 	merged := Merge(low, high)
 	entry, _ := merged.Entry("b")
 	if got, _ := json.Marshal(merged); string(got) != `{"a":{"x":1,"y":2},"b":2}` || entry.KeyPos.String() != "high.yml:4:1" {

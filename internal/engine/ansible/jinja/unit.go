@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+
+	"labctl/internal/protocol/event"
 )
 
 // A unit is one rendering of one template's text: inline, or a file that is rendered, included, imported or extended.
@@ -13,7 +15,7 @@ type unit struct {
 	root *frame
 	// variables holds the private copies of the lists and dicts used so far.
 	variables           Dict
-	pos                 Pos
+	pos                 event.Position
 	isFile, isCondition bool
 	syntax              Syntax
 	loader              Loader
@@ -29,15 +31,15 @@ type block struct {
 	unit *unit
 }
 
-func (e *Evaluator) newUnit(t *Template, pos Pos, load Loader) *unit {
+func (e *Evaluator) newUnit(t *Template, pos event.Position, load Loader) *unit {
 	u := &unit{Evaluator: e, pos: pos, syntax: t.syntax, loader: load}
 	u.root = &frame{unit: u}
 	return u
 }
 
-func (u *unit) at(line int) Pos {
+func (u *unit) at(line int) event.Position {
 	if u.isFile {
-		return Pos{File: u.pos.File, Line: line}
+		return event.Position{File: u.pos.File, Line: line}
 	}
 	return u.pos
 }
@@ -103,7 +105,7 @@ func (f *frame) open(name expr, withContext bool) (*unit, *Template, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	u := f.newUnit(t, Pos{File: source.Path}, f.loader)
+	u := f.newUnit(t, event.Position{File: source.Path}, f.loader)
 	if u.isFile = true; withContext {
 		u.root.parent = f
 	} else {

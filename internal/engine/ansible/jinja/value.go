@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math/big"
 	"strings"
+
+	"labctl/internal/protocol/event"
 )
 
 // Value is one of:
@@ -20,29 +22,12 @@ import (
 // Omit and *Undefined arise while templating.
 type Value = any
 
-// Pos is a place in a file. Line and Column count from 1; the zero Pos means "unknown".
-type Pos struct {
-	File         string
-	Line, Column int
-}
-
-// String gives file:line:column, less the parts that are unknown.
-func (p Pos) String() string {
-	switch {
-	case p.Line == 0:
-		return p.File
-	case p.Column == 0:
-		return fmt.Sprintf("%s:%d", p.File, p.Line)
-	}
-	return fmt.Sprintf("%s:%d:%d", p.File, p.Line, p.Column)
-}
-
 // Trusted is text that may be templated, because the user wrote it in a playbook, a variable file,
 // an inventory or on the command line. Text with no template in it is always a plain string; so are
 // module results, lookup results and !unsafe text, whatever they hold.
 type Trusted struct {
 	Text string
-	Pos  Pos
+	Pos  event.Position
 }
 
 // IsTemplate reports whether text holds any Jinja markup.
@@ -52,7 +37,7 @@ func IsTemplate(text string) bool {
 }
 
 // Trust returns text as Trusted if it holds a template, and as a string if not.
-func Trust(text string, pos Pos) Value {
+func Trust(text string, pos event.Position) Value {
 	if IsTemplate(text) {
 		return Trusted{text, pos}
 	}
@@ -60,7 +45,7 @@ func Trust(text string, pos Pos) Value {
 }
 
 // TrustAll returns a deep copy of v in which every string has gone through Trust.
-func TrustAll(v Value, pos Pos) Value {
+func TrustAll(v Value, pos event.Position) Value {
 	return mapLeaves(v, func(leaf Value) Value {
 		if s, ok := leaf.(string); ok {
 			return Trust(s, pos)
@@ -83,7 +68,7 @@ func Text(v Value) (string, bool) {
 // Vault is a !vault value. It is decrypted only when it is used, so a run that never uses it needs no password.
 type Vault struct {
 	Ciphertext string
-	Pos        Pos
+	Pos        event.Position
 	// Decrypt is nil when no password can be had.
 	Decrypt func(ciphertext string) (string, error)
 }
@@ -123,7 +108,7 @@ type Scope interface {
 type List struct {
 	Items []Value
 	// Positions tells where each item was written. It is nil, or shorter than Items, for computed items: use Pos.
-	Positions []Pos
+	Positions []event.Position
 
 	fields []string // names for the items, if it stands for a named tuple
 }
@@ -144,11 +129,11 @@ func ListOf[T any](items []T) *List {
 func (l *List) Append(items ...Value) { l.Items = append(l.Items, items...) }
 
 // Pos returns where item i was written, or the zero Pos.
-func (l *List) Pos(i int) Pos {
+func (l *List) Pos(i int) event.Position {
 	if i < len(l.Positions) {
 		return l.Positions[i]
 	}
-	return Pos{}
+	return event.Position{}
 }
 
 // Tuple is Python's tuple.

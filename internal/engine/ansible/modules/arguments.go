@@ -9,6 +9,7 @@ import (
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 func optionNamed(options []kit.Option, name string) (kit.Option, bool) {
@@ -192,7 +193,7 @@ func dictFromText(text string) (*jinja.Dict, bool) {
 		return dict, ok
 	}
 	dict := jinja.NewDict()
-	pairs, err := kit.Split(text)
+	pairs, err := python.Split(text)
 	for _, word := range pairs {
 		for pair := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == ',' }) {
 			key, value, ok := strings.Cut(pair, "=")

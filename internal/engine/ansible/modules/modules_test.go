@@ -14,6 +14,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // localHost runs the node half in this process. The conformance cases cover the rest of a Host.
@@ -44,12 +45,12 @@ func TestUnknownNames(t *testing.T) {
 		"lineinfle": `"lineinfile"`, "ansible.builtin.coppy": `"ansible.builtin.copy"`, "debgu": `"debug"`,
 		"ansible.bultin.file": `"ansible.builtin.file"`, "ansible.posix.authorised_key": `"ansible.posix.authorized_key"`, "zzz": "spelling",
 	} {
-		if err := Unknown(diag.Pos{}, name, []string{"debug"}); diag.IsUnsupported(err) || !strings.Contains(err.Cure, cure) {
+		if err := Unknown(event.Position{}, name, []string{"debug"}); diag.IsUnsupported(err) || !strings.Contains(err.Cure, cure) {
 			t.Errorf("%s: %s %s", name, err.Message, err.Cure)
 		}
 	}
 	for _, name := range []string{"pip", "ansible.builtin.reboot", "community.general.ufw", "ansible.posix.sysctl", "mysql_db"} {
-		if !diag.IsUnsupported(Unknown(diag.Pos{}, name, nil)) {
+		if !diag.IsUnsupported(Unknown(event.Position{}, name, nil)) {
 			t.Errorf("%s is not refused by name", name)
 		}
 	}
@@ -70,12 +71,12 @@ func TestTableIsSound(t *testing.T) {
 
 func TestLackingOptionIsRefused(t *testing.T) {
 	args := jinja.DictOf("repo", "r", "dest", "d", "bare", "no")
-	if err := Refuse(diag.Pos{}, Find("git"), args); err != nil {
+	if err := Refuse(event.Position{}, Find("git"), args); err != nil {
 		t.Errorf("its default: %v", err)
 	}
 	args.Set("bare", true)
 	_, err := Run(t.Context(), Find("git"), Call{Args: args}, localHost{})
-	if !diag.IsUnsupported(err) || !diag.IsUnsupported(Refuse(diag.Pos{}, Find("git"), args)) {
+	if !diag.IsUnsupported(err) || !diag.IsUnsupported(Refuse(event.Position{}, Find("git"), args)) {
 		t.Errorf("not refused: %v", err)
 	}
 }

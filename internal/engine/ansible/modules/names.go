@@ -8,6 +8,7 @@ import (
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/protocol/event"
 )
 
 // Find returns the module with that short or full name, or nil.
@@ -46,7 +47,7 @@ func Elsewhere(name string) bool {
 
 // Unknown returns the error for a name that Find does not know: a refusal if the module exists
 // Elsewhere, and else the learner's mistake. The executor's own actions are candidates for a suggestion too.
-func Unknown(at diag.Pos, name string, actions []string) *diag.Error {
+func Unknown(at event.Position, name string, actions []string) *diag.Error {
 	if Elsewhere(name) {
 		return diag.Unsupportedf(at, "The module %q", name)
 	}
@@ -70,7 +71,7 @@ func Unknown(at diag.Pos, name string, actions []string) *diag.Error {
 
 // Refuse returns an error if the untemplated arguments use an option that Ansible has and the module
 // lacks. It lets an executor refuse a task before the run. What is still a template is left to Run.
-func Refuse(at diag.Pos, m *Module, args *jinja.Dict) error {
+func Refuse(at event.Position, m *Module, args *jinja.Dict) error {
 	for key, value := range args.All() {
 		if _, template := value.(jinja.Trusted); template {
 			continue

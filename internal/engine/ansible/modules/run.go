@@ -8,6 +8,7 @@ import (
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/protocol/event"
 )
 
 // Call is one run of a module for one host, or one item of a loop.
@@ -46,7 +47,7 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 	if cause, ok := errors.AsType[kit.HostError](err); ok {
 		return Outcome{}, cause.Err
 	} else if unsupported, ok := errors.AsType[*kit.Unsupported](err); ok {
-		refusal := diag.Unsupportedf(diag.Pos{}, "%s", unsupported.What)
+		refusal := diag.Unsupportedf(event.Position{}, "%s", unsupported.What)
 		refusal.Cure = cmp.Or(unsupported.Cure, refusal.Cure)
 		return Outcome{}, refusal
 	} else if err != nil {

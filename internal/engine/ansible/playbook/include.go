@@ -7,6 +7,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // IncludeOptions lists the options of each import and include.
@@ -127,10 +128,10 @@ func (in section) taskFile(parent *Frame, path string) ([]Step, error) {
 		if parent.Kind == OfInclude {
 			exit = diag.ExitError
 		}
-		return nil, diag.Errorf(diag.Pos{File: path, Line: 1}, "Included task files must contain a list of tasks.").
+		return nil, diag.Errorf(event.Position{File: path, Line: 1}, "Included task files must contain a list of tasks.").
 			WithCure("Leave out `tasks:`, and start each task with a dash.").WithExit(exit)
 	}
-	return in.steps(parent, document, diag.Pos{File: path})
+	return in.steps(parent, document, event.Position{File: path})
 }
 
 // Include loads what an include_tasks or include_role brings in. args are its templated arguments,

@@ -131,7 +131,7 @@ func keywordNames(on Where) []string {
 // misplaced is the error for a key that is no keyword of the thing that it is written on.
 func misplaced(entry jinja.Entry, on Where, noun string) *diag.Error {
 	name := jinja.Str(entry.Key)
-	err := diag.Parsef(diag.Pos(entry.KeyPos), "'%s' is not a valid attribute for a %s.", name, noun)
+	err := diag.Parsef(entry.KeyPos, "'%s' is not a valid attribute for a %s.", name, noun)
 	loops := name == "loop" || strings.HasPrefix(name, "with_")
 	switch {
 	case on&OnInclude != 0 && allowed(name, OnTask):
@@ -158,7 +158,7 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 			return nil, misplaced(entry, on, noun)
 		}
 	}
-	f := parent.child(kind, d, diag.Pos(d.Pos))
+	f := parent.child(kind, d, d.Pos)
 	if debugger := f.Own("debugger"); debugger != nil && debugger != "never" {
 		return nil, diag.Unsupportedf(f.PosOf("debugger"), "The keyword debugger")
 	}
@@ -184,7 +184,7 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 	}
 	for _, entry := range f.Vars.Entries() {
 		if err := CheckName(entry.Key); err != nil {
-			return nil, diag.At(diag.Pos(entry.KeyPos), err)
+			return nil, diag.At(entry.KeyPos, err)
 		}
 	}
 	return f, nil
@@ -196,7 +196,7 @@ func onlyText(d *jinja.Dict, keys ...string) error {
 		entry, _ := d.Entry(key)
 		switch entry.Value.(type) {
 		case *jinja.List, *jinja.Dict:
-			return diag.Parsef(diag.Pos(entry.ValuePos), "The field '%s' is supposed to be a string, but it is a %s.", key, jinja.TypeName(entry.Value)).
+			return diag.Parsef(entry.ValuePos, "The field '%s' is supposed to be a string, but it is a %s.", key, jinja.TypeName(entry.Value)).
 				WithCure("Give one value, in quotes if it starts with a bracket or a brace.")
 		}
 	}

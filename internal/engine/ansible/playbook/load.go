@@ -14,6 +14,7 @@ import (
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/protocol/event"
 )
 
 // Limits that end runaway imports and includes.
@@ -29,7 +30,7 @@ type Loader struct {
 	// Read loads a YAML file. The Loader never changes what it returns.
 	Read func(path string) (jinja.Value, error)
 	// Resolve gives the short name of an action, or the error of a name that Ansible does not know either.
-	Resolve func(action string, at diag.Pos) (string, error)
+	Resolve func(action string, at event.Position) (string, error)
 	// Template fills in a value with the variables that are known before any host is.
 	Template func(v jinja.Value, play *Play, f *Frame) (jinja.Value, error)
 
@@ -43,7 +44,7 @@ func (l *Loader) Load(path string) (*Playbook, error) {
 }
 
 // read is Read, with an error that tells who wanted a missing file.
-func (l *Loader) read(path, what string, wanted diag.Pos) (jinja.Value, error) {
+func (l *Loader) read(path, what string, wanted event.Position) (jinja.Value, error) {
 	v, err := l.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, diag.Errorf(wanted, "Could not find or access the %s '%s'.", what, path).WithCure("%s", NearFile(path))
@@ -76,16 +77,16 @@ func (l *Loader) plays(path string, importer *Frame) ([]*Play, error) {
 	list, ok := document.(*jinja.List)
 	switch {
 	case document == nil || ok && len(list.Items) == 0:
-		return nil, diag.Parsef(diag.Pos{File: path}, "Empty playbook, nothing to do.").WithCure("Start it with a play: - hosts: all")
+		return nil, diag.Parsef(event.Position{File: path}, "Empty playbook, nothing to do.").WithCure("Start it with a play: - hosts: all")
 	case !ok:
-		return nil, diag.Parsef(diag.Pos{File: path, Line: 1}, "A playbook must be a list of plays, but this is a %s.", jinja.TypeName(document)).
+		return nil, diag.Parsef(event.Position{File: path, Line: 1}, "A playbook must be a list of plays, but this is a %s.", jinja.TypeName(document)).
 			WithCure("Start each play with a dash: - hosts: all")
 	}
 	var plays []*Play
 	for i, item := range list.Items {
 		d, ok := item.(*jinja.Dict)
 		if !ok {
-			return nil, diag.Parsef(diag.Pos(list.Pos(i)), "A playbook entry must be a play or an import_playbook.").
+			return nil, diag.Parsef(list.Pos(i), "A playbook entry must be a play or an import_playbook.").
 				WithCure("A play is a mapping, with hosts: and tasks:. Is a space missing after a colon?")
 		}
 		var more []*Play
@@ -199,7 +200,7 @@ func prompts(f *Frame) ([]*jinja.Dict, error) {
 			return nil, err
 		}
 		if d.Value("encrypt") != nil {
-			return nil, diag.Unsupportedf(diag.Pos(d.Pos), "The encrypt option of vars_prompt")
+			return nil, diag.Unsupportedf(d.Pos, "The encrypt option of vars_prompt")
 		}
 		found = append(found, d)
 	}
@@ -209,7 +210,7 @@ func prompts(f *Frame) ([]*jinja.Dict, error) {
 func onlyKeys(d *jinja.Dict, known []string, owner string) error {
 	for _, entry := range d.Entries() {
 		if name := jinja.Str(entry.Key); !slices.Contains(known, name) {
-			return diag.Parsef(diag.Pos(entry.KeyPos), "'%s' is not an option of %s.", name, owner).
+			return diag.Parsef(entry.KeyPos, "'%s' is not an option of %s.", name, owner).
 				WithCure("%s Its options are %s.", suggest.Hint(name, known), strings.Join(known, ", "))
 		}
 	}

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // Playbook is a file of plays, with those that it imports spliced in.
@@ -37,7 +37,7 @@ type Frame struct {
 	Keywords *jinja.Dict // as written
 	Vars     *jinja.Dict
 	Role     *Role // the role that the frame belongs to, if any
-	At       diag.Pos
+	At       event.Position
 	// Includes is set for an include_tasks or include_role task, whose vars are already parameters.
 	Includes bool
 
@@ -103,7 +103,7 @@ type Role struct {
 	Identity string
 }
 
-func (f *Frame) child(kind Kind, keywords *jinja.Dict, at diag.Pos) *Frame {
+func (f *Frame) child(kind Kind, keywords *jinja.Dict, at event.Position) *Frame {
 	return &Frame{Parent: f, Kind: kind, Keywords: keywords, Role: f.Role, At: at, depth: f.depth + 1}
 }
 
@@ -111,9 +111,9 @@ func (f *Frame) child(kind Kind, keywords *jinja.Dict, at diag.Pos) *Frame {
 func (f *Frame) Own(keyword string) jinja.Value { return f.Keywords.Value(keyword) }
 
 // PosOf returns where the frame's own keyword is written, or else the frame's position.
-func (f *Frame) PosOf(keyword string) diag.Pos {
+func (f *Frame) PosOf(keyword string) event.Position {
 	if entry, ok := f.Keywords.Entry(keyword); ok && entry.ValuePos.Line > 0 {
-		return diag.Pos(entry.ValuePos)
+		return entry.ValuePos
 	}
 	return f.At
 }

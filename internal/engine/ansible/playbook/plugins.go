@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/protocol/event"
 )
 
 // A project's own plugins are Python, which the engine cannot run. Without these refusals, their use
 // would pass for a misspelling.
 
 // refusePlugins looks for filters, lookups and their like beside a playbook or in a role.
-func refusePlugins(dir string, at diag.Pos) error {
+func refusePlugins(dir string, at event.Position) error {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if !strings.HasSuffix(entry.Name(), "_plugins") {
@@ -29,7 +30,7 @@ func refusePlugins(dir string, at diag.Pos) error {
 }
 
 // refuseOwn returns a refusal if a module or role that was not found is in the project's library or collections.
-func (p *Play) refuseOwn(name string, role *Role, at diag.Pos) error {
+func (p *Play) refuseOwn(name string, role *Role, at event.Position) error {
 	if parts := strings.Split(name, "."); len(parts) == 3 && exists(filepath.Join(p.Dir, "collections", "ansible_collections", parts[0], parts[1])) {
 		return diag.Unsupportedf(at, "Loading %s from a collection", name)
 	}

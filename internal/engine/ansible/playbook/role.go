@@ -11,6 +11,7 @@ import (
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // use is one request for a role.
@@ -29,7 +30,7 @@ func (in section) roleList(parent *Frame, owner *jinja.Dict, key string, depende
 	if entry.Value == nil {
 		return nil, nil
 	} else if !ok {
-		return nil, diag.Parsef(diag.Pos(entry.ValuePos), "%s must be a list.", key).WithCure("Put a dash and a space before each role.")
+		return nil, diag.Parsef(entry.ValuePos, "%s must be a list.", key).WithCure("Put a dash and a space before each role.")
 	}
 	var steps []Step
 	for i, item := range list.Items {
@@ -63,7 +64,7 @@ func reaches(role, loading *Role) bool {
 	return role == loading || len(role.Dependencies) > 0 && reaches(role.Dependencies[len(role.Dependencies)-1], loading)
 }
 
-func (in section) roleEntry(parent *Frame, item jinja.Value, at jinja.Pos) (use, error) {
+func (in section) roleEntry(parent *Frame, item jinja.Value, at event.Position) (use, error) {
 	d, ok := item.(*jinja.Dict)
 	if !ok {
 		d = jinja.DictOf("role", item)
@@ -123,7 +124,7 @@ func option(args *jinja.Dict, name string, otherwise bool) bool {
 	return otherwise
 }
 
-func (in section) findRole(name string, outer *Role, at diag.Pos) (*Role, error) {
+func (in section) findRole(name string, outer *Role, at event.Position) (*Role, error) {
 	role := &Role{Name: name}
 	dirs := append([]string{filepath.Join(in.play.Dir, "roles")}, in.Config.RolesPath...)
 	if outer != nil {
@@ -228,13 +229,13 @@ func (u use) part(folder string) (string, error) {
 		WithCure("%s", NearFile(filepath.Join(u.role.Path, folder, strings.TrimSuffix(name, ".yml")+".yml")))
 }
 
-func (in section) roleTasks(u use, folder string) (jinja.Value, diag.Pos, error) {
+func (in section) roleTasks(u use, folder string) (jinja.Value, event.Position, error) {
 	path, err := u.part(folder)
 	if path == "" {
-		return nil, diag.Pos{}, err
+		return nil, event.Position{}, err
 	}
 	document, err := in.read(path, "file", u.frame.At)
-	return document, diag.Pos{File: path, Line: 1}, err
+	return document, event.Position{File: path, Line: 1}, err
 }
 
 func (in section) roleVars(u use, folder string) ([]*jinja.Dict, error) {
@@ -261,10 +262,10 @@ func (in section) roleMapping(path string) (*jinja.Dict, error) {
 	if path == "" {
 		return nil, nil
 	}
-	document, err := in.read(path, "file", diag.Pos{})
+	document, err := in.read(path, "file", event.Position{})
 	d, ok := document.(*jinja.Dict)
 	if err == nil && !ok && jinja.Truthy(document) {
-		err = diag.Parsef(diag.Pos{File: path, Line: 1}, "This file of a role must hold a dictionary, but it holds a %s.", jinja.TypeName(document)).
+		err = diag.Parsef(event.Position{File: path, Line: 1}, "This file of a role must hold a dictionary, but it holds a %s.", jinja.TypeName(document)).
 			WithCure("Write one `name: value` a line, with a space after the colon and no dash before the name.")
 	}
 	return d, err

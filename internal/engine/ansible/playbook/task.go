@@ -10,6 +10,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/keyvalue"
 	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/protocol/event"
 )
 
 // section loads the tasks or the handlers of a play.
@@ -19,7 +20,7 @@ type section struct {
 	handler bool
 }
 
-func (in section) steps(parent *Frame, v jinja.Value, at diag.Pos) ([]Step, error) {
+func (in section) steps(parent *Frame, v jinja.Value, at event.Position) ([]Step, error) {
 	if v == nil {
 		return nil, nil
 	}
@@ -35,7 +36,7 @@ func (in section) steps(parent *Frame, v jinja.Value, at diag.Pos) ([]Step, erro
 		}
 		d, ok := item.(*jinja.Dict)
 		if !ok {
-			return nil, diag.Parsef(diag.Pos(list.Pos(i)), "A task must be a mapping, but this is a %s.", jinja.TypeName(item)).
+			return nil, diag.Parsef(list.Pos(i), "A task must be a mapping, but this is a %s.", jinja.TypeName(item)).
 				WithCure("Write `module: arguments`, with a space after the colon.")
 		}
 		step, err := in.step(parent, d)
@@ -91,7 +92,7 @@ func (in section) block(parent *Frame, d *jinja.Dict) (Step, error) {
 }
 
 // handlers loads a list of handlers into the play. Each block among them is a list of its own.
-func (in section) handlers(parent *Frame, v jinja.Value, at diag.Pos) error {
+func (in section) handlers(parent *Frame, v jinja.Value, at event.Position) error {
 	in.handler = true
 	steps, err := in.steps(parent, v, at)
 	fresh := true
@@ -114,7 +115,7 @@ func (l *Loader) Task(play *Play, d *jinja.Dict) (Step, error) {
 
 // NewPlay makes a play that is written in no file.
 func NewPlay(keywords *jinja.Dict, dir string) *Play {
-	return &Play{Frame: new(Frame).child(OfPlay, keywords, diag.Pos(keywords.Pos)), Dir: dir}
+	return &Play{Frame: new(Frame).child(OfPlay, keywords, keywords.Pos), Dir: dir}
 }
 
 func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
@@ -144,10 +145,10 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 	for _, entry := range d.Entries() {
 		if key := jinja.Str(entry.Key); isLoop(key) {
 			if entry.Value == nil {
-				return nil, diag.Errorf(diag.Pos(entry.KeyPos), "%s has no value.", key).WithCure("Indent its items under it.")
+				return nil, diag.Errorf(entry.KeyPos, "%s has no value.", key).WithCure("Indent its items under it.")
 			}
 			if task.Loop != nil && (task.LoopWith != "" || slices.Index(d.Names(), "loop") < slices.Index(d.Names(), key)) {
-				return nil, diag.Errorf(diag.Pos(entry.KeyPos), "Duplicate loop in task: %s.", key).WithCure("A task can have one loop.")
+				return nil, diag.Errorf(entry.KeyPos, "Duplicate loop in task: %s.", key).WithCure("A task can have one loop.")
 			}
 			task.Loop, task.LoopWith = entry.Value, key[len("with_"):]
 		}
@@ -178,21 +179,21 @@ func (in section) findAction(d *jinja.Dict) (jinja.Entry, error) {
 	}
 	switch len(found) {
 	case 0:
-		return jinja.Entry{}, diag.Parsef(diag.Pos(d.Pos), "No module/action detected in task.").
+		return jinja.Entry{}, diag.Parsef(d.Pos, "No module/action detected in task.").
 			WithCure("A task needs a module, indented as far as its name: and with no dash of its own.")
 	case 1:
 		return found[0], nil
 	}
 	first, second := jinja.Str(found[0].Key), jinja.Str(found[1].Key)
-	err := diag.Parsef(diag.Pos(found[1].KeyPos), "Conflicting action statements: %s, %s.", first, second)
+	err := diag.Parsef(found[1].KeyPos, "Conflicting action statements: %s, %s.", first, second)
 	for _, entry := range found {
 		key := jinja.Str(entry.Key)
 		if allowed(key, OnPlay) {
-			err.Pos = diag.Pos(entry.KeyPos)
+			err.Pos = entry.KeyPos
 			return entry, err.WithCure("%s belongs to a play. A task file or a role's main.yml holds only a list of tasks.", key)
 		}
 		if _, unknown := in.Resolve(key, err.Pos); unknown != nil {
-			err.Pos = diag.Pos(entry.KeyPos)
+			err.Pos = entry.KeyPos
 			if hint := suggest.Hint(key, keywordNames(OnTask)); hint != "" {
 				return entry, err.WithCure("%s is neither a module nor a keyword.%s", key, hint)
 			}
@@ -214,13 +215,13 @@ func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry, role
 		}
 		line, _ := jinja.Text(given)
 		if task.Action, line = keyvalue.First(line); task.Action == "" {
-			return diag.Parsef(diag.Pos(at), "%s must start with the name of a module.", jinja.Str(action.Key))
+			return diag.Parsef(at, "%s must start with the name of a module.", jinja.Str(action.Key))
 		}
 		given = jinja.Trust(line, at)
 	}
 	if !jinja.IsTemplate(task.Action) {
-		if task.Module, err = in.Resolve(task.Action, diag.Pos(action.KeyPos)); err != nil {
-			if refusal := in.play.refuseOwn(task.Action, role, diag.Pos(action.KeyPos)); refusal != nil {
+		if task.Module, err = in.Resolve(task.Action, action.KeyPos); err != nil {
+			if refusal := in.play.refuseOwn(task.Action, role, action.KeyPos); refusal != nil {
 				return refusal
 			}
 			if hint := suggest.Hint(task.Action, keywordNames(OnTask|OnBlock)); hint != "" && diag.From(err).Cure == "" {
@@ -237,7 +238,7 @@ func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry, role
 		case jinja.Trusted:
 			task.MoreArgs = more
 		default:
-			return diag.Parsef(diag.Pos(d.Pos), "args must be a dictionary, or a template that gives one.")
+			return diag.Parsef(d.Pos, "args must be a dictionary, or a template that gives one.")
 		}
 	}
 	if beside != nil {
@@ -247,14 +248,14 @@ func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry, role
 	return task.addArguments(given, at)
 }
 
-func (t *Task) addArguments(given jinja.Value, at jinja.Pos) error {
+func (t *Task) addArguments(given jinja.Value, at event.Position) error {
 	if mapping, ok := given.(*jinja.Dict); ok || given == nil {
 		t.Args.Update(mapping)
 		return nil
 	}
 	line, ok := jinja.Text(given)
 	if !ok {
-		return diag.Parsef(diag.Pos(at), "The arguments of %s must be a mapping or a line of text, but this is a %s.", t.Action, jinja.TypeName(given)).
+		return diag.Parsef(at, "The arguments of %s must be a mapping or a line of text, but this is a %s.", t.Action, jinja.TypeName(given)).
 			WithCure("Write each option as `name: value`, with no dash. Quote a command such as \"true\".")
 	}
 	args, err := ParseArguments(t.Module, line, at)
@@ -273,14 +274,14 @@ func (t *Task) addArguments(given jinja.Value, at jinja.Pos) error {
 }
 
 // ParseArguments reads a module's one-line arguments.
-func ParseArguments(module, line string, at jinja.Pos) (*jinja.Dict, error) {
+func ParseArguments(module, line string, at event.Position) (*jinja.Dict, error) {
 	var only []string
 	if isFreeForm(module) {
 		only = []string{"chdir", "creates", "executable", "removes", "stdin", "stdin_add_newline", "strip_empty_ends", "warn"}
 	}
 	pairs, rest, err := keyvalue.Parse(line, only)
 	if err != nil {
-		return nil, diag.Parsef(diag.Pos(at), "Failed at splitting arguments: %w.", err).
+		return nil, diag.Parsef(at, "Failed at splitting arguments: %w.", err).
 			WithCure("Close it, or write the arguments as a mapping (for a command, under cmd:), where a lone quote does no harm.")
 	}
 	if rest != "" {
@@ -311,6 +312,6 @@ func isLoop(key string) bool {
 	if !ok {
 		return false
 	}
-	err := templar.CheckLookup(name, jinja.Pos{})
+	err := templar.CheckLookup(name, event.Position{})
 	return err == nil || diag.IsUnsupported(err)
 }

@@ -18,6 +18,7 @@ import (
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/vars"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
 )
 
@@ -111,17 +112,17 @@ func (c *adHocCommand) run(ctx context.Context) (int, error) {
 
 // playbook makes the playbook of one task that the command line stands for.
 func (c *adHocCommand) playbook(runner *executor.Runner) (*playbook.Playbook, error) {
-	cfg, at := runner.Config, jinja.Pos{File: vars.CommandLine}
+	cfg, at := runner.Config, event.Position{File: vars.CommandLine}
 	module, line := cmp.Or(c.module, cfg.ModuleName), cmp.Or(c.arguments, cfg.ModuleArgs)
 	short := plugin.Short(module)
 	if m := modules.Find(module); m != nil && m.FreeForm && line == "" {
-		err := diag.Errorf(diag.Pos{}, "No argument passed to %s module.", module).WithExit(diag.ExitOptions)
+		err := diag.Errorf(event.Position{}, "No argument passed to %s module.", module).WithExit(diag.ExitOptions)
 		if strings.HasSuffix(c.pattern, ".yml") || strings.HasSuffix(c.pattern, ".yaml") {
 			return nil, err.WithCure("To run a playbook, use ansible-playbook.")
 		}
 		return nil, err.WithCure("Give a command with -a, or another module with -m.")
 	} else if short == "import_playbook" {
-		return nil, diag.Errorf(diag.Pos{}, "'%s' is not a valid action for ad hoc commands.", module).WithExit(diag.ExitOptions)
+		return nil, diag.Errorf(event.Position{}, "'%s' is not a valid action for ad hoc commands.", module).WithExit(diag.ExitOptions)
 	}
 	args := jinja.Trust(line, at)
 	if document, err := jinja.FromJSON([]byte(line)); err == nil && strings.HasPrefix(line, "{") {
@@ -141,7 +142,7 @@ func (c *adHocCommand) playbook(runner *executor.Runner) (*playbook.Playbook, er
 
 	// An unknown module fails on each host, as it does in Ansible, and does not stop the command.
 	loader := *runner.Loader
-	loader.Resolve = func(action string, at diag.Pos) (string, error) {
+	loader.Resolve = func(action string, at event.Position) (string, error) {
 		name, _ := runner.Loader.Resolve(action, at)
 		return name, nil
 	}

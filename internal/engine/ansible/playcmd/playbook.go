@@ -15,6 +15,7 @@ import (
 	"labctl/internal/engine/ansible/executor"
 	"labctl/internal/engine/ansible/inventory"
 	"labctl/internal/engine/ansible/playbook"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
 )
 
@@ -65,9 +66,9 @@ func (c *playbookCommand) run(ctx context.Context) (int, error) {
 	}
 	for _, path := range paths {
 		if info, err := os.Stat(path); err != nil {
-			return 0, diag.Errorf(diag.Pos{}, "The playbook: %s could not be found.", path).WithCure("%s", playbook.NearFile(path))
+			return 0, diag.Errorf(event.Position{}, "The playbook: %s could not be found.", path).WithCure("%s", playbook.NearFile(path))
 		} else if info.IsDir() {
-			return 0, diag.Errorf(diag.Pos{}, "The playbook: %s does not appear to be a file.", path).WithCure("An inventory needs -i before it.")
+			return 0, diag.Errorf(event.Position{}, "The playbook: %s does not appear to be a file.", path).WithCure("An inventory needs -i before it.")
 		}
 	}
 	setup, err := c.Start(ctx, c.call, c.report)

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // FileOptions are those of the template module.
@@ -32,7 +33,7 @@ func (t Templar) RenderFile(path string, options FileOptions) (string, error) {
 		return "", err
 	}
 	text, err := e.Printed(v)
-	return text, jinja.At(jinja.Pos{File: path}, err)
+	return text, jinja.At(event.Position{File: path}, err)
 }
 
 func (t Templar) renderFile(e *jinja.Evaluator, path string, options FileOptions) (jinja.Value, error) {
@@ -47,7 +48,7 @@ func (t Templar) renderFile(e *jinja.Evaluator, path string, options FileOptions
 func (t Templar) readTemplate(path string) (jinja.Source, error) {
 	text, err := t.read(path)
 	if err == nil && !utf8.ValidString(text) {
-		err = jinja.At(jinja.Pos{File: path}, jinja.NewError(jinja.Failed, "Template source files must be utf-8 encoded.", "Save the file as UTF-8."))
+		err = jinja.At(event.Position{File: path}, jinja.NewError(jinja.Failed, "Template source files must be utf-8 encoded.", "Save the file as UTF-8."))
 	}
 	return jinja.Source{Path: path, Text: text}, err
 }

@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"labctl/internal/engine/ansible/filters"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Find looks for a file or folder in each of dirs, under a subfolder such as "files" first. It returns the
 // absolute path, or "" and the paths that it tried. As in Ansible, a .. in the name stays in the path.
 func Find(dirs []string, subfolder, name string) (path string, tried []string) {
-	if name = filters.ExpandUser(name); filepath.IsAbs(name) {
+	name = python.ExpandUser(name, os.LookupEnv)
+	if filepath.IsAbs(name) {
 		tried = []string{name}
 	} else {
 		for _, dir := range dirs {

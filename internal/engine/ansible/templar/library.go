@@ -13,6 +13,7 @@ import (
 	"labctl/internal/engine/ansible/filters"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/protocol/event"
 )
 
 // library gives templates Ansible's plugins and global names.
@@ -113,7 +114,7 @@ func resolve[T any](table map[string]T, kind jinja.PluginKind, name string) (T, 
 }
 
 // CheckLookup returns an error if a lookup, as with_NAME names it, is unknown or unsupported.
-func CheckLookup(name string, at jinja.Pos) error {
+func CheckLookup(name string, at event.Position) error {
 	_, err := resolve(lookups(), jinja.Lookup, name)
 	return jinja.At(at, err)
 }
@@ -151,14 +152,14 @@ func ScanFile(path string) error {
 		return nil
 	}
 	for _, use := range t.Uses {
-		if err := refusal(use, jinja.Pos{File: path, Line: use.Line}); err != nil && !use.Deferred {
+		if err := refusal(use, event.Position{File: path, Line: use.Line}); err != nil && !use.Deferred {
 			return err
 		}
 	}
 	return nil
 }
 
-func refusal(use jinja.Use, at jinja.Pos) error {
+func refusal(use jinja.Use, at event.Position) error {
 	var err error
 	if use.Kind == jinja.Lookup {
 		err = CheckLookup(use.Name, at)

@@ -10,6 +10,7 @@ import (
 
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/keyvalue"
+	"labctl/internal/protocol/event"
 )
 
 type lookupPlugin struct {
@@ -97,7 +98,7 @@ func (t Templar) lookupFunction(wantList bool) jinja.Func {
 			}
 		}
 		if err != nil || asList {
-			return jinja.NewList(results...), jinja.At(jinja.Pos{}, err)
+			return jinja.NewList(results...), jinja.At(event.Position{}, err)
 		}
 		return unwrap(results), nil
 	}}
@@ -121,7 +122,7 @@ func unwrap(results []jinja.Value) jinja.Value {
 }
 
 // Loop gives the items of with_NAME. The terms are not yet templated; action is the task's module.
-func (t Templar) Loop(name string, terms jinja.Value, action string, at jinja.Pos) ([]jinja.Value, error) {
+func (t Templar) Loop(name string, terms jinja.Value, action string, at event.Position) ([]jinja.Value, error) {
 	e := t.evaluator()
 	v, err := e.Call(jinja.Func{Run: func(c *jinja.Call) (jinja.Value, error) {
 		given := e.Lazy(terms)

@@ -1,15 +1,16 @@
 package templar
 
 import (
-	"cmp"
 	"encoding/csv"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
 	"labctl/internal/engine/ansible/filters"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/pyre"
+	"labctl/internal/engine/ansible/python"
 )
 
 // contents finds a file along the search path and reads it.
@@ -76,10 +77,7 @@ func lookupFileGlob(l *lookup) []jinja.Value {
 			}
 		}
 		for _, dir := range dirs {
-			if matches := filters.Glob(filepath.Join(dir, filepath.Base(pattern))); len(matches) > 0 {
-				for i, match := range matches {
-					matches[i] = dir + string(filepath.Separator) + filepath.Base(match)
-				}
+			if matches := filters.FileGlob(dir, filepath.Base(pattern)); len(matches) > 0 {
 				return jinja.ListOf(matches)
 			}
 		}
@@ -185,67 +183,50 @@ func lookupINI(l *lookup) []jinja.Value {
 		if l.text("type", "ini") == "properties" {
 			text, section = "[properties]\n"+text, "properties"
 		}
-		fold := strings.ToLower
-		if l.flag("case_sensitive", false) {
-			fold = strings.Clone
-		}
-		sections := readINI(text, fold)
-		if sections[section] == nil {
-			l.Failf("No section: '%s'", section)
-		}
-		settings := jinja.Merge(sections["DEFAULT"], sections[section])
-		if !l.flag("re", false) {
-			if v, ok := settings.Get(fold(key)); ok {
-				return []jinja.Value{l.interpolate(v, settings)}
-			}
-			return []jinja.Value{l.option("default", "")}
-		}
-		re, err := pyre.Compile(key, 0)
-		if l.Fail(err); err != nil {
+		file, err := python.ParseINI(text, python.INIDialect{
+			CaseSensitive: l.flag("case_sensitive", false),
+			AllowNoValue:  l.flag("allow_no_value", l.flag("allow_none", false)),
+		})
+		if err != nil {
+			l.Failf("%s cannot be read: %v", l.text("file", "ansible.ini"), err)
 			return nil
 		}
-		for name, v := range settings.All() {
-			m, err := re.Match(jinja.Str(name))
-			if l.Fail(err); m != nil {
-				results = append(results, l.interpolate(v, settings))
+		options, found := file.Options(section)
+		if !found {
+			l.Failf("No section: '%s'", section)
+		}
+		byPattern := l.flag("re", false)
+		for _, option := range options {
+			if byPattern && l.startsWithPattern(key, option.Key) || !byPattern && option.Key == file.Key(key) {
+				results = append(results, l.iniValue(file, option, options))
 			}
 		}
-		return results
+		if results == nil && !byPattern {
+			return []jinja.Value{l.option("default", "")}
+		}
+		return slices.DeleteFunc(results, func(v jinja.Value) bool { return v == nil && !byPattern })
 	})
 }
 
-// interpolate fills in %(name)s from the other settings.
-func (l *lookup) interpolate(v jinja.Value, settings *jinja.Dict) jinja.Value {
-	text, ok := v.(string)
-	if !ok || !l.flag("interpolation", true) {
-		return v
-	}
-	for depth := 0; depth < 10 && (depth == 0 || strings.Contains(text, "%(")); depth++ {
-		var err error
-		text, err = l.Percent(text, settings)
+func (l *lookup) startsWithPattern(pattern, text string) bool {
+	re, err := pyre.Compile(pattern, 0)
+	if err != nil {
 		l.Fail(err)
+		return false
 	}
-	return text
+	match, err := re.Match(text)
+	l.Fail(err)
+	return match != nil
 }
 
-func readINI(text string, fold func(string) string) map[string]*jinja.Dict {
-	sections, current, key, keyIndent := map[string]*jinja.Dict{}, jinja.NewDict(), "", 0
-	for raw := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
-		line, indent := strings.TrimSpace(raw), len(raw)-len(strings.TrimLeft(raw, " \t"))
-		switch split := strings.IndexAny(line, "=:"); {
-		case line == "" || line[0] == '#' || line[0] == ';':
-		case key != "" && indent > keyIndent:
-			current.Set(key, jinja.Str(current.Value(key))+"\n"+line)
-		case line[0] == '[' && strings.Contains(line, "]"):
-			name := line[1:strings.LastIndexByte(line, ']')]
-			current, key = cmp.Or(sections[name], jinja.NewDict()), ""
-			sections[name] = current
-		case split < 0:
-			current.Set(fold(line), nil)
-		default:
-			key, keyIndent = fold(strings.TrimSpace(line[:split])), indent
-			current.Set(key, strings.TrimSpace(line[split+1:]))
-		}
+func (l *lookup) iniValue(file *python.INI, option python.Option, section []python.Option) jinja.Value {
+	if option.NoValue {
+		return nil
 	}
-	return sections
+	if !l.flag("interpolation", true) {
+		return option.Value
+	}
+	text, err := file.Interpolate(option.Value, section)
+	l.Fail(err)
+	return text
 }

@@ -11,6 +11,7 @@ import (
 	"labctl/internal/base/atomicfile"
 	"labctl/internal/engine/ansible/filters"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
 )
 
 // passwordFiles makes hosts that run in parallel agree on one new password.
@@ -33,7 +34,8 @@ func lookupPassword(l *lookup) []jinja.Value {
 func (l *lookup) storedPassword(path string, needSalt bool) (password, salt string) {
 	passwordFiles.Lock()
 	defer passwordFiles.Unlock()
-	if path = filters.ExpandUser(path); !filepath.IsAbs(path) {
+	path = python.ExpandUser(path, os.LookupEnv)
+	if !filepath.IsAbs(path) {
 		dirs := l.templar.searchPath()
 		path = filepath.Join(dirs[len(dirs)-1], path)
 	}

@@ -7,8 +7,8 @@ import (
 	"os/exec"
 	"strings"
 
-	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // Env is what one run offers to all its templates. Any field may be nil; the functions are called concurrently.
@@ -89,7 +89,7 @@ func (t Templar) Variable(name string) (v jinja.Value, found bool, err error) {
 }
 
 // Expression evaluates an expression that has no braces round it.
-func (t Templar) Expression(text string, at jinja.Pos) (jinja.Value, error) {
+func (t Templar) Expression(text string, at event.Position) (jinja.Value, error) {
 	e := t.evaluator()
 	v, err := e.Expression(text, at)
 	if err != nil {
@@ -100,7 +100,7 @@ func (t Templar) Expression(text string, at jinja.Pos) (jinja.Value, error) {
 }
 
 // ExpressionLenient is to Expression what TemplateLenient is to Template.
-func (t Templar) ExpressionLenient(text string, at jinja.Pos) (jinja.Value, []error) {
+func (t Templar) ExpressionLenient(text string, at event.Position) (jinja.Value, []error) {
 	e := t.evaluator()
 	v, err := e.Expression(text, at)
 	if err != nil {
@@ -111,7 +111,7 @@ func (t Templar) ExpressionLenient(text string, at jinja.Pos) (jinja.Value, []er
 }
 
 // Condition evaluates one item of when, until, that and the like. Its result must be a boolean.
-func (t Templar) Condition(v jinja.Value, at jinja.Pos) (bool, error) {
+func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
 	text, isText := jinja.Text(v)
 	text = strings.TrimSpace(text)
 	var err error
@@ -153,11 +153,11 @@ func isAllTemplate(text string) bool {
 	return (strings.HasPrefix(text, "{{") || strings.HasPrefix(text, "{%")) && (strings.HasSuffix(text, "}}") || strings.HasSuffix(text, "%}"))
 }
 
-func notBoolean(v jinja.Value, fromExpression bool, at jinja.Pos) error {
+func notBoolean(v jinja.Value, fromExpression bool, at event.Position) error {
 	cure := "Say what you are asking: x | bool for text such as \"yes\", x | length > 0, x is not none, or a comparison."
 	if jinja.IsMapping(v) && !fromExpression {
 		cure = "The condition holds a colon and a space, so YAML read it as a mapping. Put all of it in quotes."
 	}
 	return jinja.NewError(jinja.Failed, fmt.Sprintf("Conditional result (%s) was derived from value of type '%s' at '%s'. Conditionals must have a boolean result.",
-		jinja.Str(jinja.Truthy(v)), jinja.TypeName(v), diag.Pos(at)), cure)
+		jinja.Str(jinja.Truthy(v)), jinja.TypeName(v), at), cure)
 }

@@ -11,9 +11,10 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
-var here = jinja.Pos{File: "site.yml", Line: 7, Column: 3}
+var here = event.Position{File: "site.yml", Line: 7, Column: 3}
 
 func trusted(text string) jinja.Value { return jinja.Trusted{Text: text, Pos: here} }
 

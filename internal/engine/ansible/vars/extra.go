@@ -10,6 +10,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/yaml"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/place"
 )
 
@@ -20,7 +21,7 @@ const CommandLine = "<command line>"
 func LoadExtra(options []string, load yaml.Options) ([]Layer, error) {
 	var layers []Layer
 	for _, text := range options {
-		at := diag.Pos{File: CommandLine}
+		at := event.Position{File: CommandLine}
 		var document jinja.Value
 		var err error
 		switch {
@@ -29,21 +30,21 @@ func LoadExtra(options []string, load yaml.Options) ([]Layer, error) {
 		case text[0] == '@':
 			at.File, _ = filepath.Abs(text[1:])
 			if document, err = yaml.LoadFile(at.File, load); errors.Is(err, fs.ErrNotExist) {
-				err = diag.Errorf(diag.Pos{}, "Could not find or access '%s', the file of -e.", at.File).WithCure("%s", playbook.NearFile(at.File))
+				err = diag.Errorf(event.Position{}, "Could not find or access '%s', the file of -e.", at.File).WithCure("%s", playbook.NearFile(at.File))
 			}
 		case strings.ContainsAny(text[:1], "/."):
-			err = diag.Errorf(diag.Pos{}, "-e %s names a file, but lacks the @.", text).WithCure("Write: -e @%s", text).WithExit(diag.ExitOptions)
+			err = diag.Errorf(event.Position{}, "-e %s names a file, but lacks the @.", text).WithCure("Write: -e @%s", text).WithExit(diag.ExitOptions)
 		case strings.ContainsAny(text[:1], "[{"):
 			document, err = yaml.Load([]byte(text), CommandLine, load)
 		default:
-			document, err = playbook.ParseArguments("", text, jinja.Pos(at))
+			document, err = playbook.ParseArguments("", text, at)
 		}
 		if err != nil {
 			return nil, err
 		}
 		d, ok := document.(*jinja.Dict)
 		if !ok {
-			return nil, diag.Errorf(diag.Pos{}, "-e %s gives a %s, where a dictionary of variables is needed.", text, jinja.TypeName(document)).
+			return nil, diag.Errorf(event.Position{}, "-e %s gives a %s, where a dictionary of variables is needed.", text, jinja.TypeName(document)).
 				WithExit(diag.ExitOptions)
 		}
 		layers = append(layers, Layer{Place: place.ExtraVars, Vars: d, At: at})

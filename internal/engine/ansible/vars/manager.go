@@ -10,6 +10,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/place"
 )
 
@@ -58,11 +59,11 @@ func (m *Manager) learnt(host string) *learnt {
 
 // Set gives a host variables at place.Facts, place.IncludeVars or place.SetFact, for the rest of the run.
 // A variable that has no position takes at.
-func (m *Manager) Set(host string, where place.Place, values *jinja.Dict, at diag.Pos) {
+func (m *Manager) Set(host string, where place.Place, values *jinja.Dict, at event.Position) {
 	l := m.learnt(host)
 	for _, entry := range values.Entries() {
 		if entry.KeyPos.File == "" {
-			entry.KeyPos = jinja.Pos(at)
+			entry.KeyPos = at
 		}
 		switch where {
 		case place.IncludeVars:
@@ -125,7 +126,7 @@ func (m *Manager) Scope(play *Play, f *playbook.Frame, host *inventory.Host) (*S
 			return nil, err
 		}
 		for _, layer := range layers {
-			s.layers = append(s.layers, Layer{layer.Place, layer.Scope, layer.Vars, diag.Pos{File: layer.File}})
+			s.layers = append(s.layers, Layer{layer.Place, layer.Scope, layer.Vars, event.Position{File: layer.File}})
 		}
 		s.add(place.Facts, host.Name, known.facts)
 	}
@@ -148,7 +149,7 @@ func (m *Manager) Scope(play *Play, f *playbook.Frame, host *inventory.Host) (*S
 func (s *Scope) add(where place.Place, owner string, dicts ...*jinja.Dict) {
 	for _, d := range dicts {
 		if d.Len() > 0 {
-			s.layers = append(s.layers, Layer{where, owner, d, diag.Pos(d.Pos)})
+			s.layers = append(s.layers, Layer{where, owner, d, d.Pos})
 		}
 	}
 }
@@ -241,7 +242,7 @@ func (s *Scope) addVarsFile(choices []jinja.Value) error {
 		for _, item := range playbook.Listed(document) {
 			d, ok := item.(*jinja.Dict)
 			if !ok {
-				return diag.Errorf(diag.Pos{File: path, Line: 1}, "A file in vars_files must hold a dictionary, but this holds a %s.", jinja.TypeName(item)).
+				return diag.Errorf(event.Position{File: path, Line: 1}, "A file in vars_files must hold a dictionary, but this holds a %s.", jinja.TypeName(item)).
 					WithCure("Write one `name: value` a line, with a space after the colon.")
 			}
 			s.add(place.VarsFiles, "", d)

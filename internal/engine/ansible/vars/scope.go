@@ -17,7 +17,7 @@ type Layer struct {
 	Place place.Place
 	Owner string // the group, host or role
 	Vars  *jinja.Dict
-	At    diag.Pos // for a variable that has no position of its own
+	At    event.Position // for a variable that has no position of its own
 }
 
 // Scope is the variables that a host sees at one point of a run. It is a jinja.Scope.
@@ -109,11 +109,11 @@ func (s *Scope) Settings(name string) []event.Setting {
 		if !ok {
 			continue
 		}
-		at := diag.Pos(entry.KeyPos)
+		at := entry.KeyPos
 		if at.File == "" {
 			at = layer.At
 		}
-		setting := event.Setting{Place: layer.Place.String(), Scope: layer.Owner, At: at.Event(), Value: inventory.EventValue(entry.Value)}
+		setting := event.Setting{Place: layer.Place.String(), Scope: layer.Owner, At: diag.InEvent(at), Value: inventory.EventValue(entry.Value)}
 		// A role's files are laid twice, for the play and for its own tasks. The higher one counts.
 		found = append(slices.DeleteFunc(found, func(lower event.Setting) bool {
 			return lower.Place == setting.Place && lower.At == setting.At && lower.At.Line > 0

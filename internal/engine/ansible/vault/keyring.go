@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/protocol/event"
 )
 
 // Keyring holds the passwords of a run. It is safe for concurrent use, and a nil Keyring has none.
@@ -37,7 +38,7 @@ func (k *Keyring) Open(text []byte) ([]byte, Secret, error) {
 		return nil, Secret{}, err
 	}
 	if k == nil || len(k.Secrets) == 0 {
-		return nil, Secret{}, diag.Errorf(diag.Pos{}, "Attempting to decrypt but no vault secrets found.").
+		return nil, Secret{}, diag.Errorf(event.Position{}, "Attempting to decrypt but no vault secrets found.").
 			WithCure("Give the password with --vault-password-file FILE, --vault-id or --ask-vault-pass.")
 	}
 	for _, secret := range k.Secrets {
@@ -48,7 +49,7 @@ func (k *Keyring) Open(text []byte) ([]byte, Secret, error) {
 			return plain, Secret{ID: e.id, Password: secret.Password}, nil
 		}
 	}
-	return nil, Secret{}, diag.Errorf(diag.Pos{}, "Decryption failed (no vault secrets were found that could decrypt).").
+	return nil, Secret{}, diag.Errorf(event.Position{}, "Decryption failed (no vault secrets were found that could decrypt).").
 		WithCure("Check that this is the password with which it was encrypted.")
 }
 
@@ -59,7 +60,7 @@ func (k *Keyring) ReadFile(path string) ([]byte, error) {
 		return data, err
 	}
 	if data, err = k.Decrypt(data); err != nil {
-		return nil, diag.From(diag.At(diag.Pos{File: path}, err)).WithExit(diag.ExitParse)
+		return nil, diag.From(diag.At(event.Position{File: path}, err)).WithExit(diag.ExitParse)
 	}
 	return data, nil
 }

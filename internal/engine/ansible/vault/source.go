@@ -14,6 +14,7 @@ import (
 
 	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/protocol/event"
 )
 
 // Asker gets passwords from files, scripts and the person at the terminal.
@@ -71,7 +72,7 @@ func (a Asker) read(ctx context.Context, path, id string) (string, error) {
 	script.Stderr = a.Stderr
 	out, err := script.Output()
 	if err != nil {
-		return "", diag.Errorf(diag.Pos{File: path}, "The vault password file is executable, so it was run, and failed: %w.", err).
+		return "", diag.Errorf(event.Position{File: path}, "The vault password file is executable, so it was run, and failed: %w.", err).
 			WithCure("If it holds the password itself, run: chmod -x %s", path)
 	}
 	return strings.Trim(string(out), "\r\n"), nil
@@ -113,7 +114,7 @@ func (a Asker) Hidden(question string) (string, error) {
 		}
 	}
 	if len(line) == 0 {
-		return "", diag.Errorf(diag.Pos{}, "A password was asked for, but there is no input to read it from.").
+		return "", diag.Errorf(event.Position{}, "A password was asked for, but there is no input to read it from.").
 			WithCure("In a script, use --vault-password-file FILE.")
 	}
 	return strings.TrimSpace(string(line)), nil

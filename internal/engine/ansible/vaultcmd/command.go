@@ -15,6 +15,7 @@ import (
 	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/vault"
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
 )
 
@@ -103,7 +104,7 @@ func (c *command) chosen(secrets []vault.Secret) (vault.Secret, error) {
 	for _, secret := range secrets {
 		if secret.ID == id || id == "" && len(secrets) == 1 {
 			if strings.Contains(secret.ID, ";") {
-				return secret, diag.Errorf(diag.Pos{}, "A vault id cannot hold a semicolon: %s", secret.ID).WithExit(diag.ExitOptions)
+				return secret, diag.Errorf(event.Position{}, "A vault id cannot hold a semicolon: %s", secret.ID).WithExit(diag.ExitOptions)
 			}
 			return secret, nil
 		}
@@ -112,7 +113,7 @@ func (c *command) chosen(secrets []vault.Secret) (vault.Secret, error) {
 	if id != "" {
 		return vault.Secret{}, fmt.Errorf("No password has the label %q. The labels given are: %s.", id, strings.Join(labels, ", "))
 	}
-	return vault.Secret{}, diag.Errorf(diag.Pos{}, "The vault-ids %s are available to encrypt.", strings.Join(labels, ",")).
+	return vault.Secret{}, diag.Errorf(event.Position{}, "The vault-ids %s are available to encrypt.", strings.Join(labels, ",")).
 		WithCure("Choose one with --encrypt-vault-id. A vault_password_file in ansible.cfg counts as one.").WithExit(diag.ExitOptions)
 }
 
@@ -178,7 +179,7 @@ func (c *command) encryptString(texts []string) error {
 	var out strings.Builder
 	add := func(name, text string) error {
 		if text == "" {
-			return diag.Errorf(diag.Pos{}, "The text to encrypt is empty.").WithExit(diag.ExitOptions)
+			return diag.Errorf(event.Position{}, "The text to encrypt is empty.").WithExit(diag.ExitOptions)
 		}
 		sealed, err := secret.Encrypt([]byte(text))
 		if name != "" {

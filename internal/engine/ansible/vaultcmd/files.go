@@ -15,6 +15,7 @@ import (
 	"labctl/internal/base/atomicfile"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/vault"
+	"labctl/internal/protocol/event"
 )
 
 func isTerminal(stream any) bool {
@@ -64,7 +65,7 @@ func (c *command) convert(files []string, success string, change func([]byte) ([
 		if data, err = change(data); err != nil && path == "-" {
 			return err
 		} else if err != nil {
-			return diag.At(diag.Pos{File: path}, err)
+			return diag.At(event.Position{File: path}, err)
 		}
 		if err := c.write(cmp.Or(c.output, path), data); err != nil {
 			return err
@@ -82,7 +83,7 @@ func (c *command) create(files []string) error {
 		return err
 	}
 	if !c.skipTTYCheck && !isTerminal(c.call.Stdout) {
-		return diag.Errorf(diag.Pos{}, "There is no terminal, so the editor cannot be opened.").
+		return diag.Errorf(event.Position{}, "There is no terminal, so the editor cannot be opened.").
 			WithCure("In a script, write the file and then run ansible-vault encrypt.").WithExit(diag.ExitOptions)
 	}
 	if _, err := os.Lstat(files[0]); err == nil {
@@ -105,7 +106,7 @@ func (c *command) edit(files []string) error {
 			err = c.throughEditor(path, plain, secret, false)
 		}
 		if err != nil {
-			return diag.At(diag.Pos{File: path}, err)
+			return diag.At(event.Position{File: path}, err)
 		}
 	}
 	return nil
@@ -126,7 +127,7 @@ func (c *command) throughEditor(path string, plain []byte, secret vault.Secret, 
 	editor := exec.Command("sh", "-c", strings.TrimSpace(c.config.Editor)+` "$1"`, "sh", draft)
 	editor.Stdin, editor.Stdout, editor.Stderr = c.call.Stdin, c.call.Stdout, c.call.Stderr
 	if err := editor.Run(); err != nil {
-		return diag.Errorf(diag.Pos{}, "The editor %q failed: %w. Nothing was changed.", c.config.Editor, err).WithCure("Set EDITOR to one that is installed.")
+		return diag.Errorf(event.Position{}, "The editor %q failed: %w. Nothing was changed.", c.config.Editor, err).WithCure("Set EDITOR to one that is installed.")
 	}
 	edited, err := os.ReadFile(draft)
 	if err != nil || !isNew && bytes.Equal(edited, plain) {

@@ -8,15 +8,16 @@ import (
 	goyaml "go.yaml.in/yaml/v4"
 
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/protocol/event"
 )
 
 func (l *loader) errorAt(n *goyaml.Node, format string, args ...any) *diag.Error {
-	return diag.Parsef(diag.Pos{File: l.file, Line: n.Line, Column: n.Column}, "YAML parsing failed: "+format, args...)
+	return diag.Parsef(event.Position{File: l.file, Line: n.Line, Column: n.Column}, "YAML parsing failed: "+format, args...)
 }
 
 func (l *loader) unknownTag(n *goyaml.Node) error {
 	if slices.Contains([]string{"!!binary", "!!set", "!!omap", "!!pairs"}, n.Tag) {
-		return diag.Unsupportedf(diag.Pos{File: l.file, Line: n.Line, Column: n.Column}, "The YAML tag %s", n.Tag)
+		return diag.Unsupportedf(event.Position{File: l.file, Line: n.Line, Column: n.Column}, "The YAML tag %s", n.Tag)
 	}
 	return l.errorAt(n, "The tag %s is unknown.", n.Tag).WithCure("Put a value that starts with ! in quotes.")
 }
@@ -24,7 +25,7 @@ func (l *loader) unknownTag(n *goyaml.Node) error {
 func (l *loader) syntaxError(err error) error {
 	failure, ok := errors.AsType[*goyaml.LoadError](err)
 	if !ok {
-		return diag.Parsef(diag.Pos{File: l.file}, "YAML parsing failed: %w", err)
+		return diag.Parsef(event.Position{File: l.file}, "YAML parsing failed: %w", err)
 	}
 	mark := failure.Mark
 	// What was left open is better shown where it began.
@@ -33,7 +34,7 @@ func (l *loader) syntaxError(err error) error {
 		mark = failure.ContextMark
 	}
 	message := strings.TrimPrefix(failure.ContextMsg+", "+failure.Message, ", ")
-	return diag.Parsef(diag.Pos{File: l.file, Line: mark.Line, Column: mark.Column}, "YAML parsing failed: %s.", message).
+	return diag.Parsef(event.Position{File: l.file, Line: mark.Line, Column: mark.Column}, "YAML parsing failed: %s.", message).
 		WithCure("%s", cure(l.line(mark.Line), message))
 }
 

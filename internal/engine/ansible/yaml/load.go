@@ -13,6 +13,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 // Options say how to load. The zero value trusts the text and has no vault password.
@@ -22,7 +23,7 @@ type Options struct {
 	// Decrypt opens vaulted text: a whole file at once, a !vault value when it is used.
 	Decrypt func(ciphertext string) (string, error)
 	// Warn hears of duplicate keys. It may be nil.
-	Warn func(at jinja.Pos, message string)
+	Warn func(at event.Position, message string)
 	// RefuseDuplicates makes a duplicate key an error.
 	RefuseDuplicates bool
 }
@@ -46,12 +47,12 @@ func LoadFile(path string, options Options) (jinja.Value, error) {
 func Load(data []byte, file string, options Options) (jinja.Value, error) {
 	if bytes.HasPrefix(data, []byte("$ANSIBLE_VAULT;")) {
 		if options.Decrypt == nil {
-			return nil, diag.Errorf(diag.Pos{File: file}, "Attempting to decrypt but no vault secrets found.").
+			return nil, diag.Errorf(event.Position{File: file}, "Attempting to decrypt but no vault secrets found.").
 				WithCure("Give the password with --vault-password-file or --ask-vault-pass.")
 		}
 		plain, err := options.Decrypt(string(data))
 		if err != nil {
-			return nil, diag.At(diag.Pos{File: file}, err)
+			return nil, diag.At(event.Position{File: file}, err)
 		}
 		data = []byte(plain)
 	}
@@ -106,7 +107,7 @@ func (l *loader) json() (jinja.Value, bool) {
 		}
 	}
 	if !l.Data {
-		value = jinja.TrustAll(value, jinja.Pos{File: l.file})
+		value = jinja.TrustAll(value, event.Position{File: l.file})
 	}
 	return value, true
 }
@@ -125,8 +126,8 @@ func (l *loader) parse() ([]*goyaml.Node, error) {
 	}
 }
 
-func (l *loader) pos(n *goyaml.Node) jinja.Pos {
-	return jinja.Pos{File: l.file, Line: n.Line, Column: n.Column}
+func (l *loader) pos(n *goyaml.Node) event.Position {
+	return event.Position{File: l.file, Line: n.Line, Column: n.Column}
 }
 
 func (l *loader) value(n *goyaml.Node, depth int) (jinja.Value, error) {
@@ -181,7 +182,7 @@ func (l *loader) sequence(n *goyaml.Node, depth int) (jinja.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &jinja.List{Items: items, Positions: make([]jinja.Pos, len(items))}
+	list := &jinja.List{Items: items, Positions: make([]event.Position, len(items))}
 	for i, item := range n.Content {
 		list.Positions[i] = l.pos(item)
 	}

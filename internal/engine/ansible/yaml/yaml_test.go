@@ -8,6 +8,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/protocol/event"
 )
 
 func TestLoad(t *testing.T) {
@@ -29,14 +30,14 @@ func TestLoad(t *testing.T) {
 func TestPositionsTrustAndWarnings(t *testing.T) {
 	var warnings []string
 	v, err := Load([]byte("a: 1\na:  '{{ x }}'\nb: !unsafe ['{{ x }}']\nc: !vault locked\n"), "f.yml", Options{
-		Warn:    func(at jinja.Pos, _ string) { warnings = append(warnings, at.String()) },
+		Warn:    func(at event.Position, _ string) { warnings = append(warnings, at.String()) },
 		Decrypt: func(text string) (string, error) { return "un" + text, nil },
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
 	d := v.(*jinja.Dict)
-	if want := (jinja.Trusted{Text: "{{ x }}", Pos: jinja.Pos{File: "f.yml", Line: 2, Column: 5}}); d.Value("a") != want || fmt.Sprint(warnings) != "[f.yml:2:1]" {
+	if want := (jinja.Trusted{Text: "{{ x }}", Pos: event.Position{File: "f.yml", Line: 2, Column: 5}}); d.Value("a") != want || fmt.Sprint(warnings) != "[f.yml:2:1]" {
 		t.Errorf("a is %#v, with the warnings %v", d.Value("a"), warnings)
 	}
 	if plain, _ := d.Value("c").(*jinja.Vault).Plaintext(); plain != "unlocked" || d.Value("b").(*jinja.List).Items[0] != "{{ x }}" {

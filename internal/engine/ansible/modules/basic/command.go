@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 const commandInvocation = "expand_argument_vars stdin_add_newline strip_empty_ends _raw_params"
@@ -42,10 +43,10 @@ var Command = kit.Module{
 			t.Warn("The command module ignores 'executable'. Use the shell module to choose a shell.")
 		}
 		words := t.List("argv")
-		if t.Command = kit.Join(words...); len(words) == 0 {
+		if t.Command = python.Join(words...); len(words) == 0 {
 			var err error
 			t.Command = commandLine(t.Args)
-			if words, err = kit.Split(t.Command); err != nil {
+			if words, err = python.Split(t.Command); err != nil {
 				return nil, kit.Fail("The command cannot be split into words: %v", err)
 			}
 		}
@@ -66,7 +67,7 @@ var Shell = kit.Module{
 	Order:      commandOrder,
 	Exclusive:  [][]string{{kit.RawParams, "cmd", "argv"}},
 	Run: func(t *kit.Task) (kit.Result, error) {
-		t.Command = cmp.Or(commandLine(t.Args), kit.Join(t.List("argv")...))
+		t.Command = cmp.Or(commandLine(t.Args), python.Join(t.List("argv")...))
 		return execute(t, t.Command, []string{cmp.Or(t.Str("executable"), "/bin/sh"), "-c", t.Command})
 	},
 }
@@ -127,10 +128,10 @@ func execute(t *kit.Task, shown any, argv []string) (kit.Result, error) {
 
 // alreadyDone returns the path, and its state, that make running the command needless.
 func alreadyDone(t *kit.Task, dir string) (path, state string) {
-	if path := t.Str("creates"); path != "" && len(kit.Glob(dir, path)) > 0 {
+	if path := t.Str("creates"); path != "" && len(python.Glob(dir, path)) > 0 {
 		return path, "exists"
 	}
-	if path := t.Str("removes"); path != "" && len(kit.Glob(dir, path)) == 0 {
+	if path := t.Str("removes"); path != "" && len(python.Glob(dir, path)) == 0 {
 		return path, "does not exist"
 	}
 	return "", ""

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Raw runs a command line and returns its output untouched.
@@ -38,7 +39,7 @@ var Script = kit.Module{
 }
 
 func sendScript(c *kit.Control) (kit.Result, error) {
-	words, err := kit.Split(commandLine(c.Args))
+	words, err := python.Split(commandLine(c.Args))
 	if err != nil {
 		return nil, kit.Fail("The command cannot be split into words: %v", err)
 	} else if len(words) == 0 {
@@ -71,7 +72,7 @@ func runScript(t *kit.Task) (kit.Result, error) {
 	case t.Check:
 		return kit.Result{"changed": true}, nil
 	}
-	words, _ := kit.Split(t.Command)
+	words, _ := python.Split(t.Command)
 	path, remove, err := kit.Scratch(filepath.Base(words[0]), t.Data)
 	if err != nil {
 		return nil, err
@@ -81,17 +82,17 @@ func runScript(t *kit.Task) (kit.Result, error) {
 		return nil, err
 	}
 	// The rest of the line is the shell's to read.
-	line := kit.Join(append([]string{path}, words[1:]...)...)
+	line := python.Join(append([]string{path}, words[1:]...)...)
 	if rest, plain := strings.CutPrefix(t.Command, words[0]); plain {
-		line = kit.Join(path) + rest
+		line = python.Join(path) + rest
 	}
 	line = t.Str("executable") + " " + line
 	// The environment is the script's alone: the shell that reads its arguments does not have it.
 	for name, value := range t.Env {
-		line = name + "=" + kit.Join(value) + " " + line
+		line = name + "=" + python.Join(value) + " " + line
 	}
 	if t.Env = nil; dir != "" {
-		line = "cd " + kit.Join(dir) + " && " + line
+		line = "cd " + python.Join(dir) + " && " + line
 	}
 	return runPlainly(t, kit.Process{Argv: []string{"/bin/sh", "-c", line}})
 }

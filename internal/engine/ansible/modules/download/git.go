@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Git keeps a checkout at a branch, tag or commit.
@@ -59,12 +60,12 @@ func (c *checkout) git(words ...string) string {
 	ssh := c.Argv(nil).Switch("accept_hostkey", "-oStrictHostKeyChecking=no").Switch("accept_newhostkey", "-oStrictHostKeyChecking=accept-new").
 		If(c.Has("key_file"), "-i", c.Str("key_file"), "-oIdentitiesOnly=yes").Words
 	if len(ssh) > 0 || c.Has("ssh_opts") {
-		env = append(env, "GIT_SSH_COMMAND=ssh -oBatchMode=yes "+kit.Join(ssh...)+" "+c.Str("ssh_opts"))
+		env = append(env, "GIT_SSH_COMMAND=ssh -oBatchMode=yes "+python.Join(ssh...)+" "+c.Str("ssh_opts"))
 	}
 	argv := append([]string{cmp.Or(c.Str("executable"), "git")}, words...)
 	out, err := c.RunTool(kit.Process{Argv: argv, Dir: c.dir, Env: env})
 	if c.err = err; err == nil && out.Code != 0 {
-		c.err = out.Result().With(kit.Result{"cmd": kit.Join(argv...)}).Fail("%s", strings.TrimSpace(out.Stderr))
+		c.err = out.Result().With(kit.Result{"cmd": python.Join(argv...)}).Fail("%s", strings.TrimSpace(out.Stderr))
 	}
 	return strings.TrimSpace(out.Stdout)
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Unarchive unpacks a tar or zip file with the node's tar or unzip.
@@ -152,7 +153,7 @@ func inspectTar(t *kit.Task, src, dest string) (*archive, error) {
 		If(!t.Has("mode"), "*: Mode differs").Words
 	diff, err := t.Run(tar("--diff")...)
 	a.unpacked = !slices.ContainsFunc(kit.Lines(diff.Stdout+diff.Stderr), func(line string) bool {
-		return kit.MatchAny(signs, line) && !strings.Contains(line, "tar: : ")
+		return python.MatchAny(signs, line) && !strings.Contains(line, "tar: : ")
 	})
 	return a, err
 }
@@ -172,8 +173,8 @@ func inspectZip(t *kit.Task, src, dest string) (*archive, error) {
 		If(len(t.List("exclude")) > 0, "-x").Each("exclude", "")
 	a.extract = append(line.Words, "-d", dest)
 	for _, file := range reader.File {
-		if !filepath.IsLocal(file.Name) || kit.MatchAny(t.List("exclude"), file.Name) ||
-			len(t.List("include")) > 0 && !kit.MatchAny(t.List("include"), file.Name) {
+		if !filepath.IsLocal(file.Name) || python.MatchAny(t.List("exclude"), file.Name) ||
+			len(t.List("include")) > 0 && !python.MatchAny(t.List("include"), file.Name) {
 			continue
 		}
 		a.members = append(a.members, file.Name)

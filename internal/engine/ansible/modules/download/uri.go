@@ -11,6 +11,7 @@ import (
 
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // URI sends one HTTP request from the node.
@@ -139,7 +140,7 @@ func describe(t *kit.Task, answer response) kit.Result {
 	result := kit.Result{}
 	for name, values := range answer.header {
 		// A server must not be able to set the keys that the engine acts on.
-		if key := strings.ReplaceAll(strings.ToLower(name), "-", "_"); !kit.MatchAny([]string{"changed", "failed", "skipped", "msg", "ansible_*", "_*"}, key) {
+		if key := strings.ReplaceAll(strings.ToLower(name), "-", "_"); !python.MatchAny([]string{"changed", "failed", "skipped", "msg", "ansible_*", "_*"}, key) {
 			result[key] = strings.Join(values, ", ")
 		}
 	}
@@ -157,7 +158,7 @@ func describe(t *kit.Task, answer response) kit.Result {
 		result["cookies"], result["cookies_string"] = cookies, strings.Join(pairs, "; ")
 	}
 	kind, _, _ := strings.Cut(answer.header.Get("Content-Type"), ";")
-	if kit.MatchAny([]string{"*/json", "*+json", "*/javascript"}, kind) && json.Valid(answer.body) {
+	if python.MatchAny([]string{"*/json", "*+json", "*/javascript"}, kind) && json.Valid(answer.body) {
 		result["json"] = json.RawMessage(answer.body)
 	}
 	if t.Bool("return_content") {

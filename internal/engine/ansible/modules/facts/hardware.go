@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 func hardware(_ *kit.Task, facts kit.Result) {
@@ -86,10 +87,10 @@ func mounts() []kit.Result {
 
 func devices() kit.Result {
 	found := kit.Result{}
-	for _, path := range kit.Glob("", "/sys/block/*") {
+	for _, path := range python.Glob("", "/sys/block/*") {
 		device, partitions := blockDevice(path), kit.Result{}
 		name := strings.TrimPrefix(path, "/sys/block/")
-		for _, part := range kit.Glob(path, name+"*") {
+		for _, part := range python.Glob(path, name+"*") {
 			partitions[part[len(path)+1:]] = blockDevice(part)
 		}
 		found[name] = device.With(kit.Result{"partitions": partitions, "removable": read(path + "/removable")})

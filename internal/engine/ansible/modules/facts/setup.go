@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 var setupOptions = []kit.Option{
@@ -70,7 +71,7 @@ func runSetup(t *kit.Task) (kit.Result, error) {
 	}
 	if filter := t.List("filter"); len(filter) > 0 {
 		for name := range facts {
-			if !kit.MatchAny(filter, name) && !kit.MatchAny(filter, strings.TrimPrefix(name, "ansible_")) {
+			if !python.MatchAny(filter, name) && !python.MatchAny(filter, strings.TrimPrefix(name, "ansible_")) {
 				delete(facts, name)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Find lists the files that meet some conditions.
@@ -182,7 +183,7 @@ func (s *search) nameFits(name string) bool {
 		if s.Bool("use_regex") {
 			return slices.ContainsFunc(patterns, func(p *kit.Pattern) bool { return p.Starts(name) })
 		}
-		return kit.MatchAny(s.List(option), name)
+		return python.MatchAny(s.List(option), name)
 	}
 	return (len(s.List("patterns")) == 0 || matches("patterns", s.patterns)) && !matches("excludes", s.excludes)
 }

@@ -3,6 +3,8 @@ package kit
 import (
 	"slices"
 	"testing"
+
+	"labctl/internal/engine/ansible/python"
 )
 
 func TestMatch(t *testing.T) {
@@ -14,8 +16,8 @@ func TestMatch(t *testing.T) {
 		{"[a-c]x", "bx", true}, {"[!a-c]x", "bx", false}, {"[]]", "]", true}, {"[!]", "[!]", true}, {"[a", "[a", true},
 		{`\*`, `\a`, true}, {"[a-]", "-", true},
 	} {
-		if got := Match(c.pattern, c.name); got != c.want {
-			t.Errorf("Match(%q, %q) = %v", c.pattern, c.name, got)
+		if got := python.Match(c.pattern, c.name); got != c.want {
+			t.Errorf("python.Match(%q, %q) = %v", c.pattern, c.name, got)
 		}
 	}
 }
@@ -42,12 +44,12 @@ func TestApplyMode(t *testing.T) {
 }
 
 func TestSplit(t *testing.T) {
-	got, err := Split(`a\ b "c \"d\" \n" '' e'f g'`)
+	got, err := python.Split(`a\ b "c \"d\" \n" '' e'f g'`)
 	if want := []string{"a b", `c "d" \n`, "", "ef g"}; !slices.Equal(got, want) || err != nil {
 		t.Errorf("got %q, %v", got, err)
 	}
 	for _, line := range []string{`"a`, `a\`} {
-		if _, err := Split(line); err == nil {
+		if _, err := python.Split(line); err == nil {
 			t.Errorf("%s was accepted", line)
 		}
 	}
@@ -56,13 +58,13 @@ func TestSplit(t *testing.T) {
 func FuzzText(f *testing.F) {
 	f.Add(`it's "x"`, "u=rwX,[!a-")
 	f.Fuzz(func(t *testing.T, a, b string) {
-		if got, err := Split(Join(a, b)); err != nil || !slices.Equal(got, []string{a, b}) {
+		if got, err := python.Split(python.Join(a, b)); err != nil || !slices.Equal(got, []string{a, b}) {
 			t.Errorf("%q and %q came back as %q, %v", a, b, got, err)
 		}
 		if mode, _ := ApplyMode(b, Info{Mode: 0o644}); mode > 0o7777 {
 			t.Errorf("%q gives the mode %o", b, mode)
 		}
-		if Match(b, a) && !Match("*"+b, a) {
+		if python.Match(b, a) && !python.Match("*"+b, a) {
 			t.Errorf("%q fits %q, but not with a star before it", a, b)
 		}
 	})

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"labctl/internal/engine/ansible/python"
 )
 
 // Task is one run of a module on a node.
@@ -96,30 +98,10 @@ func (t *Task) Environ() []string {
 }
 
 // Expand replaces $NAME, ${NAME} and a leading ~ or ~user. What is not set stays as written.
-func (t *Task) Expand(text string) string { return t.ExpandHome(t.expandVariables(text)) }
+func (t *Task) Expand(text string) string { return python.Expand(text, t.Getenv) }
 
 // ExpandHome replaces a leading ~ or ~user.
-func (t *Task) ExpandHome(path string) string {
-	if !strings.HasPrefix(path, "~") {
-		return path
-	}
-	name, _, _ := strings.Cut(path[1:], "/")
-	home, ok := t.Getenv("HOME")
-	if name != "" || !ok {
-		var user User
-		if user, ok = FindUser(name); name == "" {
-			user, ok = UserByID(os.Getuid())
-		}
-		home = user.Home
-	}
-	if !ok {
-		return path
-	}
-	if expanded := strings.TrimRight(home, "/") + path[1+len(name):]; expanded != "" {
-		return expanded
-	}
-	return "/"
-}
+func (t *Task) ExpandHome(path string) string { return python.ExpandUser(path, t.Getenv) }
 
 // NameHome turns a leading ~ into ~user, for the user of the process.
 func NameHome(path string) string {
@@ -128,30 +110,4 @@ func NameHome(path string) string {
 	}
 	user, _ := UserByID(os.Getuid())
 	return "~" + user.Name + path[1:]
-}
-
-func (t *Task) expandVariables(text string) string {
-	var out strings.Builder
-	for {
-		before, after, found := strings.Cut(text, "$")
-		out.WriteString(before)
-		if !found {
-			return out.String()
-		}
-		length := len(after) - len(strings.TrimLeftFunc(after, isWordCharacter))
-		name := after[:length]
-		if end := strings.IndexByte(after, '}'); strings.HasPrefix(after, "{") && end > 0 {
-			name, length = after[1:end], end+1
-		}
-		if value, ok := t.Getenv(name); ok {
-			out.WriteString(value)
-		} else {
-			out.WriteString("$" + after[:length])
-		}
-		text = after[length:]
-	}
-}
-
-func isWordCharacter(r rune) bool {
-	return r == '_' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"labctl/internal/engine/ansible/python"
 )
 
 // FileLimit is the size of the largest file that a module will hold in memory.
@@ -104,7 +106,7 @@ func (t *Task) Validate(name string, content []byte) (*Output, error) {
 	if _, err := t.SetAttributes(path, t.Args.Without("attributes"), Change{}); err != nil {
 		return nil, Fail("%s", Describe(err))
 	}
-	argv, err := Split(strings.NewReplacer("%%", "%", "%s", path).Replace(command))
+	argv, err := python.Split(strings.NewReplacer("%%", "%", "%s", path).Replace(command))
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +129,7 @@ func CouldNotRun(argv []string, err error) error {
 	if !ok {
 		return err
 	}
-	return Result{"rc": int(errno), "cmd": Join(argv...), "stdout": "", "stderr": ""}.Because(err).
+	return Result{"rc": int(errno), "cmd": python.Join(argv...), "stdout": "", "stderr": ""}.Because(err).
 		Fail("Error executing command.")
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Apt manages Debian packages with apt-get.
@@ -143,7 +144,7 @@ func (a apt) get(words ...string) (kit.Result, error) {
 	if err != nil {
 		return nil, err
 	} else if out.Code != 0 {
-		return nil, out.Result().Fail("'apt-get %s' failed: %s", kit.Join(words...), out.Stderr)
+		return nil, out.Result().Fail("'apt-get %s' failed: %s", python.Join(words...), out.Stderr)
 	}
 	idle := strings.Contains(out.Stdout, "\n0 upgraded, 0 newly installed, 0 to remove")
 	result := kit.Result{"changed": !idle, "stdout": out.Stdout, "stderr": out.Stderr, "diff": kit.Result{}}
@@ -166,7 +167,7 @@ func (a apt) summarised(words ...string) (kit.Result, error) {
 func summary(output string) string {
 	lines := kit.Lines(output)
 	start := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "Reading state information") }) + 1
-	length := slices.IndexFunc(lines[start:], func(line string) bool { return kit.Match("[0-9]* upgraded, *", line) }) + 1
+	length := slices.IndexFunc(lines[start:], func(line string) bool { return python.Match("[0-9]* upgraded, *", line) }) + 1
 	return strings.Join(lines[start:start+cmp.Or(length, len(lines)-start)], "\n")
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // wish is one item of apt's name: a package, perhaps with = or >= and a version.
@@ -30,7 +31,7 @@ func (a apt) wishes(names []string) ([]wish, error) {
 		if err != nil {
 			return nil, err
 		}
-		matching := slices.DeleteFunc(kit.Lines(out.Stdout), func(name string) bool { return !kit.Match(w.name, name) })
+		matching := slices.DeleteFunc(kit.Lines(out.Stdout), func(name string) bool { return !python.Match(w.name, name) })
 		if len(matching) == 0 && a.Str("state") != "absent" {
 			return nil, kit.Fail("No package(s) matching '%s' available", w.name)
 		}
@@ -57,7 +58,7 @@ func (a apt) offered(name string) (candidate string, versions []string, known bo
 	for _, line := range kit.Lines(out.Stdout) {
 		if version, ok := strings.CutPrefix(line, "  Candidate: "); ok {
 			candidate, known = strings.TrimPrefix(version, "(none)"), true
-		} else if kit.MatchAny([]string{"     [! ]*", " [*][*][*] *"}, line) {
+		} else if python.MatchAny([]string{"     [! ]*", " [*][*][*] *"}, line) {
 			versions = append(versions, strings.Fields(line[5:])[0])
 		}
 	}
@@ -66,7 +67,7 @@ func (a apt) offered(name string) (candidate string, versions []string, known bo
 
 func (a apt) satisfies(w wish, version string) bool {
 	if version == "" || w.relation != ">=" {
-		return version != "" && (w.relation == "" || kit.Match(w.version, version))
+		return version != "" && (w.relation == "" || python.Match(w.version, version))
 	}
 	out, err := a.Run("dpkg", "--compare-versions", version, "ge", w.version)
 	return err == nil && out.Code == 0

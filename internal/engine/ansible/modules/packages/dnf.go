@@ -7,6 +7,7 @@ import (
 
 	"labctl/internal/engine/ansible/modules/facts"
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Dnf manages RPM packages with dnf or yum.
@@ -131,9 +132,9 @@ func planned(output string) (results []string) {
 	verb := ""
 	for _, line := range kit.Lines(output) {
 		switch f := strings.Fields(line); {
-		case kit.MatchAny([]string{"Installing*:", "Upgrading*:", "Downgrading*:"}, line):
+		case python.MatchAny([]string{"Installing*:", "Upgrading*:", "Downgrading*:"}, line):
 			verb = "Installed: "
-		case kit.Match("Removing*:", line):
+		case python.Match("Removing*:", line):
 			verb = "Removed: "
 		case verb != "" && len(f) > 4 && line[0] == ' ':
 			results = append(results, verb+f[0]+"-"+f[2]+"."+f[1])

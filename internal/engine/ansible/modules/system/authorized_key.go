@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // AuthorizedKey manages the keys that may log in to an account.
@@ -31,7 +32,7 @@ type keyLine struct{ options, kind, key, comment string }
 func parseKey(line string) keyLine {
 	words := strings.Fields(line)
 	at := slices.IndexFunc(words, func(word string) bool {
-		return kit.MatchAny([]string{"ssh-rsa*", "ssh-dss*", "ssh-ed25519*", "ssh-xmss*", "ecdsa-sha2-*", "sk-*@openssh.com", "rsa-sha2-*"}, word)
+		return python.MatchAny([]string{"ssh-rsa*", "ssh-dss*", "ssh-ed25519*", "ssh-xmss*", "ecdsa-sha2-*", "sk-*@openssh.com", "rsa-sha2-*"}, word)
 	})
 	if at < 0 || at == len(words)-1 || strings.HasPrefix(line, "#") {
 		return keyLine{comment: line}
@@ -47,7 +48,7 @@ func (k keyLine) String() string {
 }
 
 func runAuthorizedKey(t *kit.Task) (kit.Result, error) {
-	if kit.MatchAny([]string{"http://*", "https://*", "file://*"}, t.Str("key")) {
+	if python.MatchAny([]string{"http://*", "https://*", "file://*"}, t.Str("key")) {
 		return nil, kit.Lack("A URL as the key of authorized_key")
 	}
 	user, ok := kit.FindUser(t.Str("user"))

@@ -8,6 +8,7 @@ import (
 	"labctl/internal/engine/ansible/modules/facts"
 	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/engine/ansible/python"
 )
 
 var serviceStates = []string{"reloaded", "restarted", "started", "stopped"}
@@ -105,7 +106,7 @@ func runInitScript(t *kit.Task) (kit.Result, error) {
 }
 
 func initAction(t *kit.Task, script, action string) (kit.Output, error) {
-	extra, err := kit.Split(t.Str("arguments"))
+	extra, err := python.Split(t.Str("arguments"))
 	if err != nil {
 		return kit.Output{}, err
 	}
@@ -122,7 +123,7 @@ func startsAtBoot(t *kit.Task) bool {
 		levels = "[" + strings.Join(t.List("runlevels"), "") + "]"
 	}
 	link := "rc" + levels + ".d/S??" + t.Str("name")
-	return len(kit.Glob("/etc", link))+len(kit.Glob("/etc/rc.d", link)) > 0
+	return len(python.Glob("/etc", link))+len(python.Glob("/etc/rc.d", link)) > 0
 }
 
 func setBoot(t *kit.Task) (kit.Output, error) {
@@ -132,7 +133,7 @@ func setBoot(t *kit.Task) (kit.Output, error) {
 	case t.Tool("update-rc.d") == "" && t.Tool("chkconfig") != "":
 		argv = t.Argv([]string{"chkconfig"}).If(t.Has("runlevels"), "--level", strings.Join(t.List("runlevels"), "")).
 			If(enable, name, "on").If(!enable, name, "off").Words
-	case enable && len(kit.Glob("/etc", "rc?.d/K??"+name)) == 0:
+	case enable && len(python.Glob("/etc", "rc?.d/K??"+name)) == 0:
 		argv = []string{"update-rc.d", name, "defaults"}
 	case enable:
 		argv[2] = "enable"
@@ -151,9 +152,9 @@ func isRunning(t *kit.Task, script string) bool {
 	}
 	out, err := t.Start(kit.Process{Argv: []string{script, "status"}})
 	if answer := strings.ReplaceAll(strings.ToLower(out.Stdout), strings.ToLower(t.Str("name")), ""); strings.Count(answer, "\n") <= 1 {
-		if kit.MatchAny([]string{"*stop*", "*is dead *", "*dead but *", "*could not access pid file*", "*inactive*"}, answer) {
+		if python.MatchAny([]string{"*stop*", "*is dead *", "*dead but *", "*could not access pid file*", "*inactive*"}, answer) {
 			return false
-		} else if kit.MatchAny([]string{"*run*", "*start*", "*active*"}, answer) && !strings.Contains(answer, "not ") {
+		} else if python.MatchAny([]string{"*run*", "*start*", "*active*"}, answer) && !strings.Contains(answer, "not ") {
 			return true
 		}
 	}
@@ -164,7 +165,7 @@ func isRunning(t *kit.Task, script string) bool {
 }
 
 func hasProcess(pattern string) bool {
-	for _, path := range kit.Glob("/proc", "[0-9]*/cmdline") {
+	for _, path := range python.Glob("/proc", "[0-9]*/cmdline") {
 		if line, _ := os.ReadFile(path); strings.Contains(strings.ReplaceAll(string(line), "\x00", " "), pattern) {
 			return true
 		}

@@ -2,56 +2,12 @@ package inventory
 
 import (
 	"fmt"
-	"net/netip"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/protocol/event"
 )
-
-var (
-	withPort  = lazyRegexp(`^(?:\[([^\[\]]+)\]|((?:[^:\[\]]|\[[^\]]*\])*)):([0-9]+)$`)
-	hostRange = lazyRegexp(`\[(?:[a-zA-Z]:[a-zA-Z]|[0-9]+:[0-9]+)(?::[0-9]+)?\]`)
-	hexRange  = lazyRegexp(`\[[0-9a-fA-F]+:[0-9a-fA-F]+(?::[0-9]+)?\]`)
-)
-
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-// parseAddress parts a host name or an IP address from its port, which is 0 if there is none.
-// Text that is no address comes back whole.
-func parseAddress(text string, allowRanges bool) (host string, port int, ok bool) {
-	host = text
-	if strings.Contains(text, ":") {
-		if m := withPort().FindStringSubmatch(text); m != nil {
-			host = m[1] + m[2]
-			port, _ = strconv.Atoi(m[3])
-		}
-	}
-	name, address := host, host
-	if allowRanges && strings.Contains(host, "[") {
-		name, address = hostRange().ReplaceAllString(host, "0"), hexRange().ReplaceAllString(host, "0")
-	}
-	if !isHostname(name) {
-		if ip, err := netip.ParseAddr(address); err != nil || ip.Zone() != "" {
-			return text, 0, false
-		}
-	}
-	return host, port, true
-}
-
-func isHostname(name string) bool {
-	for label := range strings.SplitSeq(name, ".") {
-		if label == "" || label[0] == '-' || strings.HasSuffix(label, "-") || strings.HasSuffix(label, "_") ||
-			strings.ContainsFunc(label, func(r rune) bool { return !isWord(r) && r != '-' }) {
-			return false
-		}
-	}
-	return true
-}
 
 // expand gives the names that a pattern such as web[01:10:2]-[a:b] stands for.
 func expand(pattern string) ([]string, error) {
@@ -86,13 +42,13 @@ func expand(pattern string) ([]string, error) {
 }
 
 func tooMany(pattern string) error {
-	return diag.Unsupportedf(diag.Pos{}, "A range as large as %.80s", pattern)
+	return diag.Unsupportedf(event.Position{}, "A range as large as %.80s", pattern)
 }
 
 func rangeItems(bounds string) ([]string, error) {
 	const letters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 	fail := func(why string) ([]string, error) {
-		return nil, diag.Errorf(diag.Pos{}, "The host range [%s] %s.", bounds, why).WithCure("Write it like web[1:5], web[01:10], db-[a:f] or web[1:9:2].")
+		return nil, diag.Errorf(event.Position{}, "The host range [%s] %s.", bounds, why).WithCure("Write it like web[1:5], web[01:10], db-[a:f] or web[1:9:2].")
 	}
 	parts := strings.Split(bounds, ":")
 	if len(parts) < 2 || len(parts) > 3 || parts[1] == "" {

@@ -1,12 +1,23 @@
-package kit
+package python
 
 import (
 	"errors"
 	"strings"
 )
 
-// Split cuts a command line into words as a POSIX shell would, but expands nothing.
-func Split(line string) ([]string, error) {
+// The errors of Split, in Python's words.
+var (
+	ErrOpenQuote  = errors.New("No closing quotation")
+	ErrOpenEscape = errors.New("No escaped character")
+)
+
+// Split is shlex.split: it cuts a command line into words as a POSIX shell would, but expands nothing.
+func Split(line string) ([]string, error) { return split(line, false) }
+
+// SplitCommented is Split with comments=True: an unquoted # starts a comment, even inside a word.
+func SplitCommented(line string) ([]string, error) { return split(line, true) }
+
+func split(line string, comments bool) ([]string, error) {
 	var words []string
 	var word strings.Builder
 	var quote byte
@@ -14,8 +25,9 @@ func Split(line string) ([]string, error) {
 	for i := 0; i < len(line); i++ {
 		switch c := line[i]; {
 		case c == '\\' && quote != '\'':
-			if i++; i == len(line) {
-				return nil, errors.New("No escaped character")
+			i++
+			if i == len(line) {
+				return nil, ErrOpenEscape
 			}
 			if quote == '"' && line[i] != '"' && line[i] != '\\' {
 				word.WriteByte('\\')
@@ -28,7 +40,10 @@ func Split(line string) ([]string, error) {
 			word.WriteByte(c)
 		case c == '\'' || c == '"':
 			quote, inWord = c, true
-		case c == ' ' || c == '\t' || c == '\n' || c == '\r':
+		case c == ' ' || c == '\t' || c == '\n' || c == '\r' || c == '#' && comments:
+			for c == '#' && i < len(line) && line[i] != '\n' {
+				i++
+			}
 			if inWord {
 				words = append(words, word.String())
 				word.Reset()
@@ -40,7 +55,7 @@ func Split(line string) ([]string, error) {
 		}
 	}
 	if quote != 0 {
-		return nil, errors.New("No closing quotation")
+		return nil, ErrOpenQuote
 	}
 	if inWord {
 		words = append(words, word.String())
@@ -48,7 +63,7 @@ func Split(line string) ([]string, error) {
 	return words, nil
 }
 
-// Join makes a command line that Split, or a shell, cuts into those words.
+// Join is shlex.join, and for one word shlex.quote. It makes a command line that a shell cuts into those words.
 func Join(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
