@@ -109,7 +109,8 @@ func (d *Default) failure(r *Result) {
 		d.out = d.errOut
 	}
 	d.complain(r)
-	if d.out = out; r.Ignored && !r.IsItem {
+	d.out = out
+	if r.Ignored && !r.IsItem {
 		d.Print(Cyan, "...ignoring")
 	}
 }

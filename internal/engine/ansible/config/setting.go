@@ -62,7 +62,8 @@ func (s *Setting) Variables() []string {
 	names := strings.Fields(s.env)
 	for i, name := range names {
 		var whole bool
-		if names[i], whole = strings.CutPrefix(name, "$"); !whole {
+		names[i], whole = strings.CutPrefix(name, "$")
+		if !whole {
 			names[i] = "ANSIBLE_" + name
 		}
 	}
@@ -122,7 +123,8 @@ func (s *Setting) split(value, base string) []string {
 	}
 	items := strings.Split(value, separator)
 	for i, item := range items {
-		if items[i] = strings.TrimSpace(item); s.kind == list {
+		items[i] = strings.TrimSpace(item)
+		if s.kind == list {
 			items[i] = unquote(items[i])
 		} else {
 			items[i] = ExpandPath(items[i], base)

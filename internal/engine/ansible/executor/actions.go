@@ -172,7 +172,8 @@ func assert(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 func setFact(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	options, facts := a.options(args), args.Clone()
 	a.result.factPlaces = []place.Place{place.SetFact}
-	if facts.Delete("cacheable"); options.boolean("cacheable", false) {
+	facts.Delete("cacheable")
+	if options.boolean("cacheable", false) {
 		a.result.factPlaces = append(a.result.factPlaces, place.Facts)
 	}
 	if stray, ok := facts.Get(playbook.RawParams); ok {

@@ -52,7 +52,8 @@ func argumentProblems(spec, values *jinja.Dict, within string) (problems []strin
 		value, given := values.Get(name)
 		known = append(known, name)
 		for _, alias := range texts(option.Value("aliases")) {
-			if known = append(known, alias); values.Has(alias) {
+			known = append(known, alias)
+			if values.Has(alias) {
 				value, given = values.Value(alias), true
 			}
 		}

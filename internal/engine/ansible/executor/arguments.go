@@ -32,7 +32,8 @@ func (a *attempt) arguments() (*jinja.Dict, error) {
 			if key, ok := entry.Key.(string); ok && a.result.Module == "set_fact" {
 				entry.Key = jinja.Trust(key, entry.KeyPos) // it may compute a name
 			}
-			if entry.Key, err = a.templar.Template(entry.Key); err == nil && (action == nil || entry.Key != action.untemplated) {
+			entry.Key, err = a.templar.Template(entry.Key)
+			if err == nil && (action == nil || entry.Key != action.untemplated) {
 				entry.Value, err = a.templar.Template(entry.Value)
 			}
 			if err != nil {

@@ -21,7 +21,8 @@ func (j *job) nameTask() error {
 		var problems []error
 		label, problems = j.templar(j.task, j.scope).TemplateLenient(label)
 		for _, problem := range problems {
-			if problem = diag.At(j.task.PosOf("name"), problem); diag.IsUnsupported(problem) {
+			problem = diag.At(j.task.PosOf("name"), problem)
+			if diag.IsUnsupported(problem) {
 				return problem
 			}
 			j.Report.Warn(problem)

@@ -47,12 +47,14 @@ func (b *batch) handlersFor(wanted string) (found []*playbook.Task, known []stri
 	for _, list := range slices.Backward(b.plan.Handlers) {
 		for _, handler := range list {
 			name := b.handlerText(handler, handler.Own("name"))
-			if known = append(known, name); !named && name != "" && (name == wanted || handler.WithRole(name) == wanted) {
+			known = append(known, name)
+			if !named && name != "" && (name == wanted || handler.WithRole(name) == wanted) {
 				named, found = true, append(found, handler)
 			}
 			for _, topic := range playbook.Listed(handler.Own("listen")) {
 				topic, _ := jinja.Text(topic)
-				if known = append(known, topic); topic == wanted && (name == "" || !slices.Contains(listening, name)) {
+				known = append(known, topic)
+				if topic == wanted && (name == "" || !slices.Contains(listening, name)) {
 					listening, found = append(listening, name), append(found, handler)
 				}
 			}

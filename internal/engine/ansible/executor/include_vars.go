@@ -110,7 +110,8 @@ func (s variableSearch) walk(dir string, depth int) ([]string, error) {
 		if entry.IsDir() {
 			if depth != 1 {
 				more, err := s.walk(path, depth-1)
-				if below = append(below, more...); err != nil {
+				below = append(below, more...)
+				if err != nil {
 					return nil, err
 				}
 			}

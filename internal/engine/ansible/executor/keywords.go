@@ -145,7 +145,8 @@ func firstFalse(t templar.Templar, f *playbook.Frame, name string) (condition ji
 // unmetWhen returns the first condition, of the task or around it, that does not hold.
 func unmetWhen(t templar.Templar, task *playbook.Task) (condition jinja.Value, found bool, err error) {
 	for _, f := range task.Setters("when") {
-		if condition, found, err = firstFalse(t, f, "when"); found || err != nil {
+		condition, found, err = firstFalse(t, f, "when")
+		if found || err != nil {
 			break
 		}
 	}

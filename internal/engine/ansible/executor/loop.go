@@ -56,7 +56,8 @@ func (j *job) items(t templar.Templar) (items []jinja.Value, err error) {
 		var v jinja.Value
 		var isList bool
 		v, err = t.Template(j.task.Loop)
-		if items, isList = jinja.Items(v); err == nil && !isList {
+		items, isList = jinja.Items(v)
+		if err == nil && !isList {
 			cure := `For a variable, write loop: "{{ NAME }}".`
 			if _, isDict := v.(*jinja.Dict); isDict {
 				cure = "To loop over a dictionary, add | dict2items."
@@ -112,11 +113,13 @@ func (j *job) loop(whole *attempt, items []jinja.Value) (*result, error) {
 		stop := false
 		if len(playbook.Listed(options.Value("break_when"))) > 0 {
 			_, goOn, err := firstFalse(a.templar, control.frame, "break_when")
-			if stop = !goOn; err != nil {
+			stop = !goOn
+			if err != nil {
 				a.spoil(r, err)
 			}
 		}
-		if results = append(results, r); j.err == nil {
+		results = append(results, r)
+		if j.err == nil {
 			j.show(func() { j.Callback.Result(&r.Result) })
 		}
 		if stop {

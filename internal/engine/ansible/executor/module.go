@@ -61,7 +61,8 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	gathers := m.Name == "setup" || m.Name == "gather_facts"
 	// An environment that is built from facts cannot be known while they are gathered.
 	environment := a.keywords()
-	if call.Env = environment.environment(a.Report); gathers && templar.IsUndefined(environment.err) {
+	call.Env = environment.environment(a.Report)
+	if gathers && templar.IsUndefined(environment.err) {
 		environment.err = nil
 	}
 	if err := cmp.Or(k.err, environment.err, a.connect()); err != nil {

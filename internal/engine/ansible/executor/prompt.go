@@ -116,7 +116,8 @@ func pause(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	} else {
 		var asked bool
 		question := fmt.Sprintf("[%s]\n%s:\n", a.task.WithRole(a.name), cmp.Or(prompt, "Press enter to continue, Ctrl+C to interrupt"))
-		if answer, asked = a.ask(question, !echo); !asked {
+		answer, asked = a.ask(question, !echo)
+		if !asked {
 			a.Report.Warnf("Not waiting for response to prompt as stdin is not interactive")
 		}
 	}

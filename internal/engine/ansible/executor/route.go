@@ -168,7 +168,8 @@ func (a *attempt) send(ctx context.Context, request []byte) ([]byte, error) {
 	account := a.route.account
 	account.Node = node
 	if a.route.local {
-		if account.User = ""; account.Become == "" || isCurrentUser(account.Become) {
+		account.User = ""
+		if account.Become == "" || isCurrentUser(account.Become) {
 			return modules.Work(ctx, request), nil
 		} else if a.Call.Lab == nil {
 			return workAs(ctx, account.Become, request)

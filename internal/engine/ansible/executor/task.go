@@ -122,7 +122,8 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 	}
 	if fatal && slices.ContainsFunc(jobs, func(j *job) bool { return j.result.lost() }) {
 		for _, h := range where(b.hosts, func(h *host) bool { return !h.gone }) {
-			if h.doomed = once && h != first.host && first.result.Outcome == event.Failed; h.doomed {
+			h.doomed = once && h != first.host && first.result.Outcome == event.Failed
+			if h.doomed {
 				b.plan.Removed[h.Name] = true
 			}
 			if byKeyword && !h.failing { // a rescue lets it finish this play, but start no other
@@ -150,7 +151,8 @@ func (b *batch) execute(jobs []*job, width int, at position) error {
 				defer b.mu.Unlock()
 				for len(queue) > 0 {
 					j := queue[0]
-					if queue = queue[1:]; err == nil {
+					queue = queue[1:]
+					if err == nil {
 						j.run()
 					}
 					close(j.done)
@@ -159,7 +161,8 @@ func (b *batch) execute(jobs []*job, width int, at position) error {
 		}
 	}
 	for _, j := range jobs {
-		if j.live = b.turns == nil && err == nil; j.live {
+		j.live = b.turns == nil && err == nil
+		if j.live {
 			j.release()
 		}
 		if parallel {

@@ -68,7 +68,8 @@ func Zip(c *jinja.Call, lists [][]jinja.Value, fill jinja.Value) (rows []jinja.V
 	for i := 0; slices.ContainsFunc(lists, func(items []value) bool { return i < len(items) }) && c.Afford(len(lists), itemCost); i++ {
 		row := make(jinja.Tuple, len(lists))
 		for j, items := range lists {
-			if row[j] = fill; i < len(items) {
+			row[j] = fill
+			if i < len(items) {
 				row[j] = items[i]
 			}
 		}

@@ -75,7 +75,8 @@ func Crypt(c *jinja.Call, password, schemeName, salt string) (string, error) {
 		return "$1$" + salt + "$" + scheme.md5Digest([]byte(password), []byte(salt)), nil
 	}
 	setting := "$" + scheme.id + "$"
-	if scheme.rounds = max(c.Int("rounds", scheme.rounds), 1000); scheme.rounds != 5000 {
+	scheme.rounds = max(c.Int("rounds", scheme.rounds), 1000)
+	if scheme.rounds != 5000 {
 		setting += fmt.Sprintf("rounds=%d$", scheme.rounds)
 	}
 	if err := c.Spend(scheme.rounds / 2); err != nil {
@@ -118,7 +119,8 @@ func (s cryptScheme) stretch(digest, password, salt []byte) string {
 			first, last = last, first
 		}
 		h.Reset()
-		if h.Write(first); round%3 != 0 {
+		h.Write(first)
+		if round%3 != 0 {
 			h.Write(salt)
 		}
 		if round%7 != 0 {

@@ -155,14 +155,17 @@ func Subelements(c *jinja.Call, parents jinja.Value, path []jinja.Value, skipMis
 		children := element
 		for _, key := range path {
 			var found bool
-			if children, found = c.Mapping(children).Get(key); !found {
-				if children = list(nil); !skipMissing {
+			children, found = c.Mapping(children).Get(key)
+			if !found {
+				children = list(nil)
+				if !skipMissing {
 					c.Failf("could not find the key %s in an item; skip_missing passes over such items", jinja.Repr(key))
 				}
 				break
 			}
 		}
-		if c.Fail(jinja.Require(children)); jinja.TypeName(children) != "list" {
+		c.Fail(jinja.Require(children))
+		if jinja.TypeName(children) != "list" {
 			c.Failf("the key %s should point to a list, got %s", jinja.Repr(list(path)), jinja.TypeName(children))
 		}
 		for _, child := range c.Each(children) {

@@ -195,7 +195,8 @@ func toYAML(nice bool) run {
 			case "explicit_end":
 				options.ExplicitEnd = jinja.Truthy(option)
 			case "default_flow_style":
-				if options.Flow = yaml.Block; option == nil {
+				options.Flow = yaml.Block
+				if option == nil {
 					options.Flow = yaml.Mixed
 				} else if jinja.Truthy(option) {
 					options.Flow = yaml.Flow

@@ -227,7 +227,8 @@ func choose(keep, byAttribute bool) run {
 			if len(c.Rest) > 0 {
 				verdict, err = c.Apply(jinja.Test, c.AsString(c.Rest[0]), verdict, c.Rest[1:], c.Named)
 			}
-			if c.Fail(err); err == nil {
+			c.Fail(err)
+			if err == nil {
 				c.Fail(jinja.Require(verdict))
 			}
 			if c.Failed() {

@@ -78,7 +78,8 @@ func round(c *call) (value, error) {
 	case method != "common":
 		return nil, errors.New("method must be common, ceil or floor")
 	case precision < 0:
-		if f = math.RoundToEven(f/math.Pow10(-precision)) * math.Pow10(-precision); isFloat {
+		f = math.RoundToEven(f/math.Pow10(-precision)) * math.Pow10(-precision)
+		if isFloat {
 			return f, nil
 		}
 		return jinja.Truncate(f)

@@ -32,7 +32,8 @@ func title(s string) string {
 	atStart := true
 	return strings.Map(func(r rune) rune {
 		wasAtStart := atStart
-		if atStart = unicode.IsSpace(r) || strings.ContainsRune("-({[<", r); wasAtStart {
+		atStart = unicode.IsSpace(r) || strings.ContainsRune("-({[<", r)
+		if wasAtStart {
 			return unicode.ToUpper(r)
 		}
 		return unicode.ToLower(r)

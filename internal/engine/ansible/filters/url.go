@@ -62,7 +62,8 @@ func urlSplit(c *call) (value, error) {
 	at := strings.LastIndexByte(location, '@')
 	if at >= 0 {
 		name, password, hasPassword := strings.Cut(location[:at], ":")
-		if parts.Set("username", name); hasPassword {
+		parts.Set("username", name)
+		if hasPassword {
 			parts.Set("password", password)
 		}
 	}

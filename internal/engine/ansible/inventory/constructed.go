@@ -77,7 +77,8 @@ func (c constructor) entries(name string) []jinja.Entry {
 func (c constructor) compose(host *Host, t templar.Templar) error {
 	for _, e := range c.entries("compose") {
 		var err error
-		if e.Value, err = t.Expression(jinja.Str(e.Value), e.ValuePos); err == nil {
+		e.Value, err = t.Expression(jinja.Str(e.Value), e.ValuePos)
+		if err == nil {
 			err = c.setHostVars(host, []jinja.Entry{e})
 		}
 		if err := c.tolerate(err); err != nil {
@@ -154,7 +155,8 @@ func (c constructor) keyed(host *Host, t templar.Templar, rule *jinja.Dict) erro
 	}
 	for _, name := range names {
 		child := c.addGroup(identifier(prefix + name))
-		if c.join(child, host); !jinja.Truthy(rule.Value("parent_group")) {
+		c.join(child, host)
+		if !jinja.Truthy(rule.Value("parent_group")) {
 			continue
 		}
 		parent, err := t.Text(rule.Value("parent_group"))

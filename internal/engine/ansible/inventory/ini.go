@@ -45,7 +45,8 @@ func (g *graph) readINI(path, text string) error {
 	}
 	for line := range strings.Lines(text) {
 		r.at.Line++
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || line[0] == ';' {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' || line[0] == ';' {
 			continue
 		}
 		if err := r.line(line); err != nil {
@@ -151,7 +152,8 @@ func (r *iniReader) section(name, kind string) error {
 func (r *iniReader) child(line string) error {
 	name := line
 	if end := strings.IndexFunc(line, endsName); end >= 0 {
-		if name = line[:end]; end == 0 || !onlyComment(line[end:]) {
+		name = line[:end]
+		if end == 0 || !onlyComment(line[end:]) {
 			return diag.Errorf(r.at, "Expected group name, got: %s", line).WithCure("A :children section lists one group's name on each line.")
 		}
 	}

@@ -47,7 +47,8 @@ func (p *literalParser) items(closer string, depth int) (items []jinja.Value, co
 		if !ok {
 			return nil, false, false
 		}
-		if items = append(items, item); !p.take(",") {
+		items = append(items, item)
+		if !p.take(",") {
 			return items, commas, p.take(closer)
 		}
 		commas = true
@@ -108,7 +109,8 @@ func (p *literalParser) braces(depth int) (jinja.Value, bool) {
 		if text, isText := jinja.Text(key); isText {
 			key = text
 		}
-		if dict.Set(key, value); !p.take(",") {
+		dict.Set(key, value)
+		if !p.take(",") {
 			return dict, p.take("}")
 		}
 	}

@@ -35,7 +35,8 @@ func expand(pattern string) ([]string, error) {
 				longer = append(longer, name+head+item)
 			}
 		}
-		if names = longer; !found {
+		names = longer
+		if !found {
 			return names, nil
 		}
 	}
@@ -57,7 +58,8 @@ func rangeItems(bounds string) ([]string, error) {
 	begin, end, step, width := parts[0], parts[1], 1, 0
 	if len(parts) == 3 {
 		var err error
-		if step, err = strconv.Atoi(parts[2]); err != nil || step < 1 || step > maxHosts {
+		step, err = strconv.Atoi(parts[2])
+		if err != nil || step < 1 || step > maxHosts {
 			return fail("needs a step of 1 or more")
 		}
 	}
@@ -65,7 +67,8 @@ func rangeItems(bounds string) ([]string, error) {
 		begin = "0"
 	}
 	if begin[0] == '0' && len(begin) > 1 {
-		if width = len(begin); width != len(end) {
+		width = len(begin)
+		if width != len(end) {
 			return fail("must have a begin and an end of equal length, since it is padded with zeros")
 		}
 	}

@@ -60,7 +60,8 @@ func (g *graph) readSource(ctx context.Context, source string, above []fs.FileIn
 	info, problem := os.Stat(source)
 	switch {
 	case problem == nil && info.IsDir():
-		if parsed, err = g.readDirectory(ctx, source, info, above); parsed || err != nil {
+		parsed, err = g.readDirectory(ctx, source, info, above)
+		if parsed || err != nil {
 			return parsed, err
 		}
 	case problem != nil && isHostList(source) && g.enabled("host_list"):
@@ -72,7 +73,8 @@ func (g *graph) readSource(ctx context.Context, source string, above []fs.FileIn
 		problem = diag.Errorf(event.Position{}, "There is no file or folder %s.", source).WithCure("To name a single host, end it with a comma: -i HOST,")
 	case problem == nil:
 		var format string
-		if format, problem = g.readFile(ctx, source, info); problem == nil {
+		format, problem = g.readFile(ctx, source, info)
+		if problem == nil {
 			g.note(source, true, format)
 			return true, nil
 		}
@@ -224,7 +226,8 @@ func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (fo
 
 func looksLikeINI(data []byte) bool {
 	for line := range bytes.Lines(data) {
-		if line = bytes.TrimSpace(line); len(line) > 0 && line[0] != '#' {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 && line[0] != '#' {
 			return !bytes.HasPrefix(line, []byte("---")) && !bytes.HasSuffix(line, []byte(":")) && line[0] != '{'
 		}
 	}

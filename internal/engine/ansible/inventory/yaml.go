@@ -111,7 +111,8 @@ func (g *graph) yamlItem(current *group, section string, item jinja.Entry) error
 			return err
 		}
 		if child == nil {
-			if child = g.groups[jinja.Str(item.Key)]; child == nil {
+			child = g.groups[jinja.Str(item.Key)]
+			if child == nil {
 				return diag.Errorf(at, "%s is not a known group.", jinja.Repr(item.Key))
 			}
 		}

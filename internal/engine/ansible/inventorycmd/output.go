@@ -127,7 +127,8 @@ func (l listing) addTree(parent *jinja.Dict, name string) error {
 		}
 	}
 	for _, host := range names {
-		if hosts.Set(host, l.hostvars[host]); l.seenHosts[host] {
+		hosts.Set(host, l.hostvars[host])
+		if l.seenHosts[host] {
 			hosts.Set(host, jinja.NewDict())
 		}
 		l.seenHosts[host] = true

@@ -231,11 +231,13 @@ func sliceBounds(n int, bounds [3]Value) (start, stop, step int, err error) {
 			return 0, 0, 0, NewError(Failed, "slice indices must be integers or None", "Convert it with | int.")
 		}
 	}
-	if step = max(min(given[2], n+1), -n-1); step == 0 {
+	step = max(min(given[2], n+1), -n-1)
+	if step == 0 {
 		return 0, 0, 0, errors.New("slice step cannot be zero")
 	}
 	low, high := 0, n
-	if start, stop = low, high; step < 0 {
+	start, stop = low, high
+	if step < 0 {
 		low, high = -1, n-1
 		start, stop = high, low
 	}

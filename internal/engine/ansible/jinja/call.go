@@ -124,7 +124,8 @@ func (c *Call) bind(args []Value, named *Dict, takes Takes) {
 		c.args[i] = absent{}
 	}
 	for i, arg := range args {
-		if arg = c.prepare(arg, takes); i < fixed {
+		arg = c.prepare(arg, takes)
+		if i < fixed {
 			c.args[i] = arg
 		} else if c.Rest = append(c.Rest, arg); !slices.Contains(c.params, "*") {
 			c.Failf("takes at most %d arguments, but %d were given", fixed, len(args))
@@ -179,7 +180,8 @@ func (c *Call) Afford(count, size int) bool {
 // Plained is Plain.
 func (c *Call) Plained(v Value) Value {
 	v, err := c.Plain(v)
-	if c.Fail(err); err != nil {
+	c.Fail(err)
+	if err != nil {
 		return nil
 	}
 	return v

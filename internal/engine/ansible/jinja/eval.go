@@ -12,7 +12,8 @@ type frame struct {
 func (f *frame) child() *frame { return &frame{unit: f.unit, parent: f} }
 
 func (f *frame) eval(e expr) (v Value, err error) {
-	if err = f.descend(); err == nil {
+	err = f.descend()
+	if err == nil {
 		v, err = e.eval(f)
 	}
 	f.depth--

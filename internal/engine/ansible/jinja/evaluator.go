@@ -103,7 +103,8 @@ func (j *job) SpendText(count, size int) error {
 
 // descend counts one more level of evaluation; the caller takes it off again.
 func (j *job) descend() error {
-	if j.depth++; j.depth > maxCallDepth && j.exhausted == nil {
+	j.depth++
+	if j.depth > maxCallDepth && j.exhausted == nil {
 		j.exhausted = NewError(Failed, "Recursive loop detected in template: it nests too deeply.", "Look for a variable, macro or include that refers to itself.")
 	}
 	return j.Spend(1)

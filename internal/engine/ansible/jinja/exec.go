@@ -31,7 +31,8 @@ func (f *frame) print(out *output, v Value) error {
 		}
 		v = f.tolerate(At(f.pos, err))
 	}
-	if out.count++; out.count == 1 {
+	out.count++
+	if out.count == 1 {
 		out.first = v
 		return nil
 	}

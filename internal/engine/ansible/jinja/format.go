@@ -42,7 +42,8 @@ func (e *Evaluator) Percent(format string, args Value) (string, error) {
 		if !found {
 			break
 		}
-		if format, found = strings.CutPrefix(rest, "%"); found {
+		format, found = strings.CutPrefix(rest, "%")
+		if found {
 			b.WriteByte('%')
 			continue
 		}
@@ -54,7 +55,8 @@ func (e *Evaluator) Percent(format string, args Value) (string, error) {
 			queue, format = Tuple{d.Value(key[1:])}, after
 		}
 		var s spec
-		if s, format, queue = cutPercentSpec(format, queue); len(queue) == 0 {
+		s, format, queue = cutPercentSpec(format, queue)
+		if len(queue) == 0 {
 			return "", errors.New("not enough arguments for format string")
 		}
 		text, err := s.percent(queue[0])
@@ -110,7 +112,8 @@ func (s spec) percent(v Value) (string, error) {
 	case 'r', 'a':
 		v, s.verb = Repr(v), 's'
 	case 'd', 'i', 'u':
-		if s.verb = 'd'; TypeName(v) == "float" {
+		s.verb = 'd'
+		if TypeName(v) == "float" {
 			v, _ = Truncate(v.(float64)) // a failure is reported below
 		}
 		if s.precision > s.width {
@@ -148,7 +151,8 @@ func Format(v Value, text string) (string, error) {
 	s.align, s.sign, s.alternate = take("<>^="), take("+- "), take("#") != 0
 	_, isNumber := Number(v)
 	if take("0") != 0 {
-		if s.fill = cmp.Or(s.fill, "0"); isNumber {
+		s.fill = cmp.Or(s.fill, "0")
+		if isNumber {
 			s.align = cmp.Or(s.align, '=')
 		}
 	}
@@ -159,10 +163,12 @@ func Format(v Value, text string) (string, error) {
 	if take(".") != 0 {
 		s.precision, rest = cutNumber(rest)
 	}
-	if s.verb = take("sbcdoxXneEfFgG%"); rest != "" || !isNumber && TypeName(v) != "str" {
+	s.verb = take("sbcdoxXneEfFgG%")
+	if rest != "" || !isNumber && TypeName(v) != "str" {
 		return "", fmt.Errorf("invalid format specifier '%s' for object of type '%s'", text, TypeName(v))
 	}
-	if s.fill = cmp.Or(s.fill, " "); !isNumber {
+	s.fill = cmp.Or(s.fill, " ")
+	if !isNumber {
 		s.align = cmp.Or(s.align, '<')
 	}
 	return s.apply(v)
@@ -254,7 +260,8 @@ func (f *fieldFormatter) expand(format string, depth int) string {
 			break
 		}
 		b.WriteString(format[:i])
-		if format = format[i:]; len(format) > 1 && format[1] == format[0] {
+		format = format[i:]
+		if len(format) > 1 && format[1] == format[0] {
 			b.WriteByte(format[0])
 			format = format[2:]
 			continue
@@ -279,7 +286,8 @@ func closingBrace(s string) int {
 		case '{':
 			open++
 		case '}':
-			if open--; open <= 0 {
+			open--
+			if open <= 0 {
 				return i
 			}
 		}
@@ -299,12 +307,14 @@ func (f *fieldFormatter) field(field string, depth int) string {
 	for i, step := range path {
 		var key Value = step
 		if n, err := strconv.Atoi(step); err == nil {
-			if key = n; i == 0 {
+			key = n
+			if i == 0 {
 				v = Tuple(f.Rest)
 			}
 		}
 		var found bool
-		if v, found = item(v, key); !found {
+		v, found = item(v, key)
+		if !found {
 			f.Failf("there is no argument for the field {%s}", field)
 			return ""
 		}

@@ -45,7 +45,8 @@ func newRange(c *Call) (Value, error) {
 		return nil, errors.New("the step must not be zero")
 	}
 	for i := r.start; r.step > 0 && i < r.stop || r.step < 0 && i > r.stop; i += r.step {
-		if r.items = append(r.items, i); len(r.items) > maxRange {
+		r.items = append(r.items, i)
+		if len(r.items) > maxRange {
 			return nil, fmt.Errorf("Range too big: it may have at most %d items", maxRange)
 		}
 	}
@@ -75,7 +76,8 @@ func dictFromArguments(c *Call) *Dict {
 // Key returns a value that must be fit to be a dict's key.
 func (c *Call) Key(v Value) Value {
 	key, err := c.key(v)
-	if c.Fail(err); err != nil {
+	c.Fail(err)
+	if err != nil {
 		return nil
 	}
 	return key

@@ -41,7 +41,8 @@ func force(v Value) Value {
 		t.result, err = t.owner.inline(source)
 		t.running, t.owner.lenient = false, lenient
 	}
-	if t.source = nil; err != nil {
+	t.source = nil
+	if err != nil {
 		t.result = &Undefined{Err: err}
 	}
 	return t.result
@@ -67,7 +68,8 @@ func (e *Evaluator) Lazy(v Value) Value { return force(e.wrap(v)) }
 func (e *Evaluator) Variable(name string) (Value, bool) {
 	v, ok := e.known[name]
 	if !ok {
-		if v, ok = e.scope.Lookup(name); !ok {
+		v, ok = e.scope.Lookup(name)
+		if !ok {
 			return nil, false
 		}
 		if e.known == nil {

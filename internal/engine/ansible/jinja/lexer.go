@@ -182,8 +182,10 @@ func (l *lexer) comment() error {
 // loneWord moves past the rest of a block tag if it holds only that word.
 func (l *lexer) loneWord(word string, trims bool) bool {
 	at, line := l.at, l.line
-	if l.skipSpace(); l.accept(word) {
-		if l.skipSpace(); l.closer(l.BlockEnd, trims) {
+	l.skipSpace()
+	if l.accept(word) {
+		l.skipSpace()
+		if l.closer(l.BlockEnd, trims) {
 			return true
 		}
 	}
@@ -203,7 +205,8 @@ func (l *lexer) block() error {
 		}
 		from += i + len(l.BlockStart)
 		probe := lexer{Syntax: l.Syntax, source: l.rest()[from:]}
-		if _ = probe.accept("-") || probe.accept("+"); probe.loneWord("endraw", true) {
+		_ = probe.accept("-") || probe.accept("+")
+		if probe.loneWord("endraw", true) {
 			l.text(from-len(l.BlockStart), l.BlockStart)
 			l.loneWord("endraw", true)
 			return nil
@@ -231,7 +234,8 @@ func (l *lexer) tag(end string, isBlock bool) error {
 			case "(", "[", "{":
 				open++
 			case ")", "]", "}":
-				if open--; open < 0 {
+				open--
+				if open < 0 {
 					return syntaxError(l.line, strings.TrimSuffix("Check that the brackets match, and that the tag ends with "+end, ", and that the tag ends with ")+".", "unexpected '%s'", last.text)
 				}
 			}

@@ -86,7 +86,8 @@ func dictFromKeys(c *Call) (Value, error) {
 // stored copies what is put into a container, so that none can come to hold itself.
 func (c *Call) stored(v Value) Value {
 	v, err := c.copy(v, keepLazy, 0)
-	if c.Fail(err); err != nil {
+	c.Fail(err)
+	if err != nil {
 		return nil
 	}
 	return v
@@ -208,7 +209,8 @@ func dictClear(c *Call) (Value, error) {
 func dictPop(c *Call) (Value, error) {
 	d, key := c.Subject.(*Dict), c.Key(c.Arg("key"))
 	v, err := dictGet(c)
-	if c.steps += d.Len(); !d.Delete(key) && !c.Has("default") {
+	c.steps += d.Len()
+	if !d.Delete(key) && !c.Has("default") {
 		return nil, fmt.Errorf("there is no key %s", Repr(key))
 	}
 	return v, err

@@ -112,7 +112,8 @@ func intArithmetic(operator string, a, b *big.Int) (Value, error) {
 		n.Exp(a, b, nil)
 	default:
 		rest := new(big.Int)
-		if n.QuoRem(a, b, rest); rest.Sign()*b.Sign() < 0 {
+		n.QuoRem(a, b, rest)
+		if rest.Sign()*b.Sign() < 0 {
 			n.Sub(n, big.NewInt(1))
 			rest.Add(rest, b)
 		}

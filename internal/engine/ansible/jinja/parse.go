@@ -41,7 +41,8 @@ func parseCached(key parseKey) (*Template, error) {
 	if err != nil {
 		return nil, err
 	}
-	if parsed.size += len(key.source) + 64; parsed.templates == nil || parsed.size > 4<<20 {
+	parsed.size += len(key.source) + 64
+	if parsed.templates == nil || parsed.size > 4<<20 {
 		parsed.templates, parsed.size = map[parseKey]*Template{}, 0
 	}
 	parsed.templates[key] = t
@@ -233,7 +234,8 @@ func (p *parser) endOfTag() {
 
 // nest guards a recursion; the caller defers the function that it returns.
 func (p *parser) nest() func() {
-	if p.depth++; p.depth > maxNesting {
+	p.depth++
+	if p.depth > maxNesting {
 		p.fail("", "nested more than %d deep", maxNesting)
 	}
 	return func() { p.depth-- }
@@ -263,7 +265,8 @@ func (p *parser) body(opener string, ends ...string) (statements body, end strin
 			if slices.Contains(ends, word) {
 				return statements, word
 			}
-			if s = p.statement(word); s == nil {
+			s = p.statement(word)
+			if s == nil {
 				p.unknownTag(word, opener, ends)
 			}
 			p.endOfTag()

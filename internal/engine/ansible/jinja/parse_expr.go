@@ -18,7 +18,8 @@ func (p *parser) tuple(item func() expr) expr {
 // separated parses items with commas between them, and the closing bracket.
 func (p *parser) separated(end string, item func()) {
 	for p.err == nil && !p.accept(end) {
-		if item(); !p.accept(",") {
+		item()
+		if !p.accept(",") {
 			p.expect(end)
 			return
 		}
@@ -104,7 +105,8 @@ func (p *parser) filters(e expr) expr {
 			e = p.plugin(Filter, e)
 		case p.accept("is"):
 			negated := p.accept("not")
-			if e = p.plugin(Test, e); negated {
+			e = p.plugin(Test, e)
+			if negated {
 				e = unaryExpr{"not", e}
 			}
 		case p.accept("("):
@@ -200,7 +202,8 @@ func (p *parser) postfix(e expr) expr {
 func (p *parser) subscript(object expr) expr {
 	slice := sliceExpr{object: object}
 	if !p.peek().is(":") {
-		if slice.bounds[0] = p.tuple(p.expression); !p.peek().is(":") {
+		slice.bounds[0] = p.tuple(p.expression)
+		if !p.peek().is(":") {
 			return itemExpr{object, slice.bounds[0]}
 		}
 	}

@@ -38,7 +38,8 @@ func (p *parser) statement(word string) statement {
 		return p.callStatement()
 	case "include":
 		s := &includeStatement{name: p.expression()}
-		if s.ignoreMissing = p.accept("ignore"); s.ignoreMissing {
+		s.ignoreMissing = p.accept("ignore")
+		if s.ignoreMissing {
 			p.expect("missing")
 		}
 		s.withContext = p.context(true)
@@ -99,7 +100,8 @@ func (p *parser) forStatement() statement {
 	}
 	s.recursive = p.accept("recursive")
 	var end string
-	if s.body, end = p.bodyAfterTag("for", "else"); end == "else" {
+	s.body, end = p.bodyAfterTag("for", "else")
+	if end == "else" {
 		s.otherwise, _ = p.bodyAfterTag("for")
 	}
 	return s

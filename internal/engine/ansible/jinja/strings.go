@@ -99,7 +99,8 @@ func title(s string) string {
 	inWord := false
 	return strings.Map(func(r rune) rune {
 		wasInWord := inWord
-		if inWord = unicode.IsUpper(r) || unicode.IsLower(r); wasInWord {
+		inWord = unicode.IsUpper(r) || unicode.IsLower(r)
+		if wasInWord {
 			return unicode.ToLower(r)
 		}
 		return unicode.ToTitle(r)

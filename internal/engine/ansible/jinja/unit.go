@@ -106,7 +106,8 @@ func (f *frame) open(name expr, withContext bool) (*unit, *Template, error) {
 		return nil, nil, err
 	}
 	u := f.newUnit(t, event.Position{File: source.Path}, f.loader)
-	if u.isFile = true; withContext {
+	u.isFile = true
+	if withContext {
 		u.root.parent = f
 	} else {
 		u.Evaluator = f.With(nil)

@@ -68,7 +68,8 @@ func checkArguments(m *Module, given *jinja.Dict) (kit.Args, error) {
 			args[option.Name], _ = convert(option, option.Default)
 		}
 	}
-	if slices.Sort(missing); len(missing) > 0 {
+	slices.Sort(missing)
+	if len(missing) > 0 {
 		return nil, kit.Fail("missing required arguments: %s", strings.Join(missing, ", "))
 	}
 	return args, nil

@@ -62,7 +62,8 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 	if call.InLoop && m.Invocation != kit.NoInvocation {
 		arguments = invocation(m, call.Args, result)
 	}
-	if outcome.Result, err = registered(result, m.Order, arguments); err == nil && call.Diff {
+	outcome.Result, err = registered(result, m.Order, arguments)
+	if err == nil && call.Diff {
 		outcome.Diffs = diffsOf(outcome.Result.Value("diff"))
 	}
 	return outcome, err

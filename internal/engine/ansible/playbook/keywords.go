@@ -178,7 +178,8 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 		return f, nil
 	}
 	var ok bool
-	if f.Vars, ok = f.Own("vars").(*jinja.Dict); !ok {
+	f.Vars, ok = f.Own("vars").(*jinja.Dict)
+	if !ok {
 		return nil, diag.Parsef(f.PosOf("vars"), "Vars in a %s must be specified as a dictionary.", noun).
 			WithCure("Write one `name: value` a line, with a space after the colon and no dash before the name.")
 	}

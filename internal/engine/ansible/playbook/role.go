@@ -134,11 +134,13 @@ func (in section) findRole(name string, outer *Role, at event.Position) (*Role, 
 	dirs = append(dirs, in.play.Dir)
 	var near []string
 	for _, dir := range dirs {
-		if role.Path = within(dir, name); name != "" && exists(role.Path) {
+		role.Path = within(dir, name)
+		if name != "" && exists(role.Path) {
 			return role, nil
 		}
 	}
-	if role.Path, _ = filepath.Abs(name); name != "" && exists(role.Path) {
+	role.Path, _ = filepath.Abs(name)
+	if name != "" && exists(role.Path) {
 		role.Name = filepath.Base(name)
 		return role, nil
 	}
@@ -178,7 +180,8 @@ func (in section) role(u use) ([]Step, error) {
 			return nil, onlyKeys(meta, known, "a role's meta/main.yml")
 		}
 	}
-	if role.AllowDuplicates = option(meta, "allow_duplicates", false); u.options != nil {
+	role.AllowDuplicates = option(meta, "allow_duplicates", false)
+	if u.options != nil {
 		role.AllowDuplicates = option(u.options, "allow_duplicates", true)
 	}
 	steps, err := in.roleList(u.frame, meta, "dependencies", role)

@@ -214,7 +214,8 @@ func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry, role
 			beside.Delete("module")
 		}
 		line, _ := jinja.Text(given)
-		if task.Action, line = keyvalue.First(line); task.Action == "" {
+		task.Action, line = keyvalue.First(line)
+		if task.Action == "" {
 			return diag.Parsef(at, "%s must start with the name of a module.", jinja.Str(action.Key))
 		}
 		given = jinja.Trust(line, at)

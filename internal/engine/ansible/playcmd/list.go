@@ -50,7 +50,8 @@ func (c *playbookCommand) listWork(out io.Writer, plan *executor.Plan, playTags 
 	all := slices.Clone(playTags)
 	playbook.Walk(slices.Concat(plan.Sections[:]...), false, func(task *playbook.Task) {
 		selected, err := plan.Selected(task)
-		if failure = cmp.Or(failure, err); !selected {
+		failure = cmp.Or(failure, err)
+		if !selected {
 			return
 		}
 		tags, _ := plan.Tags(task.Frame) // Selected has read them

@@ -122,7 +122,8 @@ func splitTags(configured, given []string) []string {
 	var tags []string
 	for _, list := range slices.Concat(configured, given) {
 		for tag := range strings.SplitSeq(list, ",") {
-			if tag = strings.TrimSpace(tag); !slices.Contains(tags, tag) {
+			tag = strings.TrimSpace(tag)
+			if !slices.Contains(tags, tag) {
 				tags = append(tags, tag)
 			}
 		}

@@ -125,7 +125,8 @@ func (re *Regexp) FindAll(s string, limit int) ([]*Match, error) {
 	var all []*Match
 	m, err := re.Search(s)
 	for ; m != nil; m, err = wrap(compiled.FindNextMatch(m.match)) {
-		if all = append(all, m); len(all) == limit {
+		all = append(all, m)
+		if len(all) == limit {
 			break
 		}
 	}

@@ -76,7 +76,8 @@ func (l *lookup) run(name string) ([]jinja.Value, error) {
 		results = plugin.run(l)
 		return nil, inner.Spend(len(results))
 	}}, nil, nil, nil)
-	if l.Call = outer; err != nil {
+	l.Call = outer
+	if err != nil {
 		return nil, jinja.PluginError{Kind: jinja.Lookup, Name: name, Err: err}
 	}
 	return results, jinja.Require(v)
@@ -93,7 +94,8 @@ func (t Templar) lookupFunction(wantList bool) jinja.Func {
 			if warn := t.env().Warn; warn != nil && onError == "warn" {
 				warn(err)
 			}
-			if err = nil; !asList {
+			err = nil
+			if !asList {
 				return nil, nil
 			}
 		}

@@ -16,7 +16,8 @@ import (
 // contents finds a file along the search path and reads it.
 func (l *lookup) contents(name string) string {
 	path, err := l.templar.FindFile("files", name)
-	if l.Fail(err); err != nil {
+	l.Fail(err)
+	if err != nil {
 		return ""
 	}
 	text, err := l.templar.read(path)
@@ -53,7 +54,8 @@ func lookupTemplate(l *lookup) []jinja.Value {
 	}
 	return l.each(func(name string) jinja.Value {
 		path, err := l.templar.FindFile("templates", name)
-		if l.Fail(err); err != nil {
+		l.Fail(err)
+		if err != nil {
 			return nil
 		}
 		v, err := l.templar.renderFile(l.Evaluator, path, options)
@@ -143,7 +145,8 @@ func (l *lookup) candidates(terms []jinja.Value, depth int) (paths []string) {
 func (l *lookup) names(v jinja.Value, separators string) (names []string) {
 	for _, item := range l.Each(jinja.Tuple(asList(v))) {
 		defined, err := jinja.IsDefined(item)
-		if l.Fail(err); defined && item != nil {
+		l.Fail(err)
+		if defined && item != nil {
 			names = append(names, strings.FieldsFunc(l.AsString(item), func(r rune) bool { return strings.ContainsRune(separators, r) })...)
 		}
 	}

@@ -72,7 +72,8 @@ func (l *lookup) newPassword() string {
 	sets := l.option("chars", jinja.NewList("ascii_letters", "digits", ".,:-_"))
 	alphabet := ""
 	if text, ok := sets.(string); ok {
-		if sets = jinja.ListOf(strings.Split(text, ",")); strings.Contains(text, ",,") {
+		sets = jinja.ListOf(strings.Split(text, ","))
+		if strings.Contains(text, ",,") {
 			alphabet = ","
 		}
 	}

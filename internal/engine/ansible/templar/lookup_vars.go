@@ -28,12 +28,14 @@ func lookupVars(l *lookup) []jinja.Value {
 func lookupVarNames(l *lookup) (results []jinja.Value) {
 	for _, term := range l.terms {
 		re, err := pyre.Compile(l.AsString(term), 0)
-		if l.Fail(err); err != nil {
+		l.Fail(err)
+		if err != nil {
 			return nil
 		}
 		for _, name := range l.Scope().Names() {
 			m, err := re.Search(name)
-			if l.Fail(err); m != nil {
+			l.Fail(err)
+			if m != nil {
 				results = append(results, name)
 			}
 		}
@@ -96,11 +98,13 @@ func lookupLines(l *lookup) []jinja.Value {
 func (l *lookup) shell(script string) string {
 	dirs := l.templar.searchPath()
 	cmd := exec.Command("/bin/sh", "-c", script)
-	if cmd.Dir = dirs[len(dirs)-1]; l.templar.env().Command != nil {
+	cmd.Dir = dirs[len(dirs)-1]
+	if l.templar.env().Command != nil {
 		cmd = l.templar.Env.Command(script, cmd.Dir)
 	}
 	var out boundedBuffer
-	if cmd.Stdout = &out; cmd.Stderr == nil {
+	cmd.Stdout = &out
+	if cmd.Stderr == nil {
 		cmd.Stderr = os.Stderr
 	}
 	if err := cmd.Run(); err != nil {

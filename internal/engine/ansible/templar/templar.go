@@ -82,7 +82,8 @@ func (t Templar) Text(v jinja.Value) (string, error) {
 // Variable returns a variable's templated value.
 func (t Templar) Variable(name string) (v jinja.Value, found bool, err error) {
 	e := t.evaluator()
-	if v, found = e.Variable(name); found {
+	v, found = e.Variable(name)
+	if found {
 		v, err = e.Final(v)
 	}
 	return v, found, err
@@ -124,7 +125,8 @@ func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
 			return false, jinja.At(at, jinja.NewError(jinja.Failed, "Encountered untrusted template or expression: text that a template has put together cannot be a condition.",
 				"Remove the {{ }}: a condition is an expression already."))
 		}
-		if text, isText = v.(string); !isText && t.env().Deprecate != nil {
+		text, isText = v.(string)
+		if !isText && t.env().Deprecate != nil {
 			t.Env.Deprecate(jinja.At(at, errors.New("Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.")))
 		}
 	}
@@ -136,7 +138,8 @@ func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
 	}
 	if isText {
 		e := t.evaluator()
-		if v, err = e.Condition(text, at); err == nil {
+		v, err = e.Condition(text, at)
+		if err == nil {
 			v, err = e.Final(v)
 		}
 		if err != nil {

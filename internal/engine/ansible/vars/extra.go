@@ -29,7 +29,8 @@ func LoadExtra(options []string, load yaml.Options) ([]Layer, error) {
 			continue
 		case text[0] == '@':
 			at.File, _ = filepath.Abs(text[1:])
-			if document, err = yaml.LoadFile(at.File, load); errors.Is(err, fs.ErrNotExist) {
+			document, err = yaml.LoadFile(at.File, load)
+			if errors.Is(err, fs.ErrNotExist) {
 				err = diag.Errorf(event.Position{}, "Could not find or access '%s', the file of -e.", at.File).WithCure("%s", playbook.NearFile(at.File))
 			}
 		case strings.ContainsAny(text[:1], "/."):

@@ -62,7 +62,8 @@ func (c *command) convert(files []string, success string, change func([]byte) ([
 		if err != nil {
 			return err
 		}
-		if data, err = change(data); err != nil && path == "-" {
+		data, err = change(data)
+		if err != nil && path == "-" {
 			return err
 		} else if err != nil {
 			return diag.At(event.Position{File: path}, err)

@@ -234,7 +234,8 @@ func (d *dumper) scalar(v jinja.Value, at place) {
 		d.mark("!vault")
 		text, style = vault.Ciphertext, '|'
 	} else if !isText {
-		if text = scalarText(v); style != 0 {
+		text = scalarText(v)
+		if style != 0 {
 			d.mark("!")
 		}
 	} else if d.Readable && strings.Contains(text, "\n") {

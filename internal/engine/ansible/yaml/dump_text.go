@@ -52,7 +52,8 @@ func (d *dumper) text(text string, style byte, indent int, fold bool) {
 	for i, r := range text {
 		switch {
 		case r == ' ' && fold && d.column > d.Width && i > 0 && i < len(text)-1 && text[i-1] != ' ' && (style == '"' || text[i+1] != ' '):
-			if d.lineAt(indent); text[i+1] == ' ' {
+			d.lineAt(indent)
+			if text[i+1] == ' ' {
 				d.write(`\`)
 			}
 		case style == '"':
@@ -61,7 +62,8 @@ func (d *dumper) text(text string, style byte, indent int, fold bool) {
 			if i == 0 || text[i-1] != '\n' {
 				d.newline()
 			}
-			if d.newline(); !strings.HasPrefix(text[i+1:], "\n") {
+			d.newline()
+			if !strings.HasPrefix(text[i+1:], "\n") {
 				d.lineAt(indent)
 			}
 		case r == '\'' && style == '\'':

@@ -40,7 +40,8 @@ func (l *loader) syntaxError(err error) error {
 
 func (l *loader) line(number int) string {
 	for line := range strings.Lines(string(l.source)) {
-		if number--; number == 0 {
+		number--
+		if number == 0 {
 			return strings.TrimRight(line, "\r\n")
 		}
 	}

@@ -135,7 +135,8 @@ func (l *loader) value(n *goyaml.Node, depth int) (jinja.Value, error) {
 		return nil, l.errorAt(n, "Values are nested more than %d deep, or an alias refers to itself.", maxDepth)
 	}
 	if l.aliasDepth > 0 {
-		if l.aliasedSize += 1 + len(n.Value)/64; l.aliasedSize > maxAliasedSize {
+		l.aliasedSize += 1 + len(n.Value)/64
+		if l.aliasedSize > maxAliasedSize {
 			return nil, l.errorAt(n, "Aliases expand to more than %d values.", maxAliasedSize)
 		}
 	}

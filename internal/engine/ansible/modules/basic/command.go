@@ -43,7 +43,8 @@ var Command = kit.Module{
 			t.Warn("The command module ignores 'executable'. Use the shell module to choose a shell.")
 		}
 		words := t.List("argv")
-		if t.Command = python.Join(words...); len(words) == 0 {
+		t.Command = python.Join(words...)
+		if len(words) == 0 {
 			var err error
 			t.Command = commandLine(t.Args)
 			if words, err = python.Split(t.Command); err != nil {
@@ -52,7 +53,8 @@ var Command = kit.Module{
 		}
 		argv := make([]string, len(words))
 		for i, word := range words {
-			if argv[i] = word; t.Bool("expand_argument_vars") {
+			argv[i] = word
+			if t.Bool("expand_argument_vars") {
 				argv[i] = t.Expand(word)
 			}
 		}

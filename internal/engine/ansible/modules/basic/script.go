@@ -91,7 +91,8 @@ func runScript(t *kit.Task) (kit.Result, error) {
 	for name, value := range t.Env {
 		line = name + "=" + python.Join(value) + " " + line
 	}
-	if t.Env = nil; dir != "" {
+	t.Env = nil
+	if dir != "" {
 		line = "cd " + python.Join(dir) + " && " + line
 	}
 	return runPlainly(t, kit.Process{Argv: []string{"/bin/sh", "-c", line}})

@@ -99,7 +99,8 @@ func runWaitFor(t *kit.Task) (kit.Result, error) {
 		if port == 0 && path == "" || w.satisfied() {
 			break
 		}
-		if pause = pollInterval; time.Now().After(w.deadline) {
+		pause = pollInterval
+		if time.Now().After(w.deadline) {
 			return nil, kit.Result{"elapsed": int(time.Since(start).Seconds())}.Fail("%s", cmp.Or(t.Str("msg"), w.timeoutMessage()))
 		}
 	}
@@ -177,7 +178,8 @@ func (w *waiter) satisfied() bool {
 	for chunk := make([]byte, 4096); len(banner) < 1<<20 && w.Context.Err() == nil && time.Now().Before(w.deadline); {
 		_ = conn.SetReadDeadline(time.Now().Add(pollInterval))
 		n, err := conn.Read(chunk)
-		if banner = append(banner, chunk[:n]...); w.pattern.Find(string(banner)) != nil {
+		banner = append(banner, chunk[:n]...)
+		if w.pattern.Find(string(banner)) != nil {
 			return true
 		} else if err != nil && !os.IsTimeout(err) {
 			break

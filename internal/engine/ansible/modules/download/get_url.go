@@ -35,11 +35,13 @@ func runGetURL(t *kit.Task) (kit.Result, error) {
 	}
 	header := http.Header{}
 	if old, _ := kit.Stat(dest); old.Kind == kit.Regular && !t.Bool("force") {
-		if t.Manage(dest); want == "" {
+		t.Manage(dest)
+		if want == "" {
 			header.Set("If-Modified-Since", old.Modified.UTC().Format(http.TimeFormat))
 		} else if have, _ := kit.SumFile(algorithm, dest); have == want {
 			result["msg"] = "file already exists"
-			if result["changed"], err = t.SetAttributes(dest, t.Args, kit.Change{}); result.Changed() {
+			result["changed"], err = t.SetAttributes(dest, t.Args, kit.Change{})
+			if result.Changed() {
 				result["msg"] = "file already exists but file attributes changed"
 			}
 			return result, err
@@ -57,7 +59,8 @@ func runGetURL(t *kit.Task) (kit.Result, error) {
 	if err := refusal(answer, result); err != nil {
 		return nil, err
 	}
-	if result["msg"], result["status_code"] = answer.message, answer.status; answer.status == http.StatusNotModified {
+	result["msg"], result["status_code"] = answer.message, answer.status
+	if answer.status == http.StatusNotModified {
 		delete(result, "checksum_src")
 		delete(result, "checksum_dest")
 		result["changed"], err = t.SetAttributes(dest, t.Args, kit.Change{})
@@ -90,7 +93,8 @@ func store(t *kit.Task, dest string, content []byte, result kit.Result) (err err
 	} else if !kit.Exists(kit.Parent(dest)) {
 		return result.Fail("Destination %s does not exist", kit.Parent(dest))
 	}
-	if result["changed"] = result["checksum_src"] != result["checksum_dest"]; t.Check {
+	result["changed"] = result["checksum_src"] != result["checksum_dest"]
+	if t.Check {
 		return nil
 	}
 	if result.Changed() {
@@ -115,7 +119,8 @@ func fileName(answer response) string {
 	if target, err := url.Parse(answer.url); name == "" && err == nil {
 		name = target.Path
 	}
-	if _, name = path.Split(name); strings.Trim(name, ".") == "" {
+	_, name = path.Split(name)
+	if strings.Trim(name, ".") == "" {
 		return "index.html"
 	}
 	return name
@@ -146,7 +151,8 @@ func wantedChecksum(t *kit.Task) (algorithm, sum string, err error) {
 			return "", "", kit.Fail("Unable to find a checksum for file '%s' in '%s'", name, list.url)
 		}
 	}
-	if sum = strings.ToLower(strings.TrimSpace(sum)); sum == "" || strings.Trim(sum, "0123456789abcdef") != "" {
+	sum = strings.ToLower(strings.TrimSpace(sum))
+	if sum == "" || strings.Trim(sum, "0123456789abcdef") != "" {
 		return "", "", kit.Fail("The checksum format is invalid")
 	}
 	return algorithm, sum, nil

@@ -64,7 +64,8 @@ func (c *checkout) git(words ...string) string {
 	}
 	argv := append([]string{cmp.Or(c.Str("executable"), "git")}, words...)
 	out, err := c.RunTool(kit.Process{Argv: argv, Dir: c.dir, Env: env})
-	if c.err = err; err == nil && out.Code != 0 {
+	c.err = err
+	if err == nil && out.Code != 0 {
 		c.err = out.Result().With(kit.Result{"cmd": python.Join(argv...)}).Fail("%s", strings.TrimSpace(out.Stderr))
 	}
 	return strings.TrimSpace(out.Stdout)
@@ -119,7 +120,8 @@ func runGit(t *kit.Task) (kit.Result, error) {
 	}
 	moved := strings.TrimPrefix(c.git("ls-remote", "--get-url", remote), "file://") != strings.TrimPrefix(repo, "file://")
 	want := c.resolve(repo)
-	if result["after"] = want.commit; !t.Check {
+	result["after"] = want.commit
+	if !t.Check {
 		if moved {
 			c.git("remote", "set-url", "--", remote, repo)
 		}
@@ -145,7 +147,8 @@ func (c *checkout) clone(repo, dest string) (kit.Result, error) {
 	named := cmp.Or(want.branch, want.tag)
 	c.git(c.Argv([]string{"clone", "--origin", c.Str("remote")}).If(named != "" && c.Int("depth") > 0, "--depth", c.Str("depth")).
 		If(named != "", "--branch", named).Switch("single_branch", "--single-branch").Value("reference", "--reference").If(true, "--", repo, dest).Words...)
-	if c.dir = dest; c.Has("refspec") {
+	c.dir = dest
+	if c.Has("refspec") {
 		c.fetch(want)
 	}
 	c.switchTo(want)
@@ -170,7 +173,8 @@ func (c *checkout) switchTo(want goal) {
 	if want.branch != "" {
 		c.git("checkout", "--force", "-B", want.branch, c.Str("remote")+"/"+want.branch, "--")
 	} else if c.err == nil {
-		if c.git("checkout", "--force", "--detach", want.commit, "--"); c.err != nil {
+		c.git("checkout", "--force", "--detach", want.commit, "--")
+		if c.err != nil {
 			c.err = kit.AsResult(c.err).Because(c.err).Fail("Failed to checkout %s", c.Str("version"))
 		}
 	}

@@ -75,7 +75,8 @@ func request(t *kit.Task, method, address string, header http.Header, body []byt
 	if err != nil {
 		return response{}, err
 	}
-	if req.Header = header.Clone(); t.Bool("force") {
+	req.Header = header.Clone()
+	if t.Bool("force") {
 		req.Header.Set("Cache-Control", "no-cache")
 	}
 	req.Header.Set("User-Agent", cmp.Or(t.Str("http_agent"), "ansible-httpget"))

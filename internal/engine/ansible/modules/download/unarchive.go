@@ -64,7 +64,8 @@ func runUnarchive(t *kit.Task) (kit.Result, error) {
 	defer remove()
 	a, err := inspectZip(t, src, dest)
 	if a == nil && err == nil {
-		if a, err = inspectTar(t, src, dest); err == nil && t.Check {
+		a, err = inspectTar(t, src, dest)
+		if err == nil && t.Check {
 			return kit.Result{"skipped": true, "msg": "remote module (unarchive) does not support check mode when using gtar"}, nil
 		}
 	}
@@ -83,7 +84,8 @@ func runUnarchive(t *kit.Task) (kit.Result, error) {
 		if err != nil {
 			return nil, err
 		}
-		if result["extract_results"] = (kit.Result{"cmd": a.extract, "rc": out.Code, "out": out.Stdout, "err": out.Stderr}); out.Code != 0 {
+		result["extract_results"] = (kit.Result{"cmd": a.extract, "rc": out.Code, "out": out.Stdout, "err": out.Stderr})
+		if out.Code != 0 {
 			return nil, result.With(kit.Result{"changed": false}).Fail("failed to unpack %s to %s", t.Str("src"), dest)
 		}
 	}
@@ -133,7 +135,8 @@ func inspectTar(t *kit.Task, src, dest string) (*archive, error) {
 	}
 	a := &archive{handler: "TarArchive", extract: tar("--extract")}
 	for _, member := range kit.Lines(list.Stdout) {
-		if member = strings.TrimLeft(member, "/"); member != "" && filepath.IsLocal(member) {
+		member = strings.TrimLeft(member, "/")
+		if member != "" && filepath.IsLocal(member) {
 			a.members = append(a.members, member)
 		}
 	}

@@ -97,7 +97,8 @@ func assemble(args kit.Args, dir string, read func(string) ([]byte, error)) ([]b
 		}
 		whole.WriteString(separator)
 		whole.Write(fragment)
-		if separator = ""; !bytes.HasSuffix(fragment, []byte("\n")) {
+		separator = ""
+		if !bytes.HasSuffix(fragment, []byte("\n")) {
 			separator = "\n"
 		}
 		if delimiter != "" && args.Bool("remote_src") {

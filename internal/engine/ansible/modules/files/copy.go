@@ -63,7 +63,8 @@ func sendCopy(c *kit.Control) (kit.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if source = filepath.Clean(source); kit.IsDir(source) {
+	source = filepath.Clean(source)
+	if kit.IsDir(source) {
 		return sendTree(c, source, strings.HasSuffix(src, "/"))
 	}
 	content, err := c.Read(source)

@@ -205,14 +205,16 @@ func copyOnNode(t *kit.Task) (kit.Result, error) {
 		return copyTreeOnNode(t, src, dest)
 	}
 	if strings.HasSuffix(dest, "/") || kit.IsDir(dest) {
-		if dest = kit.Within(dest, filepath.Base(src)); t.Check && !kit.IsDir(kit.Parent(dest)) {
+		dest = kit.Within(dest, filepath.Base(src))
+		if t.Check && !kit.IsDir(kit.Parent(dest)) {
 			return kit.Result{"changed": true, "src": src, "msg": "dest directory " + kit.Parent(dest) + " would be created"}, nil
 		}
 		if err := makeParents(t, dest); err != nil {
 			return nil, err
 		}
 	}
-	if t.Manage(dest); t.Bool("follow") && kit.IsLink(dest) {
+	t.Manage(dest)
+	if t.Bool("follow") && kit.IsLink(dest) {
 		dest = kit.Resolve(dest)
 	}
 	if kit.Exists(dest) && !t.Bool("force") {
@@ -245,7 +247,8 @@ func copyTreeOnNode(t *kit.Task, src, dest string) (kit.Result, error) {
 	t.Manage(root)
 	result := kit.Result{"src": src, "dest": dest, "checksum": nil, "md5sum": nil}
 	if kit.IsDir(dest) {
-		if result["dest"] = root; kit.Exists(root) && !t.Bool("force") {
+		result["dest"] = root
+		if kit.Exists(root) && !t.Bool("force") {
 			return result.With(kit.Result{"msg": "file already exists"}), nil
 		}
 	}
@@ -293,7 +296,8 @@ func mirror(t *kit.Task, src, dest string, follow bool) (bool, error) {
 		err = os.MkdirAll(dest, 0o777)
 	} else {
 		var content []byte
-		if content, err = kit.ReadFile(src); err != nil || holds(dest, old, content) {
+		content, err = kit.ReadFile(src)
+		if err != nil || holds(dest, old, content) {
 			return false, err
 		} else if t.Check {
 			return true, nil

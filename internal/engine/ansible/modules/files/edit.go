@@ -38,7 +38,8 @@ func openEdit(t *kit.Task) (*edit, error) {
 		return nil, kit.Result{"rc": 256}.Fail("Path %s is a directory !", e.path)
 	}
 	var err error
-	if e.exists = kit.Exists(e.path); e.exists {
+	e.exists = kit.Exists(e.path)
+	if e.exists {
 		e.before, err = readText(e.path, t.Str("encoding"))
 	}
 	if err == nil && !utf8.ValidString(e.before) {

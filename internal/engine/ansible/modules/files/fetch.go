@@ -27,7 +27,8 @@ func runFetch(t *kit.Task) (kit.Result, error) {
 	result := kit.Result{"file": src}
 	var err error
 	reason := "the remote file does not exist"
-	if t.Reply, err = kit.ReadFile(src); err == nil {
+	t.Reply, err = kit.ReadFile(src)
+	if err == nil {
 		return result, nil
 	} else if kit.IsDir(src) {
 		reason = "Source is a directory and must be a file: " + src + ", fetch cannot work on directories"
@@ -54,7 +55,8 @@ func receiveFetch(c *kit.Control) (kit.Result, error) {
 	switch {
 	case !c.Bool("flat"):
 		root := filepath.Join(dest, c.Host.Name())
-		if dest = filepath.Join(root, src); !strings.HasPrefix(dest, filepath.Dir(root)) {
+		dest = filepath.Join(root, src)
+		if !strings.HasPrefix(dest, filepath.Dir(root)) {
 			return nil, kit.Fail("Detected directory traversal, expected to be contained in '%s' but got '%s'", root, dest)
 		}
 	case strings.HasSuffix(dest, "/"):

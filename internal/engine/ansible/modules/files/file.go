@@ -101,7 +101,8 @@ func runFile(t *kit.Task) (kit.Result, error) {
 }
 
 func (f *fileTask) report(result kit.Result) kit.Result {
-	if result["changed"] = f.changed; f.Diff {
+	result["changed"] = f.changed
+	if f.Diff {
 		result["diff"] = f.change.Result()
 	}
 	return result
@@ -167,7 +168,8 @@ func (f *fileTask) regular() (kit.Result, error) {
 func (f *fileTask) touch() (kit.Result, error) {
 	result := kit.Result{"dest": f.path}
 	if f.was.Kind == kit.Absent {
-		if f.changed = true; f.Check {
+		f.changed = true
+		if f.Check {
 			return result, nil
 		}
 		if err := os.WriteFile(f.path, nil, 0o666); err != nil {
@@ -185,7 +187,8 @@ func (f *fileTask) directory() (kit.Result, error) {
 	result := kit.Result{"path": f.path}
 	switch f.was.Kind {
 	case kit.Absent:
-		if f.changed = true; f.Check {
+		f.changed = true
+		if f.Check {
 			return result, nil
 		}
 		return result, makeDirectories(f.path, func(dir string) error { return f.settle(dir, f.change) })

@@ -31,7 +31,8 @@ func (f *fileTask) symlink(src string) (kit.Result, error) {
 	case src == "":
 		return nil, kit.Fail("src is required for creating new symlinks")
 	}
-	if f.changed = old != src; f.changed && f.was.Kind == kit.Link {
+	f.changed = old != src
+	if f.changed && f.was.Kind == kit.Link {
 		f.change.Note("src", old, src)
 	}
 	if f.changed && !f.Check {
@@ -61,7 +62,8 @@ func (f *fileTask) hardLink(src string) (kit.Result, error) {
 		return nil, result.Fail("src does not exist")
 	case f.was.Kind == kit.Link:
 		old, _ := os.Readlink(f.path)
-		if f.changed = old != src; f.changed {
+		f.changed = old != src
+		if f.changed {
 			f.change.Note("src", old, src)
 		}
 	case f.was.State() == "hard" && f.was.SameFile(source):

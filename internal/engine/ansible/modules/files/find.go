@@ -172,7 +172,8 @@ func (s *search) consider(path string) error {
 	if info.Kind == kit.Regular && s.Bool("get_checksum") {
 		file["checksum"], _ = kit.SumFile(s.Str("checksum_algorithm"), path)
 	}
-	if s.found = append(s.found, file); len(s.found) == s.Int("limit") {
+	s.found = append(s.found, file)
+	if len(s.found) == s.Int("limit") {
 		return fs.SkipAll
 	}
 	return nil

@@ -80,7 +80,8 @@ func runINIFile(t *kit.Task) (kit.Result, error) {
 // sectionOf returns the lines under a heading. The section "" is what comes before the first.
 func sectionOf(lines []string, name string) (start, end int, found bool) {
 	if name != "" {
-		if start = 1 + slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "["+name+"]") }); start == 0 {
+		start = 1 + slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "["+name+"]") })
+		if start == 0 {
 			return 0, 0, false
 		}
 	}
@@ -126,7 +127,8 @@ func setOption(args kit.Args, lines, values []string) (_ []string, message strin
 		}
 	}
 	for _, i := range spare {
-		if lines[i] = ""; len(wanted) > 0 {
+		lines[i] = ""
+		if len(wanted) > 0 {
 			lines[i], wanted = wanted[0], wanted[1:]
 		}
 	}

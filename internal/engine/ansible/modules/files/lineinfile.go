@@ -64,7 +64,8 @@ func runLineInFile(t *kit.Task) (kit.Result, error) {
 			_, found := e.seek(line)
 			return found || !searches && chomp(line) == t.Str("line")
 		})
-		if result["found"] = count - len(lines); len(lines) < count {
+		result["found"] = count - len(lines)
+		if len(lines) < count {
 			result["msg"] = fmt.Sprintf("%d line(s) removed", count-len(lines))
 		}
 	}
@@ -75,7 +76,8 @@ func runLineInFile(t *kit.Task) (kit.Result, error) {
 		err = e.prepare()
 	}
 	after := strings.Join(lines, "")
-	if result["changed"] = result["msg"] != ""; err == nil && result.Changed() {
+	result["changed"] = result["msg"] != ""
+	if err == nil && result.Changed() {
 		result["backup"], err = e.save(after)
 	}
 	if err != nil {
@@ -108,7 +110,8 @@ func (e lineEdit) locate(lines []string) (replace int, match *pyre.Match, insert
 	replace, insert = -1, -1
 	for i, line := range lines {
 		if m, found := e.seek(line); found {
-			if replace, match = i, m; e.Bool("firstmatch") {
+			replace, match = i, m
+			if e.Bool("firstmatch") {
 				break
 			}
 		}
@@ -120,7 +123,8 @@ func (e lineEdit) locate(lines []string) (replace int, match *pyre.Match, insert
 		if chomp(line) == e.Str("line") {
 			replace = i
 		} else if e.anchor.Find(line) != nil {
-			if insert = i; e.Has("insertafter") {
+			insert = i
+			if e.Has("insertafter") {
 				insert++
 			}
 			if e.Bool("firstmatch") {
@@ -142,7 +146,8 @@ func (e lineEdit) place(lines []string) (_ []string, message string, err error) 
 				return nil, "", err
 			}
 		}
-		if line = terminated(line); lines[replace] == line {
+		line = terminated(line)
+		if lines[replace] == line {
 			return lines, "", nil
 		}
 		lines[replace] = line
@@ -152,7 +157,8 @@ func (e lineEdit) place(lines []string) (_ []string, message string, err error) 
 	case e.Str("insertbefore") == "BOF" || e.Str("insertafter") == "BOF":
 		insert = 0
 	case insert < 0:
-		if insert = len(lines); insert > 0 {
+		insert = len(lines)
+		if insert > 0 {
 			lines[insert-1] = terminated(lines[insert-1])
 		}
 	case e.Has("insertafter") && insert < len(lines) && chomp(lines[insert]) == line:

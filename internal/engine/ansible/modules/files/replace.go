@@ -63,7 +63,8 @@ func runReplace(t *kit.Task) (kit.Result, error) {
 			result["backup_file"] = backup
 		}
 	}
-	if result, err = e.finish(result); err == nil && t.Diff && after != e.before {
+	result, err = e.finish(result)
+	if err == nil && t.Diff && after != e.before {
 		result["diff"] = kit.Result{"before_header": e.path, "after_header": e.path, "before": e.before, "after": after}
 	}
 	return result, err

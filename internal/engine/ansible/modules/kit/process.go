@@ -45,7 +45,8 @@ type limitedBuffer struct {
 }
 
 func (b *limitedBuffer) Write(p []byte) (int, error) {
-	if b.full = b.text.Len()+len(p) > outputLimit; b.full {
+	b.full = b.text.Len()+len(p) > outputLimit
+	if b.full {
 		return 0, errTooMuchOutput
 	}
 	return b.text.Write(p)

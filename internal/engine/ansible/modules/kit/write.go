@@ -53,7 +53,8 @@ func replace(path string, content []byte, old Info) error {
 		mode = old.Mode
 		_ = os.Chown(temporary, old.UID, old.GID) // only root may; anyone else comes to own the file
 	}
-	if err = Chmod(temporary, mode); err == nil {
+	err = Chmod(temporary, mode)
+	if err == nil {
 		err = os.Rename(temporary, path)
 	}
 	if err != nil {

@@ -107,7 +107,8 @@ func transact(t *kit.Task, program string, steps [][]string) (kit.Result, error)
 		if err != nil {
 			return nil, err
 		} else if strings.Contains(out.Stdout, "Transaction Summary") && (t.Check || out.Code == 0) {
-			if result["changed"], result["msg"] = true, ""; t.Check {
+			result["changed"], result["msg"] = true, ""
+			if t.Check {
 				results = append(results, planned(out.Stdout)...)
 			}
 		} else if out.Code != 0 {

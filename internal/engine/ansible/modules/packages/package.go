@@ -74,7 +74,8 @@ func runFacts(t *kit.Task) (kit.Result, error) {
 				installed[fields[1]] = append(installed[fields[1]], entry)
 			}
 		}
-		if usable = true; t.Str("strategy") == "first" {
+		usable = true
+		if t.Str("strategy") == "first" {
 			break
 		}
 	}

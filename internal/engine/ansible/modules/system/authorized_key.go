@@ -113,7 +113,8 @@ func editKeys(t *kit.Task, lines []keyLine) ([]keyLine, error) {
 		}
 		named = append(named, key.key)
 		if present := t.Str("state") == "present"; !present || !slices.Contains(lines, key) {
-			if lines = slices.DeleteFunc(lines, func(line keyLine) bool { return line.key == key.key }); present {
+			lines = slices.DeleteFunc(lines, func(line keyLine) bool { return line.key == key.key })
+			if present {
 				lines = append(lines, key)
 			}
 		}

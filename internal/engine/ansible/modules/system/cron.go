@@ -124,7 +124,8 @@ func runCron(t *kit.Task) (kit.Result, error) {
 			variables = append(variables, name)
 		}
 	}
-	if result["jobs"], result["envs"] = jobs, variables; !changed || t.Check {
+	result["jobs"], result["envs"] = jobs, variables
+	if !changed || t.Check {
 		return result, nil
 	}
 	return result, c.save(after, result)
@@ -140,7 +141,8 @@ func (c *crontab) editJob() {
 		if c.file != "" {
 			line += " " + c.Str("user")
 		}
-		if line += " " + strings.Trim(c.Str("job"), "\r\n"); c.Bool("disabled") {
+		line += " " + strings.Trim(c.Str("job"), "\r\n")
+		if c.Bool("disabled") {
 			line = "#" + line
 		}
 		entry = []string{cronMark + c.Str("name"), line}
@@ -178,7 +180,8 @@ func (c *crontab) editVariable() error {
 		if !c.Has(option) {
 			continue
 		}
-		if at = slices.IndexFunc(c.lines, sets(option)); at < 0 {
+		at = slices.IndexFunc(c.lines, sets(option))
+		if at < 0 {
 			return kit.Fail("Variable named '%s' not found.", c.Str(option))
 		}
 		at += offset

@@ -54,7 +54,8 @@ func runGroup(t *kit.Task) (kit.Result, error) {
 
 // changeAccount runs a tool on the task's user or group, unless in check mode, and notes that in the result.
 func changeAccount(t *kit.Task, result kit.Result, argv []string) *kit.Failure {
-	if result["changed"] = true; t.Check {
+	result["changed"] = true
+	if t.Check {
 		return nil
 	}
 	out, err := t.Run(append(argv, "--", t.Str("name"))...)

@@ -28,7 +28,8 @@ func runHostname(t *kit.Task) (kit.Result, error) {
 	if !result.Changed() {
 		return result, nil
 	}
-	if result["diff"] = (kit.Result{"before": "hostname = " + current + "\n", "after": "hostname = " + name + "\n"}); t.Check {
+	result["diff"] = (kit.Result{"before": "hostname = " + current + "\n", "after": "hostname = " + name + "\n"})
+	if t.Check {
 		return result, nil
 	}
 	t.Manage("/etc/hostname")

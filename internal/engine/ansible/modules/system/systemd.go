@@ -34,7 +34,8 @@ func (u unit) systemctl(words ...string) (kit.Output, error) {
 
 // change runs a verb on the unit, unless in check mode.
 func (u unit) change(verb string) error {
-	if u.result["changed"] = true; u.Check {
+	u.result["changed"] = true
+	if u.Check {
 		return nil
 	}
 	out, err := u.systemctl(verb, "--", u.Str("name"))
@@ -97,7 +98,8 @@ func (u unit) converge(status kit.Result) error {
 	}
 	if u.Has("enabled") {
 		enabled := out.Code == 0 && !slices.Contains([]string{"enabled-runtime", "indirect", "alias"}, boot)
-		if u.result["enabled"] = u.Bool("enabled"); enabled != u.Bool("enabled") {
+		u.result["enabled"] = u.Bool("enabled")
+		if enabled != u.Bool("enabled") {
 			if err := u.change(pick(enabled, "disable", "enable")); err != nil {
 				return err
 			}

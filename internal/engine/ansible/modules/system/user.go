@@ -150,7 +150,8 @@ func wantedGroups(t *kit.Task) (primary kit.Group, others []string, err error) {
 		}
 	}
 	for name := range strings.SplitSeq(strings.Join(t.List("groups"), ","), ",") {
-		if name = strings.TrimSpace(name); name != "" {
+		name = strings.TrimSpace(name)
+		if name != "" {
 			group, err := groupNamed(name)
 			if err != nil {
 				return primary, nil, err
@@ -251,7 +252,8 @@ func completeUser(t *kit.Task, result kit.Result) error {
 		result["password"] = "NOT_LOGGING_PASSWORD"
 	}
 	if t.Bool("create_home") && !kit.Exists(user.Home) {
-		if result["changed"] = true; !t.Check {
+		result["changed"] = true
+		if !t.Check {
 			if err := makeHome(t, user); err != nil {
 				return err
 			}
@@ -304,7 +306,8 @@ func generateKey(t *kit.Task, user kit.User, result kit.Result) error {
 	file = kit.Within(user.Home, file)
 	result["ssh_key_file"] = file
 	if !kit.Exists(file) || t.Bool("force") {
-		if result["changed"] = true; t.Check {
+		result["changed"] = true
+		if t.Check {
 			return nil
 		}
 		owned := []string{file, file + ".pub"}
