@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/base/suggest"
-	hostlist "labctl/internal/engine/ansible/inventory"
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/lab/explain"
 	"labctl/internal/protocol/event"
 )
@@ -33,7 +33,7 @@ func (c *inventory) Validate(lab Outline) {
 		c.At.Errorf("an inventory check needs one of hosts, group, read or skipped.")
 	}
 	if c.Pattern == "" {
-		c.Pattern = hostlist.All
+		c.Pattern = hostpattern.All
 	}
 	if _, err := c.chosen(&event.Inventory{}); err != nil {
 		c.At.Key("pattern").Errorf("%v", err)
@@ -77,12 +77,7 @@ func (c *inventory) Judge(_ context.Context, scene *Scene) (Verdict, error) {
 }
 
 func (c *inventory) chosen(seen *event.Inventory) ([]string, error) {
-	inv, err := hostlist.FromEvent(seen)
-	if err != nil {
-		return nil, err
-	}
-	hosts, err := inv.Match(c.Pattern)
-	return hostlist.Names(hosts), err
+	return hostpattern.InEvent(seen, c.Pattern)
 }
 
 func (c *inventory) hostsFault(inv *event.Inventory) string {

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"labctl/internal/engine/ansible/inventory"
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/place"
 )
@@ -69,7 +69,7 @@ func ruleOfPlaces(high, low place.Place) string {
 
 func ruleOfGroups(winner, loser event.Group) string {
 	switch {
-	case loser.Name == inventory.All:
+	case loser.Name == hostpattern.All:
 		return "Every other group beats all."
 	case winner.Depth != loser.Depth:
 		return fmt.Sprintf("The deeper group wins, so a child beats its parent: %s is at depth %d, %s at depth %d.", winner.Name, winner.Depth, loser.Name, loser.Depth)

@@ -127,7 +127,7 @@ func (a *attempt) resolveModule() error {
 	return err
 }
 
-// within runs the module or action once, for at most that many seconds if they are more than none.
+// within runs the module or action once, within a timeout. Zero seconds means none.
 func (a *attempt) within(seconds float64) (*jinja.Dict, error) {
 	if seconds > 0 {
 		var cancel context.CancelFunc
@@ -215,7 +215,7 @@ func (a *attempt) judge(data *jinja.Dict) {
 
 const noTraceback = "(traceback unavailable)"
 
-// blame names the cause of a failure. What the engine lacks is no failure of the task: it ends the run.
+// blame records why the task failed. If the engine lacks a feature, the whole run ends instead, since the task is not at fault.
 func (a *attempt) blame(err error) {
 	a.result.Cause = diag.At(a.task.At, fmt.Errorf("Task failed: %w", err))
 	if diag.IsUnsupported(err) {
@@ -267,8 +267,8 @@ func (a *attempt) hidden() bool {
 	return k.boolean("no_log", a.Config.NoLog) || k.err != nil
 }
 
-// spoil turns a finished item into a failure.
-func (a *attempt) spoil(r *result, err error) {
+// failItem turns a finished item into a failure.
+func (a *attempt) failItem(r *result, err error) {
 	a.blame(err)
 	r.Data.Delete("skipped")
 	r.Data.Delete("failed_when_result")

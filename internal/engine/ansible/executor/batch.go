@@ -22,9 +22,8 @@ type batch struct {
 	forceHandlers  bool
 	maxFailPercent float64        // negative for none
 	skipUntil      *playbook.Task // for --start-at-task
-	// turns is set under the free strategy, and lastShown is then the last banner.
-	turns     *turns
-	lastShown string
+	turns          *turns         // nil unless the strategy is free
+	lastShown      string         // the last banner, under the free strategy
 
 	over, endsPlay, aborted bool
 }
@@ -32,11 +31,11 @@ type batch struct {
 // host is a host's progress through a batch.
 type host struct {
 	*inventory.Host
-	// failing lasts from a failure until a rescue takes it up. gone is for good.
-	failing, gone bool
-	// doomed hosts failed with another's run_once task, and miss the nearest rescue or always.
-	doomed  bool
-	leaving *playbook.Role // after meta: end_role
+	failing bool // from a failure until a rescue starts
+	gone    bool // unreachable, or after meta: end_host
+	// skipsRecovery is set when another host's run_once task failed. Ansible then skips this host's next rescue or always.
+	skipsRecovery bool
+	leaving       *playbook.Role // after meta: end_role
 
 	notified            []string // names and topics, until the next flush
 	due                 map[*playbook.Task]bool
@@ -71,7 +70,7 @@ func (b *batch) run() error {
 	if b.StartAt != "" && !b.findStart() {
 		return nil
 	}
-	// What one batch includes must not be there already for the next.
+	// Includes add handlers and roles to the play. Take them out again, so that each batch starts alike.
 	loaded := b.plan.Play.Play
 	defer func(handlers, roles int) {
 		loaded.Handlers, loaded.Roles = loaded.Handlers[:handlers], loaded.Roles[:roles]
@@ -199,7 +198,7 @@ func (b *batch) block(block *playbook.Block, hosts []*host, at position) error {
 		return err
 	}
 	if len(block.Rescue) > 0 && !b.over {
-		failing := where(spare(hosts), func(h *host) bool { return h.failing })
+		failing := where(enterRecovery(hosts), func(h *host) bool { return h.failing })
 		for _, h := range failing {
 			h.failing = false
 			b.plan.Removed[h.Name] = b.failed[h.Name]
@@ -211,16 +210,16 @@ func (b *batch) block(block *playbook.Block, hosts []*host, at position) error {
 	if len(block.Always) == 0 {
 		return nil
 	}
-	hosts = spare(hosts)
+	hosts = enterRecovery(hosts)
 	return despiteFailure(hosts, func() error { return b.steps(block.Always, hosts, at) })
 }
 
-// spare gives the hosts that are not doomed, and lifts the doom of the others.
-func spare(hosts []*host) []*host {
+// enterRecovery gives the hosts that run a rescue or always. It clears skipsRecovery, which holds for one section only.
+func enterRecovery(hosts []*host) []*host {
 	return where(hosts, func(h *host) bool {
-		doomed := h.doomed
-		h.doomed = false
-		return !doomed
+		skips := h.skipsRecovery
+		h.skipsRecovery = false
+		return !skips
 	})
 }
 

@@ -107,7 +107,7 @@ func (j *job) loop(whole *attempt, items []jinja.Value) (*result, error) {
 			var err error
 			if r.Label, err = a.templar.Template(label); err != nil {
 				r.Label = nil
-				a.spoil(r, diag.At(control.frame.PosOf("label"), err))
+				a.failItem(r, diag.At(control.frame.PosOf("label"), err))
 			}
 		}
 		stop := false
@@ -115,7 +115,7 @@ func (j *job) loop(whole *attempt, items []jinja.Value) (*result, error) {
 			_, goOn, err := firstFalse(a.templar, control.frame, "break_when")
 			stop = !goOn
 			if err != nil {
-				a.spoil(r, err)
+				a.failItem(r, err)
 			}
 		}
 		results = append(results, r)

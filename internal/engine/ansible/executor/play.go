@@ -20,7 +20,7 @@ import (
 	"labctl/internal/protocol/event"
 )
 
-// errNoHostsLeft ends a playbook early, but in good order.
+// errNoHostsLeft ends a playbook early, but with its recap.
 var errNoHostsLeft = errors.New("no hosts left")
 
 // Plan is a play with its own keywords worked out.

@@ -18,13 +18,13 @@ type job struct {
 	host  *host
 	scope *vars.Scope
 	name  string // as the banner shows it, less the role
-	// keepsBanner is set for a name that Ansible cannot show.
+	// keepsBanner is set when the name is not text: Ansible then repeats the last task's banner.
 	keepsBanner bool
 
 	result *result
 	err    error // ends the run
 	done   chan struct{}
-	// Hosts are shown in order, so what a job has to show is held until it is live.
+	// Hosts are shown in order. A job is live once all before it have been shown; until then its output is held.
 	live bool
 	held []func()
 }
@@ -122,8 +122,8 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 	}
 	if fatal && slices.ContainsFunc(jobs, func(j *job) bool { return j.result.lost() }) {
 		for _, h := range where(b.hosts, func(h *host) bool { return !h.gone }) {
-			h.doomed = once && h != first.host && first.result.Outcome == event.Failed
-			if h.doomed {
+			h.skipsRecovery = once && h != first.host && first.result.Outcome == event.Failed
+			if h.skipsRecovery {
 				b.plan.Removed[h.Name] = true
 			}
 			if byKeyword && !h.failing { // a rescue lets it finish this play, but start no other
@@ -189,7 +189,7 @@ func (j *job) release() {
 	j.held = nil
 }
 
-// fail takes a host out of the tasks that it is in.
+// fail stops a host until a rescue or always, and takes it out of the play if no rescue will come.
 func (b *batch) fail(h *host, at position) {
 	h.failing = true
 	if !at.rescued {

@@ -57,9 +57,11 @@ func ExpandVars(text string, env Environment) string {
 		length := len(after) - len(strings.TrimLeftFunc(after, isWordCharacter))
 		name := after[:length]
 		if strings.HasPrefix(after, "{") {
-			if end := strings.IndexByte(after, '}'); end > 0 {
-				name, length = after[1:end], end+1
+			end := strings.IndexByte(after, '}')
+			if end < 0 {
+				return out.String() + "$" + after
 			}
+			name, length = after[1:end], end+1
 		}
 		if value, isSet := env(name); isSet {
 			out.WriteString(value)

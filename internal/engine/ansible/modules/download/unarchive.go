@@ -117,7 +117,9 @@ func archiveFile(t *kit.Task) (string, func(), error) {
 		answer, err := request(t, http.MethodGet, src, http.Header{}, nil)
 		if err != nil {
 			return "", nil, err
-		} else if content = answer.body; answer.status != http.StatusOK {
+		}
+		content = answer.body
+		if answer.status != http.StatusOK {
 			return "", nil, kit.Fail("Failure downloading %s, %s", src, answer.message)
 		}
 	}

@@ -76,8 +76,10 @@ func openCrontab(t *kit.Task) (*crontab, error) {
 		c.before = string(content)
 	} else if out, err := t.Run(c.command("-l")...); err != nil {
 		return nil, err
-	} else if c.before = out.Stdout; out.Code > 1 {
+	} else if out.Code > 1 {
 		return nil, kit.Fail("Unable to read crontab: %s", out.Stderr)
+	} else {
+		c.before = out.Stdout
 	}
 	c.lines = kit.Lines(c.before)
 	return c, nil
