@@ -150,13 +150,15 @@ func writeUnshared(path string, data []byte) error {
 	return os.WriteFile(path, data, 0o644)
 }
 
-// environment links the tools into root/bin and returns the fixed environment of every case.
+// fixedSettings are in the environment of every case.
+var fixedSettings = []string{
+	"LC_ALL=C.UTF-8", "TZ=UTC", "TF_CLI_ARGS=-no-color", "TF_INPUT=0",
+	"ANSIBLE_FORKS=1", "ANSIBLE_TRANSPORT=local", "ANSIBLE_SSH_EXECUTABLE=/bin/false",
+}
+
+// environment links the tools into root/bin and returns the environment of the case.
 func (c testCase) environment(t *testing.T, root string, realTools bool) []string {
-	env := []string{
-		"PATH=" + root + "/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME=" + root + "/home", "WORK=" + root + "/work",
-		"LC_ALL=C.UTF-8", "TZ=UTC", "TF_CLI_ARGS=-no-color", "TF_INPUT=0",
-		"ANSIBLE_FORKS=1", "ANSIBLE_TRANSPORT=local", "ANSIBLE_SSH_EXECUTABLE=/bin/false",
-	}
+	env := append([]string{"PATH=" + root + "/bin:/usr/sbin:/usr/bin:/sbin:/bin", "HOME=" + root + "/home", "WORK=" + root + "/work"}, fixedSettings...)
 	self, err := os.Executable()
 	must(t, err)
 	target := func(string) string { return self }

@@ -22,6 +22,9 @@ import (
 // TestSystems holds the modules that change users, packages and services to the real tool. Each case
 // runs as root in a fresh container with no network, which is why they are kept apart from testdata.
 func TestSystems(t *testing.T) {
+	if !*record && !*reference {
+		need.Thorough(t)
+	}
 	paths, err := filepath.Glob("systems/*.txtar")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found %d cases: %v", len(paths), err)

@@ -15,11 +15,15 @@ import (
 	"labctl/runner"
 )
 
-// Each runs a test once on the sandbox and once on Docker.
+// Each runs a test once on the sandbox and once on Docker. Where the sandbox works, the repeat on
+// Docker is for a thorough run.
 func Each(t *testing.T, test func(t *testing.T, runtime string)) {
 	t.Helper()
 	for _, runtime := range []string{"sandbox", "docker"} {
 		t.Run(runtime, func(t *testing.T) {
+			if runtime == "docker" && os.Getenv("LABCTL_TEST_RUNTIME") == "" && try(t, "sandbox") == nil {
+				need.Thorough(t)
+			}
 			Need(t, runtime)
 			test(t, runtime)
 		})
@@ -34,6 +38,12 @@ func Need(t testing.TB, runtime string) {
 	if only := os.Getenv("LABCTL_TEST_RUNTIME"); only != "" && only != runtime {
 		t.Skipf("LABCTL_TEST_RUNTIME is %s", only)
 	}
+	if err := try(t, runtime); err != nil {
+		need.Missing(t, "needs the %s runtime: %v", runtime, err)
+	}
+}
+
+func try(t testing.TB, runtime string) error {
 	lab := Lab(t, "[nodes.web]\nusers = ['guest']\n[[steps]]\nid = 'a'\nrun = 'true'\nchecks = [{type = 'exit'}]")
 	trial, _ := trials.LoadOrStore(runtime, sync.OnceValue(func() error {
 		r, err := runner.New(context.Background(), lab, runner.Options{Runtime: runtime})
@@ -42,9 +52,7 @@ func Need(t testing.TB, runtime string) {
 		}
 		return r.Close()
 	}))
-	if err := trial.(func() error)(); err != nil {
-		need.Missing(t, "needs the %s runtime: %v", runtime, err)
-	}
+	return trial.(func() error)()
 }
 
 // Lab loads a lab from the text of its lab.toml, less format and title, and pairs of path and content.
