@@ -13,10 +13,7 @@ from collections.abc import Callable
 
 FILES = ["a", "b.txt", ".h", "d/a", "d/.h", "d/b.txt", "d/e/a", ".d/a", "[a]/a"]
 ENVIRONMENT = {"HOME": "/home/me/", "A": "1", "A_B": "$A", "E": "", "a b": "~"}
-CODECS = (
-    "utf-8 UTF8 u8 ascii us-ascii utf_8_sig utf-16 utf-16-le UTF-16BE latin-1 latin l1 iso-8859-1 latin9 "
-    "iso8859-15 cp1251 windows-1251 cp1252 windows-1252 shift_jis sjis cp932 ms932 euc-jp"
-).split()
+CODECS = ["utf-8", "UTF8", "u8", "ascii", "us-ascii", "utf_8_sig", "utf-16", "utf-16-le", "UTF-16BE", "latin-1", "latin", "l1", "iso-8859-1", "latin9", "iso8859-15", "cp1251", "windows-1251", "cp1252", "windows-1252", "shift_jis", "sjis", "cp932", "ms932", "euc-jp"]
 INI_LINES = [
     "[a]", "[b]", "[c] x", "[DEFAULT]", "[]", "", "", "# c", " ; c", "k=1", "K2 : v ; c", "k3=a;b # c", "k4 =", "bare",
     "  more", "\tk5=2", "=v", "r=%(k)s", "r2=%(R)s-%%", "p=50%", "loop=%(loop)s", "u=é\r",
@@ -40,7 +37,7 @@ def attempt(function: Callable[..., object], *arguments: object) -> object:
 def read_ini(source: str, inline: bool, no_value: bool, keep_case: bool) -> list[object]:
     parser = configparser.ConfigParser(inline_comment_prefixes=(";",) if inline else None, allow_no_value=no_value)
     if keep_case:
-        setattr(parser, "optionxform", str)
+        parser.optionxform = str  # type: ignore[assignment, method-assign]
     parser.read_string(source)
     return [
         [section, key, parser.get(section, key, raw=True), attempt(parser.get, section, key)]
