@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io/fs"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/version"
+	"labctl/internal/lab/check"
 	"labctl/labs"
 	"labctl/runner"
 )
@@ -77,9 +79,10 @@ func blank(lab *labs.Lab, submission Submission) Result {
 	result := Result{
 		Format: Format, Lab: lab.Name, Title: lab.Title, Submission: submission.Name, Learner: submission.Learner,
 		MaxScore: lab.MaxScore(), Version: version.String(), Steps: []StepResult{},
+		Lang: lab.Lang(), Wording: Texts{Title: authored(lab, lab.At(), "title", lab.Title)}.Wording(),
 	}
-	if note := lab.HiddenNote(); note != "" {
-		result.Notes = []string{note}
+	if note := lab.HiddenMessage(); !note.IsZero() {
+		result.AddNotes(note)
 	}
 	if submission.Files != nil {
 		result.SubmissionDigest = submission.Files.Digest()
@@ -99,12 +102,29 @@ func Ungraded(lab *labs.Lab, submission Submission, cause error) Result {
 }
 
 func notReplayed(result Result, lab *labs.Lab, cause error) Result {
-	result.Status, result.Message = Error, cause.Error()
-	if refused := new(labs.RefusedError); errors.As(cause, &refused) {
-		result.Status = Failed
-	}
+	status, reason, why := classify(cause)
+	result.Status = status
+	result.say(why)
 	for i := range lab.Steps {
-		result.Steps = append(result.Steps, wholeStep(&lab.Steps[i], result.Status, result.Message))
+		result.Steps = append(result.Steps, wholeStep(lab, i, status, reason, why))
 	}
 	return result
+}
+
+// classify says what an error means for a grade. Only a refusal is the learner's doing.
+func classify(err error) (status Status, reason string, why message.Message) {
+	_, refused := errors.AsType[*labs.RefusedError](err)
+	_, starved := errors.AsType[*runner.StarvedError](err)
+	_, unsupported := errors.AsType[*check.UnsupportedError](err)
+	switch {
+	case refused:
+		return Failed, check.ReasonRefused, message.Of(err)
+	case starved:
+		return Error, check.ReasonStarved, message.Of(err)
+	case unsupported:
+		return Error, check.ReasonUnsupported, message.Of(err)
+	case errors.Is(err, context.Canceled):
+		return Error, check.ReasonInterrupted, message.New("replay.interrupted")
+	}
+	return Error, check.ReasonCannotGrade, message.Of(err)
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/check"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
@@ -17,115 +18,149 @@ import (
 	"labctl/runner"
 )
 
-// wholeStep gives a step and each of its checks one status, for one reason, and no points.
-func wholeStep(step *labs.Step, status Status, message string) StepResult {
-	result := StepResult{ID: step.ID, Title: step.Title, Status: status, Message: message, Checks: []CheckResult{}}
+// wholeStep gives a step of a lab and each of its checks one status, for one reason, and no points.
+func wholeStep(lab *labs.Lab, index int, status Status, reason string, why message.Message) StepResult {
+	step, text := &lab.Steps[index], why.In(lab.Lang())
+	result := StepResult{
+		ID: step.ID, Title: step.Title, Status: status, Reason: reason, Message: text, Checks: []CheckResult{},
+		Wording: Texts{Title: authored(lab, lab.At().Key("steps").Index(index), "title", step.Title), Message: why}.Wording(),
+	}
 	for _, c := range step.Checks {
 		common := c.Base()
+		title := authored(lab, common.At, "title", common.Title)
+		if common.Title == "" {
+			title = c.Summary()
+		}
 		result.Checks = append(result.Checks, CheckResult{
-			Type: common.Type, Title: cmp.Or(common.Title, c.Describe()), Status: status, Message: message,
-			MaxScore: common.Points, Hidden: common.Hidden,
+			Type: common.Type, Title: title.In(lab.Lang()), Status: status, Reason: reason, Message: text,
+			MaxScore: common.Points, Hidden: common.Hidden, Wording: Texts{Title: title, Message: why}.Wording(),
 		})
 	}
 	return result
 }
 
-// blocks reports whether the steps that need this one cannot run. A check that the engine in use cannot
-// grade holds nothing up.
+// currentStep is wholeStep for the step that is being taken.
+func (r *Replay) currentStep(status Status, reason string, why message.Message) StepResult {
+	return wholeStep(r.lab, len(r.result.Steps), status, reason, why)
+}
+
+// holdsUp reports whether a check stands in the way of what needs it. One that the engine in use cannot grade does not.
+func (c CheckResult) holdsUp() bool { return c.Status != Passed && c.Reason != check.ReasonBuiltinOnly }
+
+// blocks reports whether the steps that need this one cannot run. They build on its work, so its answers
+// matter only if it has no other checks.
 func (s StepResult) blocks() bool {
-	if s.Message != check.NotWithRealTools {
+	if len(s.Checks) == 0 {
 		return s.Status != Passed
 	}
-	return slices.ContainsFunc(s.Checks, func(c CheckResult) bool { return c.Status != Passed && c.Message != check.NotWithRealTools })
+	work := slices.DeleteFunc(slices.Clone(s.Checks), func(c CheckResult) bool { return check.IsAnswer(c.Type) })
+	if len(work) == 0 {
+		work = s.Checks
+	}
+	return slices.ContainsFunc(work, CheckResult.holdsUp)
 }
 
 // judge grades a step whose command has run. Its error is a failure that ends the replay.
 func (r *Replay) judge(ctx context.Context, step *labs.Step) (StepResult, error) {
-	ran := r.scene.Step
+	ran, lang := r.scene.Step, r.lab.Lang()
 	if ran.Stopped != "" {
-		result := wholeStep(step, Failed, ran.Stopped)
+		result := r.currentStep(Failed, ran.StopReason, ran.StopWording)
 		if step.Script != "" {
 			result.File = r.normalized.Saved(step.Script)
 		}
 		return result, nil
 	}
 	if refused := ran.Unsupported(); refused != nil {
-		result := wholeStep(step, Error, refused.Message)
+		result := r.currentStep(Error, check.ReasonUnsupported, refused.Worded())
 		result.File, result.Line = r.locate(refused.At)
 		return result, nil
 	}
 
-	result := wholeStep(step, Passed, "")
+	result := r.currentStep(Passed, "", message.Message{})
 	// Checks that change the nodes come last, so that the others see what the step itself left.
 	for _, changing := range []bool{false, true} {
 		for i, c := range step.Checks {
 			if check.ChangesNodes(c.Spec) != changing {
 				continue
 			}
-			if check.NeedsBuiltin(c.Spec) && r.result.Engine == runner.Real {
-				result.Checks[i].Status, result.Checks[i].Message = Error, check.NotWithRealTools
-				continue
+			if err := r.score(ctx, &result.Checks[i], c); err != nil {
+				return result, err
 			}
-			verdict, err := c.Judge(ctx, r.scene)
-			if lost := new(remote.LostError); errors.As(err, &lost) || ctx.Err() != nil {
-				return result, cmp.Or(err, context.Cause(ctx))
-			}
-			r.score(&result.Checks[i], c, verdict, err)
 		}
 	}
+	r.withholdUnearned(result.Checks)
 	for _, c := range result.Checks {
 		if c.Status == Error && result.Status != Error {
-			result.Status, result.Message = Error, c.Message
+			result.Status = Error
+			result.say(lang, c.Reason, c.Wording.Texts().Message)
 		} else if c.Status == Failed && result.Status == Passed {
 			result.Status = Failed
 		}
 	}
-	if cause := r.cause(step); result.Status == Failed && cause != nil {
-		result.Message = cause.Message
+	if cause := causeOf(step, result, ran); result.Status == Failed && cause.Reason != "" {
+		result.say(lang, cause.Reason, cause.Wording)
 		result.File, result.Line = r.locate(cause.At)
 	}
 	return result, nil
 }
 
-func (r *Replay) score(result *CheckResult, c labs.Check, verdict check.Verdict, err error) {
-	switch {
-	case err != nil:
-		result.Status, result.Message = Error, err.Error()
-	case verdict.Passed:
-		result.Score, result.Message = result.MaxScore, verdict.Message
-	default:
-		result.Status, result.Message = Failed, strings.TrimSpace(verdict.Message+" "+c.Base().Advice)
-		result.File, result.Line = r.locate(verdict.At)
-	}
-}
-
-// cause finds the one thing behind a step's failed checks, if the step's command shows one.
-func (r *Replay) cause(step *labs.Step) *event.Problem {
-	ran := r.scene.Step
-	if slices.ContainsFunc(step.Checks, func(c labs.Check) bool { return check.ExpectsFailure(c.Spec) }) {
+// score judges one check. Its error is a failure that ends the replay.
+func (r *Replay) score(ctx context.Context, result *CheckResult, c labs.Check) error {
+	lang := r.lab.Lang()
+	if check.NeedsBuiltin(c.Spec) && r.result.Engine == runner.Real {
+		result.Status = Error
+		result.say(lang, check.ReasonBuiltinOnly, message.New("replay.builtin-only"))
 		return nil
 	}
-	if len(ran.Runs) > 0 {
-		last := ran.Runs[len(ran.Runs)-1]
-		if cause := check.CauseOf(last); cause != nil {
-			return cause
+	verdict, err := c.Judge(ctx, r.scene)
+	_, lost := errors.AsType[*remote.LostError](err)
+	_, starved := errors.AsType[*runner.StarvedError](err)
+	switch {
+	case lost || starved || ctx.Err() != nil:
+		return cmp.Or(err, context.Cause(ctx))
+	case err != nil:
+		_, reason, why := classify(err)
+		result.Status = Error
+		result.say(lang, reason, why)
+	case verdict.Passed:
+		result.Score = result.MaxScore
+		if !verdict.Wording.IsZero() {
+			result.say(lang, "", verdict.Wording)
 		}
-		if recap := last.Recap(); recap != nil && len(recap.Hosts) == 0 {
-			verdict := check.NothingRan("any host", recap)
-			return &event.Problem{Message: verdict.Message, At: verdict.At}
-		}
-	}
-	// bash says "steps/x.sh: line 3: ansibel: command not found", or "steps/x.sh: -c: line 3: syntax error...".
-	for line := range strings.Lines(ran.Output) {
-		rest, fromBash := strings.CutPrefix(strings.TrimSpace(line), step.Script+": ")
-		rest = strings.TrimPrefix(rest, "-c: ")
-		var number int
-		if _, err := fmt.Sscanf(rest, "line %d:", &number); fromBash && err == nil && step.Script != "" {
-			_, complaint, _ := strings.Cut(rest, ": ")
-			return &event.Problem{Message: "bash says: " + complaint, At: event.Position{File: step.Script, Line: number}}
-		}
+	default:
+		result.Status = Failed
+		result.say(lang, verdict.Reason, message.Sentences(verdict.Wording, authored(r.lab, c.Base().At, "advice", c.Base().Advice)))
+		result.File, result.Line = r.locate(verdict.At)
 	}
 	return nil
+}
+
+// withholdUnearned fails each passed check of the current step that requires one that did not pass.
+// That can fail others in turn. Checks that only require each other stay passed.
+func (r *Replay) withholdUnearned(checks []CheckResult) {
+	current := len(r.result.Steps)
+	resultOf := func(at labs.CheckIndex) CheckResult {
+		if at.Step == current {
+			return checks[at.Check]
+		}
+		return r.result.Steps[at.Step].Checks[at.Check]
+	}
+	for again := true; again; {
+		again = false
+		for i := range checks {
+			required := r.lab.Requirements(labs.CheckIndex{Step: current, Check: i})
+			k := slices.IndexFunc(required, func(at labs.CheckIndex) bool { return resultOf(at).holdsUp() })
+			if checks[i].Status != Passed || k < 0 {
+				continue
+			}
+			why := message.New("replay.work-not-done")
+			if required[k].Step != current {
+				why = message.New("replay.earlier-work-not-done").With("Step", r.lab.Steps[required[k].Step].ID)
+			}
+			checks[i].Status, checks[i].Score, again = Failed, 0, true
+			checks[i].say(r.lab.Lang(), check.ReasonWorkNotDone, why.WithMessage("Check", resultOf(required[k]).Wording.Texts().Title))
+		}
+	}
 }
 
 // locate turns a place in /workspace into the file of the submission that stood there at this step.

@@ -54,7 +54,7 @@ checks = [
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		result := nodetest.Grade(t, runtime, lab, files)
 		nodetest.Expect(t, result)
-		if notes := strings.Join(result.Notes, "\n"); result.Engine != "real" || result.Status != grader.Error || !strings.Contains(notes, "only the lab's skips *.ini") {
+		if notes := strings.Join(result.Notes, "\n"); result.Engine != "real" || result.Status != grader.Error || !strings.Contains(notes, "only 2.17 skips *.ini") {
 			t.Errorf("the engine is %q, the status %s, and the notes are %q", result.Engine, result.Status, notes)
 		}
 	})

@@ -3,12 +3,12 @@ package grader
 import (
 	"context"
 	"errors"
-	"fmt"
 	"iter"
 	"math"
 	"slices"
 	"time"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/check"
 	"labctl/internal/lab/normalize"
 	"labctl/internal/protocol/event"
@@ -39,7 +39,8 @@ func (g *Grader) Begin(ctx context.Context, submission Submission, watch ...stri
 		}
 	}
 	r := &Replay{lab: lab, normalized: normalize.Submission(lab, submission.Files), result: g.Blank(submission), started: time.Now()}
-	r.files, r.result.Notes = r.normalized.Files, slices.Concat(r.normalized.Notes, r.result.Notes)
+	r.files = r.normalized.Files
+	r.result.AddNotes(r.normalized.NoteMessages...)
 	r.session, err = g.runner.Start(ctx, r.lab, watch...)
 	if err != nil {
 		return nil, err
@@ -97,13 +98,11 @@ func (r *Replay) Advance(ctx context.Context) StepResult {
 	var result StepResult
 	if r.broken == nil {
 		result, r.broken = r.take(ctx, step)
-		r.result.Notes = append(r.result.Notes, r.session.Notes(ctx)...)
+		r.result.AddNotes(r.session.NoteMessages(ctx)...)
 	}
 	if r.broken != nil {
-		if errors.Is(r.broken, context.Canceled) {
-			r.broken = errors.New("grading was interrupted")
-		}
-		result = wholeStep(step, Error, r.broken.Error())
+		_, reason, why := classify(r.broken)
+		result = r.currentStep(Error, reason, why)
 	}
 	result.Command, result.Output = r.scene.Step.Command, shorten(r.scene.Step.Output)
 	r.scene.Earlier[step.ID] = r.scene.Step
@@ -114,13 +113,13 @@ func (r *Replay) Advance(ctx context.Context) StepResult {
 func (r *Replay) take(ctx context.Context, step *labs.Step) (StepResult, error) {
 	for _, earlier := range r.result.Steps {
 		if slices.Contains(step.Needs, earlier.ID) && earlier.blocks() {
-			blocked := wholeStep(step, Blocked, fmt.Sprintf("It needs the step %s, which did not pass.", earlier.ID))
+			blocked := r.currentStep(Blocked, check.ReasonBlocked, message.New("replay.blocked").With("Step", earlier.ID))
 			return blocked, r.observe(ctx, check.Moment{Step: step.ID, After: true}, nil)
 		}
 	}
 	err := r.session.Enter(ctx, step, r.files)
 	if refused := new(labs.RefusedError); errors.As(err, &refused) {
-		return wholeStep(step, Failed, refused.Reason), r.observe(ctx, check.Moment{Step: step.ID, After: true}, nil)
+		return r.currentStep(Failed, check.ReasonRefused, refused.Worded()), r.observe(ctx, check.Moment{Step: step.ID, After: true}, nil)
 	}
 	if err == nil {
 		err = r.observe(ctx, check.Moment{Step: step.ID}, step)
@@ -136,6 +135,16 @@ func (r *Replay) take(ctx context.Context, step *labs.Step) (StepResult, error) 
 	r.scene.Rerun = func(ctx context.Context) (_ *event.Transcript, err error) {
 		transcript.Again, err = r.session.Perform(ctx, step)
 		return transcript.Again, err
+	}
+	r.scene.Command = func(run string) func(context.Context) (*event.Transcript, error) {
+		other := step
+		if run != "" {
+			other = &labs.Step{Run: run, Timeout: step.Timeout}
+		}
+		return func(ctx context.Context) (*event.Transcript, error) { return r.session.Perform(ctx, other) }
+	}
+	r.scene.Prepare = func(ctx context.Context, node, run string) error {
+		return r.session.Enter(ctx, &labs.Step{Before: []labs.Action{{Node: node, Run: run}}, Timeout: step.Timeout}, nil)
 	}
 	if err := r.observe(ctx, check.Moment{Step: step.ID, After: true}, step); err != nil {
 		return StepResult{}, err
@@ -167,7 +176,8 @@ func (r *Replay) Result() Result {
 		score, _ := step.Points()
 		result.Score += score
 		if step.Status == Error && result.Status != Error {
-			result.Status, result.Message = Error, step.Message
+			result.Status = Error
+			result.say(step.Wording.Texts().Message)
 		} else if step.Status != Passed && result.Status == Passed {
 			result.Status = Failed
 		}

@@ -1,5 +1,7 @@
 package grader
 
+import "slices"
+
 // Format is the version of the Result format. A reader refuses a newer one.
 const Format = 1
 
@@ -29,6 +31,9 @@ type Result struct {
 	// Notes are remarks that do not change the grade, such as a file that was read under another name.
 	Notes []string     `json:"notes,omitempty"`
 	Steps []StepResult `json:"steps"`
+	// Lang is the language of the titles, messages and notes; if empty, English or the lab's own. See In.
+	Lang    string  `json:"lang,omitempty"`
+	Wording Wording `json:"wording,omitzero"`
 
 	LabDigest        string `json:"lab_digest,omitempty"`
 	SubmissionDigest string `json:"submission_digest,omitempty"`
@@ -49,12 +54,14 @@ type StepResult struct {
 	// Message is the one cause behind the step's failed checks, where there is one: a limit that was
 	// hit, an error in a file, something unsupported, or the step that blocked it.
 	Message string `json:"message,omitempty"`
-	File    string `json:"file,omitempty"` // relative to the submission
+	Reason  string `json:"reason,omitempty"` // of Message, as in CheckResult
+	File    string `json:"file,omitempty"`   // relative to the submission
 	Line    int    `json:"line,omitempty"`
 
 	Command string        `json:"command,omitempty"` // the lab's command or the learner's script
 	Output  string        `json:"output,omitempty"`  // untrusted text
 	Checks  []CheckResult `json:"checks"`
+	Wording Wording       `json:"wording,omitzero"`
 }
 
 // CheckResult is the verdict of one check.
@@ -68,6 +75,14 @@ type CheckResult struct {
 	File     string `json:"file,omitempty"` // relative to the submission
 	Line     int    `json:"line,omitempty"`
 	Hidden   bool   `json:"hidden,omitempty"`
+	// Reason says why it did not pass, as a code that is the same in every language and every release.
+	Reason  string  `json:"reason,omitempty"`
+	Wording Wording `json:"wording,omitzero"`
+}
+
+// Starved reports whether the machine was too busy to grade the submission, which may then be tried again alone.
+func (r Result) Starved() bool {
+	return slices.ContainsFunc(r.Steps, func(step StepResult) bool { return step.Reason == ReasonStarved })
 }
 
 // Points returns the step's score and its maximum.

@@ -10,10 +10,12 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"labctl/internal/base/glob"
+	"labctl/internal/base/message"
 	"labctl/internal/base/plaintext"
 )
 
@@ -36,7 +38,10 @@ func (f File) Executable() bool {
 const DeletedSuffix = ".deleted"
 
 // RefusedError means that a submission cannot be read as it is, and the learner must fix it.
-type RefusedError struct{ Reason string }
+type RefusedError struct {
+	Reason  string
+	wording *Message
+}
 
 func (e *RefusedError) Error() string { return e.Reason }
 
@@ -84,9 +89,9 @@ func read(folder fs.FS, ignores func(name string, isDir bool) bool, limits Limit
 		case !entry.IsDir() && ignores(path, false):
 			return nil
 		case !utf8.ValidString(path):
-			return &RefusedError{fmt.Sprintf("The name %q is not UTF-8: rename it.", path)}
+			return Refusal(message.New("replay.name-not-utf8").With("Name", strconv.Quote(path)))
 		case len(files) >= limits.Files:
-			return &RefusedError{fmt.Sprintf("The submission is over the limit of %d files, at %s. Remove what the lab does not need.", limits.Files, path)}
+			return Refusal(message.New("replay.too-many-files").WithInt("Limit", limits.Files).With("Path", path))
 		}
 		var file File
 		switch {
@@ -98,7 +103,7 @@ func read(folder fs.FS, ignores func(name string, isDir bool) bool, limits Limit
 			file.Data, err = readAtMost(folder, path, room+1)
 			room -= int64(len(file.Data))
 			if room < 0 {
-				return &RefusedError{fmt.Sprintf("The submission is over the size limit of %s, at %s. Remove what the lab does not need.", limits.Submission, path)}
+				return Refusal(message.New("replay.too-large").With("Limit", limits.Submission.String()).With("Path", path))
 			}
 		default:
 			return nil // a pipe or a socket has nothing to copy

@@ -1,16 +1,21 @@
 package labs
 
-import "fmt"
+import (
+	"labctl/internal/base/message"
+)
 
-// HiddenNote tells a learner how many points are hidden, or is empty if none are.
-func (l *Lab) HiddenNote() string {
+// HiddenNote is HiddenMessage in the lab's language.
+func (l *Lab) HiddenNote() string { return l.HiddenMessage().In(l.Lang()) }
+
+// HiddenMessage tells a learner how many points are hidden, or is empty if none are.
+func (l *Lab) HiddenMessage() Message {
 	switch here := l.pointsHiddenHere(); {
 	case l.HiddenPoints > 0:
-		return fmt.Sprintf("Hidden checks are worth %d of this lab's %d points. Only your instructor's copy grades them.", here+l.HiddenPoints, l.MaxScore()+l.HiddenPoints)
+		return message.New("replay.hidden-elsewhere").WithInt("Hidden", here+l.HiddenPoints).WithInt("Total", l.MaxScore()+l.HiddenPoints)
 	case here > 0:
-		return fmt.Sprintf("Hidden checks are worth %d of this lab's %d points. They do not say what they look for.", here, l.MaxScore())
+		return message.New("replay.hidden-here").WithInt("Hidden", here).WithInt("Total", l.MaxScore())
 	}
-	return ""
+	return Message{}
 }
 
 func (l *Lab) pointsHiddenHere() int {

@@ -61,7 +61,7 @@ type Step struct {
 	Run     string   `toml:"run" doc:"The lab's command, run by bash in /workspace."`
 	Script  string   `toml:"script" doc:"The learner's script, run in place of run."`
 	Files   string   `toml:"files" doc:"A folder of the submission to lay over /workspace just before the step. It stays."`
-	Needs   []string `toml:"needs" doc:"Earlier steps that must pass, or this one is blocked."`
+	Needs   []string `toml:"needs" doc:"Earlier steps whose work must pass, or this one is blocked. Their answers count only if they have no other checks."`
 	Timeout Duration `toml:"timeout" doc:"How long its command may run. The default is \"30s\"."`
 	Hints   []string `toml:"hints,translated" doc:"Hints, from a nudge to nearly the answer."`
 	Before  []Action `toml:"before" doc:"Commands that set the scene. Their failure never stops the grading."`

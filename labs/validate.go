@@ -56,6 +56,7 @@ func (l *Lab) validate() {
 		l.validateStep(l.at.Key("steps").Index(i), &l.Steps[i], outline, asked)
 		outline.Earlier = append(outline.Earlier, l.Steps[i].ID)
 	}
+	l.validateRequirements()
 	if l.at.Key("steps").Present() && (l.HiddenPoints == 0 || len(l.Steps) == 0) && !slices.ContainsFunc(l.Steps, func(s Step) bool { return len(s.Checks) > 0 }) {
 		l.at.Key("steps").Errorf("the lab has nothing to grade: give a step a [[steps.checks]] table.")
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/engine/ansible/version"
 	"labctl/internal/engine/realtools"
 	"labctl/internal/protocol/event"
@@ -47,6 +48,15 @@ var errNoRealTools = errors.New("--engine real needs ansible-playbook, tofu or t
 // Notes says how the real ansible-core differs from the lab's, where that can change a grade. It says so
 // once, after Ansible has first run.
 func (s *Session) Notes(ctx context.Context) []string {
+	var notes []string
+	for _, note := range s.NoteMessages(ctx) {
+		notes = append(notes, note.String())
+	}
+	return notes
+}
+
+// NoteMessages is Notes in a form that can be translated.
+func (s *Session) NoteMessages(ctx context.Context) []labs.Message {
 	if s.briefing.Real == nil || s.noted || !slices.ContainsFunc(s.history, func(run event.Run) bool { return strings.HasPrefix(run.Tool, "ansible") }) {
 		return nil
 	}
@@ -63,19 +73,20 @@ func (s *Session) Notes(ctx context.Context) []string {
 	installed, badInstalled := version.Parse(found[1])
 	wanted, badWanted := version.Parse(s.lab.Ansible)
 	if badInstalled != nil || badWanted != nil {
-		return []string{fmt.Sprintf("The real ansible-core is %s, which labctl has not been compared with.", found[1])}
+		return []labs.Message{message.New("replay.real-unknown").With("Real", found[1])}
 	}
-	var notes []string
+	var notes []labs.Message
 	for _, difference := range []struct {
 		behaviour version.Behaviour
-		what      string
+		sentence  message.Message
 	}{
-		{version.SkipsINIInDirectory, "skips *.ini files in an inventory directory"},
-		{version.HasTruthyConditionals, "accepts a conditional that is not a boolean"},
+		{version.SkipsINIInDirectory, message.New("replay.real-skips-ini")},
+		{version.HasTruthyConditionals, message.New("replay.real-truthy")},
 	} {
 		if has := installed.Has(difference.behaviour); has != wanted.Has(difference.behaviour) {
-			notes = append(notes, fmt.Sprintf("The real ansible-core is %s, and the lab is written for 2.%d: only %s %s.",
-				found[1], wanted.Minor(), map[bool]string{true: "the real one", false: "the lab's"}[has], difference.what))
+			labsVersion := fmt.Sprintf("2.%d", wanted.Minor())
+			which := map[bool]string{true: found[1], false: labsVersion}[has]
+			notes = append(notes, difference.sentence.With("Real", found[1]).With("Lab", labsVersion).With("Which", which))
 		}
 	}
 	return notes

@@ -3,13 +3,14 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"labctl/internal/base/message"
+	"labctl/internal/lab/check"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
@@ -17,9 +18,12 @@ import (
 )
 
 // limitError is the cause with which a limit ends a command.
-type limitError string
+type limitError struct {
+	reason  string
+	wording message.Message
+}
 
-func (e limitError) Error() string { return string(e) }
+func (e limitError) Error() string { return e.wording.String() }
 
 // eventsPerOutput is how many times larger than its output limit a step's events may be.
 const eventsPerOutput = 8
@@ -73,14 +77,11 @@ func (s *Session) record(ctx context.Context, node string, command wire.Command,
 	}
 	limited, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	timer := time.AfterFunc(timeout, func() {
-		stop(limitError(fmt.Sprintf("It was stopped at the time limit of %s. Look for a loop that never ends, or a command that waits.", timeout)))
-	})
-	defer timer.Stop()
+	go s.enforce(limited, timeout, stop)
 	room := int(s.lab.Limits.Output)
 	r := &recording{
 		stop: stop, outputRoom: room, eventRoom: max(room*eventsPerOutput, 1<<20),
-		overflow: limitError(fmt.Sprintf("It was stopped at the output limit of %s. Look for a loop that never ends.", s.lab.Limits.Output)),
+		overflow: limitError{check.ReasonOutputLimit, message.New("replay.output-limit").With("Limit", s.lab.Limits.Output.String())},
 	}
 	s.setRecording(r)
 	exit, err := s.nodes[node].Exec(limited, command, remote.Streams{Stdout: r.writer(&r.stdout), Stderr: r.writer(&r.stderr)})
@@ -99,10 +100,10 @@ func (s *Session) record(ctx context.Context, node string, command wire.Command,
 	var fault *wire.Fault
 	switch {
 	case errors.As(err, &limit):
-		transcript.Stopped = limit.Error()
+		transcript.Stop(limit.reason, limit.wording)
 	case errors.As(err, &fault):
 		// The agent lives, so the node is as the learner left it: with no bash, say, or no /workspace.
-		transcript.Stopped = fmt.Sprintf("It could not start on %s: %s.", node, fault.Message)
+		transcript.Stop(check.ReasonCannotStart, message.New("replay.cannot-start").With("Node", node).With("Why", fault.Message))
 	case err != nil:
 		return nil, err
 	}
@@ -128,13 +129,13 @@ func (s *Session) trip(node, limit string) {
 	var err error
 	switch limits := s.lab.Limits; limit {
 	case wire.MemoryLimit:
-		err = limitError(fmt.Sprintf("It was stopped at the memory limit of %s on %s.", labs.Size(nodeLimits(s.lab, s.briefing.Real).Memory), node))
+		err = limitError{check.ReasonMemoryLimit, message.New("replay.memory-limit").With("Limit", labs.Size(nodeLimits(s.lab, s.briefing.Real).Memory).String()).With("Node", node)}
 	case wire.ProcessLimit:
-		err = limitError(fmt.Sprintf("It was stopped at the limit of %d processes on %s.", limits.Processes, node))
+		err = limitError{check.ReasonProcessLimit, message.New("replay.process-limit").WithInt("Limit", limits.Processes).With("Node", node)}
 	case wire.HostDiskFull:
-		err = fmt.Errorf("the disk that holds the node %s is full: free some space, and grade again", node)
+		err = message.New("replay.host-disk-full").With("Node", node)
 	default:
-		err = limitError(fmt.Sprintf("It was stopped at the disk limit of %s on %s.", limits.Disk, node))
+		err = limitError{check.ReasonDiskLimit, message.New("replay.disk-limit").With("Limit", limits.Disk.String()).With("Node", node)}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
@@ -69,9 +70,7 @@ func (s *Session) serveEngine(c *wire.Conn, start wire.EngineStart) error {
 	recording.note(0, func() {
 		run.Code = exit.Code
 		if !done && !exit.Signaled {
-			run.Events = append(run.Events, event.Event{Unsupported: &event.Problem{
-				Message: fmt.Sprintf("labctl's %s crashed, which is labctl's fault. Please report it, with the step's output.", start.Tool),
-			}})
+			run.Events = append(run.Events, event.Event{Unsupported: event.NewProblem(message.New("replay.crashed").With("Tool", start.Tool), event.Position{})})
 		}
 	})
 	return nil

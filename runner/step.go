@@ -1,15 +1,15 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"path"
 	"strings"
 	"time"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/plaintext"
+	"labctl/internal/lab/check"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
@@ -31,7 +31,7 @@ func (s *Session) Lay(ctx context.Context, files labs.Files) error {
 func (s *Session) lay(ctx context.Context, files []wire.File) error {
 	err := s.nodes[wire.Control].Put(ctx, wire.Upload{Dir: wire.Workspace, Owner: wire.Learner, Files: files})
 	if fault := new(wire.Fault); errors.As(err, &fault) && fault.Content {
-		return &labs.RefusedError{Reason: "The files could not be laid out: " + fault.Message + "."}
+		return labs.Refusal(message.New("replay.cannot-lay").With("Why", fault.Message))
 	}
 	return err
 }
@@ -98,12 +98,13 @@ func (s *Session) Probe(ctx context.Context, node, script string) (*event.Transc
 func (s *Session) Perform(ctx context.Context, step *labs.Step) (*event.Transcript, error) {
 	text, name := step.Run, "bash"
 	if step.Script != "" {
-		var unfit string
-		var err error
-		if text, unfit, err = s.readScript(ctx, step.Script); unfit != "" || err != nil {
-			return &event.Transcript{Stopped: unfit}, err
+		script, unfit, err := s.readScript(ctx, step.Script)
+		if !unfit.IsZero() || err != nil {
+			notRun := &event.Transcript{}
+			notRun.Stop(check.ReasonNoScript, unfit.With("Script", step.Script))
+			return notRun, err
 		}
-		name = step.Script
+		text, name = script, step.Script
 	}
 	transcript := &event.Transcript{}
 	if text != "" {
@@ -120,7 +121,8 @@ func (s *Session) Perform(ctx context.Context, step *labs.Step) (*event.Transcri
 	}
 	err := s.takeTripped()
 	if limit, isLimit := errors.AsType[limitError](err); isLimit {
-		transcript.Stopped, err = cmp.Or(transcript.Stopped, limit.Error()), nil
+		transcript.Stop(limit.reason, limit.wording)
+		err = nil
 	}
 	if err != nil {
 		return nil, err
@@ -129,23 +131,23 @@ func (s *Session) Perform(ctx context.Context, step *labs.Step) (*event.Transcri
 }
 
 // readScript returns a learner's script, or else why it cannot be run.
-func (s *Session) readScript(ctx context.Context, name string) (text, unfit string, err error) {
+func (s *Session) readScript(ctx context.Context, name string) (text string, unfit message.Message, err error) {
 	file, err := remote.Ask(ctx, s.nodes[wire.Control], wire.Stat, wire.Lookup{Path: path.Join(wire.Workspace, name), Follow: true, Read: longestScript})
 	text = plaintext.Decode(file.Data)
 	switch {
 	case err != nil:
-		return "", "", err
+		return "", unfit, err
 	case file.Kind != wire.Regular:
-		return "", fmt.Sprintf("There is no file %s. Write this step's commands there.", name), nil
+		return "", message.New("replay.no-script"), nil
 	case file.Cut || len(text) > longestScript:
-		return "", fmt.Sprintf("%s is over the limit of %d KB for a script.", name, longestScript>>10), nil
+		return "", message.New("replay.long-script").WithInt("Kilobytes", longestScript>>10), nil
 	case strings.ContainsRune(text, 0):
-		return "", fmt.Sprintf("%s is not text. Save it as plain UTF-8.", name), nil
+		return "", message.New("replay.binary-script"), nil
 	}
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
-			return text, "", nil
+			return text, unfit, nil
 		}
 	}
-	return "", fmt.Sprintf("%s has no commands yet. Write this step's commands there.", name), nil
+	return "", message.New("replay.empty-script"), nil
 }

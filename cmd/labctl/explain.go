@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/lab/explain"
 	"labctl/internal/learn/shell"
@@ -27,6 +28,7 @@ import (
 type explanation struct {
 	question       explain.Question
 	lab, dir, step string
+	lang           string
 	sources        []string
 	command        []string // asked instead of the lab's steps
 	nodes          *runner.Options
@@ -56,6 +58,7 @@ func explainCommand() *cobra.Command {
 }
 
 func (e *explanation) run(cmd *cobra.Command, args []string) error {
+	e.lang = localised(cmd).Lang
 	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
 		args, e.command = args[:dash], args[dash:]
 	}
@@ -66,11 +69,11 @@ func (e *explanation) run(cmd *cobra.Command, args []string) error {
 	e.question.Variable, e.question.Host = args[0], args[1]
 	switch {
 	case len(e.command) > 0 && len(e.sources) > 0:
-		return errors.New("give -i to the command after --, or leave the command out")
+		return message.New("explain.sources-and-command")
 	case e.question.Task != "" && e.question.Variable == "":
-		return errors.New("--task goes with a variable: labctl explain VARIABLE HOST --task NAME")
+		return message.New("explain.task-alone")
 	case e.nodes.Engine != "" && e.nodes.Engine != runner.Engines()[0]:
-		return errors.New("only the built-in engine knows where a value came from: leave out --engine")
+		return message.New("explain.real-engine")
 	}
 	ask := e.replay
 	if _, err := os.Stat(launcher.Socket); err == nil {
@@ -80,7 +83,7 @@ func (e *explanation) run(cmd *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := (explain.Printer{Out: cmd.OutOrStdout(), Root: wire.Workspace}).Answer(e.question, runs); err != nil {
+	if err := (explain.Printer{Out: cmd.OutOrStdout(), Root: wire.Workspace, Lang: e.lang}).Answer(e.question, runs); err != nil {
 		return &exitError{exitFailed, err}
 	}
 	return nil
@@ -101,7 +104,7 @@ func (e *explanation) argv() []string {
 // listen asks inside the node in which it was typed.
 func (e *explanation) listen(cmd *cobra.Command) ([]explain.Run, error) {
 	if e.step != "" || e.lab != "" || e.dir != "." {
-		return nil, errors.New("inside a node nothing is replayed: leave out --step, --lab and --dir, and give the command after --")
+		return nil, message.New("explain.inside-node")
 	}
 	runs, err := explain.Listen(cmd.Context(), e.question.Variable, e.argv(), cmd.InOrStdin(), cmd.ErrOrStderr())
 	if err != nil {
@@ -113,7 +116,7 @@ func (e *explanation) listen(cmd *cobra.Command) ([]explain.Run, error) {
 // replay asks on fresh nodes, since the learner's files are parsed and run nowhere else.
 func (e *explanation) replay(cmd *cobra.Command) ([]explain.Run, error) {
 	ctx := cmd.Context()
-	lab, err := e.labToReplay()
+	lab, err := e.labToReplay(cmd)
 	if err != nil {
 		return nil, err
 	}
@@ -134,8 +137,8 @@ func (e *explanation) replay(cmd *cobra.Command) ([]explain.Run, error) {
 		return nil, couldNotGrade(err)
 	}
 	defer replay.Close()
-	for _, note := range replay.Files().Notes {
-		notify(cmd, "Note: "+note)
+	for _, note := range replay.Files().NoteMessages {
+		notify(cmd, message.New("explain.note").WithMessage("Note", note).In(e.lang))
 	}
 	ownCommand := len(lab.Steps) == 0 || len(e.command)+len(e.sources) > 0
 	var runs []explain.Run
@@ -177,17 +180,17 @@ func withoutChecks(lab *labs.Lab) *labs.Lab {
 }
 
 // findLab gives the lab that --lab names, or else that of the started folder, to whose top it moves e.dir.
-func (e *explanation) findLab() (*labs.Lab, error) {
+func (e *explanation) findLab(cmd *cobra.Command) (*labs.Lab, error) {
 	if e.lab != "" {
 		return labs.Find(e.lab, labs.Options{})
 	}
-	folder, err := workspace.Open(e.dir, "")
+	folder, err := workspace.Open(e.dir, langOf(cmd))
 	if errors.Is(err, workspace.ErrNotStarted) && e.step == "" {
 		return bareLab()
 	} else if err != nil {
 		return nil, err
 	}
-	e.dir = folder.Dir
+	e.dir, e.lang = folder.Dir, folder.Lab.Lang()
 	return folder.Lab, nil
 }
 
@@ -205,8 +208,8 @@ func bareLab() (*labs.Lab, error) {
 }
 
 // labToReplay finds the lab, and makes sure that it has the step that --step names.
-func (e *explanation) labToReplay() (*labs.Lab, error) {
-	lab, err := e.findLab()
+func (e *explanation) labToReplay(cmd *cobra.Command) (*labs.Lab, error) {
+	lab, err := e.findLab(cmd)
 	if err == nil && e.step != "" {
 		_, err = workspace.StepOf(lab, e.step)
 	}
@@ -216,10 +219,10 @@ func (e *explanation) labToReplay() (*labs.Lab, error) {
 // reported gives the runs of the one command that was asked about, unless it was cut short.
 func reported(transcript *event.Transcript, step string) ([]explain.Run, error) {
 	if refused := transcript.Unsupported(); refused != nil {
-		return nil, couldNotGrade(errors.New(refused.Message))
+		return nil, couldNotGrade(refused.Worded())
 	}
 	if transcript.Stopped != "" {
-		return nil, &exitError{exitFailed, errors.New(transcript.Stopped)}
+		return nil, &exitError{exitFailed, transcript.StopWording}
 	}
 	var runs []explain.Run
 	for _, run := range transcript.Runs {

@@ -5,13 +5,18 @@ import (
 	"slices"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 )
 
 // These replace the message of every hidden check. Two equal messages can thus have different causes.
-const (
-	hiddenFailure = "A hidden check did not pass."
-	hiddenError   = "A hidden check could not be made. Tell your instructor."
-)
+func hiddenFailureMessage() message.Message { return message.New("replay.hidden-failed") }
+
+func hiddenErrorMessage() message.Message { return message.New("replay.hidden-error") }
+
+// isHiddenFailure reports whether a text is what stands for a concealed failure, in any language.
+func isHiddenFailure(text string) bool {
+	return text == hiddenFailureMessage().In(message.English) || text == hiddenFailureMessage().In(message.Japanese)
+}
 
 func concealed(results iter.Seq[grader.Result]) iter.Seq[grader.Result] {
 	return func(yield func(grader.Result) bool) {
@@ -35,30 +40,32 @@ func Conceal(result grader.Result) grader.Result {
 				secret[check.Message] = check.Hidden && (sofar || !seen)
 			}
 			if check.Hidden {
-				checks[k] = bare(check)
+				checks[k] = bare(check, result.Lang)
 			}
 		}
 		result.Steps[i].Checks = checks
 	}
 	for i, step := range result.Steps {
 		if secret[step.Message] {
-			result.Steps[i].Message = hiddenError
+			result.Steps[i].Message, result.Steps[i].Reason = hiddenErrorMessage().In(result.Lang), grader.ReasonHidden
+			result.Steps[i].Wording = step.Wording.Saying(hiddenErrorMessage())
 		}
 	}
 	if secret[result.Message] {
-		result.Message = hiddenError
+		result.Message, result.Wording = hiddenErrorMessage().In(result.Lang), result.Wording.Saying(hiddenErrorMessage())
 	}
 	return result
 }
 
-func bare(check grader.CheckResult) grader.CheckResult {
+func bare(check grader.CheckResult, lang string) grader.CheckResult {
 	check = grader.CheckResult{Type: "hidden", Status: check.Status, Score: check.Score, MaxScore: check.MaxScore, Hidden: true}
-	switch check.Status {
-	case grader.Passed:
-	case grader.Error:
-		check.Message = hiddenError
-	default:
-		check.Message = hiddenFailure
+	if check.Status == grader.Passed {
+		return check
 	}
+	why := hiddenFailureMessage()
+	if check.Status == grader.Error {
+		why = hiddenErrorMessage()
+	}
+	check.Reason, check.Message, check.Wording = grader.ReasonHidden, why.In(lang), grader.Texts{Message: why}.Wording()
 	return check
 }

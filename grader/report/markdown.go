@@ -72,7 +72,7 @@ func (p *page) submission(result grader.Result) {
 			continue
 		}
 		p.add("\n### %s %s\n\n", emoji(step.Status), markdownText(stepTitle(step)))
-		if repeated && why != hiddenFailure {
+		if repeated && !isHiddenFailure(why) {
 			p.add("Same cause as in “%s”.\n", markdownText(before))
 			continue
 		}

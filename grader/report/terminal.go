@@ -119,7 +119,7 @@ func (j *job) causes(step grader.StepResult, earlier []grader.StepResult) {
 		told, left := findings(before), len(found)
 		told = told[:min(len(told), findingsShown)]
 		found = slices.DeleteFunc(found, func(f finding) bool {
-			return f.message != hiddenFailure && slices.ContainsFunc(told, f.sameCause)
+			return !isHiddenFailure(f.message) && slices.ContainsFunc(told, f.sameCause)
 		})
 		if len(found) < left {
 			repeats = append(repeats, term.Line(before.ID))

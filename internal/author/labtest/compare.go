@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"labctl/grader"
-	"labctl/internal/lab/check"
 )
 
 // Compare grades the solution and each mistake on both engines. An outcome passes if every check that
@@ -28,7 +27,7 @@ func compare(name string, ours, theirs grader.Result) Outcome {
 		for j, got := range step.Checks {
 			switch want := ours.Steps[i].Checks[j]; {
 			// A step that only one engine blocks is no new difference: its cause is in an earlier step.
-			case got.Message == check.NotWithRealTools, want.Status == grader.Blocked && got.Status != grader.Blocked:
+			case got.Reason == grader.ReasonBuiltinOnly, want.Status == grader.Blocked && got.Status != grader.Blocked:
 				leftOut++
 			case got.Status == grader.Error && want.Status == grader.Error:
 				outcome.Status, outcome.Finding = grader.Error, "could not be graded on either engine: "+got.Message

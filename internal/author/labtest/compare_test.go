@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"labctl/grader"
-	"labctl/internal/lab/check"
 )
 
 // resultOf has a step of one check for each word: a status, or "builtin-only" for what the real tools cannot grade.
@@ -13,7 +12,7 @@ func resultOf(words string) (result grader.Result) {
 	for word := range strings.FieldsSeq(words) {
 		c := grader.CheckResult{Type: "file", Status: grader.Status(word), Message: "why"}
 		if word == "builtin-only" {
-			c.Status, c.Message = grader.Error, check.NotWithRealTools
+			c.Status, c.Reason = grader.Error, grader.ReasonBuiltinOnly
 		}
 		result.Steps = append(result.Steps, grader.StepResult{ID: word, Checks: []grader.CheckResult{c}})
 	}

@@ -20,6 +20,7 @@
 package message
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -34,6 +35,8 @@ type Message struct {
 	Values map[string]Message `json:"values,omitempty"`
 	Items  []Message          `json:"items,omitempty"` // of a list, whose ID names how they are joined
 	Text   string             `json:"text,omitempty"`  // where there is no ID
+	// Translations replace Text in their languages. They are a lab's own, such as title_ja.
+	Translations map[string]string `json:"translations,omitempty"`
 }
 
 // countName is the value that chooses between singular and plural.
@@ -44,6 +47,23 @@ func New(id string) Message { return Message{ID: id} }
 
 // Verbatim is text that is not translated: the learner's, a real tool's, or the lab's own.
 func Verbatim(text string) Message { return Message{Text: text} }
+
+// Translated adds a translation of verbatim text.
+func (m Message) Translated(lang, text string) Message {
+	translations := map[string]string{lang: text}
+	maps.Insert(translations, maps.All(m.Translations))
+	m.Translations = translations
+	return m
+}
+
+// Versions lists verbatim text and its translations.
+func (m Message) Versions() []string {
+	versions := []string{m.Text}
+	for _, lang := range slices.Sorted(maps.Keys(m.Translations)) {
+		versions = append(versions, m.Translations[lang])
+	}
+	return versions
+}
 
 // With adds a value.
 func (m Message) With(name, text string) Message { return m.WithMessage(name, Verbatim(text)) }
@@ -93,12 +113,12 @@ func list(id string, items []Message) Message {
 }
 
 // IsZero reports whether the message is empty.
-func (m Message) IsZero() bool { return m.ID == "" && m.Text == "" }
+func (m Message) IsZero() bool { return m.ID == "" && m.Text == "" && len(m.Translations) == 0 }
 
 // In words the message in a language, such as "ja". English stands in for one that the catalogue lacks.
 func (m Message) In(lang string) string {
 	if m.ID == "" {
-		return m.Text
+		return cmp.Or(m.Translations[lang], m.Text)
 	}
 	if len(m.Items) > 0 {
 		return m.join(lang)
@@ -171,7 +191,7 @@ type fields Message
 
 // MarshalJSON writes verbatim text as a plain string, which most values are.
 func (m Message) MarshalJSON() ([]byte, error) {
-	if m.ID == "" {
+	if m.ID == "" && len(m.Translations) == 0 {
 		return json.Marshal(m.Text)
 	}
 	return json.Marshal(fields(m))

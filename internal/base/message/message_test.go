@@ -21,6 +21,7 @@ func TestWording(t *testing.T) {
 		{Of(fmt.Errorf("site.yml: %w!", either)), "site.yml: a, b or c!", "site.yml: a、b または c!"},
 		{Of(errors.New("plain")), "plain", "plain"},
 		{Of(nil), "", ""},
+		{Sentences(Verbatim("Look.").Translated("ja", "見てください。"), Verbatim("x")), "Look. x", "見てください。x"},
 	} {
 		for lang, want := range map[string]string{"": c.en, "en": c.en, "fr": c.en, "ja": c.ja} {
 			if got := c.message.In(lang); got != want {

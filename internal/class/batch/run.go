@@ -47,6 +47,7 @@ func (c Class) Run(ctx context.Context) (Outcome, error) {
 	outcome := Outcome{Results: &Results{entries: make([]entry, len(c.Paths))}, Dropped: len(c.Journal.earlier)}
 	var (
 		mutex    sync.Mutex
+		machine  sync.RWMutex
 		streamed int
 		group    errgroup.Group
 	)
@@ -56,7 +57,7 @@ func (c Class) Run(ctx context.Context) (Outcome, error) {
 			e, known := c.Journal.earlier[Label(path)]
 			result, reused := c.reuse(path, e)
 			if !reused {
-				result = c.grade(ctx, path)
+				result = c.gradeFairly(ctx, path, &machine)
 			}
 			result.Submission, result.Shard = Label(path), c.Shard
 
@@ -99,6 +100,20 @@ func (c Class) reuse(path string, e entry) (grader.Result, bool) {
 	}
 	earlier, err := e.result()
 	return earlier, err == nil && c.Grader.Current(path, earlier)
+}
+
+// gradeFairly grades a submission beside the others. If they starved it of processor time, it waits for
+// them to end, and grades it again with the machine to itself.
+func (c Class) gradeFairly(ctx context.Context, path string, machine *sync.RWMutex) grader.Result {
+	machine.RLock()
+	result := c.grade(ctx, path)
+	machine.RUnlock()
+	if !result.Starved() {
+		return result
+	}
+	machine.Lock()
+	defer machine.Unlock()
+	return c.grade(ctx, path)
 }
 
 func (c Class) grade(ctx context.Context, path string) (result grader.Result) {

@@ -1,7 +1,7 @@
 // Package answers reads and writes the sheet on which a learner answers a lab's questions.
 //
 // A line `id: answer` answers one question. The indented or bulleted lines after it continue it, as a
-// list. A # starts a comment. Of two answers under one id, the later counts, so appending corrects.
+// list; so do the lines straight below a blank `id:`. A # starts a comment. Of two answers under one id, the later counts, so appending corrects.
 package answers
 
 import (
@@ -56,6 +56,7 @@ func narrow(r rune) rune {
 // Parse reads a sheet. A line that it cannot place is passed over: a check reports its answer as missing.
 func Parse(data []byte) Sheet {
 	sheet, current := Sheet{}, ""
+	below := false // the current answer began on the line below its id
 	for i, line := range strings.Split(strings.Map(narrow, plaintext.Decode(data)), "\n") {
 		line, _, _ = strings.Cut(" "+line, " #")
 		text := strings.TrimSpace(line)
@@ -66,15 +67,18 @@ func Parse(data []byte) Sheet {
 		indented := strings.HasPrefix(line, "  ")
 		_, isItem := cutBullet(text)
 		answer := sheet[current]
+		adjacent := current != "" && answer.Last == i
+		// Straight below a blank "id:", a line such as changed=1 is its answer, and no id of its own.
+		isLabelled := adjacent && answer.Text == "" && strings.Contains(text, "=") && !strings.Contains(text, ":")
 		switch {
-		case isPair && !isItem && (!indented || current == "" || answer.Last == answer.Line && answer.Text != ""):
-			current = id
+		case isPair && !isItem && !isLabelled && (!indented || current == "" || answer.Last == answer.Line && answer.Text != ""):
+			current, below = id, rest == ""
 			if rest == "" && sheet[id].Text != "" {
 				current = "" // a blank line of the starter does not undo an answer above it
 				continue
 			}
 			answer = Answer{Text: rest, Line: i + 1}
-		case current != "" && (indented || isItem || answer.Text == ""):
+		case current != "" && (indented || isItem || answer.Text == "" || below && adjacent):
 			answer.Text = strings.TrimSpace(answer.Text + "\n" + text)
 		default:
 			continue
@@ -90,7 +94,7 @@ func cutPair(text string) (id, rest string, found bool) {
 	if i < 0 {
 		return "", "", false
 	}
-	id = strings.ReplaceAll(strings.ToLower(strings.Trim(text[:i], ` "'`)), "_", "-")
+	id = strings.ReplaceAll(strings.ToLower(strings.Trim(text[:i], " \"'`*")), "_", "-")
 	return id, strings.TrimSpace(text[i+1:]), ValidID(id)
 }
 
@@ -138,24 +142,6 @@ func Same(given, want []string, unordered bool) bool {
 		return all
 	}
 	return slices.Equal(words(given), words(want))
-}
-
-// Letters reads the answer as choices, such as "b", "(B)", "a, c" or "b) the text", in order and once each.
-func (a Answer) Letters() []string {
-	var letters []string
-	for _, item := range a.Items {
-		item = strings.TrimPrefix(item, "(")
-		if len(item) > 1 && (item[1] == ')' || item[1] == '.') && len(letters) == 0 && len(strings.TrimSpace(item[2:])) > 3 {
-			letters = []string{item[:1]} // the rest is the choice's text, commas and all
-			break
-		}
-		letters = append(letters, strings.FieldsFunc(item, func(r rune) bool { return strings.ContainsRune(" ().", r) })...)
-	}
-	if slices.ContainsFunc(letters, func(letter string) bool { return len(letter) != 1 || letter < "a" || letter > "z" }) {
-		return nil
-	}
-	slices.Sort(letters)
-	return slices.Compact(letters)
 }
 
 // Answered lists the ids that have an answer.

@@ -3,12 +3,13 @@ package check
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/lab/answers"
+	"labctl/internal/lab/decode"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/wire"
 )
@@ -19,13 +20,14 @@ type answer struct {
 	Question    string   `toml:"question,required,translated" doc:"The question. It is shown in the step's section of the guide."`
 	Kind        string   `toml:"kind" enum:"quiz,measurement,prediction,withheld" doc:"A quiz has choices or accept; a measurement must equal its measure; any prediction earns its points; withheld is what labctl export leaves of a hidden one. The default follows from the keys."`
 	Choices     []choice `toml:"choices" doc:"Choices, which the learner names by letter."`
-	Accept      Strings  `toml:"accept" doc:"The right answers of a quiz without choices. Letter case, spacing and quotes do not matter; commas or lines separate a list."`
+	Accept      Strings  `toml:"accept" doc:"The right answers of a quiz without choices, synonyms included; commas or lines separate a list. With a measure: answers that are right too, whatever this replay saw."`
 	Unordered   bool     `toml:"unordered" doc:"The items of a list may come in any order."`
 	Measure     *measure `toml:"measure" doc:"What the replay saw, which a measurement is held against and a prediction is shown beside."`
 	Explanation string   `toml:"explanation,translated" doc:"Shown once the answer has earned its points."`
 }
 
 type choice struct {
+	At          decode.At
 	Text        string `toml:"text,required,translated" doc:"The choice."`
 	Correct     bool   `toml:"correct" doc:"It is right. If several are, the learner names them all."`
 	Explanation string `toml:"explanation,translated" doc:"Shown to whoever chooses it: why it is right, or what it overlooks."`
@@ -91,12 +93,15 @@ func (a *answer) Validate(lab Outline) {
 		a.At.Errorf("a quiz needs either choices, of which one has correct = true, or accept.")
 	case a.Kind == Quiz && a.Measure != nil:
 		a.At.Key("measure").Errorf(`a quiz has no measure: set kind = "measurement".`)
-	case a.Kind == Measurement && (a.Measure == nil || a.Choices != nil || a.Accept != nil):
-		a.At.Errorf("a measurement needs a measure, and has no choices or accept.")
+	case a.Kind == Measurement && (a.Measure == nil || a.Choices != nil):
+		a.At.Errorf("a measurement needs a measure, and has no choices.")
 	}
 }
 
-func (a *answer) Describe() string { return a.Question }
+func (a *answer) Summary() message.Message { return a.At.Translated("question") }
+
+// maxAnswer is the length of the longest answer that is read for its meaning.
+const maxAnswer = 4 << 10
 
 func (a *answer) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	found, err := scene.read(ctx, wire.Control, answers.FileName)
@@ -105,91 +110,146 @@ func (a *answer) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	}
 	sheet := answers.Parse(found.Data)
 	given := sheet[a.ID]
-	at := event.Position{File: found.Path, Line: given.Line}
-	if len(given.Items) == 0 {
-		hint := ""
-		if near := suggest.Closest(a.ID, sheet.Answered()); near != "" && given.Line == 0 {
-			hint = fmt.Sprintf(" (It has one for %q.)", near)
-		}
-		return failAt(at, "%s has no answer to %q yet.%s %s", answers.FileName, a.ID, hint, a.Question)
-	}
 	var verdict Verdict
-	switch a.Kind {
-	case Prediction:
-		verdict, err = a.judgePrediction(ctx, scene, given)
-	case Withheld:
-		verdict = Verdict{Passed: true, Message: "Only your instructor's copy of the lab can tell whether this answer is right."}
-	case Measurement:
-		verdict, err = a.judgeMeasurement(ctx, scene, given)
+	switch {
+	case len(given.Items) == 0:
+		verdict = a.unanswered(sheet)
+	case a.Kind == Prediction:
+		verdict, err = a.judgePrediction(ctx, scene, given.Text)
+	case a.Kind == Withheld:
+		verdict = Verdict{Passed: true}.saying(message.New("check-answer.withheld"))
+	case a.Kind == Measurement:
+		verdict, err = a.judgeMeasurement(ctx, scene, given.Text)
+	case len(a.Accept) > 0:
+		verdict = a.judgeText(given.Text, a.Accept, message.New("check-answer.wrong"))
 	default:
-		verdict = a.judgeQuiz(given)
+		verdict = a.judgeChoices(given.Text)
 	}
 	if verdict.Passed {
-		verdict.Message = strings.TrimSpace(verdict.Message + " " + a.Explanation)
-	} else if verdict.At.File == "" {
-		verdict.At = at
+		return verdict.adding(a.At.Translated("explanation")), err
 	}
-	return verdict, err
+	return verdict.at(cmp.Or(verdict.At, event.Position{File: found.Path, Line: given.Line})), err
 }
 
-func (a *answer) same(given answers.Answer, want string) bool {
-	return answers.Same(given.Items, answers.Items(want), a.Unordered)
+func (a *answer) unanswered(sheet answers.Sheet) Verdict {
+	missing := message.New("check-answer.unanswered").With("File", answers.FileName).With("ID", quote(a.ID))
+	if near := suggest.Closest(a.ID, sheet.Answered()); near != "" && sheet[a.ID].Line == 0 {
+		return failure(ReasonAnswerForm, missing, message.New("check-answer.misspelt-id").With("Near", quote(near)), a.Summary())
+	}
+	return failure(ReasonUnanswered, missing, a.Summary())
 }
 
-func (a *answer) judgePrediction(ctx context.Context, scene *Scene, given answers.Answer) (Verdict, error) {
-	verdict := Verdict{Passed: true, Message: fmt.Sprintf("You predicted %s.", quote(given.Text))}
-	outcome := strings.Join(slices.Concat(a.correct(), a.Accept[:min(1, len(a.Accept))]), ", ")
+// mark reads an answer with the question in every language, since the language never changes a grade.
+func (a *answer) mark(given string, right []string) answers.Mark {
+	question := answers.Question{Text: strings.Join(append(a.Summary().Versions(), a.ID), "\n"), Unordered: a.Unordered}
+	if a.Measure != nil {
+		question.Counter = a.Measure.Recap
+	}
+	if len(given) > maxAnswer && !slices.ContainsFunc(right, func(want string) bool { return len(want) > maxAnswer/2 }) {
+		return answers.Wrong
+	}
+	return question.Mark(given, right...)
+}
+
+func (a *answer) choose(given string) (letters []string, hedged bool) {
+	var texts [][]string
+	for _, choice := range a.Choices {
+		texts = append(texts, choice.At.Translated("text").Versions())
+	}
+	letters, hedged = answers.Choose(brief(given, maxAnswer), texts)
+	if len(letters) > 0 && letters[len(letters)-1] > Letter(len(a.Choices)-1) {
+		return nil, false
+	}
+	return letters, hedged
+}
+
+// about fills in a sentence about what was given.
+func (a *answer) about(sentence message.Message, given string) message.Message {
+	return sentence.With("ID", quote(a.ID)).With("Given", quote(given))
+}
+
+func (a *answer) hedged(given string) Verdict {
+	return failure(ReasonAnswerHedged, a.about(message.New("check-answer.hedged"), given))
+}
+
+// judgeText marks an answer in words. wrong is the sentence for one that has the right form.
+func (a *answer) judgeText(given string, right []string, wrong message.Message) Verdict {
+	var form message.Message
+	switch a.mark(given, right) {
+	case answers.Right:
+		return Verdict{Passed: true}
+	case answers.Wrong:
+		return failure(ReasonWrongAnswer, a.about(wrong, given), a.Summary())
+	case answers.Hedged:
+		return a.hedged(given).adding(a.Summary())
+	case answers.WantsNumber:
+		form = message.New("check-answer.wants-number")
+	case answers.WantsList:
+		form = message.New("check-answer.wants-list")
+	case answers.WantsPath:
+		form = message.New("check-answer.wants-path")
+	}
+	return failure(ReasonAnswerForm, a.about(form, given), a.Summary())
+}
+
+func (a *answer) judgePrediction(ctx context.Context, scene *Scene, given string) (Verdict, error) {
+	outcomes := slices.Clone(a.Accept)
+	if correct := a.correct(); correct != nil {
+		outcomes = []string{strings.Join(correct, ", ")}
+	}
 	if a.Measure != nil {
 		seen, fault, err := a.Measure.take(ctx, scene, a.Node)
-		if err != nil || fault.Message != "" {
-			return verdict, err
+		if err != nil {
+			return Verdict{}, err
 		}
-		outcome = seen
+		outcomes = nil
+		if !fault.failed() {
+			outcomes = append([]string{seen}, a.Accept...)
+		}
 	}
-	if outcome != "" && a.same(given, outcome) {
-		verdict.Message = fmt.Sprintf("You predicted %s, and so it was.", quote(given.Text))
-	} else if outcome != "" {
-		verdict.Message = fmt.Sprintf("You predicted %s; the outcome was %s.", quote(given.Text), quote(outcome))
+	letters, _ := a.choose(given)
+	sentence := message.New("check-answer.predicted")
+	switch {
+	case len(outcomes) == 0:
+	case a.Choices != nil && strings.Join(letters, ", ") == outcomes[0], a.Choices == nil && a.mark(given, outcomes) == answers.Right:
+		sentence = message.New("check-answer.predicted-right")
+	default:
+		sentence = message.New("check-answer.predicted-otherwise").With("Outcome", quote(outcomes[0]))
 	}
-	return verdict, nil
+	return Verdict{Passed: true}.saying(sentence.With("Given", quote(given))), nil
 }
 
-func (a *answer) judgeMeasurement(ctx context.Context, scene *Scene, given answers.Answer) (Verdict, error) {
+func (a *answer) judgeMeasurement(ctx context.Context, scene *Scene, given string) (Verdict, error) {
 	seen, fault, err := a.Measure.take(ctx, scene, a.Node)
-	switch {
-	case err != nil || fault.Message != "":
+	if err != nil || fault.failed() {
+		fault.Reason = ReasonNothingToMeasure
 		return fault, err
-	case a.same(given, seen):
-		return pass()
 	}
-	return fail("For %q you wrote %s, which is not what this run showed. Measure it again. %s", a.ID, quote(given.Text), a.Question)
+	return a.judgeText(given, append([]string{seen}, a.Accept...), message.New("check-answer.not-measured")), nil
 }
 
-func (a *answer) judgeQuiz(given answers.Answer) Verdict {
-	if len(a.Accept) > 0 {
-		if slices.ContainsFunc(a.Accept, func(want string) bool { return a.same(given, want) }) {
-			return Verdict{Passed: true}
-		}
-		return Verdict{Message: fmt.Sprintf("For %q, %s is not right. %s", a.ID, quote(given.Text), a.Question)}
-	}
-	letters := given.Letters()
-	var right []string
-	for _, letter := range letters {
-		i := int(letter[0] - 'a')
-		if i >= len(a.Choices) {
-			letters = nil
-			break
-		}
-		if !a.Choices[i].Correct {
-			return Verdict{Message: strings.TrimSpace(fmt.Sprintf("For %q, (%s) is not right. %s", a.ID, letter, a.Choices[i].Explanation))}
-		}
-		right = append(right, a.Choices[i].Explanation)
-	}
+func (a *answer) judgeChoices(given string) Verdict {
+	letters, hedged := a.choose(given)
 	switch {
+	case hedged:
+		return a.hedged(given)
 	case len(letters) == 0:
-		return Verdict{Message: fmt.Sprintf("For %q, write the letter of your choice, from a to %s, and not %s.", a.ID, Letter(len(a.Choices)-1), quote(given.Text))}
-	case !slices.Equal(letters, a.correct()):
-		return Verdict{Message: fmt.Sprintf("For %q, more than one choice is right: name them all, with commas between.", a.ID)}
+		return failure(ReasonAnswerForm, a.about(message.New("check-answer.wants-letter"), given).With("Last", Letter(len(a.Choices)-1)))
 	}
-	return Verdict{Passed: true, Message: strings.Join(right, " ")}
+	var explanations []message.Message
+	for _, letter := range letters {
+		chosen := a.Choices[letter[0]-'a']
+		explanation := chosen.At.Translated("explanation")
+		if !chosen.Correct {
+			return failure(ReasonWrongAnswer, message.New("check-answer.wrong-choice").With("ID", quote(a.ID)).With("Letter", letter), explanation)
+		}
+		explanations = append(explanations, explanation)
+	}
+	if !slices.Equal(letters, a.correct()) {
+		return failure(ReasonAnswerIncomplete, message.New("check-answer.incomplete").With("ID", quote(a.ID)))
+	}
+	return Verdict{Passed: true}.saying(explanations...)
 }
+
+// IsAnswer reports whether a check looks at what the learner wrote down, and not at their work.
+func IsAnswer(checkType string) bool { return checkType == "answer" }

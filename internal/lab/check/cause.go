@@ -1,26 +1,34 @@
 package check
 
 import (
-	"fmt"
-
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
-// CauseOf returns what made a tool's run fail, or nil if it did not fail or did not say.
-func CauseOf(run event.Run) *event.Problem {
+// CauseOf returns what made a tool's run fail. Its Reason is empty if the run did not fail, or did not say why.
+func CauseOf(run event.Run) Verdict {
 	if run.Code == 0 {
-		return nil
+		return Verdict{}
 	}
 	for _, e := range run.Events {
 		switch task := e.Task; {
 		case e.Mistake != nil:
-			return e.Mistake
+			return failure(ReasonToolError, e.Mistake.Worded()).at(e.Mistake.At)
 		case task == nil || task.Ignored:
 		case task.Outcome == event.Failed:
-			return &event.Problem{At: task.At, Message: fmt.Sprintf("The task %q failed on %s: %s", task.Name, task.Host, task.Message)}
+			return failure(ReasonTaskFailed, message.New("check-playbook.task-failed").
+				With("Task", quote(task.Name)).With("Host", task.Host).With("Said", task.Message)).at(task.At)
 		case task.Outcome == event.Unreachable:
-			return &event.Problem{Message: fmt.Sprintf("The host %s is unreachable: %s", task.Host, task.Message)}
+			return failure(ReasonHostUnreachable, message.New("check-playbook.unreachable").With("Host", task.Host).With("Said", task.Message))
 		}
 	}
-	return nil
+	return Verdict{}
+}
+
+// stopped is the failure of a command that was cut short, if it was.
+func stopped(ran *event.Transcript, lead message.Message) Verdict {
+	if ran.Stopped == "" {
+		return Verdict{}
+	}
+	return failure(ran.StopReason, lead, ran.StopWording)
 }

@@ -3,14 +3,13 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/lab/decode"
-	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/wire"
 )
 
@@ -38,6 +37,7 @@ var Table = map[string]Kind{
 	"service":    {func() Spec { return new(service) }, "A service in a node's process table: running, enabled, and restarted or not."},
 	"state":      {func() Spec { return new(state) }, "A state file that tofu wrote: its addresses, and its serial and lineage against an earlier step's."},
 	"task":       {func() Spec { return new(task) }, "The outcome of a task or handler on a node, in the step's last playbook run."},
+	"trial":      {func() Spec { return new(trial) }, "Runs the learner's work on a second input, after the step's other checks, and judges that run by checks of its own."},
 	"user":       {func() Spec { return new(user) }, "An account on a node, as /etc/passwd and /etc/group have it."},
 	"variable":   {func() Spec { return new(variable) }, "A variable on a host: its value, the place that won, and the places that it beat."},
 }
@@ -47,7 +47,9 @@ type Spec interface {
 	Base() *Common
 	// Validate reports what decoding could not see, through Base().At.
 	Validate(lab Outline)
-	// Describe says in a line what is asked, without giving away an answer.
+	// Summary says in a line what is asked, without giving away an answer.
+	Summary() message.Message
+	// Describe is Summary in English.
 	Describe() string
 	// Judge returns an error only when it could not grade.
 	Judge(ctx context.Context, scene *Scene) (Verdict, error)
@@ -93,9 +95,6 @@ func NeedsBuiltin(spec Spec) bool {
 	return may && only.NeedsBuiltin()
 }
 
-// NotWithRealTools is the message of a BuiltinOnly check under --engine real.
-const NotWithRealTools = "This check rests on what only the built-in engine knows, so --engine real cannot grade it."
-
 // FailureExpecter is a Spec that may ask for a run to fail, which is then no cause to report.
 type FailureExpecter interface {
 	ExpectsFailure() bool
@@ -117,7 +116,15 @@ type Common struct {
 	Advice string `toml:"advice,translated" doc:"What to look at next. It is added to the message of a failure."`
 	Secret bool   `toml:"secret" doc:"A failure does not say what was expected, because the learner is to find that."`
 	Hidden bool   `toml:"hidden" doc:"Left out of a learner's copy, and concealed in reports that learners see."`
+
+	Label    string  `toml:"label" doc:"A name by which requires can refer to this check. Several checks may share one."`
+	Requires Strings `toml:"requires" doc:"Its points count only if these passed: labels, or step ids, each of which stands for that step's checks less its answers. In its own step, those with a requires are left out too."`
+
+	spec Spec
 }
+
+// Describe implements Spec for every kind.
+func (c *Common) Describe() string { return c.spec.Summary().String() }
 
 // Base returns the keys that every check has.
 func (c *Common) Base() *Common { return c }
@@ -137,7 +144,7 @@ func Decode(at decode.At, raw any) Spec {
 		return nil
 	}
 	spec := kind.New()
-	*spec.Base() = Common{Node: wire.Control, Points: 1}
+	*spec.Base() = Common{Node: wire.Control, Points: 1, spec: spec}
 	decode.Into(at, raw, &spec)
 	return spec
 }
@@ -169,21 +176,4 @@ func (o Outline) Command(c *Common) {
 	if !o.HasCommand {
 		c.At.Errorf("the %s check looks at its step's command: give the step a run or a script.", c.Type)
 	}
-}
-
-// Verdict is a check's finding. The message of a failure stands alone: where, what was expected, what was seen.
-type Verdict struct {
-	Passed  bool
-	Message string
-	At      event.Position // in the learner's files, where known
-}
-
-func pass() (Verdict, error) { return Verdict{Passed: true}, nil }
-
-func fail(format string, args ...any) (Verdict, error) {
-	return failAt(event.Position{}, format, args...)
-}
-
-func failAt(at event.Position, format string, args ...any) (Verdict, error) {
-	return Verdict{Message: fmt.Sprintf(format, args...), At: at}, nil
 }

@@ -2,10 +2,11 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/wire"
 )
 
 type command struct {
@@ -18,38 +19,54 @@ type command struct {
 
 func (*command) Validate(Outline) {}
 
-func (c *command) Describe() string { return c.subject() + " gives the right result" }
+// named reports whether messages may quote the command: not if it is long, or might hold the answer.
+func (c *command) named() bool { return !c.Secret && !strings.Contains(strings.TrimSpace(c.Run), "\n") }
 
-// subject names the command, unless it is long or might hold the answer.
-func (c *command) subject() string {
-	if run := strings.TrimSpace(c.Run); !c.Secret && !strings.Contains(run, "\n") {
-		return place(c.Node, "`"+run+"`")
+func (c *command) quoted() message.Message { return place(c.Node, "`"+strings.TrimSpace(c.Run)+"`") }
+
+func (c *command) Summary() message.Message {
+	switch {
+	case c.named():
+		return message.New("check-title.command").WithMessage("Command", c.quoted())
+	case c.Node == wire.Control:
+		return message.New("check-title.test")
 	}
-	return place(c.Node, "the lab's test")
+	return message.New("check-title.test-on-node").With("Node", c.Node)
+}
+
+// subjects name the command and its output, at the start of a sentence.
+func (c *command) subjects() (command, output message.Message) {
+	switch {
+	case c.named():
+		return c.quoted(), message.New("check-text.command-output").WithMessage("Command", c.quoted())
+	case c.Node == wire.Control:
+		return message.New("check-text.test"), message.New("check-text.test-output")
+	}
+	return message.New("check-text.test-on-node").With("Node", c.Node), message.New("check-text.test-output-on-node").With("Node", c.Node)
 }
 
 func (c *command) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	ran, err := scene.probe(ctx, c.Node, c.Run)
+	subject, output := c.subjects()
 	switch {
 	case err != nil:
 		return Verdict{}, err
 	case ran.Stopped != "":
-		return fail("%s did not finish. %s", capital(c.subject()), ran.Stopped)
+		return stopped(ran, message.New("check-text.unfinished").WithMessage("Subject", subject)), nil
 	case ran.Code != c.Code:
-		said := ""
-		if text := strings.TrimSpace(ran.Stderr + ran.Output); text != "" {
-			said = " It said " + quote(text) + "."
-		}
-		return fail("%s should exit with %d, but exited with %d.%s", capital(c.subject()), c.Code, ran.Code, said)
+		return fail(ReasonExitStatus, message.New("check-text.command-status").
+			WithMessage("Subject", subject).WithInt("Wanted", c.Code).WithInt("Got", ran.Code), itSaid(ran.Stderr+ran.Output))
 	}
-	fault := c.fault(ran.Output, c.Secret)
-	if c.Stdout != nil && fault == "" {
-		fault = difference(ran.Output, *c.Stdout, c.Secret)
+	return firstFailure(c.judge(output, ran.Output, c.Secret), judgeWhole(output, ran.Output, c.Stdout, c.Secret)).orPass()
+}
+
+// itSaid quotes what a command printed, if anything.
+func itSaid(output string) message.Message {
+	output = strings.TrimSpace(output)
+	if output == "" {
+		return message.Message{}
 	}
-	if fault != "" {
-		return fail("The output of %s %s.", c.subject(), fault)
-	}
-	return pass()
+	return message.New("check-text.it-said").With("Said", quote(output))
 }
 
 // probe runs a lab's command. What an engine refuses there cannot be graded either.
@@ -59,9 +76,7 @@ func (s *Scene) probe(ctx context.Context, node, script string) (*event.Transcri
 		return nil, err
 	}
 	if refused := ran.Unsupported(); refused != nil {
-		return nil, fmt.Errorf("%s", refused.Message)
+		return nil, &UnsupportedError{refused}
 	}
 	return ran, nil
 }
-
-func capital(sentence string) string { return strings.ToUpper(sentence[:1]) + sentence[1:] }

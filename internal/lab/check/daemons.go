@@ -1,13 +1,13 @@
 package check
 
 import (
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
 	"labctl/internal/base/glob"
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/wire"
 )
@@ -70,8 +70,11 @@ func writtenByTask(run *event.Transcript, node, name string) bool {
 
 // serviceChanges lists the services that were started, restarted or stopped. A service is a process with a pid
 // file, or a detached one whose command was running before too.
-func (a runEffects) serviceChanges(ignore []string) []string {
-	var lines []string
+func (a runEffects) serviceChanges(ignore []string) []message.Message {
+	var lines []message.Message
+	add := func(sentence message.Message, p wire.Process) {
+		lines = append(lines, sentence.WithMessage("Service", serviceName(p)))
+	}
 	for _, now := range a.after {
 		if slices.ContainsFunc(a.before, now.Same) || now.PIDFile != "" && glob.Any(ignore, now.PIDFile) {
 			continue
@@ -79,35 +82,35 @@ func (a runEffects) serviceChanges(ignore []string) []string {
 		i := slices.IndexFunc(a.before, func(was wire.Process) bool { return sameService(was, now) })
 		switch {
 		case i >= 0 && slices.ContainsFunc(a.after, a.before[i].Same):
-			lines = append(lines, "a second copy of "+serviceName(now)+" was started")
+			add(message.New("check-idempotent.second-copy"), now)
 		case i >= 0:
-			lines = append(lines, serviceName(now)+" was restarted")
+			add(message.New("check-idempotent.restarted"), now)
 		case now.PIDFile != "":
-			lines = append(lines, serviceName(now)+" was started")
+			add(message.New("check-idempotent.started"), now)
 		}
 	}
 	for _, was := range a.before {
 		lives := slices.ContainsFunc(a.after, func(now wire.Process) bool { return was.Same(now) || sameService(was, now) })
 		if was.PIDFile != "" && !lives && !glob.Any(ignore, was.PIDFile) {
-			lines = append(lines, serviceName(was)+" was stopped")
+			add(message.New("check-idempotent.stopped"), was)
 		}
 	}
-	return slices.Compact(lines)
+	return slices.CompactFunc(lines, func(a, b message.Message) bool { return a.String() == b.String() })
 }
 
 func sameService(p, q wire.Process) bool {
 	return p.PIDFile != "" && p.PIDFile == q.PIDFile || p.Detached && q.Detached && p.Command != "" && p.Command == q.Command
 }
 
-func serviceName(p wire.Process) string {
+func serviceName(p wire.Process) message.Message {
 	if p.PIDFile != "" {
-		return "the service " + strings.TrimSuffix(path.Base(p.PIDFile), ".pid")
+		return message.New("check-idempotent.service").With("Name", strings.TrimSuffix(path.Base(p.PIDFile), ".pid"))
 	}
-	return "the process " + quote(p.Command)
+	return message.New("check-idempotent.process").With("Command", quote(p.Command))
 }
 
 // hiddenRestart explains services that changed in a run that reported nothing.
-func hiddenRestart(second *event.Transcript, node string, lines []string) Verdict {
+func hiddenRestart(second *event.Transcript, node string, lines []message.Message) Verdict {
 	return hidden(second, node, lines, func(t *event.Task) bool {
 		return isServiceModule(t.Module) || strings.Contains(t.Command, "start")
 	})
@@ -119,13 +122,12 @@ func isServiceModule(name string) bool {
 
 // hidden words what happened in a run that reported nothing. The likeliest culprit is a task that overrides
 // its report, and above all one that is suspect.
-func hidden(second *event.Transcript, node string, lines []string, suspect func(*event.Task) bool) Verdict {
-	verdict := Verdict{Message: fmt.Sprintf("The second run reported changed=0, but on %s, %s.", node, some(lines))}
+func hidden(second *event.Transcript, node string, lines []message.Message, suspect func(*event.Task) bool) Verdict {
+	verdict := failure(ReasonHiddenChange, message.New("check-idempotent.hidden").With("Node", node), someOf(lines))
 	overriding := slices.DeleteFunc(slices.Clone(second.Tasks()), func(t *event.Task) bool { return t.RanOn != node || !t.Overridden || !t.ModuleChanged })
 	if len(overriding) > 0 {
 		culprit := overriding[max(0, slices.IndexFunc(overriding, suspect))]
-		verdict.At = culprit.At
-		verdict.Message += fmt.Sprintf(" The task %q has a changed_when, which hides a change and does not prevent it.", culprit.Name)
+		return verdict.at(culprit.At).adding(message.New("check-idempotent.changed-when").With("Task", quote(culprit.Name)))
 	}
 	return verdict
 }

@@ -2,7 +2,8 @@ package check
 
 import (
 	"context"
-	"fmt"
+
+	"labctl/internal/base/message"
 )
 
 type exit struct {
@@ -14,11 +15,11 @@ func (e *exit) Validate(lab Outline) { lab.Command(&e.Common) }
 
 func (e *exit) ExpectsFailure() bool { return e.Code != 0 }
 
-func (e *exit) Describe() string {
+func (e *exit) Summary() message.Message {
 	if e.Secret {
-		return "the step ends with the right exit status"
+		return message.New("check-title.exit-secret")
 	}
-	return fmt.Sprintf("the step exits with %d", e.Code)
+	return message.New("check-title.exit").WithInt("Code", e.Code)
 }
 
 func (e *exit) Judge(_ context.Context, scene *Scene) (Verdict, error) {
@@ -26,7 +27,7 @@ func (e *exit) Judge(_ context.Context, scene *Scene) (Verdict, error) {
 	case scene.Step.Code == e.Code:
 		return pass()
 	case e.Secret:
-		return fail("The step should not exit with %d. Its output says why it did.", scene.Step.Code)
+		return fail(ReasonExitStatus, message.New("check-text.exit-secret").WithInt("Got", scene.Step.Code))
 	}
-	return fail("The step should exit with %d, but exited with %d. Its output says why.", e.Code, scene.Step.Code)
+	return fail(ReasonExitStatus, message.New("check-text.exit").WithInt("Wanted", e.Code).WithInt("Got", scene.Step.Code))
 }

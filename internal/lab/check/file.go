@@ -4,12 +4,10 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strconv"
-	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/decode"
-	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 )
@@ -20,7 +18,7 @@ type file struct {
 	Kind    string  `toml:"kind" enum:"file,directory,link,absent" doc:"What must be there. Without kind, a link is followed."`
 	Content *string `toml:"content" doc:"The whole content, byte for byte."`
 	TextRules
-	Target  string `toml:"target" doc:"What the link must point to, as written."`
+	Target  string `toml:"target" doc:"Where the link must lead. Any spelling that leads there is right, relative or not."`
 	Mode    *Mode  `toml:"mode" doc:"The permissions, as an octal string such as \"0644\"."`
 	Owner   string `toml:"owner" doc:"The owner's name."`
 	Group   string `toml:"group" doc:"The group's name."`
@@ -64,14 +62,15 @@ func (f *file) Validate(lab Outline) {
 
 func (f *file) readsText() bool { return f.Content != nil || f.any() }
 
-func (f *file) Describe() string {
+func (f *file) Summary() message.Message {
+	title := message.New("check-title.file")
 	switch {
 	case f.Kind == string(wire.Absent):
-		return place(f.Node, f.Path) + " is absent"
+		title = message.New("check-title.file-absent")
 	case f.Changed != nil && !*f.Changed:
-		return place(f.Node, f.Path) + " is untouched"
+		title = message.New("check-title.file-untouched")
 	}
-	return place(f.Node, f.Path) + " is as described"
+	return title.WithMessage("Path", place(f.Node, f.Path))
 }
 
 func (f *file) look(ctx context.Context, scene *Scene) (wire.File, error) {
@@ -108,74 +107,104 @@ func (f *file) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	faults := f.faults(found)
-	if before, observed := scene.Memory[f].(fingerprint); observed && len(faults) == 0 {
-		now, when := fingerprintOf(found), period(f.Since)
-		switch how := describeChange(wire.Change{Before: before.File, After: now.File, Content: before.sum != now.sum}); {
-		case how == "" && *f.Changed:
-			faults = append(faults, "should have changed "+when+", but is as it was")
-		case how != "" && !*f.Changed:
-			faults = append(faults, fmt.Sprintf("should not have changed %s, but %s", when, how))
+	rightTarget := f.Target == "" || f.Target == found.Target
+	if !rightTarget && found.Kind == wire.Link {
+		rightTarget, err = scene.leadsTo(ctx, f.Node, resolve(f.Path), f.Target)
+		if err != nil {
+			return Verdict{}, err
 		}
 	}
-	if len(faults) == 0 {
-		return pass()
-	}
-	var at event.Position
-	if task := lastTaskFor(scene.Step, f.Node, f.Path); task != nil {
-		at = task.At
-	}
-	return failAt(at, "%s %s.", place(f.Node, f.Path), strings.Join(faults, ", and "))
+	return f.judgeFound(scene, found, rightTarget).orPass()
 }
 
-func (f *file) faults(found wire.File) []string {
-	wanted := wire.FileKind(f.Kind)
-	if wanted == "" && f.readsText() {
+func (f *file) judgeFound(scene *Scene, found wire.File, rightTarget bool) Verdict {
+	faults := &findings{subject: place(f.Node, f.Path), secret: f.Secret}
+	findKindFaults(faults, found, wire.FileKind(f.Kind), f.readsText())
+	if !faults.verdict.failed() && found.Kind != wire.Absent {
+		f.findAttributeFaults(faults, found, rightTarget)
+	}
+	if before, observed := scene.Memory[f].(fingerprint); observed && !faults.verdict.failed() {
+		now := fingerprintOf(found)
+		how := describeChange(f.Path, wire.Change{Before: before.File, After: now.File, Content: before.sum != now.sum})
+		switch {
+		case how.IsZero() && *f.Changed:
+			faults.add(ReasonUnchanged, message.New("check-text.unchanged").WithMessage("When", period(f.Since)))
+		case !how.IsZero() && !*f.Changed:
+			faults.add(ReasonChanged, message.New("check-text.changed").WithMessage("When", period(f.Since)))
+			faults.verdict = faults.verdict.adding(how)
+		}
+	}
+	if task := lastTaskFor(scene.Step, f.Node, f.Path); task != nil && faults.verdict.failed() {
+		return faults.verdict.at(task.At)
+	}
+	return faults.verdict
+}
+
+// findKindFaults notes what makes a further look at a path pointless. An empty wanted is any kind.
+func findKindFaults(faults *findings, found wire.File, wanted wire.FileKind, readsText bool) {
+	if wanted == "" && readsText {
 		wanted = wire.Regular
 	}
 	switch {
 	case wanted == wire.Absent && found.Kind != wire.Absent:
-		return []string{"should be absent, but there is a " + string(found.Kind)}
+		faults.add(ReasonNotAbsent, message.New("check-text.not-absent").WithMessage("Kind", kindName(found.Kind)))
 	case wanted == wire.Absent:
-		return nil
 	case found.Kind == wire.Absent:
-		return []string{"does not exist"}
+		faults.add(ReasonMissing, message.New("check-text.missing"))
 	case wanted != "" && found.Kind != wanted:
-		return []string{fmt.Sprintf("should be a %s, but is a %s", wanted, found.Kind)}
-	case found.Cut && f.readsText():
-		return []string{fmt.Sprintf("is too large to check (%d MB)", found.Size>>20)}
+		faults.add(ReasonWrongKind, message.New("check-text.wrong-kind").WithMessage("Wanted", kindName(wanted)).WithMessage("Got", kindName(found.Kind)))
+	case found.Cut && readsText:
+		faults.add(ReasonTooLarge, message.New("check-text.too-large").WithInt("Megabytes", maxRead>>20))
 	}
-	seen := findings{secret: f.Secret}
-	if f.Mode != nil {
-		seen.compare("mode", fmt.Sprintf("%04o", found.Mode), fmt.Sprintf("%04o", *f.Mode))
-	}
-	seen.compare("owner", found.Owner, f.Owner)
-	seen.compare("group", found.Group, f.Group)
-	seen.compare("the target", found.Target, f.Target)
-	if f.Content != nil {
-		seen.faults = append(seen.faults, difference(string(found.Data), *f.Content, f.Secret))
-	}
-	return slices.DeleteFunc(append(seen.faults, f.fault(string(found.Data), f.Secret)), func(fault string) bool { return fault == "" })
 }
 
-// describeChange finishes the sentence "It ...", or is empty if nothing that counts differs.
-func describeChange(change wire.Change) string {
-	was, is := change.Before, change.After
-	switch {
-	case was.Kind == wire.Absent && is.Kind != wire.Absent:
-		return "was created"
-	case was.Kind != wire.Absent && is.Kind == wire.Absent:
-		return "was removed"
-	case was.Kind != is.Kind:
-		return fmt.Sprintf("went from a %s to a %s", was.Kind, is.Kind)
-	case change.Content:
-		return "got different content"
-	case was.Mode != is.Mode:
-		return fmt.Sprintf("went from mode %04o to %04o", was.Mode, is.Mode)
-	case was.UID != is.UID || was.GID != is.GID:
-		return fmt.Sprintf("went from owner %s:%s to %s:%s", was.Owner, was.Group, is.Owner, is.Group)
-	case was.Modified != is.Modified && is.Kind != wire.Directory:
-		return "was written again (same content, new modification time)"
+func (f *file) findAttributeFaults(faults *findings, found wire.File, rightTarget bool) {
+	if f.Mode != nil {
+		faults.compare(ReasonWrongMode, message.New("check-text.mode"), octal(found.Mode), octal(uint32(*f.Mode)))
 	}
-	return ""
+	faults.compare(ReasonWrongOwner, message.New("check-text.owner"), found.Owner, f.Owner)
+	faults.compare(ReasonWrongOwner, message.New("check-text.group"), found.Group, f.Group)
+	if !rightTarget {
+		faults.compare(ReasonWrongTarget, message.New("check-text.target"), found.Target, f.Target)
+	}
+	faults.include(judgeWhole(faults.subject, string(found.Data), f.Content, f.Secret))
+	faults.include(f.judge(faults.subject, string(found.Data), f.Secret))
+}
+
+func octal(mode uint32) string { return fmt.Sprintf("%04o", mode) }
+
+func kindName(kind wire.FileKind) message.Message {
+	switch kind {
+	case wire.Regular:
+		return message.New("check-text.kind-file")
+	case wire.Directory:
+		return message.New("check-text.kind-directory")
+	case wire.Link:
+		return message.New("check-text.kind-link")
+	}
+	return message.New("check-text.kind-special")
+}
+
+// describeChange says what became of a path, or is empty if nothing that counts differs.
+func describeChange(name string, change wire.Change) message.Message {
+	var how message.Message
+	switch was, is := change.Before, change.After; {
+	case was.Kind == wire.Absent && is.Kind != wire.Absent:
+		how = message.New("check-text.created")
+	case was.Kind != wire.Absent && is.Kind == wire.Absent:
+		how = message.New("check-text.removed")
+	case was.Kind != is.Kind:
+		how = message.New("check-text.new-kind").WithMessage("Before", kindName(was.Kind)).WithMessage("After", kindName(is.Kind))
+	case change.Content:
+		how = message.New("check-text.new-content")
+	case was.Mode != is.Mode:
+		how = message.New("check-text.new-mode").With("Before", octal(was.Mode)).With("After", octal(is.Mode))
+	case was.UID != is.UID || was.GID != is.GID:
+		how = message.New("check-text.new-owner").With("Before", was.Owner+":"+was.Group).With("After", is.Owner+":"+is.Group)
+	case was.Modified != is.Modified && is.Kind != wire.Directory:
+		how = message.New("check-text.rewritten")
+	default:
+		return how
+	}
+	return how.With("Path", name)
 }

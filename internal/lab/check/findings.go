@@ -1,42 +1,41 @@
 package check
 
 import (
-	"fmt"
 	"slices"
-	"strings"
+
+	"labctl/internal/base/message"
 )
 
-// findings are the ways in which one thing is not as a check describes it. Each finishes the sentence "It ...".
+// findings are the ways in which one thing, the subject, is not as a check describes it.
 type findings struct {
-	secret bool
-	faults []string
+	subject message.Message
+	secret  bool
+	verdict Verdict
 }
 
-func (f *findings) add(format string, args ...any) {
-	f.faults = append(f.faults, fmt.Sprintf(format, args...))
+// add notes a sentence about the subject.
+func (f *findings) add(reason string, sentence message.Message) {
+	f.include(failure(reason, sentence.WithMessage("Subject", f.subject)))
 }
+
+func (f *findings) include(v Verdict) { f.verdict = allFailures(f.verdict, v) }
 
 // compare holds a value against those that would do. With none, or an empty one, any value does.
-func (f *findings) compare(what, got string, wanted ...string) {
+func (f *findings) compare(reason string, property message.Message, got string, wanted ...string) {
 	switch {
 	case len(wanted) == 0 || wanted[0] == "" || slices.Contains(wanted, got):
 	case f.secret:
-		f.add("should not have %s %s", what, got)
+		f.add(reason, message.New("check-text.property-secret").WithMessage("Property", property).With("Got", got))
 	default:
-		f.add("should have %s %s, but has %s", what, strings.Join(wanted, " or "), got)
+		f.add(reason, message.New("check-text.property").WithMessage("Property", property).
+			With("Got", got).WithMessage("Wanted", message.Or(message.Names(wanted...)...)))
 	}
 }
 
-func (f *findings) verdict(subject string) (Verdict, error) {
-	if len(f.faults) == 0 {
-		return pass()
+// either chooses between two messages.
+func either(first bool, a, b message.Message) message.Message {
+	if first {
+		return a
 	}
-	return fail("%s %s.", capital(subject), strings.Join(f.faults, ", and "))
-}
-
-func should(wanted bool) string {
-	if wanted {
-		return "should"
-	}
-	return "should not"
+	return b
 }

@@ -16,6 +16,7 @@ import (
 	"strings"
 	"time"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 )
@@ -67,9 +68,11 @@ func (r *request) Validate(lab Outline) {
 	r.outgoing = wire.Outgoing{Host: host, Port: uint16(port), Data: []byte(text), Read: maxResponse}
 }
 
-func (r *request) subject() string { return place(r.Node, "GET "+r.URL) }
+func (r *request) subject() message.Message { return place(r.Node, "GET "+r.URL) }
 
-func (r *request) Describe() string { return r.subject() + " gets the right answer" }
+func (r *request) Summary() message.Message {
+	return message.New("check-title.http").WithMessage("Request", r.subject())
+}
 
 func (r *request) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	for deadline := time.Now().Add(time.Duration(r.Wait) * time.Second); ; time.Sleep(50 * time.Millisecond) {
@@ -77,49 +80,51 @@ func (r *request) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 		if err != nil {
 			return Verdict{}, err
 		}
-		if found := r.faults(incoming); len(found.faults) == 0 || !time.Now().Before(deadline) {
-			return found.verdict(r.subject())
+		if verdict := r.judgeResponse(incoming); !verdict.failed() || !time.Now().Before(deadline) {
+			return verdict.orPass()
 		}
 	}
 }
 
-func (r *request) faults(incoming wire.Incoming) *findings {
-	found := &findings{secret: r.Secret}
+func (r *request) judgeResponse(incoming wire.Incoming) Verdict {
+	found := &findings{subject: r.subject(), secret: r.Secret}
 	response, err := http.ReadResponse(bufio.NewReader(bytes.NewReader(incoming.Data)), nil)
 	switch {
 	case len(incoming.Data) == 0:
-		found.add("got no answer: %s", cmp.Or(incoming.Trouble, "the connection was closed"))
-		return found
+		found.add(ReasonNoResponse, message.New("check-system.no-answer").WithMessage("Why", whyNoResponse(incoming)))
+		return found.verdict
 	case err != nil:
-		found.add("got an answer that is not HTTP: %s", quote(string(incoming.Data)))
-		return found
+		found.add(ReasonNoResponse, message.New("check-system.not-http").With("Got", quote(string(incoming.Data))))
+		return found.verdict
 	}
 	defer response.Body.Close()
-	found.compare("the status", strconv.Itoa(response.StatusCode), strconv.Itoa(r.Status))
-	if len(found.faults) > 0 {
-		return found
+	found.compare(ReasonWrongStatus, message.New("check-system.status"), strconv.Itoa(response.StatusCode), strconv.Itoa(r.Status))
+	if found.verdict.failed() {
+		return found.verdict
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
 		values := response.Header.Values(name)
-		if fault := (TextRules{Contains: Strings{r.Headers[name]}}).fault(strings.Join(values, ", "), r.Secret); values == nil {
-			found.add("got no %s header", name)
-		} else if fault != "" {
-			found.add("got a %s header that %s", name, fault)
+		if values == nil {
+			found.add(ReasonWrongContent, message.New("check-system.no-header").With("Header", name))
+			continue
 		}
+		header := message.New("check-system.header").With("Header", name).WithMessage("Request", r.subject())
+		found.include(TextRules{Contains: Strings{r.Headers[name]}}.judge(header, strings.Join(values, ", "), r.Secret))
 	}
 	body, err := io.ReadAll(response.Body)
-	fault := r.fault(string(body), r.Secret)
+	found.subject = message.New("check-system.body").WithMessage("Request", r.subject())
 	switch {
 	case r.Content == nil && !r.any():
 	case len(incoming.Data) >= maxResponse:
-		fault = fmt.Sprintf("is too large to check (over %d MB)", maxResponse>>20)
+		found.add(ReasonTooLarge, message.New("check-text.too-large").WithInt("Megabytes", maxResponse>>20))
 	case err != nil:
-		fault = "ends early: it " + excerpt(string(body))
-	case fault == "" && r.Content != nil:
-		fault = difference(string(body), *r.Content, r.Secret)
+		found.add(ReasonWrongContent, message.New("check-system.body-cut").WithMessage("Got", excerpt(string(body))))
+	default:
+		found.include(firstFailure(r.judge(found.subject, string(body), r.Secret), judgeWhole(found.subject, string(body), r.Content, r.Secret)))
 	}
-	if fault != "" {
-		found.add("got a body that %s", fault)
-	}
-	return found
+	return found.verdict
+}
+
+func whyNoResponse(incoming wire.Incoming) message.Message {
+	return either(incoming.Trouble.IsZero(), message.New("check-system.closed"), incoming.Trouble)
 }

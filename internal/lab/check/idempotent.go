@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"labctl/internal/base/glob"
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
@@ -47,7 +48,7 @@ func (c *idempotent) Validate(lab Outline) {
 
 func (c *idempotent) ChangesNodes() bool { return c.Rerun }
 
-func (c *idempotent) Describe() string { return "a second run changes nothing" }
+func (c *idempotent) Summary() message.Message { return message.New("check-title.idempotent") }
 
 func (c *idempotent) markName() string { return fmt.Sprintf("idempotent %p", c) }
 
@@ -125,14 +126,17 @@ func (c *idempotent) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 		if err != nil {
 			return Verdict{}, err
 		}
+		if refused := second.Unsupported(); refused != nil {
+			return Verdict{}, &UnsupportedError{refused}
+		}
 		if second.Stopped != "" {
-			return fail("The second run did not finish. %s", second.Stopped)
+			return stopped(second, message.New("check-idempotent.unfinished")), nil
 		}
 	}
-	if _, playbook := second.LastPlaybook(); playbook == nil && slices.ContainsFunc(second.Runs, ranTofu) {
-		return judgeEmptyPlan(second), nil
+	if _, playbook := second.LastPlaybook(); playbook == nil && slices.ContainsFunc(second.Runs, RanTofu) {
+		return judgeEmptyPlan(second).orPass()
 	}
-	if verdict := c.judgePlaybook(second); !verdict.Passed {
+	if verdict := c.judgePlaybook(second); verdict.failed() {
 		return verdict, nil
 	}
 	nodes, _ := scene.Memory[c].([]runEffects)
@@ -154,13 +158,11 @@ func (c *idempotent) judgePlaybook(second *event.Transcript) Verdict {
 	if last == nil && len(tasks) == 0 {
 		return noPlaybook(second)
 	}
-	for _, run := range second.Runs {
-		if cause := CauseOf(run); cause != nil {
-			return Verdict{Message: "The second run failed. " + cause.Message, At: cause.At}
-		}
+	if cause := secondRunFailure(second); cause.failed() {
+		return cause
 	}
 	if second.Code != 0 {
-		return Verdict{Message: fmt.Sprintf("The second run exited with %d. Its output says why.", second.Code)}
+		return failure(ReasonExitStatus, message.New("check-idempotent.exit").WithInt("Code", second.Code))
 	}
 	for _, node := range c.Nodes {
 		acted := func(t *event.Task) bool {
@@ -170,47 +172,61 @@ func (c *idempotent) judgePlaybook(second *event.Transcript) Verdict {
 			return NothingRan(node, cmp.Or(last, &event.Recap{}))
 		}
 		if !slices.ContainsFunc(tasks, func(t *event.Task) bool { return acted(t) && !t.CheckMode }) {
-			return Verdict{Message: fmt.Sprintf("On %s every task ran in check mode, which only predicts. A second run must be a real one.", node)}
+			return failure(ReasonWrongRunMode, message.New("check-idempotent.check-mode").With("Node", node))
 		}
 	}
-	var names []string
+	return judgeReportedChanges(tasks)
+}
+
+func secondRunFailure(second *event.Transcript) Verdict {
+	for _, run := range second.Runs {
+		if cause := CauseOf(run); cause.failed() {
+			return cause.saying(message.New("check-idempotent.failed"), cause.Wording)
+		}
+	}
+	return Verdict{}
+}
+
+func judgeReportedChanges(tasks []*event.Task) Verdict {
+	var changed []string
 	var first *event.Task
 	for _, t := range tasks {
-		if t.Outcome == event.Changed && !slices.Contains(names, fmt.Sprintf("%q", t.Name)) {
-			names, first = append(names, fmt.Sprintf("%q", t.Name)), cmp.Or(first, t)
+		if t.Outcome == event.Changed && !slices.Contains(changed, quote(t.Name)) {
+			changed, first = append(changed, quote(t.Name)), cmp.Or(first, t)
 		}
 	}
 	if first == nil {
-		return Verdict{Passed: true}
+		return Verdict{}
 	}
-	message := fmt.Sprintf("The second run should report changed=0, but %s was changed on %s. %s", names[0], cmp.Or(nodeOf(first.Host, first.Node), first.Host), whyChanged(first))
-	if len(names) > 1 {
-		message += " Also changed: " + some(names[1:]) + "."
+	sentence := message.New("check-idempotent.changed").With("Task", changed[0]).With("Host", cmp.Or(nodeOf(first.Host, first.Node), first.Host))
+	verdict := failure(ReasonNotIdempotent, sentence, whyChanged(first)).at(first.At)
+	if len(changed) > 1 {
+		return verdict.adding(message.New("check-idempotent.also-changed").WithMessage("Tasks", names(changed[1:])))
 	}
-	return Verdict{Message: message, At: first.At}
+	return verdict
 }
 
-func whyChanged(t *event.Task) string {
+func whyChanged(t *event.Task) message.Message {
 	switch {
 	case t.Overridden:
-		return "Its changed_when is true again."
+		return message.New("check-idempotent.why-changed-when")
 	case t.Command != "":
-		return fmt.Sprintf("The %s module cannot know whether its command changed anything, so it always says changed. Is there a module that describes this state?", t.Module)
+		return message.New("check-idempotent.why-command").With("Module", t.Module)
 	case isServiceModule(t.Module):
-		return "restarted and reloaded are actions, which happen whenever the task runs: they belong in a handler. If it says started, does the service stay up?"
+		return message.New("check-idempotent.why-service")
 	case t.Module == "apt" || t.Module == "package":
-		return "Does it ask for a version that moves, or does another task undo it? A task that only updates the cache says changed too, unless it has a cache_valid_time."
+		return message.New("check-idempotent.why-package")
 	case t.Module == "template":
-		return "What it renders differs from the file on the node: does the template hold a value that changes each time, or does another task edit the same file? Run it with --diff."
+		return message.New("check-idempotent.why-template")
 	}
-	return "It found a difference again: does it ask for something new each time, or does another task undo its work? Run it with --diff."
+	return message.New("check-idempotent.why-other")
 }
 
 // hiddenChange explains files that changed in a run that reported nothing.
 func hiddenChange(second *event.Transcript, node string, changes []wire.Change) Verdict {
-	var lines []string
+	var lines []message.Message
 	for _, change := range changes {
-		lines = append(lines, change.After.Path+" "+describeChange(change))
+		lines = append(lines, describeChange(change.After.Path, change))
 	}
 	name := changes[0].After.Path
 	return hidden(second, node, lines, func(t *event.Task) bool { return manages(t, name) || strings.Contains(t.Command, path.Base(name)) })

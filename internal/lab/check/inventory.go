@@ -2,10 +2,9 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/lab/explain"
@@ -42,16 +41,16 @@ func (c *inventory) Validate(lab Outline) {
 
 func (*inventory) NeedsBuiltin() bool { return true }
 
-func (c *inventory) Describe() string {
+func (c *inventory) Summary() message.Message {
 	switch {
 	case c.Secret:
-		return "the inventory is as this step asks"
+		return message.New("check-title.inventory-secret")
 	case c.Hosts != nil:
-		return fmt.Sprintf("in the inventory, %s has the right hosts", c.Pattern)
+		return message.New("check-title.inventory-hosts").With("Pattern", c.Pattern)
 	case c.Group != "":
-		return fmt.Sprintf("in the inventory, the group %s is as it should be", c.Group)
+		return message.New("check-title.inventory-group").With("Group", c.Group)
 	}
-	return "the inventory is read from the right files"
+	return message.New("check-title.inventory-files")
 }
 
 func (c *inventory) Judge(_ context.Context, scene *Scene) (Verdict, error) {
@@ -61,95 +60,75 @@ func (c *inventory) Judge(_ context.Context, scene *Scene) (Verdict, error) {
 			continue
 		}
 		fault := c.hostsFault(inv)
-		if fault == "" {
+		if fault.IsZero() {
 			fault = c.groupFault(inv)
 		}
-		if fault == "" {
+		if fault.IsZero() {
 			return c.judgeFiles(inv)
 		}
 		var at event.Position
 		if i := slices.IndexFunc(inv.Files, func(f event.InventoryFile) bool { return f.Broken }); i >= 0 {
 			at = event.Position{File: inv.Files[i].Path, Line: inv.Files[i].Line}
 		}
-		return failAt(at, "%s%s", fault, unread(inv))
+		return failure(ReasonWrongInventory, fault, unread(inv)).at(at), nil
 	}
-	return fail("The step loaded no inventory. Run ansible-inventory, ansible or ansible-playbook in it.")
+	return fail(ReasonToolNotRun, message.New("check-inventory.none"))
 }
 
 func (c *inventory) chosen(seen *event.Inventory) ([]string, error) {
 	return hostpattern.InEvent(seen, c.Pattern)
 }
 
-func (c *inventory) hostsFault(inv *event.Inventory) string {
+func (c *inventory) hostsFault(inv *event.Inventory) message.Message {
 	if c.Hosts == nil {
-		return ""
+		return message.Message{}
 	}
 	got, err := c.chosen(inv)
-	if err != nil {
-		return err.Error()
+	switch {
+	case err != nil:
+		return message.Of(err)
+	case c.Secret:
+		return c.setFault(got, *c.Hosts, either(len(got) == 0, message.New("check-inventory.part-empty"), message.New("check-inventory.part-hosts")))
 	}
-	subject := "In the inventory, " + c.Pattern + " has"
-	if c.Secret {
-		subject = "The part of the inventory that this step is about has"
-	}
-	return c.setFault(subject, "hosts", got, *c.Hosts)
+	return c.setFault(got, *c.Hosts, either(len(got) == 0, message.New("check-inventory.no-hosts"), message.New("check-inventory.hosts")).With("Pattern", c.Pattern))
 }
 
-func (c *inventory) groupFault(inv *event.Inventory) string {
-	if c.Group == "" {
-		return ""
-	}
-	var names []string
+func (c *inventory) groupFault(inv *event.Inventory) message.Message {
+	var groups []string
 	for _, group := range inv.Groups {
-		names = append(names, group.Name)
-		if group.Name != c.Group {
-			continue
-		}
-		if c.Children == nil {
-			return ""
-		}
-		return c.setFault("The group "+c.Group+" has", "child groups", group.Children, *c.Children)
+		groups = append(groups, group.Name)
 	}
-	if c.Secret {
-		return "The inventory lacks a group that this step asks for."
+	switch i, near := slices.Index(groups, c.Group), suggest.Closest(c.Group, groups); {
+	case c.Group == "" || i >= 0 && c.Children == nil:
+		return message.Message{}
+	case i >= 0:
+		got := inv.Groups[i].Children
+		return c.setFault(got, *c.Children, either(len(got) == 0, message.New("check-inventory.no-children"), message.New("check-inventory.children")).With("Group", c.Group))
+	case c.Secret:
+		return message.New("check-inventory.no-group-secret")
+	case near != "":
+		return message.New("check-inventory.near-group").With("Group", c.Group).With("Near", near)
 	}
-	if near := suggest.Closest(c.Group, names); near != "" {
-		return fmt.Sprintf("The inventory has no group %s, though it has %s.", c.Group, near)
-	}
-	return fmt.Sprintf("The inventory has no group %s.", c.Group)
+	return message.New("check-inventory.no-group").With("Group", c.Group)
 }
 
-// setFault is empty if two lists hold the same names.
-func (c *inventory) setFault(subject, noun string, got, want []string) string {
-	without := func(all, others []string) []string {
-		return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return slices.Contains(others, name) })
-	}
+// setFault is empty if two lists hold the same names. seen is the sentence that tells the Names that were found.
+func (c *inventory) setFault(got, want []string, seen message.Message) message.Message {
 	missing, extra := without(want, got), without(got, want)
 	if len(missing)+len(extra) == 0 {
-		return ""
+		return message.Message{}
 	}
-	fault := subject + " no " + noun + "."
-	if len(got) > 0 {
-		fault = fmt.Sprintf("%s the %s %s.", subject, noun, names(got))
-	}
+	sentences := []message.Message{seen.WithMessage("Names", names(got))}
 	if c.Secret {
-		return fault + " That is not what this step asks for."
+		return message.Sentences(sentences[0], message.New("check-inventory.not-as-asked"))
 	}
 	if len(missing) > 0 {
-		fault += " Missing: " + names(missing) + "."
+		sentences = append(sentences, message.New("check-inventory.missing").WithMessage("Names", names(missing)))
 	}
 	if len(extra) > 0 {
-		fault += " Not wanted: " + names(extra) + "."
+		sentences = append(sentences, message.New("check-inventory.extra").WithMessage("Names", names(extra)))
 	}
-	return fault
-}
-
-func names(all []string) string {
-	const most = 8
-	if len(all) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(all[:most], ", "), len(all)-most)
-	}
-	return strings.Join(all, ", ")
+	return message.Sentences(sentences...)
 }
 
 func (c *inventory) judgeFiles(inv *event.Inventory) (Verdict, error) {
@@ -158,13 +137,14 @@ func (c *inventory) judgeFiles(inv *event.Inventory) (Verdict, error) {
 		switch wanted := slices.Contains(c.Read, name); {
 		case i >= 0 && inv.Files[i].Read == wanted:
 		case c.Secret:
-			return fail("The inventory is not read from the files that this step asks for.%s", unread(inv))
+			return fail(ReasonWrongInventory, message.New("check-inventory.files-secret"), unread(inv))
 		case i < 0:
-			return fail("Ansible did not come across %s. Look at where the file is, and at what -i names.", name)
+			return fail(ReasonWrongInventory, message.New("check-inventory.file-unseen").With("File", name))
 		case wanted:
-			return failAt(event.Position{File: inv.Files[i].Path, Line: inv.Files[i].Line}, "%s should be read, but was not.%s", name, unread(inv))
+			return failure(ReasonWrongInventory, message.New("check-inventory.file-unread").With("File", name), unread(inv)).
+				at(event.Position{File: inv.Files[i].Path, Line: inv.Files[i].Line}), nil
 		default:
-			return fail("%s should be passed over, but was read.", name)
+			return fail(ReasonWrongInventory, message.New("check-inventory.file-read").With("File", name))
 		}
 	}
 	return pass()
@@ -172,21 +152,22 @@ func (c *inventory) judgeFiles(inv *event.Inventory) (Verdict, error) {
 
 // unread points at files that went unused. It quotes a syntax error, but leaves the rule by which a
 // file is skipped for the learner to find.
-func unread(inv *event.Inventory) string {
+func unread(inv *event.Inventory) message.Message {
 	if inv == nil {
-		return ""
+		return message.Message{}
 	}
 	var skipped []string
 	for _, file := range inv.Files {
 		if file.Broken {
-			return fmt.Sprintf(" %s could not be used: %s", inWorkspace(event.Position{File: file.Path, Line: file.Line}.String()), file.Reason)
+			where := inWorkspace(event.Position{File: file.Path, Line: file.Line}.String())
+			return message.New("check-inventory.broken").With("File", where).WithMessage("Why", file.Worded())
 		}
 		if !file.Read {
 			skipped = append(skipped, inWorkspace(file.Path))
 		}
 	}
 	if len(skipped) == 0 {
-		return ""
+		return message.Message{}
 	}
-	return fmt.Sprintf(" Ansible passed over %s; `labctl explain` says why.", names(skipped))
+	return message.New("check-inventory.skipped").WithMessage("Files", names(skipped))
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/itchyny/gojq"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/plaintext"
 	"labctl/internal/lab/decode"
 	"labctl/internal/protocol/event"
@@ -64,36 +65,35 @@ func (q *Query) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// over runs the query on a file of a node. Where the file is at fault, the verdict's message says how.
-func (q *Query) over(ctx context.Context, scene *Scene, node, path string) (result any, fault Verdict, err error) {
+// over runs the query on a file of a node. Where the file is at fault, the verdict says how.
+func (q *Query) over(ctx context.Context, scene *Scene, node, path string) (any, Verdict, error) {
 	found, err := scene.read(ctx, node, path)
 	if err != nil {
-		return nil, fault, err
+		return nil, Verdict{}, err
 	}
-	blame := func(line int, format string, args ...any) (any, Verdict, error) {
-		fault.Message = place(node, path) + " " + fmt.Sprintf(format, args...)
-		if line > 0 && node == wire.Control {
-			fault.At = event.Position{File: found.Path, Line: line}
-		}
-		return nil, fault, nil
+	faults := &findings{subject: place(node, path)}
+	findKindFaults(faults, found, wire.Regular, true)
+	if faults.verdict.failed() {
+		return nil, faults.verdict, nil
 	}
 	text := plaintext.Decode(found.Data)
-	switch {
-	case found.Kind == wire.Absent:
-		return blame(0, "does not exist.")
-	case found.Kind != wire.Regular:
-		return blame(0, "should be a JSON file, but is a %s.", found.Kind)
-	case found.Cut:
-		return blame(0, "is too large to check (%d MB).", found.Size>>20)
-	}
 	var document any
 	if err := json.Unmarshal([]byte(text), &document); err != nil {
 		line := 1
 		if syntax := new(json.SyntaxError); errors.As(err, &syntax) {
 			line += strings.Count(text[:max(syntax.Offset-1, 0)], "\n")
 		}
-		return blame(line, "is not JSON (line %d: %v). It %s.", line, err, excerpt(text))
+		faults.add(ReasonBadJSON, message.New("check-text.not-json").WithInt("Line", line).With("Error", err.Error()).WithMessage("Got", excerpt(text)))
+		if node == wire.Control {
+			faults.verdict.At = event.Position{File: found.Path, Line: line}
+		}
+		return nil, faults.verdict, nil
 	}
+	return q.run(ctx, faults.subject, document)
+}
+
+// run gives the query's result on a document, which the subject names. Several results count as a list.
+func (q *Query) run(ctx context.Context, subject message.Message, document any) (any, Verdict, error) {
 	bounded, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	results := []any{}
@@ -103,36 +103,38 @@ func (q *Query) over(ctx context.Context, scene *Scene, node, path string) (resu
 			break
 		}
 		if err, failed := value.(error); failed && ctx.Err() != nil {
-			return nil, fault, context.Cause(ctx)
+			return nil, Verdict{}, context.Cause(ctx)
 		} else if failed {
-			return blame(0, "does not have the expected shape: %v.", err)
+			return nil, failure(ReasonBadJSON, message.New("check-text.json-shape").WithMessage("Subject", subject).With("Error", err.Error())), nil
 		}
 		results = append(results, value)
 	}
 	if len(results) == 1 {
-		return results[0], fault, nil
+		return results[0], Verdict{}, nil
 	}
-	return results, fault, nil
+	return results, Verdict{}, nil
+}
+
+// judgeResult holds the query's result against the wanted value. where names what was queried.
+func (q *Query) judgeResult(where message.Message, result any, want Value, secret bool) Verdict {
+	got, _ := canonicalJSON(result)
+	if got == string(want) {
+		return Verdict{}
+	}
+	sentence := either(secret, message.New("check-text.query-secret"), message.New("check-text.query").With("Wanted", string(want)))
+	return failure(ReasonWrongValue, sentence.WithMessage("Where", where).With("Query", q.source).With("Got", brief(got, 240)))
 }
 
 func (j *jsonQuery) Validate(Outline) { j.validatePath("path", j.Path) }
 
-func (j *jsonQuery) Describe() string { return place(j.Node, j.Path) + " holds the right JSON" }
+func (j *jsonQuery) Summary() message.Message {
+	return message.New("check-title.json").WithMessage("Path", place(j.Node, j.Path))
+}
 
 func (j *jsonQuery) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	result, fault, err := j.Query.over(ctx, scene, j.Node, j.Path)
-	if err != nil || fault.Message != "" {
+	if err != nil || fault.failed() {
 		return fault, err
 	}
-	got, _ := canonicalJSON(result)
-	if got == string(j.Equals) {
-		return pass()
-	}
-	if len(got) > 240 {
-		got = strings.ToValidUTF8(got[:240], "") + "…"
-	}
-	if j.Secret {
-		return fail("In %s, `%s` should not be %s.", place(j.Node, j.Path), j.Query.source, got)
-	}
-	return fail("In %s, `%s` should be %s, but is %s.", place(j.Node, j.Path), j.Query.source, j.Equals, got)
+	return j.Query.judgeResult(place(j.Node, j.Path), result, j.Equals, j.Secret).orPass()
 }

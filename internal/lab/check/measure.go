@@ -2,11 +2,11 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/decode"
 )
 
@@ -65,11 +65,7 @@ func (m *measure) take(ctx context.Context, scene *Scene, node string) (string, 
 	if seen := strings.TrimSpace(ran.Output); ran.Code == 0 && ran.Stopped == "" && seen != "" {
 		return seen, Verdict{}, nil
 	}
-	message := "There is nothing to measure yet: do this step's work first."
-	if said := strings.TrimSpace(ran.Stopped + ran.Stderr); said != "" {
-		message += fmt.Sprintf(" (%s)", quote(said))
-	}
-	return "", Verdict{Message: message}, nil
+	return "", failure(ReasonNothingToMeasure, message.New("check-answer.nothing-to-measure"), ran.StopWording, itSaid(ran.Stderr)), nil
 }
 
 // spell writes a JSON value as a person would: a string bare, and a list an item a line.

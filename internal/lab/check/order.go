@@ -2,14 +2,16 @@ package check
 
 import (
 	"context"
+	"maps"
 	"slices"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
 type order struct {
 	Common
-	Action    string   `toml:"action,required" enum:"create,delete" doc:"Which acts are meant, in the step's last apply that had any."`
+	Action    string   `toml:"action,required" enum:"create,delete" doc:"Which acts are meant. The step's applies count together."`
 	Addresses []string `toml:"addresses,required" doc:"Resources, first to last. One without a key stands for all its instances. The graph must force this order: luck does not count."`
 }
 
@@ -20,24 +22,47 @@ func (o *order) Validate(lab Outline) {
 	}
 }
 
-func (o *order) participle() string {
-	return map[string]string{"create": "created", "delete": "destroyed"}[o.Action]
+func (o *order) participle() message.Message {
+	return either(o.Action == "create", message.New("check-title.created"), message.New("check-title.destroyed"))
 }
 
-func (o *order) Describe() string {
-	return "the resources are " + o.participle() + " in the right order"
+// about fills in the act of a sentence.
+func (o *order) about(sentence message.Message) message.Message {
+	return sentence.WithMessage("Done", o.participle())
 }
 
+func (o *order) Summary() message.Message {
+	return o.about(message.New("check-title.order"))
+}
+
+// Judge passes if one apply has the order, or if all of them together have, each object counted when it first came.
 func (o *order) Judge(_ context.Context, scene *Scene) (Verdict, error) {
-	for _, run := range slices.Backward(scene.Step.Runs) {
-		if done, plans := operationsOf(o.Action, run), plansOf(run); len(done) > 0 && len(plans) > 0 {
-			return o.judgeApply(done, plans[len(plans)-1])
+	var all []*event.TofuOperation
+	together := &event.TofuPlan{Edges: map[string][]string{}}
+	for _, run := range scene.Step.Runs {
+		done, plans := operationsOf(o.Action, run), plansOf(run)
+		if len(done) == 0 || len(plans) == 0 {
+			continue
 		}
+		applied := plans[len(plans)-1]
+		if !o.judgeApply(done, applied).failed() {
+			return pass()
+		}
+		for _, op := range done {
+			if !slices.ContainsFunc(all, func(earlier *event.TofuOperation) bool { return earlier.Address == op.Address }) {
+				all = append(all, op)
+			}
+		}
+		maps.Copy(together.Edges, applied.Edges)
+		together.Changes = append(together.Changes, applied.Changes...)
 	}
-	return fail("Nothing was %s in this step. %s", o.participle(), onlyRealRuns)
+	if len(all) == 0 {
+		return notDone(o.about(message.New("check-tofu.nothing-done"))), nil
+	}
+	return o.judgeApply(all, together).orPass()
 }
 
-func (o *order) judgeApply(done []*event.TofuOperation, applied *event.TofuPlan) (Verdict, error) {
+func (o *order) judgeApply(done []*event.TofuOperation, applied *event.TofuPlan) Verdict {
 	type span struct {
 		first, last int
 		block       string
@@ -54,7 +79,7 @@ func (o *order) judgeApply(done []*event.TofuOperation, applied *event.TofuPlan)
 			}
 		}
 		if spans[i].first < 0 {
-			return fail("%s was not %s in this step.", address, o.participle())
+			return failure(ReasonMissing, o.about(message.New("check-tofu.not-done")).With("Address", address))
 		}
 	}
 	// The graph is judged first: its verdict, unlike the order that was seen, is the same every time.
@@ -66,16 +91,15 @@ func (o *order) judgeApply(done []*event.TofuOperation, applied *event.TofuPlan)
 		// A block that has left the configuration is ordered by what the state recorded, which is not reported.
 		_, configured := applied.Edges[dependant]
 		if at := blockPosition(applied, dependant); (configured || at.File != "") && !reaches(applied.Edges, dependant, needed, map[string]bool{}) {
-			return failAt(at, "Nothing in %s refers to %s, so they may be %s in any order, and a right one is only luck. "+
-				"Use one of its attributes, or depends_on; `tofu graph` shows the edges.", dependant, needed, o.participle())
+			return failure(ReasonNoDependency, o.about(message.New("check-tofu.no-dependency")).With("Dependant", dependant).With("Needed", needed)).at(at)
 		}
 	}
 	for i := 1; i < len(spans); i++ {
 		if spans[i].first < spans[i-1].last {
-			return fail("%s was %s before %s, and should come after it.", o.Addresses[i], o.participle(), o.Addresses[i-1])
+			return failure(ReasonWrongOrder, o.about(message.New("check-tofu.wrong-order")).With("Later", o.Addresses[i]).With("Earlier", o.Addresses[i-1]))
 		}
 	}
-	return pass()
+	return Verdict{}
 }
 
 func blockPosition(applied *event.TofuPlan, block string) event.Position {

@@ -1,6 +1,10 @@
 package check
 
-import "context"
+import (
+	"context"
+
+	"labctl/internal/base/message"
+)
 
 type output struct {
 	Common
@@ -14,11 +18,8 @@ func (o *output) Validate(lab Outline) {
 	}
 }
 
-func (*output) Describe() string { return "the step prints what it should" }
+func (*output) Summary() message.Message { return message.New("check-title.output") }
 
 func (o *output) Judge(_ context.Context, scene *Scene) (Verdict, error) {
-	if fault := o.fault(scene.Step.Output, o.Secret); fault != "" {
-		return fail("The step's output %s.", fault)
-	}
-	return pass()
+	return o.judge(message.New("check-text.step-output"), scene.Step.Output, o.Secret).orPass()
 }

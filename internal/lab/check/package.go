@@ -2,10 +2,10 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
 )
 
@@ -26,16 +26,15 @@ func (p *debianPackage) Validate(Outline) {
 	}
 }
 
-func (p *debianPackage) subject() string { return place(p.Node, "the package "+p.Name) }
-
-func (p *debianPackage) Describe() string {
+func (p *debianPackage) Summary() message.Message {
+	title := message.New("check-title.package")
 	switch {
 	case p.Absent:
-		return p.subject() + " is absent"
+		title = message.New("check-title.package-absent")
 	case p.Version != "":
-		return p.subject() + " has the right version"
+		title = message.New("check-title.package-version")
 	}
-	return p.subject() + " is installed"
+	return title.WithMessage("Package", place(p.Node, p.Name))
 }
 
 // installation is a package's paragraph in dpkg's status file.
@@ -69,24 +68,25 @@ func (p *debianPackage) Judge(ctx context.Context, scene *Scene) (Verdict, error
 		return Verdict{}, err
 	}
 	if status.Kind != wire.Regular {
-		return Verdict{}, fmt.Errorf(`the package check reads %s, which %s lacks: the lab needs runtime = "docker" and an image with dpkg`, dpkgStatus, p.Node)
+		return Verdict{}, message.New("check-system.no-dpkg").With("Path", dpkgStatus).With("Node", p.Node)
 	}
-	is, found := findInstallation(string(status.Data), p.Name), &findings{secret: p.Secret}
+	is := findInstallation(string(status.Data), p.Name)
+	found := &findings{subject: message.New("check-system.package").WithMessage("Package", place(p.Node, p.Name)), secret: p.Secret}
 	switch {
 	case p.Absent && is.absent():
 	case p.Absent:
-		found.add("should be absent, but version %s is %s", is.version, is.state)
+		found.add(ReasonNotAbsent, message.New("check-system.package-present").With("Version", is.version).With("State", is.state))
 	case is.absent():
-		found.add("is not installed")
+		found.add(ReasonMissing, message.New("check-system.package-missing"))
 	case is.state != "installed" && !strings.HasPrefix(is.state, "triggers-"):
-		found.add("is only %s: its installation did not finish", is.state)
+		found.add(ReasonMissing, message.New("check-system.package-unfinished").With("State", is.state))
 	default:
 		if fits, _ := path.Match(p.Version, is.version); !fits {
-			found.compare("version", is.version, p.Version)
+			found.compare(ReasonWrongSetting, message.New("check-system.version"), is.version, p.Version)
 		}
 		if p.Held != nil && *p.Held != (is.selection == "hold") {
-			found.add("%s be on hold", should(*p.Held))
+			found.add(ReasonWrongSetting, either(*p.Held, message.New("check-system.not-held"), message.New("check-system.held")))
 		}
 	}
-	return found.verdict(p.subject())
+	return found.verdict.orPass()
 }

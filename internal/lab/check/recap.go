@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
@@ -37,8 +38,8 @@ func (r *recap) ExpectsFailure() bool {
 
 func (r *recap) target() target { return target{r.Node, r.Host} }
 
-func (r *recap) Describe() string {
-	return fmt.Sprintf("the recap for %s has the right counts", r.target())
+func (r *recap) Summary() message.Message {
+	return message.New("check-title.recap").With("Host", r.target().String())
 }
 
 func (r *recap) Judge(_ context.Context, scene *Scene) (Verdict, error) {
@@ -51,13 +52,12 @@ func (r *recap) Judge(_ context.Context, scene *Scene) (Verdict, error) {
 		got  bool
 		flag string
 	}{{r.CheckMode, run.Recap().CheckMode, "check"}, {r.DiffMode, run.Recap().DiffMode, "diff"}} {
-		if mode.want != nil && *mode.want && !mode.got {
-			return fail("The playbook should have run in %s mode, but did not.", mode.flag)
-		} else if mode.want != nil && !*mode.want && mode.got {
-			return fail("The playbook ran in %s mode, and should not have.", mode.flag)
+		if mode.want != nil && *mode.want != mode.got {
+			return fail(ReasonWrongRunMode, either(*mode.want, message.New("check-playbook.mode-off"), message.New("check-playbook.mode-on")).With("Mode", mode.flag))
 		}
 	}
-	var want, got, tasks []string
+	var want, got []string
+	var tasks []message.Message
 	var at event.Position
 	for i, wanted := range r.wanted() {
 		if wanted == nil || *wanted == counts[i] {
@@ -66,24 +66,22 @@ func (r *recap) Judge(_ context.Context, scene *Scene) (Verdict, error) {
 		want, got = append(want, fmt.Sprintf("%s=%d", counters[i], *wanted)), append(got, fmt.Sprintf("%s=%d", counters[i], counts[i]))
 		for _, task := range run.Tasks() {
 			if r.target().has(task.Host, task.Node) && string(task.Outcome) == counters[i] && task.Outcome != event.OK {
-				tasks, at = append(tasks, fmt.Sprintf("%q was %s", task.Name, task.Outcome)), task.At
+				tasks, at = append(tasks, outcomeOf(task)), task.At
 			}
 		}
 	}
 	if want == nil {
 		return pass()
 	}
-	message := fmt.Sprintf("The recap for %s should say %s, but says %s", r.target(), strings.Join(want, " "), strings.Join(got, " "))
-	if r.Secret {
-		message = fmt.Sprintf("The recap for %s should not say %s", r.target(), strings.Join(got, " "))
-	}
-	if len(tasks) > 0 {
-		message += ": " + some(tasks)
-	}
 	if len(tasks) != 1 {
 		at = event.Position{}
 	}
-	return failAt(at, "%s.", message)
+	sentence := either(r.Secret, message.New("check-playbook.recap-secret"), message.New("check-playbook.recap").With("Wanted", strings.Join(want, " ")))
+	return failure(ReasonWrongRecap, sentence.With("Host", r.target().String()).With("Got", strings.Join(got, " ")), someOf(tasks)).at(at), nil
+}
+
+func outcomeOf(task *event.Task) message.Message {
+	return message.New("check-playbook.outcome").With("Task", quote(task.Name)).With("Outcome", string(task.Outcome))
 }
 
 // target is the hosts that a check is about: one by its inventory name, or else all that lead to a node.
@@ -119,22 +117,25 @@ func (t target) counts(step *event.Transcript) (run event.Run, counts []int, mis
 			}
 		}
 	}
-	return run, counts, NothingRan(t.String(), last)
+	if counts == nil {
+		missing = NothingRan(t.String(), last)
+	}
+	return run, counts, missing
 }
 
 func noPlaybook(step *event.Transcript) Verdict {
 	if strings.Contains(step.Output, "PLAY RECAP") {
-		return Verdict{Message: "No playbook ran in this step. A recap was printed, but only what ansible-playbook really does is graded."}
+		return failure(ReasonToolNotRun, message.New("check-playbook.printed-recap"))
 	}
-	return Verdict{Message: "No playbook ran to its recap in this step. Run ansible-playbook here, and read its output if it stops early."}
+	return failure(ReasonToolNotRun, message.New("check-playbook.no-playbook"))
 }
 
-// NothingRan explains a node on which no task ran.
+// NothingRan explains a host or node on which no task ran. An empty one stands for all.
 func NothingRan(where string, last *event.Recap) Verdict {
+	lead := either(where == "", message.New("check-playbook.nothing-ran"), message.New("check-playbook.nothing-ran-on").With("Host", where))
 	if len(last.Unmatched) > 0 {
 		play := last.Unmatched[0]
-		return Verdict{At: play.At, Message: fmt.Sprintf("No task ran on %s: the play's pattern %q matches no host, and Ansible only warns of that. "+
-			"Compare it with `ansible-inventory --graph`.", where, play.Message)}
+		return failure(ReasonNoTaskRan, lead, message.New("check-playbook.unmatched").With("Pattern", quote(play.Message))).at(play.At)
 	}
-	return Verdict{Message: fmt.Sprintf("No task ran on %s. Does a play's `hosts` include it, and does that play have tasks for it?", where)}
+	return failure(ReasonNoTaskRan, lead, message.New("check-playbook.no-tasks"))
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 
@@ -20,6 +19,10 @@ type Scene struct {
 	Earlier map[string]*event.Transcript
 	// Rerun runs the current step's command once more.
 	Rerun func(context.Context) (*event.Transcript, error)
+	// Command gives a function like Rerun for another command, or for the step's own if that is empty.
+	Command func(run string) func(context.Context) (*event.Transcript, error)
+	// Prepare runs a lab's command as a step's before commands are run.
+	Prepare func(ctx context.Context, node, run string) error
 	// Memory holds what each Observer saw.
 	Memory map[Spec]any
 }
@@ -55,14 +58,6 @@ func (c *Common) validatePath(key, name string) {
 // read returns what a path leads to, with its content.
 func (s *Scene) read(ctx context.Context, node, name string) (wire.File, error) {
 	return remote.Ask(ctx, s.Nodes.Node(node), wire.Stat, wire.Lookup{Path: resolve(name), Follow: true, Read: maxRead})
-}
-
-// place names a path for a message.
-func place(node, name string) string {
-	if node == wire.Control {
-		return name
-	}
-	return fmt.Sprintf("%s on %s", name, node)
 }
 
 // lastTaskFor returns the last task that managed a path on a node, or nil.

@@ -2,12 +2,12 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 )
@@ -39,18 +39,17 @@ func (s *service) Validate(lab Outline) {
 	}
 }
 
-func (s *service) subject() string { return place(s.Node, "the service "+s.Name) }
-
-func (s *service) Describe() string {
+func (s *service) Summary() message.Message {
+	title := message.New("check-title.service-kept")
 	switch {
 	case !s.mustRun():
-		return s.subject() + " is stopped"
+		title = message.New("check-title.service-stopped")
 	case s.Restarted == nil || s.Secret:
-		return s.subject() + " is running"
+		title = message.New("check-title.service")
 	case *s.Restarted:
-		return s.subject() + " was restarted"
+		title = message.New("check-title.service-restarted")
 	}
-	return s.subject() + " kept running"
+	return title.WithMessage("Service", place(s.Node, s.Name))
 }
 
 func (s *Scene) census(ctx context.Context, node string) (wire.Activity, error) {
@@ -101,40 +100,32 @@ func (s *service) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	found := &findings{secret: s.Secret}
+	found := &findings{subject: message.New("check-system.service").WithMessage("Service", place(s.Node, s.Name)), secret: s.Secret}
 	switch {
 	case now == nil && s.mustRun():
-		found.add("is not running")
+		found.add(ReasonNotRunning, message.New("check-system.not-running"))
 	case now != nil && !s.mustRun():
-		found.add("should be stopped, but runs as process %d", now.PID)
+		found.add(ReasonNotStopped, message.New("check-system.not-stopped").WithInt("PID", now.PID))
 	case now != nil:
-		found.compare("the user", now.User, s.User)
+		found.compare(ReasonWrongOwner, message.New("check-system.service-user"), now.User, s.User)
 		before, _ := scene.Memory[s].(*wire.Process)
 		switch kept := before != nil && before.Same(*now); {
 		case s.Restarted == nil || *s.Restarted != kept:
 		case kept:
-			found.add("should have been restarted %s, but is still the same process", period(s.Since))
+			found.add(ReasonUnchanged, message.New("check-system.not-restarted").WithMessage("When", period(s.Since)))
 		case before == nil:
-			found.add("should have kept running %s, but was not running to begin with", period(s.Since))
+			found.add(ReasonNotRunning, message.New("check-system.was-not-running").WithMessage("When", period(s.Since)))
 		default:
-			found.add("should have kept running %s, but was restarted", period(s.Since))
+			found.add(ReasonChanged, message.New("check-system.restarted").WithMessage("When", period(s.Since)))
 		}
 	}
 	if s.Enabled != nil && *s.Enabled != enabled {
-		found.add("%s be enabled to start at boot", should(*s.Enabled))
+		found.add(ReasonWrongSetting, either(*s.Enabled, message.New("check-system.not-enabled"), message.New("check-system.enabled")))
 	}
-	return found.verdict(s.subject())
+	return found.verdict.orPass()
 }
 
 // begins reports whether a check takes its "before" now: at the end of the step since, or else just before its own command.
 func (m Moment) begins(since string) bool {
 	return m.After && m.Step == since || since == "" && m.Own && !m.After
-}
-
-// period names the time from the end of an earlier step, or else that of the check's own.
-func period(since string) string {
-	if since == "" {
-		return "during this step"
-	}
-	return fmt.Sprintf("since the step %s", since)
 }

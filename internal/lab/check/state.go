@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/wire"
 )
@@ -38,7 +39,9 @@ func (s *state) Validate(lab Outline) {
 	}
 }
 
-func (s *state) Describe() string { return s.Path + " records what it should" }
+func (s *state) Summary() message.Message {
+	return message.New("check-title.state").With("Path", s.Path)
+}
 
 // genuineStates finds, by their sums, the states that the engine wrote from nothing or from another of its own.
 // So a file written by hand does not become genuine by passing through tofu.
@@ -59,16 +62,16 @@ func genuineStates(history []event.Run) map[string]*event.TofuState {
 	return own
 }
 
-// stateAt returns what the engine recorded in the file now at a path, or else finishes "The file ...".
-func stateAt(ctx context.Context, scene *Scene, path string) (*event.TofuState, string, error) {
+// stateAt returns what the engine recorded in the file now at a path, or else a failure.
+func stateAt(ctx context.Context, scene *Scene, path string) (*event.TofuState, Verdict, error) {
 	found, err := scene.read(ctx, wire.Control, path)
 	if err != nil || found.Kind != wire.Regular {
-		return nil, "does not exist: tofu writes it when it applies", err
+		return nil, failure(ReasonMissing, message.New("check-tofu.no-state").With("Path", path)), err
 	}
 	if recorded := genuineStates(scene.Nodes.History())[fmt.Sprintf("%x", sha256.Sum256(found.Data))]; recorded != nil {
-		return recorded, "", nil
+		return recorded, Verdict{}, nil
 	}
-	return nil, "is not as tofu wrote it, or comes from a state that was not. A state that is written or edited by hand earns nothing", nil
+	return nil, failure(ReasonEditedState, message.New("check-tofu.edited-state").With("Path", path)), nil
 }
 
 func (s *state) Observe(ctx context.Context, scene *Scene, at Moment) (err error) {
@@ -80,54 +83,56 @@ func (s *state) Observe(ctx context.Context, scene *Scene, at Moment) (err error
 
 func (s *state) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	now, fault, err := stateAt(ctx, scene, s.Path)
-	if err != nil {
-		return Verdict{}, err
+	if err != nil || now == nil {
+		return fault, err
 	}
-	if now != nil {
-		before, _ := scene.Memory[s].(*event.TofuState)
-		fault = cmp.Or(s.contentFault(now, scene.Step), s.historyFault(now, before))
-	}
-	if fault != "" {
-		return fail("%s %s.", s.Path, fault)
+	before, _ := scene.Memory[s].(*event.TofuState)
+	for _, sentence := range append(s.contentFaults(now, scene.Step), s.historyFault(now, before)) {
+		if !sentence.IsZero() {
+			return fail(ReasonWrongState, sentence.WithMessage("Subject", place(wire.Control, s.Path)).With("Step", s.Since))
+		}
 	}
 	return pass()
 }
 
-func (s *state) contentFault(now *event.TofuState, step *event.Transcript) string {
-	for _, address := range s.Has {
-		if !slices.Contains(now.Addresses, address) {
-			return fmt.Sprintf("should record %s, but records %s", address, listed(now.Addresses))
-		}
+// contentFaults gives sentences about a Subject. Those that find nothing wrong are empty.
+func (s *state) contentFaults(now *event.TofuState, step *event.Transcript) []message.Message {
+	if missing := without(s.Has, now.Addresses); len(missing) > 0 {
+		return []message.Message{message.New("check-tofu.state-lacks").With("Address", missing[0]).WithMessage("Got", listed(now.Addresses))}
 	}
 	for _, address := range s.Lacks {
 		if slices.Contains(now.Addresses, address) {
-			return "should not record " + address
+			return []message.Message{message.New("check-tofu.state-has").With("Address", address)}
 		}
 	}
 	var imported []string
 	for _, op := range operationsOf("import", step.Runs...) {
 		imported = append(imported, op.Address)
 	}
-	return cmp.Or(setFault("record", now.Addresses, s.Addresses, s.Secret), setFault("record as outputs", now.Outputs, s.Outputs, s.Secret),
-		setFault("have gained by import", imported, s.Imported, s.Secret))
+	return []message.Message{
+		setFault(message.New("check-tofu.record"), now.Addresses, s.Addresses, s.Secret),
+		setFault(message.New("check-tofu.record-outputs"), now.Outputs, s.Outputs, s.Secret),
+		setFault(message.New("check-tofu.imported"), imported, s.Imported, s.Secret),
+	}
 }
 
-func (s *state) historyFault(now, before *event.TofuState) string {
-	then := "the state after the step " + s.Since
+// historyFault gives a sentence about a Subject and an earlier Step, or is empty.
+func (s *state) historyFault(now, before *event.TofuState) message.Message {
 	switch {
 	case s.Since == "":
 	case before == nil:
-		return "is to be compared with " + then + ", but tofu had written none"
+		return message.New("check-tofu.no-earlier-state")
 	case s.Lineage == "same" && now.Lineage != before.Lineage:
-		return "has another lineage than " + then + ": it was begun anew, as when the file is deleted"
+		return message.New("check-tofu.new-lineage")
 	case s.Lineage == "new" && now.Lineage == before.Lineage:
-		return "should have a new lineage, but continues " + then
+		return message.New("check-tofu.same-lineage")
 	case s.Serial == "same" && now.Serial != before.Serial, s.Serial == "higher" && now.Serial <= before.Serial:
-		return fmt.Sprintf("should have %s %s, which had %d, but has %d", map[string]string{"same": "the same serial as", "higher": "a higher serial than"}[s.Serial], then, before.Serial, now.Serial)
+		sentence := either(s.Serial == "same", message.New("check-tofu.other-serial"), message.New("check-tofu.low-serial"))
+		return sentence.With("Before", fmt.Sprint(before.Serial)).With("Got", fmt.Sprint(now.Serial))
 	case s.Changed != nil && *s.Changed && now.SHA256 == before.SHA256:
-		return "should differ from " + then + ", but is the same"
+		return message.New("check-tofu.same-state")
 	case s.Changed != nil && !*s.Changed && now.SHA256 != before.SHA256:
-		return "should be the same as " + then + ", but differs"
+		return message.New("check-tofu.other-state")
 	}
-	return ""
+	return message.Message{}
 }

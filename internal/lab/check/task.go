@@ -2,9 +2,9 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
@@ -41,65 +41,61 @@ func (t *task) chooses(ran *event.Task) bool {
 		(t.Handler == nil || *t.Handler == ran.Handler)
 }
 
-// noun names the chosen tasks, as in `copy task for /etc/motd`.
-func (t *task) noun() string {
-	noun := "task"
-	if t.Handler != nil && *t.Handler {
-		noun = "handler"
-	}
+// chosen names the tasks that the check is about, as in `copy task for /etc/motd`.
+func (t *task) chosen() message.Message {
+	noun := either(t.Handler != nil && *t.Handler, message.New("check-title.handler"), message.New("check-title.task"))
 	if t.Module != "" && !t.Secret {
-		noun = t.Module + " " + noun
+		noun = message.New("check-title.task-of-module").With("Module", t.Module).WithMessage("Task", noun)
 	}
 	if t.Name != "" {
-		noun += fmt.Sprintf(" named %q", t.Name)
+		noun = message.New("check-title.task-named").With("Name", quote(t.Name)).WithMessage("Task", noun)
 	}
 	if t.Matches != nil {
-		noun += " whose name matches /" + t.Matches.source + "/"
+		noun = message.New("check-title.task-matching").With("Pattern", t.Matches.source).WithMessage("Task", noun)
 	}
 	if t.Path != "" {
-		noun += " for " + t.Path
+		noun = message.New("check-title.task-for-path").With("Path", t.Path).WithMessage("Task", noun)
 	}
 	return noun
 }
 
-// verb finishes "should ...".
-func (t *task) verb() string {
+// ending names how the chosen tasks should end.
+func (t *task) ending() message.Message {
 	if t.Secret {
-		return "end as this step asks"
+		return message.New("check-title.ending-secret")
 	}
-	verb := "run"
-	if t.Outcome != "" {
-		verb = "end as " + t.Outcome
-	}
+	outcome := either(t.Outcome == "", message.Or(message.Names(string(event.OK), string(event.Changed))...), message.Verbatim(t.Outcome))
 	if t.Message != "" {
-		verb += " and say " + quote(t.Message)
+		return message.New("check-title.ending-saying").WithMessage("Outcome", outcome).With("Said", quote(t.Message))
 	}
-	return verb
+	return message.New("check-title.ending").WithMessage("Outcome", outcome)
 }
 
-func (t *task) Describe() string {
-	article := "a"
-	if t.Count != nil && *t.Count == 0 {
-		article = "no"
-	}
-	return fmt.Sprintf("on %s, %s %s is to %s", target{t.Node, t.Host}, article, t.noun(), t.verb())
+// about fills in a sentence about the chosen tasks.
+func (t *task) about(sentence message.Message) message.Message {
+	return sentence.With("Host", target{t.Node, t.Host}.String()).WithMessage("Task", t.chosen()).WithMessage("Ending", t.ending())
+}
+
+func (t *task) forbids() bool { return t.Count != nil && *t.Count == 0 }
+
+func (t *task) Summary() message.Message {
+	return t.about(either(t.forbids(), message.New("check-title.no-task-ends"), message.New("check-title.task-ends")))
 }
 
 func (t *task) Judge(_ context.Context, scene *Scene) (Verdict, error) {
-	where := target{t.Node, t.Host}
-	run, counts, missing := where.counts(scene.Step)
+	run, counts, missing := target{t.Node, t.Host}.counts(scene.Step)
 	if counts == nil {
 		return missing, nil
 	}
-	var seen, hits []string
+	var seen, hits []message.Message
 	var seenAt, hitAt event.Position
 	for _, ran := range run.Tasks() {
 		if !t.chooses(ran) {
 			continue
 		}
-		line := fmt.Sprintf("%q was %s", ran.Name, ran.Outcome)
+		line := outcomeOf(ran)
 		if t.Message != "" {
-			line += " and said " + quote(ran.Message)
+			line = message.Sentences(line, itSaid(ran.Message))
 		}
 		seen, seenAt = append(seen, line), ran.At
 		ended := string(ran.Outcome) == t.Outcome || t.Outcome == "" && (ran.Outcome == event.OK || ran.Outcome == event.Changed)
@@ -110,12 +106,13 @@ func (t *task) Judge(_ context.Context, scene *Scene) (Verdict, error) {
 	switch {
 	case t.Count == nil && len(hits) > 0, t.Count != nil && *t.Count == len(hits):
 		return pass()
-	case t.Count != nil && *t.Count == 0:
-		return failAt(hitAt, "On %s, no %s should %s, but %s.", where, t.noun(), t.verb(), some(hits))
+	case t.forbids():
+		return failure(ReasonWrongOutcome, t.about(message.New("check-playbook.task-forbidden")), someOf(hits)).at(hitAt), nil
 	case len(seen) == 0:
-		return fail("On %s, a %s should %s, but there was none.", where, t.noun(), t.verb())
+		return fail(ReasonMissing, t.about(message.New("check-playbook.task-missing")))
 	case len(hits) == 0:
-		return failAt(seenAt, "On %s, a %s should %s, but %s.", where, t.noun(), t.verb(), some(seen))
+		return failure(ReasonWrongOutcome, t.about(message.New("check-playbook.task-outcome")), someOf(seen)).at(seenAt), nil
 	}
-	return failAt(hitAt, "On %s, a %s should %s %d time(s), but that happened %d time(s): %s.", where, t.noun(), t.verb(), *t.Count, len(hits), some(hits))
+	sentence := message.New("check-playbook.task-count").Count(*t.Count).WithInt("Got", len(hits))
+	return failure(ReasonWrongOutcome, t.about(sentence), someOf(hits)).at(hitAt), nil
 }

@@ -3,10 +3,9 @@ package check
 import (
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/decode"
 )
 
@@ -48,87 +47,63 @@ type TextRules struct {
 
 func (r TextRules) any() bool { return len(r.Contains) > 0 || r.Matches != nil || len(r.Lacks) > 0 }
 
-// fault finishes the sentence "X ...", or is empty if the text obeys.
-func (r TextRules) fault(text string, secret bool) string {
-	missing := func(wanted string) string {
+func notAsAsked(subject message.Message, text string) Verdict {
+	return failure(ReasonWrongContent, message.New("check-text.secret").WithMessage("Subject", subject).WithMessage("Got", excerpt(text)))
+}
+
+// judge holds a text, which the subject names, against the rules.
+func (r TextRules) judge(subject message.Message, text string, secret bool) Verdict {
+	missing := func(sentence message.Message) Verdict {
 		if secret {
-			return "is not what this step asks for: it " + excerpt(text)
+			return notAsAsked(subject, text)
 		}
-		return fmt.Sprintf("should %s, but %s", wanted, excerpt(text))
+		return failure(ReasonWrongContent, sentence.WithMessage("Subject", subject).WithMessage("Got", excerpt(text)))
 	}
 	for _, part := range r.Contains {
 		if !strings.Contains(text, part) {
-			return missing("contain " + quote(part))
+			return missing(message.New("check-text.contains").With("Wanted", quote(part)))
 		}
 	}
 	if r.Matches != nil && !r.Matches.compiled.MatchString(text) {
-		return missing("match /" + r.Matches.source + "/")
+		return missing(message.New("check-text.matches").With("Pattern", r.Matches.source))
 	}
 	for _, part := range r.Lacks {
 		if before, _, found := strings.Cut(text, part); found {
-			return fmt.Sprintf("should not contain %s, but line %d does", quote(part), 1+strings.Count(before, "\n"))
+			return failure(ReasonWrongContent, message.New("check-text.lacks").
+				WithMessage("Subject", subject).With("Unwanted", quote(part)).WithInt("Line", 1+strings.Count(before, "\n")))
 		}
 	}
-	return ""
+	return Verdict{}
 }
 
-// difference finishes the sentence "X ...", or is empty if the texts are equal.
-func difference(got, want string, secret bool) string {
+// judgeWhole holds a text against the one that is wanted, if one is.
+func judgeWhole(subject message.Message, got string, want *string, secret bool) Verdict {
 	switch {
-	case got == want:
-		return ""
+	case want == nil || got == *want:
+		return Verdict{}
 	case secret:
-		return "is not what this step asks for: it " + excerpt(got)
-	case got+"\n" == want:
-		return "lacks its last newline"
-	case strings.ReplaceAll(got, "\r\n", "\n") == want:
-		return fmt.Sprintf(`has Windows line endings (\r\n) where \n was expected: it %s`, excerpt(got))
+		return notAsAsked(subject, got)
 	}
+	return failure(ReasonWrongContent, difference(got, *want).WithMessage("Subject", subject))
+}
+
+// difference says how a Subject's text differs from the wanted one.
+func difference(got, want string) message.Message {
 	gotLines, wantLines := strings.SplitAfter(got, "\n"), strings.SplitAfter(want, "\n")
-	if len(gotLines) <= 2 && len(wantLines) <= 2 {
-		return fmt.Sprintf("should be %s, but %s", quote(want), excerpt(got))
+	switch {
+	case got+"\n" == want:
+		return message.New("check-text.last-newline")
+	case strings.ReplaceAll(got, "\r\n", "\n") == want:
+		return message.New("check-text.crlf").WithMessage("Got", excerpt(got))
+	case len(gotLines) <= 2 && len(wantLines) <= 2:
+		return message.New("check-text.equals").With("Wanted", quote(want)).WithMessage("Got", excerpt(got))
 	}
 	i := 0
 	for gotLines[i] == wantLines[i] {
 		i++
 	}
-	show := func(line string) string {
-		if line == "" {
-			return "the end of the text"
-		}
-		return quote(line)
+	show := func(line string) message.Message {
+		return either(line == "", message.New("check-text.end-of-text"), quotation(line))
 	}
-	return fmt.Sprintf("differs at line %d: expected %s, saw %s", i+1, show(wantLines[i]), show(gotLines[i]))
-}
-
-func excerpt(text string) string {
-	if text == "" {
-		return "is empty"
-	}
-	return "is " + quote(text)
-}
-
-// quote shows a text with its invisible characters made visible, and its middle left out if it is long.
-func quote(text string) string {
-	const most = 240
-	if len(text) <= most {
-		return strconv.Quote(text)
-	}
-	head, tail := most/2, len(text)-most/2
-	for head > 0 && !utf8.RuneStart(text[head]) {
-		head--
-	}
-	for tail < len(text) && !utf8.RuneStart(text[tail]) {
-		tail++
-	}
-	return strconv.Quote(text[:head]) + " … " + strconv.Quote(text[tail:])
-}
-
-// some joins the first few items, and counts the rest.
-func some(items []string) string {
-	const most = 3
-	if len(items) <= most {
-		return strings.Join(items, "; ")
-	}
-	return fmt.Sprintf("%s; and %d more", strings.Join(items[:most], "; "), len(items)-most)
+	return message.New("check-text.line-differs").WithInt("Line", i+1).WithMessage("Wanted", show(wantLines[i])).WithMessage("Got", show(gotLines[i]))
 }

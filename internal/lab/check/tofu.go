@@ -1,14 +1,17 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
-func ranTofu(run event.Run) bool { return run.Tool == "tofu" || run.Tool == "terraform" }
+// RanTofu reports whether a run was of tofu, under either of its names.
+func RanTofu(run event.Run) bool { return run.Tool == "tofu" || run.Tool == "terraform" }
 
 // tofuEvents lists what the OpenTofu engine reported in some runs, in order.
 func tofuEvents(runs ...event.Run) []*event.Tofu {
@@ -44,83 +47,82 @@ func operationsOf(action string, runs ...event.Run) []*event.TofuOperation {
 	return done
 }
 
-// onlyRealRuns follows a message about something that tofu did not do.
-const onlyRealRuns = "Only what tofu really does is graded, not what a script prints."
-
-// listed names some addresses for a message.
-func listed(addresses []string) string {
-	if len(addresses) == 0 {
-		return "nothing"
-	}
-	return strings.Join(addresses, ", ")
+// notDone is the failure of a step in which tofu did not do something.
+func notDone(sentence message.Message) Verdict {
+	return failure(ReasonToolNotRun, sentence, message.New("check-tofu.only-real-runs"))
 }
 
-// setFault finishes the sentence "X ..." for a verb such as "create", or is empty if got is what is wanted.
-// A nil want asks nothing.
-func setFault(verb string, got, want []string, secret bool) string {
-	got, want = slices.Sorted(slices.Values(got)), slices.Clone(want)
-	slices.Sort(want)
-	switch {
-	case want == nil || slices.Equal(got, want):
-		return ""
-	case secret:
-		return fmt.Sprintf("should not %s exactly %s", verb, listed(got))
+// listed names some addresses for a message.
+func listed(addresses []string) message.Message {
+	return either(len(addresses) == 0, message.New("check-tofu.nothing"), message.New("check-tofu.addresses").With("Addresses", strings.Join(addresses, ", ")))
+}
+
+// setFault says that a Subject acts on other addresses than the wanted ones, or is empty. A nil want asks nothing.
+// what names the act: a verb in English, and a noun in Japanese.
+func setFault(what message.Message, got, want []string, secret bool) message.Message {
+	if want == nil {
+		return message.Message{}
 	}
-	return fmt.Sprintf("should %s %s, not %s", verb, listed(want), listed(got))
+	got, want = slices.Compact(slices.Sorted(slices.Values(got))), slices.Sorted(slices.Values(want))
+	if slices.Equal(got, want) {
+		return message.Message{}
+	}
+	sentence := either(secret, message.New("check-tofu.set-secret"), message.New("check-tofu.set").WithMessage("Wanted", listed(want)))
+	return sentence.WithMessage("What", what).WithMessage("Got", listed(got))
 }
 
 // judgeEmptyPlan is idempotent for a step that ran tofu: its last plan must be whole, and empty.
 func judgeEmptyPlan(second *event.Transcript) Verdict {
-	for _, run := range second.Runs {
-		if cause := CauseOf(run); cause != nil {
-			return Verdict{Message: "The second run failed. " + cause.Message, At: cause.At}
-		}
+	if cause := secondRunFailure(second); cause.failed() {
+		return cause
 	}
 	plans := slices.DeleteFunc(plansOf(second.Runs...), func(p *event.TofuPlan) bool { return p.Stage != event.TofuPlanned })
 	if len(plans) == 0 {
-		return Verdict{Message: "No plan was made in this step. " + onlyRealRuns}
+		return notDone(message.New("check-tofu.no-plan"))
 	}
 	last := plans[len(plans)-1]
 	switch {
 	case last.Failed:
-		return Verdict{Message: "The second plan failed. Its output says why."}
+		return failure(ReasonToolError, message.New("check-tofu.second-plan-failed"))
 	case last.Mode != "normal" || !last.Refreshed || len(last.Targets)+len(last.Excludes) > 0:
-		return Verdict{Message: "Only a whole plan shows that nothing would change: make it without -refresh=false, -refresh-only, -destroy, -target or -exclude."}
+		return failure(ReasonWrongRunMode, message.New("check-tofu.partial-plan"))
 	case last.Empty && len(last.Changes) == 0:
-		return Verdict{Message: "The plan is empty only because the configuration has no resources. Is tofu run in the folder of your .tf files?"}
+		return failure(ReasonMissing, message.New("check-tofu.no-resources"))
 	case last.Empty:
-		return Verdict{Passed: true}
+		return Verdict{}
 	}
-	var verdict Verdict
+	var at event.Position
 	var lines []string
-	describe := func(what string, change event.TofuChange) {
-		if change.Action == "no-op" && change.MovedFrom == "" && !change.Imported {
-			return
-		}
-		var details []string
-		for _, attribute := range change.Attributes {
-			if change.Action != "create" && change.Action != "delete" && (attribute.At.File != "" || attribute.ForcesReplacement || attribute.After != "(known after apply)") {
-				details = append(details, fmt.Sprintf("%s: %s -> %s", attribute.Name, attribute.Before, attribute.After))
-				if verdict.At.File == "" {
-					verdict.At = attribute.At
-				}
-			}
-		}
-		if verdict.At.File == "" {
-			verdict.At = change.At
-		}
-		action := change.Action
-		if action == "no-op" {
-			action = map[bool]string{true: "import", false: "move"}[change.Imported]
-		}
-		lines = append(lines, strings.TrimSuffix(fmt.Sprintf("%s %s%s (%s)", action, what, change.Address, strings.Join(details, ", ")), " ()"))
+	outputs := slices.Clone(last.Outputs)
+	for i := range outputs {
+		outputs[i].Address = "output." + outputs[i].Address
 	}
-	for _, change := range last.Changes {
-		describe("", change)
+	for _, change := range slices.Concat(last.Changes, outputs) {
+		if line, where := describePlanned(change); line != "" {
+			lines, at = append(lines, line), cmp.Or(at, where)
+		}
 	}
-	for _, change := range last.Outputs {
-		describe("the output ", change)
+	return failure(ReasonNotIdempotent, message.New("check-tofu.not-empty").With("Changes", strings.Join(lines, "; "))).at(at)
+}
+
+// describePlanned gives a change in tofu's own terms, and the line that causes it. It is empty for no change.
+func describePlanned(change event.TofuChange) (line string, at event.Position) {
+	action := change.Action
+	switch {
+	case action != "no-op":
+	case change.Imported:
+		action = "import"
+	case change.MovedFrom != "":
+		action = "move"
+	default:
+		return "", at
 	}
-	verdict.Message = "A second plan should be empty, but would still " + strings.Join(lines, "; ") + "."
-	return verdict
+	var details []string
+	for _, attribute := range change.Attributes {
+		if action != "create" && action != "delete" && (attribute.At.File != "" || attribute.ForcesReplacement || attribute.After != "(known after apply)") {
+			details = append(details, fmt.Sprintf("%s: %s -> %s", attribute.Name, attribute.Before, attribute.After))
+			at = cmp.Or(at, attribute.At)
+		}
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%s %s (%s)", action, change.Address, strings.Join(details, ", ")), " ()"), cmp.Or(at, change.At)
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 	"strconv"
-	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/passwd"
 )
 
@@ -38,13 +38,9 @@ func (c *Common) validateAbsent(absent bool, keys ...string) {
 	}
 }
 
-func (u *user) subject() string { return place(u.Node, "the user "+u.Name) }
-
-func (u *user) Describe() string {
-	if u.Absent {
-		return u.subject() + " is absent"
-	}
-	return u.subject() + " is as described"
+func (u *user) Summary() message.Message {
+	title := either(u.Absent, message.New("check-title.user-absent"), message.New("check-title.user"))
+	return title.WithMessage("User", place(u.Node, u.Name))
 }
 
 func (u *user) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
@@ -52,48 +48,50 @@ func (u *user) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	account, exists := passwd.ParseUsers(users.Data).Named(u.Name)
-	switch {
+	found := &findings{subject: message.New("check-system.user").WithMessage("User", place(u.Node, u.Name)), secret: u.Secret}
+	switch account, exists := passwd.ParseUsers(users.Data).Named(u.Name); {
 	case u.Absent && !exists:
-		return pass()
 	case u.Absent:
-		return fail("%s should be absent, but is in /etc/passwd.", capital(u.subject()))
+		found.add(ReasonNotAbsent, message.New("check-system.user-present"))
 	case !exists:
-		return fail("%s does not exist.", capital(u.subject()))
+		found.add(ReasonMissing, message.New("check-text.missing"))
+	default:
+		groups, err := scene.read(ctx, u.Node, "/etc/group")
+		if err != nil {
+			return Verdict{}, err
+		}
+		u.findFaults(found, account, passwd.ParseGroups(groups.Data))
 	}
-	groups, err := scene.read(ctx, u.Node, "/etc/group")
-	if err != nil {
-		return Verdict{}, err
-	}
-	return u.faults(account, passwd.ParseGroups(groups.Data)).verdict(u.subject())
+	return found.verdict.orPass()
 }
 
-func (u *user) faults(account passwd.User, groups passwd.Groups) *findings {
-	uid := strconv.Itoa(account.UID)
+func (u *user) findFaults(found *findings, account passwd.User, groups passwd.Groups) {
 	var memberOf []string
 	for _, group := range groups.Of(account) {
 		memberOf = append(memberOf, group.Name)
 	}
-	found := &findings{secret: u.Secret}
 	if u.UID != nil {
-		found.compare("uid", uid, strconv.Itoa(*u.UID))
+		found.compare(ReasonWrongSetting, message.New("check-system.uid"), strconv.Itoa(account.UID), strconv.Itoa(*u.UID))
 	}
 	if u.System != nil && *u.System != (account.UID < firstOrdinaryUID) {
-		found.add("%s be a system account (a uid below %d), but has uid %s", should(*u.System), firstOrdinaryUID, uid)
+		sentence := either(*u.System, message.New("check-system.not-system"), message.New("check-system.system"))
+		found.add(ReasonWrongSetting, sentence.WithInt("Limit", firstOrdinaryUID).WithInt("UID", account.UID))
 	}
-	found.compare("the primary group", groups.NameOf(account.GID), u.Group)
-	found.compare("the home", account.Home, u.Home)
-	found.compare("the shell", account.Shell, u.Shell...)
-	missing := slices.DeleteFunc(slices.Clone(u.Groups), func(group string) bool { return slices.Contains(memberOf, group) })
-	if len(missing) > 0 && u.Secret {
-		found.add("is not in every group that this step asks for")
-	} else if len(missing) > 0 {
-		found.add("should be in the group %s, but is not", strings.Join(missing, " and "))
+	found.compare(ReasonWrongSetting, message.New("check-system.primary-group"), groups.NameOf(account.GID), u.Group)
+	found.compare(ReasonWrongSetting, message.New("check-system.home"), account.Home, u.Home)
+	found.compare(ReasonWrongSetting, message.New("check-system.shell"), account.Shell, u.Shell...)
+	if missing := without(u.Groups, memberOf); len(missing) > 0 {
+		found.add(ReasonWrongSetting, either(u.Secret, message.New("check-system.groups-secret"),
+			message.New("check-system.not-in-group").WithMessage("Groups", message.And(message.Names(missing...)...))))
 	}
 	for _, group := range u.LacksGroups {
 		if slices.Contains(memberOf, group) {
-			found.add("should not be in the group %s, but is", group)
+			found.add(ReasonWrongSetting, message.New("check-system.in-group").With("Group", group))
 		}
 	}
-	return found
+}
+
+// without lists those of all that are not among the others.
+func without(all, others []string) []string {
+	return slices.DeleteFunc(slices.Clone(all), func(name string) bool { return slices.Contains(others, name) })
 }

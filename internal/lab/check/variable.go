@@ -3,10 +3,10 @@ package check
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/lab/decode"
 	"labctl/internal/lab/explain"
@@ -50,8 +50,8 @@ func (*variable) NeedsBuiltin() bool { return true }
 
 func (v *variable) Watches() []string { return []string{v.Name} }
 
-func (v *variable) Describe() string {
-	return fmt.Sprintf("on %s, the right setting of %s wins", v.Host, v.Name)
+func (v *variable) Summary() message.Message {
+	return message.New("check-title.variable").With("Host", v.Host).With("Variable", v.Name)
 }
 
 func (v *variable) Judge(_ context.Context, scene *Scene) (Verdict, error) {
@@ -63,31 +63,40 @@ func (v *variable) Judge(_ context.Context, scene *Scene) (Verdict, error) {
 		}
 	}
 	if len(runs) == 0 {
-		return fail("The step ran no Ansible command, so %s was never looked up.", v.Name)
+		return fail(ReasonToolNotRun, message.New("check-inventory.no-command").With("Variable", v.Name))
 	}
-	return fail("%s", explain.WhyNoAnswer(runs[len(runs)-1], question))
+	return fail(ReasonNoTaskRan, explain.WhyNoAnswer(runs[len(runs)-1], question))
 }
 
 // judge says what won and why, and what is not set yet. Which value or place ought to win is the learner's to find.
 func (v *variable) judge(seen *event.Variable, inv *event.Inventory) (Verdict, error) {
+	host := message.Verbatim(v.Host)
+	if seen.Task != "" {
+		host = message.New("check-inventory.host-at-task").With("Host", v.Host).With("Task", quote(seen.Task))
+	}
 	if len(seen.Settings) == 0 {
-		return failAt(seen.At, "Nothing sets %s for %s%s.%s", v.Name, v.Host, atTask(seen), unread(inv))
+		return failure(ReasonMissing, message.New("check-inventory.unset").With("Variable", v.Name).WithMessage("Host", host), unread(inv)).at(seen.At), nil
 	}
 	losers, winner := seen.Settings[:len(seen.Settings)-1], seen.Settings[len(seen.Settings)-1]
 	if seen.Value == nil {
-		return failAt(winner.At, "On %s, %s is %s, which cannot be templated%s.", v.Host, v.Name, brief(winner.Value), atTask(seen))
+		return failure(ReasonWrongValue, message.New("check-inventory.untemplated").
+			WithMessage("Host", host).With("Variable", v.Name).With("Value", briefValue(winner.Value))).at(winner.At), nil
 	}
-	said := fmt.Sprintf("On %s, %s is %s, from %s%s.", v.Host, v.Name, brief(seen.Value), explain.Title(winner), parenthesised(winner.At))
+	said := message.New("check-inventory.winner").
+		With("Host", v.Host).With("Variable", v.Name).With("Value", briefValue(seen.Value)).WithMessage("Place", located(explain.Title(winner), winner.At))
 	if !v.isMeant(winner) {
 		if i := slices.IndexFunc(losers, v.isMeant); i >= 0 {
-			return failAt(losers[i].At, "%s It beats %s%s. %s", said, brief(losers[i].Value), parenthesised(losers[i].At), explain.Rule(winner, losers[i], inv))
+			beaten := message.New("check-inventory.beats").WithMessage("Value", located(message.Verbatim(briefValue(losers[i].Value)), losers[i].At))
+			return failure(ReasonWrongWinner, said, beaten, explain.Rule(winner, losers[i], inv)).at(losers[i].At), nil
 		}
-		return failAt(winner.At, "%s The setting that should win is missing, or does not apply to %s%s.%s", said, v.Host, atTask(seen), unread(inv))
+		return failure(ReasonWrongWinner, said, message.New("check-inventory.winner-missing").WithMessage("Host", host), unread(inv)).at(winner.At), nil
 	}
 	if v.Value != nil && !sameJSON(seen.Value, *v.Value) {
-		return failAt(winner.At, "%s That is not the value that this step asks for%s.", said, typeRemark(seen.Value, *v.Value))
+		// Quotes are easy to overlook.
+		onlyType := strings.Trim(string(seen.Value), `"`) == strings.Trim(string(*v.Value), `"`)
+		return failure(ReasonWrongValue, said, either(onlyType, message.New("check-inventory.wrong-type"), message.New("check-inventory.wrong-value"))).at(winner.At), nil
 	}
-	var missing []string
+	var missing []message.Message
 	for _, name := range v.Beats {
 		if !slices.ContainsFunc(losers, func(s event.Setting) bool { return s.Place == name }) {
 			missing = append(missing, explain.Title(event.Setting{Place: name}))
@@ -97,38 +106,26 @@ func (v *variable) judge(seen *event.Variable, inv *event.Inventory) (Verdict, e
 	case len(missing) == 0:
 		return pass()
 	case v.Secret:
-		return failAt(winner.At, "%s But it does not beat all the settings that this step asks for.", said)
+		return failure(ReasonMissing, said, message.New("check-inventory.losers-secret")).at(winner.At), nil
 	}
-	return failAt(winner.At, "%s But it must also beat a setting that is missing, in %s.%s", said, some(missing), unread(inv))
+	return failure(ReasonMissing, said, message.New("check-inventory.losers-missing").WithMessage("Places", message.And(missing...)), unread(inv)).at(winner.At), nil
 }
 
 func (v *variable) isMeant(s event.Setting) bool {
 	return (v.Place == "" || s.Place == v.Place) && (v.Scope == "" || s.Scope == v.Scope) && (v.File == "" || s.At.File == resolve(v.File))
 }
 
-func atTask(seen *event.Variable) string {
-	if seen.Task == "" {
-		return ""
-	}
-	return fmt.Sprintf(" at the task %q", seen.Task)
-}
-
 func inWorkspace(path string) string { return strings.TrimPrefix(path, wire.Workspace+"/") }
 
-func parenthesised(at event.Position) string {
+// located adds the file and line of a setting, if it has one.
+func located(what message.Message, at event.Position) message.Message {
 	if at.File == "" || strings.HasPrefix(at.File, "<") {
-		return ""
+		return what
 	}
-	return " (" + inWorkspace(at.String()) + ")"
+	return message.New("check-inventory.located").WithMessage("What", what).With("Where", inWorkspace(at.String()))
 }
 
-func brief(value json.RawMessage) string {
-	const most = 120
-	if len(value) > most {
-		return strings.ToValidUTF8(string(value[:most]), "") + "…"
-	}
-	return string(value)
-}
+func briefValue(value json.RawMessage) string { return brief(string(value), 120) }
 
 func sameJSON(got json.RawMessage, want Value) bool {
 	var decoded any
@@ -137,12 +134,4 @@ func sameJSON(got json.RawMessage, want Value) bool {
 	}
 	text, _ := canonicalJSON(decoded)
 	return text == string(want)
-}
-
-// typeRemark points at quotes, which are easy to overlook.
-func typeRemark(got json.RawMessage, want Value) string {
-	if strings.Trim(string(got), `"`) == strings.Trim(string(want), `"`) {
-		return ": look at its type"
-	}
-	return ""
 }

@@ -1,12 +1,12 @@
 package explain
 
 import (
-	"errors"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/protocol/event"
 )
@@ -23,7 +23,7 @@ type Run struct {
 func (p Printer) Answer(q Question, runs []Run) error {
 	runs = slices.DeleteFunc(slices.Clone(runs), func(run Run) bool { return !strings.HasPrefix(run.Tool, "ansible") })
 	if len(runs) == 0 {
-		return errors.New("No Ansible command ran, so there is nothing to explain.")
+		return message.New("explain.no-command")
 	}
 	if q.Variable == "" {
 		return p.inventories(runs)
@@ -43,7 +43,7 @@ func (p Printer) Answer(q Question, runs []Run) error {
 			return nil
 		}
 	}
-	return errors.New(WhyNoAnswer(runs[len(runs)-1].Run, q))
+	return WhyNoAnswer(runs[len(runs)-1].Run, q)
 }
 
 func (p Printer) inventories(runs []Run) error {
@@ -61,7 +61,7 @@ func (p Printer) inventories(runs []Run) error {
 		p.inventory(inv)
 	}
 	if len(shown) == 0 {
-		return errors.New(WhyNoAnswer(runs[len(runs)-1].Run, Question{}))
+		return WhyNoAnswer(runs[len(runs)-1].Run, Question{})
 	}
 	return nil
 }
@@ -69,7 +69,7 @@ func (p Printer) inventories(runs []Run) error {
 func (p Printer) heading(run Run) {
 	text := "$ " + strings.Join(append([]string{run.Tool}, run.Args...), " ")
 	if run.Step != "" {
-		text += "   (step " + run.Step + ")"
+		text = message.New("explain.command-of-step").With("Command", text).With("Step", run.Step).In(p.Lang)
 	}
 	fmt.Fprintln(p.Out, term.For(p.Out).Dim(term.Line(text)))
 }

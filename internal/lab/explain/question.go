@@ -1,10 +1,11 @@
 package explain
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/protocol/event"
 )
@@ -52,12 +53,12 @@ func (q Question) fits(task string) bool {
 	return q.Task == "" || strings.EqualFold(strings.TrimSpace(task), q.Task)
 }
 
-// WhyNoAnswer says, in a sentence, why Answers found nothing in a run.
-func WhyNoAnswer(run event.Run, q Question) string {
+// WhyNoAnswer says why Answers found nothing in a run.
+func WhyNoAnswer(run event.Run, q Question) message.Message {
 	var tasks []string
 	for _, e := range run.Events {
 		if e.Mistake != nil {
-			return run.Tool + " stopped: " + e.Mistake.Message
+			return message.New("explain.stopped").With("Tool", run.Tool).WithMessage("Why", e.Mistake.Worded())
 		}
 		if e.Task != nil && !slices.Contains(tasks, e.Task.Name) {
 			tasks = append(tasks, e.Task.Name)
@@ -66,13 +67,20 @@ func WhyNoAnswer(run event.Run, q Question) string {
 	inv := LastInventory(run)
 	switch {
 	case inv != nil && q.Host != "" && q.Host != "localhost" && !slices.Contains(inv.Hosts, q.Host):
-		return fmt.Sprintf("The inventory has no host %q.%s", q.Host, suggest.Hint(q.Host, inv.Hosts))
+		return message.Sentences(message.New("explain.no-host").With("Host", strconv.Quote(q.Host)), didYouMean(q.Host, inv.Hosts))
 	case q.Task != "" && !slices.ContainsFunc(tasks, q.fits):
-		return fmt.Sprintf("No task named %q ran.%s", q.Task, suggest.Hint(q.Task, tasks))
+		return message.Sentences(message.New("explain.no-task").With("Task", strconv.Quote(q.Task)), didYouMean(q.Task, tasks))
 	case q.Task != "":
-		return fmt.Sprintf("The task %q did not run for %s.", q.Task, q.Host)
+		return message.New("explain.task-not-for-host").With("Task", strconv.Quote(q.Task)).With("Host", q.Host)
 	case q.Host != "":
-		return fmt.Sprintf("No task ran for %s.", q.Host)
+		return message.New("explain.nothing-for-host").With("Host", q.Host)
 	}
-	return run.Tool + " reached no host."
+	return message.New("explain.no-hosts").With("Tool", run.Tool)
+}
+
+func didYouMean(name string, candidates []string) message.Message {
+	if near := suggest.Closest(name, candidates); near != "" {
+		return message.New("explain.did-you-mean").With("Near", strconv.Quote(near))
+	}
+	return message.Message{}
 }

@@ -2,34 +2,61 @@
 package explain
 
 import (
-	"fmt"
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/place"
 )
 
 // Title names a setting's place in a sentence, with the group, host or role filled in.
-func Title(s event.Setting) string {
+func Title(s event.Setting) message.Message {
 	where, ok := place.Parse(s.Place)
 	if !ok {
-		return s.Place
-	}
-	title := where.Title()
-	if named := strings.NewReplacer("GROUP", s.Scope, "HOST", s.Scope).Replace(title); s.Scope != "" && named != title {
-		return named
+		return message.Verbatim(s.Place)
 	}
 	if s.Scope != "" && slices.Contains([]place.Place{place.InventoryGroupVars, place.RoleDefaults, place.RoleVars, place.RoleParams}, where) {
-		return title + " (" + s.Scope + ")"
+		return message.New("explain.scoped").WithMessage("Place", placeTitle(where, "")).With("Scope", s.Scope)
 	}
-	return title
+	return placeTitle(where, s.Scope)
+}
+
+// placeTitle names a place. scope is its group or host, if that is known.
+func placeTitle(where place.Place, scope string) message.Message {
+	besideInventory, besidePlaybook := message.New("explain.beside-inventory"), message.New("explain.beside-playbook")
+	group, host := "group_vars/"+cmp.Or(scope, "GROUP"), "host_vars/"+cmp.Or(scope, "HOST")
+	return [...]message.Message{
+		place.CommandLine:             message.New("explain.command-line"),
+		place.RoleDefaults:            message.New("explain.role-defaults"),
+		place.InventoryGroupVars:      message.New("explain.inline-group-vars"),
+		place.InventoryGroupVarsAll:   besideInventory.With("Path", "group_vars/all"),
+		place.PlaybookGroupVarsAll:    besidePlaybook.With("Path", "group_vars/all"),
+		place.InventoryGroupVarsGroup: besideInventory.With("Path", group),
+		place.PlaybookGroupVarsGroup:  besidePlaybook.With("Path", group),
+		place.InventoryHostVars:       message.New("explain.inline-host-vars"),
+		place.InventoryHostVarsFile:   besideInventory.With("Path", host),
+		place.PlaybookHostVarsFile:    besidePlaybook.With("Path", host),
+		place.Facts:                   message.New("explain.facts"),
+		place.PlayVars:                message.New("explain.play-vars"),
+		place.VarsPrompt:              message.Verbatim("vars_prompt"),
+		place.VarsFiles:               message.Verbatim("vars_files"),
+		place.RoleVars:                message.New("explain.role-vars"),
+		place.BlockVars:               message.New("explain.block-vars"),
+		place.TaskVars:                message.New("explain.task-vars"),
+		place.IncludeVars:             message.Verbatim("include_vars"),
+		place.SetFact:                 message.Or(message.Names("set_fact", "register")...),
+		place.RoleParams:              message.New("explain.role-params"),
+		place.IncludeParams:           message.New("explain.include-params"),
+		place.ExtraVars:               message.New("explain.extra-vars"),
+	}[where]
 }
 
 // Rule says why one setting beats another. inv may be nil.
-func Rule(winner, loser event.Setting, inv *event.Inventory) string {
+func Rule(winner, loser event.Setting, inv *event.Inventory) message.Message {
 	high, _ := place.Parse(winner.Place)
 	low, _ := place.Parse(loser.Place)
 	if high != low {
@@ -38,45 +65,52 @@ func Rule(winner, loser event.Setting, inv *event.Inventory) string {
 	ofGroups := high >= place.InventoryGroupVars && high <= place.PlaybookGroupVarsGroup
 	switch {
 	case high != place.InventoryGroupVars && varsRoot(winner) != varsRoot(loser) && (ofGroups || high == place.InventoryHostVarsFile):
-		return "Each source brings its own group_vars and host_vars, and those of the later source win."
+		return message.New("explain.rule-later-source")
 	case ofGroups && winner.Scope != loser.Scope && inv != nil:
 		return ruleOfGroups(groupNamed(inv, winner.Scope), groupNamed(inv, loser.Scope))
 	case high == place.ExtraVars:
-		return "Of several -e options the last one wins."
+		return message.New("explain.rule-last-extra")
 	case winner.At.File != loser.At.File:
-		return "Both are in the same place, so the file that is read later wins, without a warning."
+		return message.New("explain.rule-later-file")
 	}
-	return "Both are in the same place, so the one that is set later wins."
+	return message.New("explain.rule-later")
 }
 
-func ruleOfPlaces(high, low place.Place) string {
-	if high < low {
-		return fmt.Sprintf("At this task Ansible applies %s after %s.", high.Title(), low.Title())
+func ruleOfPlaces(high, low place.Place) message.Message {
+	between := func(sentence message.Message) message.Message {
+		return sentence.WithMessage("Winner", placeTitle(high, "")).WithMessage("Loser", placeTitle(low, ""))
 	}
-	rule := fmt.Sprintf("Of Ansible's %d places, number %d (%s) beats number %d (%s).", len(place.Names()), high+1, high.Title(), low+1, low.Title())
+	if high < low {
+		return between(message.New("explain.rule-applied-later"))
+	}
+	rule := between(message.New("explain.rule-rank")).
+		WithInt("Places", len(place.Names())).WithInt("WinnerRank", int(high)+1).WithInt("LoserRank", int(low)+1)
 	switch {
 	case high == place.ExtraVars:
-		return rule + " Nothing beats -e."
+		return message.Sentences(rule, message.New("explain.rule-extra"))
 	case low == place.RoleDefaults:
-		return rule + " A role's defaults are meant to lose to everything."
+		return message.Sentences(rule, message.New("explain.rule-defaults"))
 	case high == place.VarsFiles && low == place.PlayVars:
-		return rule + " It does not matter which is written first."
+		return message.Sentences(rule, message.New("explain.rule-vars-files"))
 	case low == place.InventoryGroupVars && high <= place.PlaybookGroupVarsGroup:
-		return rule + " Any group_vars file, even all, beats group vars inside a source."
+		return message.Sentences(rule, message.New("explain.rule-group-vars"))
 	}
 	return rule
 }
 
-func ruleOfGroups(winner, loser event.Group) string {
+func ruleOfGroups(winner, loser event.Group) message.Message {
+	var rule message.Message
 	switch {
 	case loser.Name == hostpattern.All:
-		return "Every other group beats all."
+		return message.New("explain.rule-all")
 	case winner.Depth != loser.Depth:
-		return fmt.Sprintf("The deeper group wins, so a child beats its parent: %s is at depth %d, %s at depth %d.", winner.Name, winner.Depth, loser.Name, loser.Depth)
+		rule = message.New("explain.rule-depth").WithInt("WinnerDepth", winner.Depth).WithInt("LoserDepth", loser.Depth)
 	case winner.Priority != loser.Priority:
-		return fmt.Sprintf("The groups are equally deep, so the higher ansible_group_priority wins: %s has %d, %s has %d.", winner.Name, winner.Priority, loser.Name, loser.Priority)
+		rule = message.New("explain.rule-priority").WithInt("WinnerPriority", winner.Priority).WithInt("LoserPriority", loser.Priority)
+	default:
+		rule = message.New("explain.rule-name")
 	}
-	return fmt.Sprintf("The groups are equal in depth and priority, so the name that sorts last wins: %s comes after %s.", winner.Name, loser.Name)
+	return rule.With("Winner", winner.Name).With("Loser", loser.Name)
 }
 
 func groupNamed(inv *event.Inventory, name string) event.Group {

@@ -29,7 +29,7 @@ func TestRule(t *testing.T) {
 		{"extra-vars - a", "extra-vars - b", "the last one wins"},
 		{"role-vars r a", "block-vars - b", "applies role vars after block vars"},
 	} {
-		if got := Rule(setting(c.winner), setting(c.loser), inv); !strings.Contains(got, c.want) {
+		if got := Rule(setting(c.winner), setting(c.loser), inv).String(); !strings.Contains(got, c.want) {
 			t.Errorf("%s over %s: got %q, want %q", c.winner, c.loser, got, c.want)
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/protocol/event"
 )
@@ -17,7 +19,11 @@ const widestValue = 48
 type Printer struct {
 	Out  io.Writer
 	Root string // paths below it are shown relative to it
+	Lang string
 }
+
+// say words a message on one line, with no control character left in it.
+func (p Printer) say(m message.Message) string { return term.Line(m.In(p.Lang)) }
 
 func (p Printer) relative(file string) string {
 	return term.Line(strings.TrimPrefix(file, strings.TrimSuffix(p.Root, "/")+"/"))
@@ -44,23 +50,23 @@ func (p Printer) table(rows [][]string, paint func(row int, text string) string)
 // variable shows every setting, lowest to highest, the winner and the rule that decided. inv may be nil.
 func (p Printer) variable(v *event.Variable, inv *event.Inventory) {
 	colours := term.For(p.Out)
-	when := "in the inventory"
+	heading := message.New("explain.in-inventory")
 	if v.Task != "" {
-		when = fmt.Sprintf("at the task %q (%s)", v.Task, p.position(v.At))
+		heading = message.New("explain.at-task").With("Task", strconv.Quote(v.Task)).With("Where", p.position(v.At))
 	}
-	fmt.Fprintf(p.Out, "%s on %s, %s\n\n", colours.Bold(term.Line(v.Name)), colours.Bold(term.Line(v.Host)), when)
+	fmt.Fprintf(p.Out, "%s\n\n", heading.With("Variable", colours.Bold(term.Line(v.Name))).With("Host", colours.Bold(term.Line(v.Host))).In(p.Lang))
 	if len(v.Settings) == 0 {
 		p.unset(v, inv)
 		return
 	}
 	last := len(v.Settings) - 1
-	rows := [][]string{{"", "PLACE, LOWEST FIRST", "WHERE", "VALUE"}}
+	rows := [][]string{{"", p.say(message.New("explain.column-place")), p.say(message.New("explain.column-where")), p.say(message.New("explain.column-value"))}}
 	for i, s := range v.Settings {
-		verdict := "loses"
+		verdict := message.New("explain.loses")
 		if i == last {
-			verdict = "wins"
+			verdict = message.New("explain.wins")
 		}
-		rows = append(rows, []string{verdict, term.Line(Title(s)), p.position(s.At), term.Truncate(term.Line(string(s.Value)), widestValue)})
+		rows = append(rows, []string{p.say(verdict), p.say(Title(s)), p.position(s.At), term.Truncate(term.Line(string(s.Value)), widestValue)})
 	}
 	p.table(rows, func(row int, text string) string {
 		switch row {
@@ -72,74 +78,78 @@ func (p Printer) variable(v *event.Variable, inv *event.Inventory) {
 		return text
 	})
 	winner := v.Settings[last]
+	value := message.New("explain.value").With("Value", string(v.Value))
 	if v.Value == nil {
-		fmt.Fprintf(p.Out, "\nValue: none, since %s cannot be templated here.\n", term.Line(string(winner.Value)))
-	} else {
-		fmt.Fprintf(p.Out, "\nValue: %s\n", term.Line(string(v.Value)))
+		value = message.New("explain.no-value").With("Value", string(winner.Value))
 	}
+	fmt.Fprintf(p.Out, "\n%s\n", p.say(value))
 	if last == 0 {
-		fmt.Fprintln(p.Out, "Why:   Nothing else sets it.")
+		p.why(message.New("explain.only-setting"))
 		return
 	}
 	loser := v.Settings[last-1]
-	fmt.Fprintf(p.Out, "Why:   %s\n", term.Line(Rule(winner, loser, inv)))
+	p.why(Rule(winner, loser, inv))
 	switch {
 	case !isDict(winner) || !isDict(loser):
 	case inv != nil && inv.Merge:
-		fmt.Fprintln(p.Out, "       hash_behaviour is merge, so the keys of the dicts that lose stay unless a higher one sets them.")
+		fmt.Fprintln(p.Out, p.say(message.New("explain.dict-merged")))
 	default:
-		fmt.Fprintln(p.Out, "       A dict is replaced whole, not merged. To merge, give the parts different names and use combine.")
+		fmt.Fprintln(p.Out, p.say(message.New("explain.dict-replaced")))
 	}
+}
+
+func (p Printer) why(reason message.Message) {
+	fmt.Fprintln(p.Out, p.say(message.New("explain.why").WithMessage("Reason", reason)))
 }
 
 func isDict(s event.Setting) bool { return strings.HasPrefix(string(s.Value), "{") }
 
 func (p Printer) unset(v *event.Variable, inv *event.Inventory) {
 	if v.Value != nil {
-		fmt.Fprintf(p.Out, "Value: %s\nWhy:   Ansible sets it itself.\n", term.Line(string(v.Value)))
+		fmt.Fprintln(p.Out, p.say(message.New("explain.value").With("Value", string(v.Value))))
+		p.why(message.New("explain.magic"))
 		return
 	}
-	fmt.Fprintln(p.Out, "Nothing sets it there.")
+	fmt.Fprintln(p.Out, p.say(message.New("explain.unset")))
 	if inv == nil {
 		return
 	}
 	if skipped := slices.DeleteFunc(slices.Clone(inv.Files), func(f event.InventoryFile) bool { return f.Read }); len(skipped) > 0 {
-		fmt.Fprint(p.Out, "These files were not read:\n\n")
+		fmt.Fprintf(p.Out, "%s\n\n", p.say(message.New("explain.unread")))
 		p.files(skipped)
 	}
 }
 
 // inventory shows each file that was read or skipped, and why.
 func (p Printer) inventory(inv *event.Inventory) {
-	sources := make([]string, len(inv.Sources))
+	var sources message.Message
 	for i, source := range inv.Sources {
-		sources[i] = p.relative(path.Clean(source))
+		name := message.Verbatim(p.relative(path.Clean(source)))
+		if i > 0 {
+			name = message.New("explain.then").WithMessage("First", sources).WithMessage("Next", name)
+		}
+		sources = name
 	}
-	fmt.Fprintf(p.Out, "Inventory from %s: %s in %s\n", term.For(p.Out).Bold(strings.Join(sources, ", then ")), count(len(inv.Hosts), "host"), count(max(len(inv.Groups)-2, 0), "group"))
+	hosts, groups := message.New("explain.hosts").Count(len(inv.Hosts)), message.New("explain.groups").Count(max(len(inv.Groups)-2, 0))
+	heading := message.New("explain.inventory").With("Sources", term.For(p.Out).Bold(sources.In(p.Lang)))
+	fmt.Fprintln(p.Out, heading.WithMessage("Hosts", hosts).WithMessage("Groups", groups).In(p.Lang))
 	if len(inv.Files) > 0 {
 		fmt.Fprintln(p.Out)
 		p.files(inv.Files)
 	}
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func (p Printer) files(files []event.InventoryFile) {
 	colours := term.For(p.Out)
 	rows := make([][]string, len(files))
 	for i, file := range files {
-		verdict := "skipped"
+		verdict := message.New("explain.skipped")
 		if file.Read {
-			verdict = "read"
+			verdict = message.New("explain.read")
 		} else if file.Broken {
-			verdict = "failed"
+			verdict = message.New("explain.failed")
 		}
-		rows[i] = []string{verdict, p.position(event.Position{File: file.Path, Line: file.Line}), term.Line(file.Reason)}
+		rows[i] = []string{p.say(verdict), p.position(event.Position{File: file.Path, Line: file.Line}), p.say(file.Worded())}
 	}
 	p.table(rows, func(row int, text string) string {
 		if files[row].Broken {

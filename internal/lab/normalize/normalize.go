@@ -4,16 +4,17 @@ package normalize
 
 import (
 	"bytes"
-	"fmt"
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/plaintext"
 	"labctl/internal/lab/answers"
 	"labctl/labs"
@@ -24,7 +25,10 @@ type Work struct {
 	Files labs.Files
 	// Notes tell the learner of each thing that was read otherwise than it was saved, or not at all.
 	Notes []string
+	// NoteMessages are the Notes, which are in the lab's language, as data.
+	NoteMessages []message.Message
 
+	lang    string
 	top     string            // the folder that the files were found in
 	savedAs map[string]string // by the name under which a file is read
 }
@@ -39,7 +43,7 @@ func (w *Work) Saved(name string) string {
 
 // Submission returns a normalized copy of a learner's files.
 func Submission(l *labs.Lab, submission labs.Files) *Work {
-	w := &Work{Files: maps.Clone(submission), savedAs: map[string]string{}}
+	w := &Work{Files: maps.Clone(submission), lang: l.Lang(), savedAs: map[string]string{}}
 	maps.DeleteFunc(w.Files, func(name string, _ labs.File) bool { return l.Ignores(name) })
 	if len(l.Steps) == 0 {
 		return w
@@ -63,8 +67,8 @@ func Submission(l *labs.Lab, submission labs.Files) *Work {
 	return w
 }
 
-func (w *Work) notef(format string, args ...any) {
-	w.Notes = append(w.Notes, fmt.Sprintf(format, args...))
+func (w *Work) note(m message.Message) {
+	w.Notes, w.NoteMessages = append(w.Notes, m.In(w.lang)), append(w.NoteMessages, m)
 }
 
 // expectedFiles lists the names that the lab goes by: the starter's files, the steps' scripts and the
@@ -141,9 +145,9 @@ func (w *Work) unwrap(l *labs.Lab, expected []string, starter labs.Files) {
 	if len(holders) == 1 && held[""] == 0 {
 		w.top = strings.TrimSuffix(holders[0], "/")
 		w.Files = w.Files.Under(w.top)
-		w.notef("The files were read from the folder %q.", w.top)
+		w.note(message.New("normalize.unwrapped").With("Folder", strconv.Quote(w.top)))
 	} else if i := slices.IndexFunc(holders, func(dir string) bool { return held[dir] >= max(len(wanted), 2) }); i >= 0 {
-		w.notef("The folder %q holds a copy of the lab's files, which is not graded. If your work is there, move it to the top.", strings.TrimSuffix(holders[i], "/"))
+		w.note(message.New("normalize.copy-inside").With("Folder", strconv.Quote(strings.TrimSuffix(holders[i], "/"))))
 	}
 }
 
@@ -153,15 +157,15 @@ func (w *Work) substitute(name string, others []string, starter labs.Files) {
 	given, inStarter := starter[name]
 	switch other := others[0]; {
 	case present && (!inStarter || plaintext.Decode(own.Data) != plaintext.Decode(given.Data)):
-		w.notef("There are both %s and %s. The lab reads %[1]s.", name, other)
+		w.note(message.New("normalize.both").With("Name", name).With("Other", other))
 	case len(others) > 1:
-		w.notef("There are both %s and %s, and the lab reads neither: name the right one %s.", other, others[1], name)
+		w.note(message.New("normalize.neither").With("First", other).With("Second", others[1]).With("Name", name))
 	case w.canHold(name):
 		w.Files[name], w.savedAs[name] = w.Files[other], other
 		if !w.mentions(other) {
 			delete(w.Files, other)
 		}
-		w.notef("%s was read as %s, which is the name that the lab uses.", other, name)
+		w.note(message.New("normalize.renamed").With("Other", other).With("Name", name))
 	}
 }
 
@@ -187,47 +191,48 @@ func (w *Work) mentions(name string) bool {
 }
 
 func (w *Work) normalizeTexts(l *labs.Lab) {
-	converted := map[string][]string{}
+	converted := map[string][]string{} // by the id of the message that says how they were saved
 	for _, name := range w.Files.Paths() {
 		text, savedWith := plainText(name, w.Files[name].Data)
-		if savedWith == "" {
+		if savedWith.IsZero() {
 			continue
 		}
 		w.Files[name] = labs.File{Data: []byte(text)}
 		// No real tool reads the answers or a step's script, so there is nothing to learn from a note.
 		if name != answers.FileName && !slices.ContainsFunc(l.Steps, func(s labs.Step) bool { return s.Script == name }) {
-			converted[savedWith] = append(converted[savedWith], w.Saved(name))
+			converted[savedWith.ID] = append(converted[savedWith.ID], w.Saved(name))
 		}
 	}
 	for _, savedWith := range slices.Sorted(maps.Keys(converted)) {
 		names := converted[savedWith]
+		files := message.Verbatim(strings.Join(names, ", "))
 		if len(names) > 4 {
-			names = append(names[:3], fmt.Sprintf("and %d more", len(names)-3))
+			files = message.New("normalize.more").With("Names", strings.Join(names[:3], ", ")).Count(len(names) - 3)
 		}
-		w.notef("Saved with %s: %s. labctl read that as plain UTF-8 with LF; the real tools may not.", savedWith, strings.Join(names, ", "))
+		w.note(message.New("normalize.converted").WithMessage("How", message.New(savedWith)).WithMessage("Files", files))
 	}
 }
 
 // plainText returns a text as UTF-8 with LF, and what it was saved with if not that. What is no text gives neither.
-func plainText(name string, data []byte) (text, savedWith string) {
+func plainText(name string, data []byte) (text string, savedWith message.Message) {
 	text = plaintext.Decode(data)
 	switch {
 	case strings.ContainsRune(text, 0):
-		return "", ""
+		return "", savedWith
 	case !utf8.ValidString(text):
 		if !slices.Contains([]string{".cfg", ".ini", ".j2", ".sh", ".tf", ".tfvars", ".txt", ".yaml", ".yml"}, path.Ext(name)) {
-			return "", ""
+			return "", savedWith
 		}
 		unmarked := []byte(text)
-		return plaintext.DecodeAs(unmarked, plaintext.Guess(unmarked, charmap.Windows1252)), "an encoding other than UTF-8"
+		return plaintext.DecodeAs(unmarked, plaintext.Guess(unmarked, charmap.Windows1252)), message.New("normalize.legacy")
 	case !utf8.Valid(data):
-		return text, "UTF-16"
+		return text, message.New("normalize.utf16")
 	case bytes.HasPrefix(data, []byte("\ufeff")):
-		return text, "a byte-order mark (BOM)"
+		return text, message.New("normalize.bom")
 	case len(text) < len(data):
-		return text, "Windows line endings (CRLF)"
+		return text, message.New("normalize.crlf")
 	case strings.Contains(text, "\r") && !strings.Contains(text, "\n"):
-		return strings.ReplaceAll(text, "\r", "\n"), "old Mac line endings (CR)"
+		return strings.ReplaceAll(text, "\r", "\n"), message.New("normalize.cr")
 	}
-	return text, ""
+	return text, savedWith
 }

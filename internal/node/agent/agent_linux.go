@@ -104,6 +104,7 @@ func serve(machine Machine) error {
 		wire.Exec.Handle(a.exec),
 		wire.Init.Handle(a.setUp),
 		wire.KillAll.Handle(a.killLeftovers),
+		wire.Load.Handle(a.load),
 		wire.Mark.Handle(a.mark),
 		wire.Network.Handle(a.network),
 		wire.Put.Handle(a.put),

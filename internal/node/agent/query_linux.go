@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
 )
 
@@ -54,17 +55,15 @@ func (a *agent) addressOf(host string) (netip.Addr, error) {
 	return netip.Addr{}, fmt.Errorf("%s cannot reach %q: a request goes only to the node itself, or to another node of a lab with network = true", a.Name, host)
 }
 
-func trouble(err error) string {
+func trouble(err error) message.Message {
 	switch {
-	case err == nil:
-		return ""
 	case errors.Is(err, unix.ECONNREFUSED):
-		return "nothing listens on that port"
+		return message.New("check-system.refused")
 	case os.IsTimeout(err):
-		return fmt.Sprintf("it was still silent after %s", queryPatience)
+		return message.New("check-system.silent").With("Wait", queryPatience.String())
 	}
 	if errno, fromKernel := errors.AsType[unix.Errno](err); fromKernel {
-		return errno.Error()
+		return message.Verbatim(errno.Error())
 	}
-	return err.Error()
+	return message.Of(err)
 }

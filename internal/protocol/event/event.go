@@ -1,7 +1,11 @@
 // Package event holds what engines tell the grader. Events are plain data that travel as JSON.
 package event
 
-import "fmt"
+import (
+	"fmt"
+
+	"labctl/internal/base/message"
+)
 
 // Event is one thing that happened in a run of a tool. Exactly one field is set.
 type Event struct {
@@ -21,6 +25,8 @@ type Event struct {
 type Problem struct {
 	Message string   `json:"message"`
 	At      Position `json:"at,omitzero"`
+	// Wording is Message as data, if it can be translated.
+	Wording *message.Message `json:"wording,omitempty"`
 }
 
 // Position is a place in a file. Line and Column count from 1, and 0 means unknown.

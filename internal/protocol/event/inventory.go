@@ -1,6 +1,10 @@
 package event
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"labctl/internal/base/message"
+)
 
 // Inventory is an inventory as a tool loaded it.
 type Inventory struct {
@@ -26,6 +30,8 @@ type InventoryFile struct {
 	Path   string `json:"path"`
 	Read   bool   `json:"read"`
 	Reason string `json:"reason"` // how it was read, or why it was skipped
+	// Wording is Reason as data, if it can be translated.
+	Wording *message.Message `json:"wording,omitempty"`
 	// Broken is set for a source that did not parse; Line is where, if that is known.
 	Broken bool `json:"broken,omitempty"`
 	Line   int  `json:"line,omitempty"`

@@ -1,6 +1,10 @@
 package event
 
-import "slices"
+import (
+	"slices"
+
+	"labctl/internal/base/message"
+)
 
 // Transcript is all that was seen of one command on a node.
 type Transcript struct {
@@ -10,7 +14,9 @@ type Transcript struct {
 	Stderr  string
 	Runs    []Run // of built-in tools, in the order in which they started
 	// Stopped says why the command was not run, or was cut short by a limit. Its checks all fail.
-	Stopped string
+	Stopped     string
+	StopReason  string          // a stable code for Stopped
+	StopWording message.Message // Stopped as data
 	// Again is the run that a check made of the same command afterwards, if one did.
 	Again *Transcript
 }

@@ -1,5 +1,7 @@
 package wire
 
+import "labctl/internal/base/message"
+
 // What checks ask of an agent about the things that run on its node.
 const (
 	Census Op[None, Activity]     = "census"
@@ -40,5 +42,5 @@ type Outgoing struct {
 // Incoming is what came back before the connection ended.
 type Incoming struct {
 	Data    []byte
-	Trouble string // why it ended, unless the other side closed it or Read was reached
+	Trouble message.Message // why it ended, unless the other side closed it or Read was reached
 }
