@@ -26,6 +26,9 @@ func Find(nameOrDir string, options Options) (*Lab, error) {
 	if broken := new(BrokenError); errors.As(err, &broken) {
 		broken.Dir = dir
 	}
+	if err == nil && slices.Contains(BuiltinNames(), nameOrDir) {
+		lab.placeInBuiltinCourse()
+	}
 	return lab, err
 }
 
@@ -35,6 +38,9 @@ func locate(nameOrDir string) (folder fs.FS, name, dir string, err error) {
 	if slices.Contains(names, nameOrDir) {
 		folder, err = fs.Sub(content.Labs, nameOrDir)
 		return folder, nameOrDir, nameOrDir, err
+	}
+	if IsCourse(nameOrDir) {
+		return nil, "", "", fmt.Errorf("%s is a course, and this takes a single lab: name one of its labs.", nameOrDir)
 	}
 	dir = nameOrDir
 	if filepath.Base(dir) == FileName {
