@@ -3,6 +3,7 @@ package filters
 
 import (
 	"html"
+	"maps"
 	"os"
 	"strings"
 	"sync"
@@ -35,7 +36,7 @@ func onString[T any](f func(string) T) jinja.Func {
 
 // Filters returns the table of filters.
 var Filters = sync.OnceValue(func() map[string]jinja.Func {
-	return map[string]jinja.Func{
+	table := map[string]jinja.Func{
 		"abs":                  plain("", absolute),
 		"attr":                 lazy("name", attr),
 		"b64decode":            plain("encoding? urlsafe?", b64decode),
@@ -143,10 +144,12 @@ var Filters = sync.OnceValue(func() map[string]jinja.Func {
 		"type_debug":           open("", typeDebug),
 		"union":                setFilter(true, true, true),
 		"unique":               lazy("case_sensitive? attribute?", unique),
+		"unvault":              plain("secret vault_id?", decrypt),
 		"upper":                jinja.OnText(strings.ToUpper),
 		"urldecode":            onString(urlDecode),
 		"urlencode":            plain("", urlEncode),
 		"urlsplit":             plain("query?", urlSplit),
+		"vault":                plain("secret salt? vault_id? wrap_object?", encrypt),
 		"win_basename":         onString(winBasename),
 		"win_dirname":          onString(winDirname),
 		"win_splitdrive":       onString(func(s string) value { drive, rest := splitDrive(s); return jinja.Tuple{drive, rest} }),
@@ -156,4 +159,6 @@ var Filters = sync.OnceValue(func() map[string]jinja.Func {
 		"zip":                  lazy("* **", zip(false)),
 		"zip_longest":          lazy("* **", zip(true)),
 	}
+	maps.Copy(table, collectionFilters())
+	return table
 })

@@ -76,8 +76,7 @@ func LookupNames() []string { return slices.Sorted(maps.Keys(lookups())) }
 func lacking(kind jinja.PluginKind) []string {
 	switch kind {
 	case jinja.Filter:
-		return strings.Fields(`urlize vault unvault json_query ipaddr ipv4 ipv6 ipwrap ipmath ipsubnet nthhost next_nth_usable
-			previous_nth_usable network_in_network network_in_usable reduce_on_network cidr_merge hwaddr macaddr slaac ip4_hex
+		return strings.Fields(`urlize reduce_on_network cidr_merge hwaddr macaddr slaac ip4_hex
 			random_mac dict_kv parse_cli parse_cli_textfsm parse_xml vlan_parser comp_type5 hash_salt type5_pw k8s_config_resource_name`)
 	case jinja.Test:
 		return []string{"vault_encrypted"}
@@ -105,6 +104,8 @@ func resolve[T any](table map[string]T, kind jinja.PluginKind, name string) (T, 
 	switch {
 	case kind == jinja.Lookup:
 		return found, jinja.NewError(jinja.Failed, fmt.Sprintf("The lookup plugin '%s' was not found.", name), cure)
+	case kind == jinja.Filter && filters.Filters()["ansible.utils."+short].Run != nil:
+		cure = fmt.Sprintf("It needs its full name: ansible.utils.%s.", short)
 	case kind == jinja.Filter && filters.Tests()[short].Run != nil:
 		cure = fmt.Sprintf("%s is a test: write x is %[1]s.", short)
 	case kind == jinja.Test && filters.Filters()[short].Run != nil:

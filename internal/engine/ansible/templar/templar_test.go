@@ -71,7 +71,7 @@ func TestAnErrorInAFileNamesItsLine(t *testing.T) {
 
 func TestWhatWeLackIsRefusedBeforeAndDuringTheRun(t *testing.T) {
 	for _, template := range []string{
-		"{{ 1 | json_query('a') }}", "{{ 1 | ansible.utils.ipaddr | default(1) }}", "{{ [1] | map('community.general.dict') }}",
+		"{{ 1 | dict_kv('a') }}", "{{ 1 | ansible.utils.hwaddr | default(1) }}", "{{ [1] | map('community.general.dict') }}",
 		"{{ lookup('dig', 'a', errors='ignore') }}", "{{ 1 is vault_encrypted }}",
 	} {
 		_, err := Templar{}.Template(trusted(template))

@@ -35,9 +35,14 @@ type Secret struct {
 }
 
 // Encrypt gives the vault text of plain, with the secret's label in its header unless that is the default.
-func (s Secret) Encrypt(plain []byte) ([]byte, error) {
-	salt := make([]byte, keySize)
-	rand.Read(salt)
+func (s Secret) Encrypt(plain []byte) ([]byte, error) { return s.EncryptWithSalt(plain, nil) }
+
+// EncryptWithSalt gives the same vault text each time, unless the salt is empty.
+func (s Secret) EncryptWithSalt(plain, salt []byte) ([]byte, error) {
+	if len(salt) == 0 {
+		salt = make([]byte, keySize)
+		rand.Read(salt)
+	}
 	stream, macKey, err := derive(s.Password, salt)
 	if err != nil {
 		return nil, err
