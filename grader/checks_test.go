@@ -245,8 +245,8 @@ checks = [{type = "recap", title = "fails: No playbook ran"}]
 
 [[steps]]
 id = "unsupported"
-run = "ansible-galaxy install x"
-checks = [{type = "exit", title = "error: has no ansible-galaxy"}]`)
+run = "ansible-pull -U x"
+checks = [{type = "exit", title = "error: has no ansible-pull"}]`)
 	files := nodetest.Files("steps/dos.sh", "\ufeffecho one\r\necho two >&2\r\n", "a.tfstate", "{}", "out/x", "", "tool", "#!/bin/sh\n", "value", "old",
 		"steps/layer/value", "new", "steps/layer/tool.deleted", "", "steps/layer/deep/er/file", "", "steps/typo.sh", "# first\nansibel-playbook x\n",
 		"site.yml", "[]", "steps/layer/site.yml", "- hosts: localhost\n  taks: []\n")

@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"labctl/internal/engine/ansible/configcmd"
+	"labctl/internal/engine/ansible/doccmd"
+	"labctl/internal/engine/ansible/galaxycmd"
 	"labctl/internal/engine/ansible/inventorycmd"
 	"labctl/internal/engine/ansible/modules"
 	"labctl/internal/engine/ansible/playcmd"
@@ -29,6 +31,10 @@ var Table = map[string]tool.Main{
 	"ansible-config":    configcmd.Main,
 	"ansible-inventory": inventorycmd.Main,
 	"ansible-vault":     vaultcmd.Main,
+
+	// Ansible: the manual, roles and collections.
+	"ansible-doc":    doccmd.Main,
+	"ansible-galaxy": galaxycmd.Main,
 
 	// OpenTofu.
 	"tofu":      tofu.Main,

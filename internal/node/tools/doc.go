@@ -11,7 +11,7 @@ import (
 
 // lacking are commands of the real tools that a lab refuses by name, so that using one reads as
 // "could not grade" and not as "command not found".
-var lacking = []string{"ansible-console", "ansible-doc", "ansible-galaxy", "ansible-pull"}
+var lacking = []string{"ansible-console", "ansible-pull"}
 
 // Engines lists the control node's commands that can send events.
 func Engines() []string {

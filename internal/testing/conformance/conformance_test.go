@@ -32,7 +32,7 @@ var (
 	cases     = flag.String("cases", "testdata", "the folder of cases")
 )
 
-var tools = []string{"ansible", "ansible-playbook", "ansible-inventory", "ansible-config", "ansible-vault", "tofu", "terraform"}
+var tools = []string{"ansible", "ansible-playbook", "ansible-inventory", "ansible-config", "ansible-vault", "ansible-doc", "ansible-galaxy", "tofu", "terraform"}
 
 func TestMain(m *testing.M) {
 	if name := engines.NameOf(os.Args[0]); slices.Contains(tools, name) {
@@ -168,6 +168,8 @@ func (c testCase) environment(t *testing.T, root string, realTools bool) []strin
 		ansible := filepath.Join(installed, "current", "bin")
 		if version != "" {
 			ansible = filepath.Join(installed, "ansible-"+version, "bin")
+		} else if c.option("collections") != "" {
+			ansible = filepath.Join(installed, "collections", "bin")
 		}
 		target = func(tool string) string {
 			if strings.HasPrefix(tool, "ansible") {

@@ -3,6 +3,8 @@ package config
 
 import (
 	"fmt"
+	"iter"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -49,6 +51,7 @@ type Config struct {
 	Gathering             string // implicit, explicit or smart
 	Strategy              string
 	RolesPath             []string
+	CollectionsPath       []string
 	ForceHandlers         bool
 	AnyErrorsFatal        bool
 	ErrorOnMissingHandler bool
@@ -96,6 +99,8 @@ type Config struct {
 
 	// Values is every setting that Ansible has, by name, as ansible-config shows it.
 	Values []Value
+
+	entries map[string]entry
 }
 
 // Value is a setting and where it came from.
@@ -116,6 +121,18 @@ func (c *Config) Lookup(name string) (any, bool) {
 		return nil, false
 	}
 	return c.Values[i].Value, true
+}
+
+// WrittenKeys yields each "section.key" of the file, with its place, in the file's order.
+func (c *Config) WrittenKeys() iter.Seq2[string, event.Position] {
+	return func(yield func(string, event.Position) bool) {
+		byLine := func(a, b string) int { return c.entries[a].at.Line - c.entries[b].at.Line }
+		for _, key := range slices.SortedFunc(maps.Keys(c.entries), byLine) {
+			if !yield(key, c.entries[key].at) {
+				return
+			}
+		}
+	}
 }
 
 // HashMerge reports whether a dict is merged into the one that it beats instead of replacing it.
@@ -151,6 +168,7 @@ func Read(path string, report *diag.Reporter) (*Config, error) {
 			return nil, err
 		}
 	}
+	c.entries = entries
 	if err := c.resolve(entries, os.LookupEnv); err != nil {
 		return nil, err
 	}

@@ -24,7 +24,9 @@ import (
 type command struct {
 	out                   io.Writer
 	config                *config.Config
+	report                *diag.Reporter
 	onlyChanged, disabled bool
+	withPlugins           bool
 	format                string
 }
 
@@ -33,10 +35,11 @@ var actions = map[string]struct {
 	run     func(*command) error
 	formats string
 }{
-	"dump": {(*command).dump, "display json yaml"},
-	"init": {(*command).starter, "ini env"},
-	"list": {(*command).list, "yaml json"},
-	"view": {(*command).view, "ini"},
+	"dump":     {(*command).dump, "display json yaml"},
+	"init":     {(*command).starter, "ini env"},
+	"list":     {(*command).list, "yaml json"},
+	"validate": {(*command).validate, "ini env"},
+	"view":     {(*command).view, "ini"},
 }
 
 // Main runs ansible-config.
@@ -46,14 +49,14 @@ func Main(_ context.Context, call tool.Call) int {
 }
 
 func run(call tool.Call, report *diag.Reporter) error {
-	c := &command{out: call.Stdout}
+	c := &command{out: call.Stdout, report: report}
 	file, kind := "", "base"
-	p := cmdline.NewParser(call, "dump | view | list | init [OPTIONS]",
-		"dump shows each setting and its source, view the configuration file, list every setting's spellings,\nand init a file to start from.")
+	p := cmdline.NewParser(call, "dump | view | list | init | validate [OPTIONS]",
+		"dump shows each setting and its source, view the configuration file, list every setting's spellings,\ninit a file to start from, and validate the keys that name no setting.")
 	new(cmdline.Options).AddBase(p)
 	p.String(&file, "-c --config", "FILE", "read this file instead of the one that is found")
 	p.String(&kind, "-t --type", "TYPE", "base, or all to add the settings of plugins")
-	p.String(&c.format, "-f --format", "FORMAT", "display, json or yaml; for init, ini or env")
+	p.String(&c.format, "-f --format", "FORMAT", "display, json or yaml; for init and validate, ini or env")
 	p.Bool(&c.onlyChanged, "--only-changed --changed-only", "dump only what is not at its default")
 	p.Bool(&c.disabled, "--disabled", "make init comment out every line")
 	args, err := p.Parse()
@@ -66,8 +69,6 @@ func run(call tool.Call, report *diag.Reporter) error {
 	action, known := actions[args[0]]
 	formats := strings.Fields(action.formats)
 	switch {
-	case args[0] == "validate":
-		return diag.Unsupportedf(event.Position{}, "ansible-config validate")
 	case !known:
 		return p.Errorf("There is no action %q.%s", args[0], suggest.Hint(args[0], slices.Collect(maps.Keys(actions))))
 	case kind != "base" && kind != "all":
@@ -79,6 +80,11 @@ func run(call tool.Call, report *diag.Reporter) error {
 	case !slices.Contains(formats, c.format):
 		return p.Errorf("The format of %s must be one of: %s.", args[0], strings.Join(formats, ", "))
 	}
+	if args[0] == "validate" && file != "" {
+		report.Warnf("validate passes over -c, as Ansible's does. To check that file: ANSIBLE_CONFIG=%s ansible-config validate", file)
+		file = ""
+	}
+	c.withPlugins = kind == "all"
 	if file == "" {
 		file = config.Find(report)
 	} else {

@@ -84,7 +84,7 @@ func Refuse(at event.Position, m *Module, args *jinja.Dict) error {
 }
 
 // lackingNames are ansible-core's other modules, then those of collections that courses call by short name.
-const lackingNames = `apt_key apt_repository deb822_repository debconf expect iptables known_hosts
+const lackingNames = `apt_key apt_repository deb822_repository debconf expect iptables
 mount_facts pip reboot rpm_key subversion yum_repository
 acl alternatives apache2_module apk archive at capabilities composer cpanm cronvar crypttab dconf django_manage easy_install
 filesize filesystem firewalld flatpak gem git_config haproxy hg homebrew homebrew_cask htpasswd iso_extract java_cert jenkins_job

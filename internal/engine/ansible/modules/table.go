@@ -49,6 +49,7 @@ var Table = []*Module{
 	&system.Getent,
 	&system.Group,
 	&system.Hostname,
+	&system.KnownHosts,
 	&system.Service,
 	&system.ServiceFacts,
 	&system.Systemd,

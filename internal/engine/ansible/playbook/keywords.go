@@ -50,7 +50,7 @@ var Keywords = []Keyword{
 	{"block", OnBlock, ""},
 	{"changed_when", OnTask, ""},
 	{"check_mode", anywhere, ""},
-	{"collections", anywhere | OnInclude, "accepted; every supported module answers to its short name"},
+	{"collections", anywhere | OnInclude, "where roles are looked for; every supported module answers to its short name anyway"},
 	{"connection", anywhere, "ssh and local"},
 	{"debugger", anywhere | OnInclude, "refused, unless it is never"},
 	{"delay", OnTask, ""},

@@ -89,6 +89,7 @@ const RawParams = "_raw_params"
 // Role is one use of a role.
 type Role struct {
 	Name, Path string
+	Collection string // the one that holds it, if any; Name then starts with it
 	// Chain holds the roles that depend on this one or include it, outermost first.
 	Chain        []*Role
 	Dependencies []*Role

@@ -90,7 +90,7 @@ func (in section) roleEntry(parent *Frame, item jinja.Value, at event.Position) 
 	if err != nil {
 		return use{}, err
 	}
-	if f.Role, err = in.findRole(name, parent.Role, f.At); err != nil {
+	if f.Role, err = in.findRole(name, f, f.At); err != nil {
 		return use{}, err
 	}
 	f.Role.Params, f.Role.EntryVars, f.Vars = params, f.Vars, nil
@@ -102,7 +102,7 @@ func identity(parts ...jinja.Value) string { return jinja.Repr(jinja.Tuple(parts
 
 // roleByTask loads the role that an import_role or include_role names.
 func (in section) roleByTask(t *Task, parent *Frame, args *jinja.Dict) ([]Step, error) {
-	role, err := in.findRole(jinja.Str(roleArgument(args)), t.Role, t.At)
+	role, err := in.findRole(jinja.Str(roleArgument(args)), t.Frame, t.At)
 	if err != nil {
 		return nil, err
 	}
@@ -124,12 +124,15 @@ func option(args *jinja.Dict, name string, otherwise bool) bool {
 	return otherwise
 }
 
-func (in section) findRole(name string, outer *Role, at event.Position) (*Role, error) {
-	role := &Role{Name: name}
+func (in section) findRole(name string, from *Frame, at event.Position) (*Role, error) {
+	role, outer := &Role{Name: name}, from.Role
 	dirs := append([]string{filepath.Join(in.play.Dir, "roles")}, in.Config.RolesPath...)
 	if outer != nil {
 		role.Chain = append(slices.Clip(outer.Chain), outer)
 		dirs = append(dirs, filepath.Dir(outer.Path))
+	}
+	if in.findInCollection(role, from) {
+		return role, nil
 	}
 	dirs = append(dirs, in.play.Dir)
 	var near []string
@@ -143,9 +146,6 @@ func (in section) findRole(name string, outer *Role, at event.Position) (*Role, 
 	if name != "" && exists(role.Path) {
 		role.Name = filepath.Base(name)
 		return role, nil
-	}
-	if err := in.play.refuseOwn(name, nil, at); err != nil {
-		return nil, err
 	}
 	for _, dir := range dirs {
 		entries, _ := os.ReadDir(dir)

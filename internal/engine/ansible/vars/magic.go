@@ -125,7 +125,10 @@ func ofTask(play *playbook.Play, f *playbook.Frame) *jinja.Dict {
 	if role == nil {
 		return d
 	}
-	d.Update(jinja.DictOf("role_name", role.Name, "ansible_role_name", role.Name, "role_path", role.Path, "ansible_collection_name", nil))
+	d.Update(jinja.DictOf("role_name", role.ShortName(), "ansible_role_name", role.Name, "role_path", role.Path, "ansible_collection_name", nil))
+	if role.Collection != "" {
+		d.Set("ansible_collection_name", role.Collection)
+	}
 	names, paths := jinja.NewList(), jinja.NewList()
 	for ; f != nil; f = f.Parent {
 		if f.Kind == playbook.OfRole && f.Keywords == nil && f.Parent.Role != nil {

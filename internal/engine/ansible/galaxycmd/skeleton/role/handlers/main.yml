@@ -1,0 +1,2 @@
+---
+# handlers file for NAME

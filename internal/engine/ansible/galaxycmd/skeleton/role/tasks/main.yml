@@ -1,0 +1,2 @@
+---
+# tasks file for NAME

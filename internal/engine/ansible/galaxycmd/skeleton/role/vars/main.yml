@@ -1,0 +1,2 @@
+---
+# vars file for NAME
