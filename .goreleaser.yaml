@@ -51,7 +51,9 @@ nfpms:
     license: Apache-2.0
     section: education
     recommends: [uidmap]
+    scripts: { postinstall: packaging/postinstall, postremove: packaging/postremove }
     contents:
+      - { src: packaging/apparmor-profile, dst: /usr/share/labctl/apparmor-profile }
       - { src: build/completions/labctl.bash, dst: /usr/share/bash-completion/completions/labctl }
       - { src: build/completions/labctl.zsh, dst: /usr/share/zsh/vendor-completions/_labctl }
       - { src: build/completions/labctl.fish, dst: /usr/share/fish/vendor_completions.d/labctl.fish }

@@ -2,7 +2,8 @@
 #   docker build -f packaging/Dockerfile -t labctl .
 ARG BASE=debian:bookworm-slim
 FROM ${BASE}
-ARG TARGETARCH=amd64
+# BuildKit sets this for each platform, unless it has a default here. Without BuildKit, add --build-arg TARGETARCH=amd64.
+ARG TARGETARCH
 COPY build/labctl-linux-${TARGETARCH} /usr/bin/labctl
 COPY LICENSE build/THIRD_PARTY_LICENSES /usr/share/doc/labctl/
 # No entry point, because CI systems run their own shell in it.

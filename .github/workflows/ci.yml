@@ -16,7 +16,9 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # go.mod names the oldest Go that will do, which lacks later security fixes.
+          go-version: 1.26.x
+          check-latest: true
       - uses: mamba-org/setup-micromamba@v2
       - name: Allow user namespaces, and make the node images
         run: |

@@ -17,7 +17,9 @@ jobs:
           fetch-depth: 0
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          # go.mod names the oldest Go that will do, which lacks later security fixes.
+          go-version: 1.26.x
+          check-latest: true
       - name: Build the archives and packages, as a draft release
         uses: goreleaser/goreleaser-action@v6
         with:
