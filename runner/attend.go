@@ -3,6 +3,7 @@ package runner
 import (
 	"errors"
 
+	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/wire"
 )
 
@@ -14,6 +15,16 @@ type Attendant interface {
 	EngineRuns() (ended func())
 }
 
+// RunObserver is an Attendant that also wants what the engines report.
+type RunObserver interface {
+	// ObserveRun is called in place of EngineRuns, with a run that has no events yet. It returns what to
+	// call with the whole run once that has ended.
+	ObserveRun(event.Run) (ended func(event.Run))
+}
+
+// observedBytes bounds the events of one run that an observer is given.
+const observedBytes = 4 << 20
+
 // Attend makes the session an interactive one.
 func (s *Session) Attend(attendant Attendant) { s.attendant.Store(&attendant) }
 
@@ -24,9 +35,16 @@ func (s *Session) serveShell(c *wire.Conn, call wire.ShellCall) (wire.Exit, erro
 	return wire.Exit{}, errors.New("this command works in `labctl shell`, and not in a step")
 }
 
-func (s *Session) engineRuns() (ended func()) {
-	if attendant := s.attendant.Load(); attendant != nil {
-		return (*attendant).EngineRuns()
+// beginRun tells the attendant of a run. It returns where to record the run, if anywhere, and what to call at its end.
+func (s *Session) beginRun(run *event.Run) (_ *recording, ended func()) {
+	current, attendant := s.currentRecording(), s.attendant.Load()
+	if attendant == nil {
+		return current, func() {}
 	}
-	return func() {}
+	observer, observes := (*attendant).(RunObserver)
+	if !observes || current != nil {
+		return current, (*attendant).EngineRuns()
+	}
+	observed := observer.ObserveRun(*run)
+	return &recording{stop: func(error) {}, eventRoom: observedBytes}, func() { observed(*run) }
 }

@@ -20,10 +20,10 @@ const mostCalls = 64
 
 // serveEngine records one run of an engine, and carries its module calls to the nodes.
 func (s *Session) serveEngine(c *wire.Conn, start wire.EngineStart) error {
-	defer s.engineRuns()()
-	recording := s.currentRecording()
 	// A run that is cut short never gets its status.
 	run := &event.Run{Tool: start.Tool, Args: start.Args, Dir: start.Dir, Code: 137}
+	recording, ended := s.beginRun(run)
+	defer ended()
 	recording.note(256+len(strings.Join(start.Args, " ")), func() { recording.runs = append(recording.runs, run) })
 
 	var calls sync.WaitGroup

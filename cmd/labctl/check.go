@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/learn/lesson"
 	"labctl/internal/learn/workspace"
 )
@@ -34,9 +35,9 @@ func checkCommand() *cobra.Command {
 		page.Grade(result, detail)
 		switch result.Status {
 		case grader.Failed:
-			page.Note("`labctl hint` gives a hint, `labctl shell` lets you try things, and --watch grades at every save.")
+			page.Note(message.New("command.after-failure"))
 		case grader.Passed:
-			page.Note("`labctl list` shows what to take next.")
+			page.Note(message.New("command.after-pass"))
 		default:
 		}
 		return exitFor(result.Status)

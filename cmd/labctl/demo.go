@@ -11,6 +11,7 @@ import (
 
 	"labctl/grader"
 	"labctl/grader/report"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/labs"
 )
@@ -39,10 +40,10 @@ func demoCommand() *cobra.Command {
 			return err
 		}
 		defer g.Close()
-		show := demo{cmd.OutOrStdout(), term.For(cmd.OutOrStdout())}
+		show := demo{cmd.OutOrStdout(), term.For(cmd.OutOrStdout()), spokenLang(cmd)}
 		fmt.Fprintf(show.out, "%s\n%s\n", show.colour.Bold(term.Line(lab.Title)), term.Safe(lab.Summary))
 		solved := g.Grade(cmd.Context(), grader.Submission{Name: "solution", Files: solution})
-		show.heading(fmt.Sprintf("The solution, replayed on %s (%s)", strings.Join(lab.NodeNames(), ", "), solved.Runtime))
+		show.heading(message.New("command.demo-solution").With("Nodes", strings.Join(lab.NodeNames(), ", ")).With("Runtime", solved.Runtime))
 		for _, step := range solved.Steps {
 			show.step(step)
 		}
@@ -56,7 +57,7 @@ func demoCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		show.heading("The same, with one mistake: " + name)
+		show.heading(message.New("command.demo-mistake").With("Name", name))
 		show.changes(solution, mistake)
 		caught := g.Grade(cmd.Context(), grader.Submission{Name: "mistakes/" + name, Files: mistake})
 		step := caught.Steps[slices.Index(lab.StepIDs(), lab.Mistakes[name])]
@@ -64,7 +65,8 @@ func demoCommand() *cobra.Command {
 		show.grade(caught)
 		switch step.Status {
 		case grader.Failed:
-			fmt.Fprintln(show.out, "\nYour turn:", show.colour.Cyan("labctl start "+term.Line(append(args, lab.Name)[0])+" my-lab"))
+			start := show.colour.Cyan("labctl start " + term.Line(append(args, lab.Name)[0]) + " my-lab")
+			fmt.Fprintf(show.out, "\n%s\n", message.New("command.demo-your-turn").With("Command", start).In(show.lang))
 			return nil
 		case grader.Error:
 			return exitFor(grader.Error)
@@ -88,10 +90,11 @@ func demoLab(args []string, options labs.Options) (*labs.Lab, error) {
 type demo struct {
 	out    io.Writer
 	colour term.Palette
+	lang   string
 }
 
-func (d demo) heading(text string) {
-	fmt.Fprintf(d.out, "\n%s\n", d.colour.Bold("━━ "+term.Line(text)+" ━━"))
+func (d demo) heading(text message.Message) {
+	fmt.Fprintf(d.out, "\n%s\n", d.colour.Bold("━━ "+term.Line(text.In(d.lang))+" ━━"))
 }
 
 func (d demo) grade(result grader.Result) {
@@ -113,7 +116,7 @@ func (d demo) step(step grader.StepResult) {
 	}
 	lines := slices.DeleteFunc(strings.Split(term.Transcript(step.Output), "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
 	if len(lines) > tail {
-		fmt.Fprintln(d.out, " ", d.colour.Dim(fmt.Sprintf("… %d lines", len(lines)-tail)))
+		fmt.Fprintln(d.out, " ", d.colour.Dim(message.New("command.demo-lines").Count(len(lines)-tail).In(d.lang)))
 		lines = lines[len(lines)-tail:]
 	}
 	for _, line := range lines {

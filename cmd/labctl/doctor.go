@@ -25,7 +25,7 @@ func doctorCommand() *cobra.Command {
 			table := term.Table{Widths: []int{18}}
 			for _, finding := range findings {
 				lead := marks[finding.Health] + " " + colour.Bold(table.Cells(finding.Subject)[0])
-				for _, line := range term.Wrap(term.Safe(finding.Detail), max(term.Columns(out)-table.Width()-3, 0)) {
+				for _, line := range term.Wrap(term.Safe(finding.Detail.In(spokenLang(cmd))), max(term.Columns(out)-table.Width()-3, 0)) {
 					fmt.Fprintln(out, lead, line)
 					lead = "  " + table.Cells("")[0]
 				}

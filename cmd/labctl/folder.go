@@ -15,7 +15,11 @@ import (
 
 // openFolder opens the learner's folder: the one in the arguments, or else the current one.
 func openFolder(cmd *cobra.Command, args []string) (*workspace.Folder, error) {
-	return workspace.Open(append(args, ".")[0], langOf(cmd))
+	folder, err := workspace.Open(append(args, ".")[0], langOf(cmd))
+	if err == nil {
+		cmd.Annotations = map[string]string{folderLang: folder.Lang}
+	}
+	return folder, err
 }
 
 // inFolder makes a command take an optional DIR.

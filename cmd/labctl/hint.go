@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"labctl/internal/base/message"
 	"labctl/internal/learn/lesson"
 	"labctl/labs"
 )
@@ -30,7 +31,7 @@ func aboutStep(cmd *cobra.Command, show func(lesson.Page, *labs.Step) error) *co
 		}
 		page := lesson.On(cmd.OutOrStdout(), folder)
 		if step == nil {
-			page.Note("Every step passes. Name one with --step, as in `%s --step %s`.", cmd.CommandPath(), folder.Lab.Steps[0].ID)
+			page.Note(message.New("command.all-pass").With("Command", cmd.CommandPath()).With("Step", folder.Lab.Steps[0].ID))
 			return nil
 		}
 		return show(page, step)

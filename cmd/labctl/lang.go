@@ -22,12 +22,19 @@ func (l *language) Set(text string) error {
 }
 
 func langFlag(root *cobra.Command) {
-	root.PersistentFlags().Var(new(language), "lang", "the language of guides and hints, such as ja (default the folder's, or the locale's)")
+	root.PersistentFlags().Var(new(language), "lang", "the language of guides, hints and messages, such as ja (default the folder's, or the locale's)")
 	_ = root.RegisterFlagCompletionFunc("lang", cobra.FixedCompletions([]string{"en", "ja"}, cobra.ShellCompDirectiveNoFileComp))
 }
 
 // langOf is the language that was asked for, if any.
 func langOf(cmd *cobra.Command) string { return cmd.Flag("lang").Value.String() }
+
+const folderLang = "folder-lang" // the annotation in which a command notes its folder's language
+
+// spokenLang is the language of a command's messages: the one asked for, its folder's, or the locale's.
+func spokenLang(cmd *cobra.Command) string {
+	return cmp.Or(langOf(cmd), cmd.Annotations[folderLang], workspace.LocaleLang())
+}
 
 // localised is how to load a lab for the person at the terminal.
 func localised(cmd *cobra.Command) labs.Options {

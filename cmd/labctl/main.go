@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/base/version"
 	"labctl/internal/engine/engines"
@@ -30,14 +31,14 @@ func run() int {
 	context.AfterFunc(ctx, stop)
 
 	root := rootCommand()
-	err := root.ExecuteContext(ctx)
+	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return exitPassed
 	}
 	exit := &exitError{code: exitWrongCall, cause: err}
 	errors.As(err, &exit)
 	if exit.cause != nil {
-		fmt.Fprintln(os.Stderr, term.For(os.Stderr).Red("labctl:"), term.Safe(exit.cause.Error()))
+		fmt.Fprintln(os.Stderr, term.For(os.Stderr).Red("labctl:"), term.Safe(message.Of(exit.cause).In(spokenLang(cmd))))
 	}
 	return exit.code
 }

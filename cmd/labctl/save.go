@@ -8,6 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/learn/console"
 	"labctl/internal/learn/lesson"
 	"labctl/internal/learn/shell"
@@ -18,12 +20,15 @@ func saveCommand() *cobra.Command {
 		Use:   "save [DIR]",
 		Short: "Turn the commands that you tried in the shell into the step's script",
 		Long: "Save shows the commands that you tried in `labctl shell`, lets you choose among them, and writes the step's script.\n\n" +
-			"Typed in the shell, it then grades the step and moves on. Outside, it takes the commands of the last shell, even one that was killed.",
+			"Typed in the shell, it then grades the step and moves on. Outside, it takes the commands of the last shell, even one that was killed.\n" +
+			"If the new script would lower your score, it asks first.",
 		Example: "  labctl save\n  labctl save --yes",
 	})
 	yes := cmd.Flags().BoolP("yes", "y", false, "take the proposed commands without asking")
+	id := cmd.Flags().String("step", "", "the step whose commands to save (default the last at which you tried any)")
+	options := nodeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		folder, err := openFolder(cmd, args)
+		folder, err := openAtStep(cmd, args, id)
 		if err != nil {
 			return err
 		}
@@ -32,10 +37,22 @@ func saveCommand() *cobra.Command {
 		if console.Attended() && !*yes {
 			ask = asker(cmd.Context(), page)
 		}
-		if err := shell.SaveTried(page, ask); err != nil {
+		if err := options.Validate(); err != nil {
 			return err
 		}
-		page.Note("`labctl check` grades it, and `labctl shell` carries on from the first unfinished step.")
+		grade := func(submission grader.Submission) grader.Result {
+			checker, err := newChecker(cmd, folder, *options)
+			if err != nil {
+				return grader.Ungraded(folder.Lab, submission, err)
+			}
+			defer checker.Close()
+			checker.Once = true
+			return checker.Try(cmd.Context(), submission, nil)
+		}
+		if err := shell.SaveTried(page, folder.Lab.Step(*id), ask, grade); err != nil {
+			return err
+		}
+		page.Note(message.New("command.after-save"))
 		return nil
 	}
 	return cmd

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/learn/workbench"
 )
@@ -34,8 +35,8 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		fmt.Fprintf(out, "Open this link in your browser, and keep it to yourself:\n\n  %s\n\nYour work is kept in %s. Ctrl-C ends the server and its nodes.\n",
-			term.For(out).Cyan(server.URL()), term.Line(server.Dir()))
+		opening := message.New("command.serving")
+		fmt.Fprintln(out, opening.With("Link", term.For(out).Cyan(server.URL())).With("Dir", term.Line(server.Dir())).In(server.Language()))
 		return server.Serve(cmd.Context())
 	}
 	return cmd

@@ -31,7 +31,7 @@ func shellCommand() *cobra.Command {
 		err = attach(cmd.Context(), live)
 		page := lesson.On(cmd.ErrOrStderr(), checker.Folder)
 		for _, notice := range live.Close() {
-			page.Note("%s", notice)
+			page.Note(notice)
 		}
 		if err != nil && !errors.Is(err, context.Canceled) {
 			return couldNotGrade(err)

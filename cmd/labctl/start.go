@@ -1,12 +1,12 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/learn/lesson"
 	"labctl/internal/learn/shell"
@@ -34,7 +34,7 @@ func startCommand() *cobra.Command {
 		if len(args) == 1 {
 			here, _ := os.Getwd()
 			if home, _ := os.UserHomeDir(); here == home {
-				return fmt.Errorf("all of a lab's folder is graded, and this is your home. Name a new folder: labctl start %s my-lab", shell.Quote(args[0]))
+				return message.New("start.home").With("Source", shell.Quote(args[0]))
 			}
 			args = append(args, ".")
 		}
@@ -46,24 +46,24 @@ func startCommand() *cobra.Command {
 		page.Intro()
 		page.Line("")
 		if len(started.Written) > 0 {
-			page.Say("", 0, "Wrote "+term.Plural(len(started.Written), "file")+" in "+folder.Dir+".", nil)
+			page.Tell(message.New("start.wrote").Count(len(started.Written)).With("Dir", folder.Dir), nil)
 		}
 		if len(started.Kept) > 0 {
-			page.Say("", 0, "Kept as they were: "+strings.Join(started.Kept, ", ")+". Delete one and start again to get the starter's.", nil)
+			page.Tell(message.New("start.kept").With("Names", strings.Join(started.Kept, ", ")), nil)
 		}
 		if len(folder.Lab.Parameters) > 0 {
-			page.Say("", 0, "Some values in this lab are yours alone, drawn from the id "+folder.Learner+". That must be the id under which you hand it in. "+
-				"If it is not, start in a new folder with --learner ID.", page.Colour.Yellow)
+			page.Tell(message.New("start.own-values").With("Learner", folder.Learner), page.Colour.Yellow)
 		}
 		if note := folder.Lab.HiddenNote(); note != "" {
 			page.Say("", 0, note, nil)
 		}
-		page.Line("\n%s", page.Colour.Bold("Next:"))
+		page.Line("\n%s", page.Colour.Bold(page.Text(message.New("start.next"))))
 		if dir := nearby(folder.Dir); dir != "." {
 			page.Line("  %s", page.Colour.Cyan("cd "+term.Line(shell.Quote(dir))))
 		}
-		page.Say("  "+page.Colour.Cyan("labctl shell")+"          ", 24, "take the lab in a terminal, step by step", nil)
-		page.Say("  "+page.Colour.Cyan("labctl check --watch")+"  ", 24, "or read "+workspace.GuideName+", edit the files, and be graded at every save", nil)
+		page.Say("  "+page.Colour.Cyan("labctl shell")+"          ", 24, page.Text(message.New("start.by-shell")), nil)
+		page.Say("  "+page.Colour.Cyan("labctl serve")+"          ", 24, page.Text(message.New("start.by-browser")), nil)
+		page.Say("  "+page.Colour.Cyan("labctl check --watch")+"  ", 24, page.Text(message.New("start.by-editor").With("Guide", workspace.GuideName)), nil)
 		return nil
 	}
 	return cmd

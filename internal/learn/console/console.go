@@ -4,8 +4,6 @@ package console
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"sync"
@@ -13,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
 )
 
@@ -86,7 +85,7 @@ func (c *Console) Edit(path string) error {
 	c.lent.Lock()
 	defer c.lent.Unlock()
 	c.restore()
-	return errors.Join(Edit(path), c.makeRaw())
+	return cmp.Or(Edit(path), c.makeRaw())
 }
 
 // Edit opens a file in $VISUAL, $EDITOR or else a common editor, and waits for it.
@@ -98,12 +97,12 @@ func Edit(path string) error {
 		}
 	}
 	if editor == "" {
-		return errors.New("no editor was found. Set EDITOR before `labctl shell`, or edit the files in your folder: changes arrive at once")
+		return message.New("shell.no-editor")
 	}
 	command := editorCommand(editor, path)
 	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
 	if err := command.Run(); err != nil {
-		return fmt.Errorf("your editor, %s: %w", editor, err)
+		return message.New("shell.editor-failed").With("Editor", editor).With("Cause", err.Error())
 	}
 	return nil
 }

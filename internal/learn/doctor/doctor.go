@@ -6,7 +6,6 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"runtime"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/base/version"
 	"labctl/internal/engine/realtools"
 	"labctl/labs"
@@ -38,33 +38,37 @@ const (
 type Finding struct {
 	Subject string
 	Health  Health
-	Detail  string
+	Detail  message.Message
 }
 
 // Examine tries each runtime, and reports whether any can serve an ordinary lab.
 func Examine(ctx context.Context) (findings []Finding, usable bool) {
-	findings = []Finding{{"labctl", Works, fmt.Sprintf("%s, for %s/%s", version.String(), runtime.GOOS, runtime.GOARCH)}}
+	findings = []Finding{{"labctl", Works, message.New("doctor.version").With("Version", version.String()).With("System", runtime.GOOS+"/"+runtime.GOARCH)}}
 	for _, name := range []string{"sandbox", "docker"} {
 		if err := probe(ctx, name, "users"); err == nil {
 			usable = true
-			findings = append(findings, Finding{name, Works, "starts nodes, with users of their own"})
+			findings = append(findings, Finding{name, Works, message.New("doctor.works")})
 		} else if name == "sandbox" && probe(ctx, name, "plain") == nil {
-			findings = append(findings, Finding{name, Partly, "serves only labs with no users on their nodes. For the others: " + err.Error()})
+			findings = append(findings, Finding{name, Partly, because(message.New("doctor.no-users"), err)})
 		} else {
-			findings = append(findings, Finding{name, Broken, err.Error()})
+			findings = append(findings, Finding{name, Broken, message.Of(err)})
 			continue
 		}
 		if err := probe(ctx, name, "network"); err != nil {
-			findings = append(findings, Finding{name + " network", Partly, "labs with network = true will not start: " + err.Error()})
+			findings = append(findings, Finding{name + " network", Partly, because(message.New("doctor.no-network"), err)})
 		}
 		if name == "sandbox" {
 			if _, missing := machine.HostPrograms(); len(missing) > 0 {
-				findings = append(findings, Finding{"sandbox commands", Partly, "nodes will lack what this machine lacks, so install: " + strings.Join(missing, " ")})
+				findings = append(findings, Finding{"sandbox commands", Partly, message.New("doctor.missing-commands").With("Commands", strings.Join(missing, " "))})
 			}
 		}
 		findings = append(findings, Finding{name + " limits", Partly, limitsOf(ctx, name)})
 	}
 	return append(findings, realTools(ctx)), usable
+}
+
+func because(finding message.Message, cause error) message.Message {
+	return finding.WithMessage("Cause", message.Of(cause))
 }
 
 func realTools(ctx context.Context) Finding {
@@ -75,11 +79,11 @@ func realTools(ctx context.Context) Finding {
 	}
 	switch {
 	case err != nil:
-		return Finding{"--engine real", Partly, err.Error()}
+		return Finding{"--engine real", Partly, message.Of(err)}
 	case len(found) == 0:
-		return Finding{"--engine real", Partly, "optional, and needs ansible-playbook, tofu or terraform on PATH, or a Docker image that has them"}
+		return Finding{"--engine real", Partly, message.New("doctor.no-real-tools")}
 	}
-	return Finding{"--engine real", Works, "would use " + strings.Join(found, ", ")}
+	return Finding{"--engine real", Works, message.New("doctor.real-tools").With("Programs", strings.Join(found, ", "))}
 }
 
 // probe grades one of the tiny labs, and returns why it did not pass.

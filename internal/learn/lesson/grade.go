@@ -8,6 +8,7 @@ import (
 
 	"labctl/grader"
 	"labctl/grader/report"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/lab/answers"
 	"labctl/internal/lab/check"
@@ -128,7 +129,7 @@ func (p Page) Run(step grader.StepResult, whole bool) {
 	if !whole {
 		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.TrimSpace(line) == "" })
 		if over := len(lines) - outputShown; over > 1 {
-			lines = append([]string{p.Colour.Dim(fmt.Sprintf("… %d lines (--verbose shows all)", over))}, lines[over:]...)
+			lines = append([]string{p.Colour.Dim(p.Text(message.New("lesson.lines-left-out").Count(over)))}, lines[over:]...)
 		}
 	}
 	for _, line := range lines {
@@ -149,21 +150,21 @@ func (p Page) Verdict(step grader.StepResult, verbose bool) {
 	var hidden int
 	for i, c := range step.Checks {
 		id, kind := question(lab, i).ID, question(lab, i).Kind
-		switch message := at(c.File, c.Line, c.Message); {
+		switch text := at(c.File, c.Line, c.Message); {
 		case verbose:
 			p.Say(p.mark(c.Status)+" ", 2, cmp.Or(c.Title, c.Type), nil)
 			if c.Message != "" && c.Message != step.Message {
-				p.Say("  ", 2, message, p.Colour.Dim)
+				p.Say("  ", 2, text, p.Colour.Dim)
 			}
 		case explains(c) && (kind != check.Prediction || outcomeKnown(lab, step)):
 			p.Say(p.mark(grader.Passed)+" ", 2, id+": "+c.Message, nil)
 		case c.Status == grader.Passed || step.Message != "":
 		case c.Hidden:
 			hidden += c.MaxScore
-		case id != "" && len(sheet[id].Items) == 0 && !strings.Contains(message, "(It has one"):
+		case id != "" && len(sheet[id].Items) == 0 && !strings.Contains(text, "(It has one"):
 			unanswered = append(unanswered, id)
-		case !slices.Contains(failures, message):
-			failures = append(failures, cmp.Or(message, c.Title))
+		case !slices.Contains(failures, text):
+			failures = append(failures, cmp.Or(text, c.Title))
 		}
 	}
 	if step.Message != "" {
@@ -173,13 +174,13 @@ func (p Page) Verdict(step grader.StepResult, verbose bool) {
 		p.Say(p.mark(step.Status)+" ", 2, failure, nil)
 	}
 	if more := len(failures) - failuresShown; more > 0 {
-		p.Note("  and %d more (--verbose shows all)", more)
+		p.Say("  ", 2, p.Text(message.New("lesson.more-failures").Count(more)), p.Colour.Dim)
 	}
 	if hidden > 0 {
-		p.Say(p.mark(grader.Failed)+" ", 2, fmt.Sprintf("Hidden checks worth %s did not pass.", term.Plural(hidden, "point")), nil)
+		p.Say(p.mark(grader.Failed)+" ", 2, p.Text(message.New("lesson.hidden-failed").Count(hidden)), nil)
 	}
 	if len(unanswered) > 0 {
-		p.Say(p.Colour.Yellow("…")+" ", 2, fmt.Sprintf("%s has no answer yet to: %s", answers.FileName, strings.Join(unanswered, ", ")), nil)
+		p.Say(p.Colour.Yellow("…")+" ", 2, p.Text(message.New("lesson.unanswered").With("File", answers.FileName).With("Questions", strings.Join(unanswered, ", "))), nil)
 	}
 }
 
@@ -201,25 +202,25 @@ func outcomeKnown(step *labs.Step, graded grader.StepResult) bool {
 }
 
 // at puts a file and line before a message, unless it starts with them.
-func at(file string, line int, message string) string {
+func at(file string, line int, text string) string {
 	place := file
 	if line > 0 {
 		place = fmt.Sprintf("%s:%d", file, line)
 	}
-	if file == "" || strings.HasPrefix(message, place) || line == 0 && strings.Contains(message, file) {
-		return message
+	if file == "" || strings.HasPrefix(text, place) || line == 0 && strings.Contains(text, file) {
+		return text
 	}
-	return place + ": " + message
+	return place + ": " + text
 }
 
 // Score prints a bar with a cell for each step, and the points.
 func (p Page) Score(result grader.Result) {
 	p.Line("")
 	for _, note := range result.Notes {
-		p.Note("Note: %s", note)
+		p.Note(message.New("lesson.note").With("Note", note))
 	}
 	if result.Status == grader.Error {
-		p.Line("%s This says nothing about your work: there is no score.", p.Colour.Yellow("Could not grade."))
+		p.Tell(message.New("lesson.not-graded"), p.Colour.Yellow)
 		if i := Unfinished(result); i >= 0 && result.Steps[i].Message != result.Message {
 			p.Say("", 0, result.Message, nil)
 		}
@@ -236,11 +237,21 @@ func (p Page) Score(result grader.Result) {
 			bar.WriteString(p.Colour.Dim(strings.Repeat("░", cell)))
 		}
 	}
-	line := fmt.Sprintf("%d of %s, %d of %s", passed, term.Plural(steps, "step"), result.Score, term.Plural(result.MaxScore, "point"))
+	standing := message.New("lesson.standing")
 	if result.Status == grader.Passed {
-		line = p.Colour.Green("Done: " + line)
+		standing = message.New("lesson.done")
+	}
+	line := p.Text(standing.WithMessage("Steps", message.New("lesson.steps").WithInt("Passed", passed).Count(steps)).
+		WithMessage("Points", Points(result.Score, result.MaxScore)))
+	if result.Status == grader.Passed {
+		line = p.Colour.Green(line)
 	}
 	p.Line("%s  %s", bar.String(), p.Colour.Bold(line))
+}
+
+// Points says a score, as in "3 of 6 points".
+func Points(score, most int) message.Message {
+	return message.New("lesson.points").WithInt("Score", score).Count(most)
 }
 
 // RunMatters reports whether a step's output may show why it failed, which it does not if only answers did.

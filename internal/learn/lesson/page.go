@@ -7,6 +7,7 @@ import (
 	"io"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/learn/markdown"
 	"labctl/internal/learn/workspace"
@@ -47,10 +48,14 @@ func (p Page) Say(lead string, hang int, text string, paint func(string) string)
 	}
 }
 
+// Text words a message in the folder's language.
+func (p Page) Text(m message.Message) string { return m.In(p.Folder.Lang) }
+
+// Tell prints a message, in a colour if paint is set.
+func (p Page) Tell(m message.Message, paint func(string) string) { p.Say("", 0, p.Text(m), paint) }
+
 // Note prints a remark of labctl's own.
-func (p Page) Note(format string, args ...any) {
-	p.Say("", 0, fmt.Sprintf(format, args...), p.Colour.Dim)
-}
+func (p Page) Note(m message.Message) { p.Tell(m, p.Colour.Dim) }
 
 // Heading starts a part of the page.
 func (p Page) Heading(text string) {
@@ -95,12 +100,12 @@ func (p Page) Closing() {
 
 // NextHint prints the hints so far, and one more. more is how to ask again.
 func (p Page) NextHint(step *labs.Step, more string) error {
-	lastResort := ""
+	var lastResort message.Message
 	if p.Folder.HasSolution() {
-		lastResort = " `labctl solution` shows a way."
+		lastResort = message.New("lesson.solution-shows")
 	}
 	if len(step.Hints) == 0 {
-		p.Note("The step %s has no hints. Its guide is in %s.%s", step.ID, workspace.GuideName, lastResort)
+		p.Note(message.Sentences(message.New("lesson.no-hints").With("Step", step.ID).With("Guide", workspace.GuideName), lastResort))
 		return nil
 	}
 	shown, err := p.Folder.NextHint(step)
@@ -109,9 +114,9 @@ func (p Page) NextHint(step *labs.Step, more string) error {
 	}
 	p.Hints(step)
 	if len(shown) < len(step.Hints) {
-		p.Note("%s gives one more.", more)
+		p.Note(message.New("lesson.more-hints").With("Command", more))
 	} else {
-		p.Note("That was the last hint for %s.%s", step.ID, lastResort)
+		p.Note(message.Sentences(message.New("lesson.last-hint").With("Step", step.ID), lastResort))
 	}
 	return nil
 }
@@ -119,8 +124,8 @@ func (p Page) NextHint(step *labs.Step, more string) error {
 // Hints prints the hints that have been asked for.
 func (p Page) Hints(step *labs.Step) {
 	for i, hint := range p.Folder.Hints(step) {
-		lead := fmt.Sprintf("Hint %d/%d  ", i+1, len(step.Hints))
-		p.Say(p.Colour.Yellow(lead), len(lead), hint, nil)
+		lead := p.Text(message.New("lesson.hint").WithInt("Number", i+1).WithInt("Total", len(step.Hints))) + term.Gap
+		p.Say(p.Colour.Yellow(lead), term.Width(lead), hint, nil)
 	}
 }
 
@@ -131,13 +136,18 @@ func (p Page) Solution(step *labs.Step) error {
 		return err
 	}
 	if len(differences) == 0 {
-		p.Note("Your files for the step %s are the same as the solution's.", step.ID)
+		p.Note(message.New("lesson.same-as-solution").With("Step", step.ID))
 		return nil
 	}
-	p.Note("One solution of the step %s: - is yours, + is the solution's. Nothing has been changed.", step.ID)
+	p.Note(message.New("lesson.solution").With("Step", step.ID))
 	for _, difference := range differences {
-		header, hunks := p.Colour.Diff(difference.Diff, true)
-		p.Line("\n%s", strings.Join(append(header, hunks...), "\n"))
+		p.Diff(difference.Diff)
 	}
 	return nil
+}
+
+// Diff prints a unified diff, after a blank line.
+func (p Page) Diff(diff string) {
+	header, hunks := p.Colour.Diff(diff, true)
+	p.Line("\n%s", strings.Join(append(header, hunks...), "\n"))
 }

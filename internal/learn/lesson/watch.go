@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/learn/console"
 	"labctl/internal/learn/workspace"
@@ -20,7 +21,6 @@ const (
 
 	clearScreen = "\x1b[H\x1b[2J\x1b[3J"
 	clearLine   = "\r\x1b[K"
-	keyHelp     = "h hint   r run again   v verbose   q quit"
 )
 
 // Replay grades the folder. On a terminal it says meanwhile which step is running.
@@ -37,9 +37,10 @@ func (p Page) replay(ctx context.Context, checker *workspace.Checker, each func(
 		return checker.Check(ctx, each)
 	}
 	steps, done := p.Folder.Lab.Steps, 0
+	replaying := message.New("lesson.replaying").WithInt("Total", len(steps))
 	announce := func() {
 		if done < len(steps) {
-			fmt.Fprint(screen, clearLine, p.Colour.Dim(term.Truncate(fmt.Sprintf("Replaying %d/%d %s", done+1, len(steps), steps[done].ID), p.width())))
+			fmt.Fprint(screen, clearLine, p.Colour.Dim(term.Truncate(p.Text(replaying.WithInt("Number", done+1).With("Step", steps[done].ID)), p.width())))
 		}
 	}
 	announce()
@@ -188,10 +189,10 @@ func (w *watcher) draw(result grader.Result, nextHint bool) {
 		page.Hints(step)
 	} else if step != nil {
 		if err := page.NextHint(step, "h"); err != nil {
-			page.Say("", 0, err.Error(), page.Colour.Red)
+			page.Tell(message.Of(err), page.Colour.Red)
 		}
 	}
-	page.Note("Graded at %s, and again when you save.", time.Now().Format(time.TimeOnly))
-	page.Line("%s", page.Colour.Bold(keyHelp))
+	page.Note(message.New("lesson.graded-at").With("Time", time.Now().Format(time.TimeOnly)))
+	page.Line("%s", page.Colour.Bold(page.Text(message.New("lesson.keys"))))
 	_, _ = w.Out.Write(drawn.Bytes())
 }

@@ -1,15 +1,14 @@
 package shell
 
 import (
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
-	"labctl/internal/base/suggest"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/lab/answers"
 	"labctl/internal/lab/check"
+	"labctl/internal/learn/workspace"
 )
 
 func (v *invocation) questions() []check.Question {
@@ -23,7 +22,7 @@ func (v *invocation) answer(args []string) error {
 	ask := v.asker()
 	if len(args) == 0 {
 		if ask == nil || len(v.questions()) == 0 {
-			return errors.New("there is nothing to ask here. `answer ID TEXT` answers any question of the lab")
+			return message.New("shell.nothing-to-ask")
 		}
 		return v.put(v.questions(), ask)
 	}
@@ -38,13 +37,13 @@ func (v *invocation) answer(args []string) error {
 	}
 	switch i := slices.Index(ids, id); {
 	case i < 0:
-		return fmt.Errorf("the lab has no question %q.%s `answer` alone asks this step's", id, suggest.Hint(id, ids))
+		return message.Sentences(message.New("shell.no-such-question").With("ID", id), workspace.DidYouMean(id, ids), message.New("shell.answer-alone"))
 	case len(args) > 1:
 		return v.write(id, strings.Join(args[1:], " "))
 	case ask != nil:
 		return v.put(all[i:i+1], ask)
 	}
-	return fmt.Errorf("usage: answer %s TEXT", id)
+	return usage("answer " + id + " TEXT")
 }
 
 // askQuestions puts those of the step's questions that have no answer yet, or were wrong at the last grade.
@@ -65,11 +64,11 @@ func (v *invocation) put(questions []check.Question, ask Ask) error {
 		for i, choice := range question.Choices {
 			v.Say("  "+v.Colour.Cyan(check.Letter(i)+")")+" ", 5, choice, nil)
 		}
-		keeps := "Enter skips"
+		prompt := message.New("shell.answer-prompt")
 		if given := v.Folder.Answers()[question.ID]; len(given.Items) > 0 {
-			keeps = "Enter keeps " + term.Truncate(term.Line(given.Text), 30)
+			prompt = message.New("shell.answer-again-prompt").With("Answer", term.Truncate(term.Line(given.Text), 30))
 		}
-		reply, err := ask(fmt.Sprintf("%s (%s): ", question.ID, keeps))
+		reply, err := ask(v.Text(prompt.With("ID", question.ID)) + " ")
 		if err == nil && reply != "" {
 			err = v.write(question.ID, reply)
 		}
@@ -83,7 +82,7 @@ func (v *invocation) put(questions []check.Question, ask Ask) error {
 func (v *invocation) write(id, text string) error {
 	const longestSheet = 1 << 20
 	if sheet, _ := v.Folder.Read(answers.FileName); len(text) > longestLine || len(sheet) > longestSheet {
-		return errors.New("that answer is too long")
+		return message.New("shell.answer-too-long")
 	}
 	return v.Folder.Answer(id, text)
 }

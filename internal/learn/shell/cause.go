@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/answers"
 	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/wire"
@@ -19,7 +20,7 @@ const (
 	byHand     cause = iota // a command such as sed -i or echo >
 	byEditor                // in a way that no script could repeat
 	byTool                  // an output: the replay makes it again
-	byRedirect              // an output that the learner named
+	byRedirect              // an output that the learner named: it goes to the folder, and its command stays in the script
 )
 
 // longestByHand is the largest edited file that is written out in a script.
@@ -62,12 +63,12 @@ func (m *mirror) causeOf(name string) (*line, cause) {
 			case !names(s.writes, l.Dir, name):
 			case s.kind == editor:
 				return l, byEditor
-			case mine && m.onNode[name] == m.inFolder[name]:
+			case s.kind != tool && !m.readsOutput(s, l.Dir, name), s.appends && (mine || !m.scripted):
 				return l, byHand
-			case s.kind == tool || !mine && m.onNode[name] == "" && m.readsOutput(s, l.Dir):
-				return l, byRedirect
+			case s.appends: // a replay would add to the folder's copy again
+				return nil, byTool
 			default:
-				return l, byHand
+				return l, byRedirect
 			}
 		}
 	}
@@ -92,11 +93,11 @@ func (m *mirror) causeOf(name string) (*line, cause) {
 	return nil, byHand
 }
 
-// readsOutput reports whether a statement takes in a file that the replay makes, as a copy of the state does.
-func (m *mirror) readsOutput(s statement, dir string) bool {
+// readsOutput reports whether a statement writes a file from another that the replay makes, as a copy of the state does.
+func (m *mirror) readsOutput(s statement, dir, written string) bool {
 	return slices.ContainsFunc(s.words, func(word string) bool {
 		name, inside := relative(dir, word)
-		return inside && (m.folder.Lab.Ignores(name) || m.onNode[name] != "" && m.onNode[name] != m.inFolder[name])
+		return inside && name != written && (m.folder.Lab.Ignores(name) || m.onNode[name] != "" && m.onNode[name] != m.inFolder[name])
 	})
 }
 
@@ -183,7 +184,7 @@ func (m *mirror) collectHandEdits(ctx context.Context, l *line) {
 		} else {
 			data, _, _ = m.fetch(ctx, name, int64(m.folder.Lab.Limits.Submission))
 		}
-		m.notice("%s is not one of your files, so this edit stays on the nodes, unless `save` puts it in a script.%s", short, m.keep(short, data))
+		m.notice(message.New("shell.not-your-file").With("Name", short), m.keep(short, data))
 	}
 }
 

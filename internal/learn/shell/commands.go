@@ -1,13 +1,11 @@
 package shell
 
 import (
-	"errors"
-	"fmt"
-	"maps"
 	"strings"
 
 	"labctl/grader"
 	"labctl/grader/report"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/lab/check"
 	"labctl/internal/learn/lesson"
@@ -16,42 +14,46 @@ import (
 
 // command is something to type in the shell, with or without "labctl" before it.
 type command struct {
-	name, usage, does string
-	run               func(*invocation, []string) error
+	name, usage string
+	does        message.Message
+	run         func(*invocation, []string) error
 }
 
 func commands() []command {
 	return []command{
-		{"save", "[--yes]", "Make the commands tried the step's script, grade the step, and move on if it passes.", (*invocation).save},
-		{"check", "[--verbose]", "Grade the step as save would, and write nothing.", (*invocation).check},
-		{"answer", "[ID [TEXT]]", "Answer the step's questions, or one of them.", (*invocation).answer},
-		{"edit", "FILE", "Open a file in your own editor: $VISUAL or $EDITOR, outside the nodes.", (*invocation).edit},
-		{"guide", "[STEP]", "Show the step's part of the guide.", (*invocation).guide},
-		{"hint", "", "Show one more hint.", (*invocation).hint},
-		{"solution", "[STEP]", "Show a solution, as a diff against your files.", (*invocation).solution},
-		{"restart", "[STEP]", "Get fresh nodes, as they stand before this step or another. Your files stay.", (*invocation).restart},
-		{"next", "", "Move on without saving commands or passing.", (*invocation).next},
-		{"help", "", "Show this.", (*invocation).help},
+		{"save", "[--yes]", message.New("shell-help.save"), (*invocation).save},
+		{"check", "[--verbose]", message.New("shell-help.check"), (*invocation).check},
+		{"answer", "[ID [TEXT]]", message.New("shell-help.answer"), (*invocation).answer},
+		{"edit", "FILE", message.New("shell-help.edit"), (*invocation).edit},
+		{"keep", "FILE", message.New("shell-help.keep"), (*invocation).keep},
+		{"guide", "[STEP]", message.New("shell-help.guide"), (*invocation).guide},
+		{"hint", "", message.New("shell-help.hint"), (*invocation).hint},
+		{"solution", "[STEP]", message.New("shell-help.solution"), (*invocation).solution},
+		{"restart", "[STEP]", message.New("shell-help.restart"), (*invocation).restart},
+		{"next", "", message.New("shell-help.next"), (*invocation).next},
+		{"help", "", message.New("shell-help.help"), (*invocation).help},
 	}
 }
 
 func (v *invocation) help([]string) error {
 	table := term.Table{Widths: []int{20}}
 	for _, c := range commands() {
-		v.Say("  "+v.Colour.Cyan(table.Cells(c.name + " " + c.usage)[0]), 2+table.Width(), c.does, nil)
+		v.Say("  "+v.Colour.Cyan(table.Cells(c.name + " " + c.usage)[0]), 2+table.Width(), v.Text(c.does), nil)
 	}
 	v.Line("")
-	v.Say("", 0, fmt.Sprintf("Edits under /workspace go to %s as you make them, and those made there come here. `exit` leaves.", v.Folder.Dir), nil)
+	v.Tell(message.New("shell-help.edits").With("Dir", v.Folder.Dir), nil)
 	if nodes := v.Folder.Lab.NodeNames()[1:]; len(nodes) > 0 {
-		v.Say("", 0, fmt.Sprintf("`ssh NODE` reaches %s. Only `ssh NODE COMMAND` can be saved: what you type inside a node is not.", strings.Join(nodes, ", ")), nil)
+		v.Tell(message.New("shell-help.ssh").With("Nodes", strings.Join(nodes, ", ")), nil)
 	}
 	return nil
 }
 
+func usage(form string) error { return message.New("shell.usage").With("Form", form) }
+
 // flag reads the arguments of a command that has one flag and nothing else.
 func flag(args []string, long, short string) (bool, error) {
 	if len(args) > 1 || len(args) == 1 && args[0] != long && args[0] != short {
-		return false, fmt.Errorf("here it takes only %s", long)
+		return false, message.New("shell.only-flag").With("Flag", long)
 	}
 	return len(args) == 1, nil
 }
@@ -62,7 +64,7 @@ func (v *invocation) stepNamed(args []string) (*labs.Step, error) {
 	case id != "":
 		return v.Folder.Step(id)
 	case v.step == nil:
-		return nil, errors.New("the last step is behind you: name one, as in `restart " + v.Folder.Lab.Steps[0].ID + "`")
+		return nil, message.New("shell.name-a-step").With("Step", v.Folder.Lab.Steps[0].ID)
 	}
 	return v.step, nil
 }
@@ -101,7 +103,7 @@ func (v *invocation) restart(args []string) error {
 
 func (v *invocation) next(args []string) error {
 	if len(args) > 0 || v.step == nil {
-		return errors.New("`restart STEP` goes to any step")
+		return message.New("shell.restart-goes")
 	}
 	if index := v.Folder.Index(v.step) + 1; index < len(v.Folder.Lab.Steps) {
 		return v.goBefore(&v.Folder.Lab.Steps[index])
@@ -133,7 +135,7 @@ func (v *invocation) save(args []string) error {
 		ask = nil
 	}
 	if v.step != nil {
-		if err := v.journal.save(v.Page, v.step, ask); err != nil {
+		if err := v.saving().run(ask); err != nil {
 			return err
 		}
 		if err := v.askQuestions(ask); err != nil {
@@ -150,9 +152,10 @@ func (v *invocation) save(args []string) error {
 	}
 	v.Folder.Record(replay.Result())
 	if err != nil || v.step == nil {
-		v.live.checker.Discard(v.stage.ctx, replay)
+		v.live.currentChecker().Discard(v.stage.ctx, replay)
 		if err != nil && v.step != nil {
-			v.Note("\nPut that right and `save` again. `hint` helps, `restart` gives fresh nodes, and `next` moves on regardless.")
+			v.Line("")
+			v.Note(message.New("shell.save-again"))
 		}
 		return err
 	}
@@ -163,6 +166,12 @@ func (v *invocation) save(args []string) error {
 	return err
 }
 
+func (v *invocation) saving() *saving {
+	return &saving{Page: v.Page, journal: v.journal, grade: func(submission grader.Submission) grader.Result {
+		return v.live.currentChecker().Try(v.ctx, submission, nil)
+	}}
+}
+
 func (v *invocation) check(args []string) error {
 	verbose, err := flag(args, "--verbose", "-v")
 	if err != nil {
@@ -171,21 +180,25 @@ func (v *invocation) check(args []string) error {
 	if err := v.finishLine(0); err != nil {
 		return err
 	}
-	submission, err := v.Folder.Submission()
+	saving := v.saving()
+	candidates, err := saving.propose()
 	if err != nil {
 		return err
 	}
-	if commands := chosen(v.journal.propose()); len(commands) > 0 {
-		submission.Files = maps.Clone(submission.Files)
-		submission.Files[v.journal.scriptName(v.step)] = labs.File{Data: compose(nil, commands)}
-		v.Note("Grading with the commands that you have tried, which are not saved yet.")
+	submission, err := v.Folder.Submission()
+	if commands := chosen(candidates); len(commands) > 0 {
+		submission, err = saving.with(compose(nil, commands))
+		v.Note(message.New("shell.grading-unsaved"))
+	}
+	if err != nil {
+		return err
 	}
 	replay, err := v.grade(submission, verbose)
 	if replay != nil {
-		v.live.checker.Discard(v.stage.ctx, replay)
+		v.live.currentChecker().Discard(v.stage.ctx, replay)
 	}
 	if err == nil && v.step != nil {
-		v.Note("`save` moves on.")
+		v.Note(message.New("shell.save-moves-on"))
 	}
 	return err
 }
@@ -207,7 +220,8 @@ func (v *invocation) grade(submission grader.Submission, verbose bool) (*grader.
 	}
 	for i, before := range v.earlier.Steps {
 		if now := result.Steps[i]; before.Status == grader.Passed && now.Status != grader.Passed {
-			v.Say("\n", 0, fmt.Sprintf("The earlier step %s no longer passes: it is replayed with your files as they are now.", now.ID), v.Colour.Yellow)
+			v.Line("")
+			v.Tell(message.New("shell.earlier-broke").With("Step", now.ID), v.Colour.Yellow)
 			v.Verdict(now, false)
 			return replay, errNotPassed
 		}
@@ -223,15 +237,15 @@ func (v *invocation) grade(submission grader.Submission, verbose bool) (*grader.
 		v.Run(graded, verbose)
 	}
 	v.Verdict(graded, verbose)
-	score, most := graded.Points()
+	points := lesson.Points(graded.Points())
 	switch graded.Status {
 	case grader.Passed:
-		v.Line("%s", v.Colour.Green(v.Colour.Bold(fmt.Sprintf("✓ %s passed: %d of %s", graded.ID, score, term.Plural(most, "point")))))
+		v.Line("%s", v.Colour.Green(v.Colour.Bold("✓ "+v.Text(message.New("shell.step-passed").With("Step", graded.ID).WithMessage("Points", points)))))
 		return replay, nil
 	case grader.Error:
-		v.Line("%s", v.Colour.Yellow("Could not grade "+graded.ID+". This says nothing about your work."))
+		v.Tell(message.New("shell.step-not-graded").With("Step", graded.ID), v.Colour.Yellow)
 	default:
-		v.Line("%s", v.Colour.Bold(fmt.Sprintf("%s has %d of %s so far.", graded.ID, score, term.Plural(most, "point"))))
+		v.Tell(message.New("shell.step-so-far").With("Step", graded.ID).WithMessage("Points", points), v.Colour.Bold)
 	}
 	return replay, errNotPassed
 }

@@ -2,13 +2,15 @@ package shell
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
+	"labctl/internal/base/message"
+	"labctl/internal/base/term"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 )
@@ -18,9 +20,9 @@ func (v *invocation) edit(args []string) error {
 	files := operands(args)
 	switch {
 	case len(files) == 0:
-		return errors.New("usage: edit FILE")
+		return usage("edit FILE")
 	case v.terminal.Edit == nil:
-		return errors.New("this terminal cannot open your editor. Edit the file in your folder: the change arrives here at once")
+		return message.New("shell.no-editor-here")
 	}
 	for _, file := range files {
 		if err := v.editFile(absolute(v.call.Dir, file)); err != nil {
@@ -39,9 +41,9 @@ func (v *invocation) editFile(name string) error {
 	case err != nil:
 		return err
 	case found.Kind != wire.Regular && found.Kind != wire.Absent:
-		return fmt.Errorf("%s is a %s", name, found.Kind)
+		return message.New("shell.not-a-file").With("Name", name)
 	case found.Cut:
-		return fmt.Errorf("%s is too large to edit", name)
+		return message.New("shell.too-large-to-edit").With("Name", name)
 	}
 	if short, inside := relative("/", name); inside && v.mirror.isLearners(short) {
 		return v.editInFolder(short, found)
@@ -72,11 +74,11 @@ func (v *invocation) editInFolder(name string, found wire.File) error {
 	err = v.terminal.Edit(at)
 	switch now, _ := v.Folder.Read(target); {
 	case !bytes.Equal(now, found.Data):
-		v.mirror.tell("Saved " + target)
+		v.mirror.tell(saved(target))
 	case absent != nil:
 		err = errors.Join(err, v.Folder.Remove(target))
 	}
-	return errors.Join(err, v.mirror.sync(v.ctx, true))
+	return cmp.Or(err, v.mirror.sync(v.ctx, true))
 }
 
 func (v *invocation) editCopy(name string, old []byte) error {
@@ -102,8 +104,9 @@ func (v *invocation) editCopy(name string, old []byte) error {
 		write := wire.Command{Argv: []string{"bash", "-c", `cat > "$1"`, "edit", name}, Merge: true}
 		exit, err := v.control.Exec(v.ctx, write, remote.Streams{Stdin: bytes.NewReader(edited), Stdout: &complaint})
 		if err != nil || exit.Code != 0 {
-			return errors.Join(err, fmt.Errorf("cannot write %s; your edit is in %s\n%.200s", name, copied, strings.TrimSpace(complaint.String())))
+			return message.New("shell.cannot-write").With("Name", name).With("Copy", copied).
+				With("Cause", cmp.Or(term.Truncate(strings.TrimSpace(complaint.String()), 200), message.Of(err).String()))
 		}
 	}
-	return errors.Join(failed, err, os.RemoveAll(dir))
+	return cmp.Or(failed, err, os.RemoveAll(dir))
 }

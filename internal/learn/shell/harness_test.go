@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"labctl/grader"
 	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/wire"
 	"labctl/internal/testing/nodetest"
@@ -92,7 +93,12 @@ type learner struct {
 func sitDown(t *testing.T, runtime, step string) *learner {
 	t.Helper()
 	t.Parallel()
-	l := &learner{t: t, folder: startFolder(t)}
+	return sitDownAt(t, startFolder(t), runtime, step)
+}
+
+func sitDownAt(t *testing.T, folder *workspace.Folder, runtime, step string) *learner {
+	t.Helper()
+	l := &learner{t: t, folder: folder}
 	checker := &workspace.Checker{Folder: l.folder, Grader: nodetest.Grader(t, runtime, l.folder.Lab), Once: true}
 	var err error
 	if l.live, err = Open(t.Context(), checker, Options{Step: step}); err != nil {
@@ -193,4 +199,8 @@ func (l *learner) hasKept(content string) {
 		}
 	}
 	l.t.Errorf("no copy of %q among %v", content, entries)
+}
+
+func (l *learner) grade(submission grader.Submission) grader.Result {
+	return l.live.currentChecker().Try(l.t.Context(), submission, nil)
 }

@@ -8,16 +8,19 @@ import (
 	"strconv"
 	"strings"
 
-	"labctl/internal/base/suggest"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/learn/lesson"
+	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/wire"
+	"labctl/labs"
 )
 
 // invocation is one run of labctl in a shell.
 type invocation struct {
 	*stage
 	lesson.Page
+	step     *labs.Step      // the stage's, in the language of the moment
 	ctx      context.Context // ends with the command, as at Ctrl-C
 	call     wire.ShellCall
 	terminal *attached
@@ -42,7 +45,8 @@ func (s *stage) Command(conn *wire.Conn, call wire.ShellCall) (wire.Exit, error)
 	ctx, cancel := context.WithCancel(s.ctx)
 	defer cancel()
 	v := &invocation{stage: s, ctx: ctx, call: call, terminal: terminal, conn: conn, replies: make(chan []byte, 1)}
-	v.Page = lesson.Page{Out: conn.Writer(wire.Stdout), Colour: term.Palette(call.Columns > 0 && !terminal.Plain), Columns: min(max(call.Columns, 0), 1000), Folder: s.live.folder}
+	v.Page = lesson.Page{Out: conn.Writer(wire.Stdout), Colour: term.Palette(call.Columns > 0 && !terminal.Plain), Columns: min(max(call.Columns, 0), 1000), Folder: s.live.folder()}
+	v.step = s.stepIn(v.Folder)
 	go func() {
 		defer cancel()
 		for {
@@ -60,7 +64,7 @@ func (s *stage) Command(conn *wire.Conn, call wire.ShellCall) (wire.Exit, error)
 	case errors.Is(err, errNotPassed):
 		return wire.Exit{Code: 1}, nil
 	case err != nil:
-		return wire.Exit{}, errors.New(term.Safe(err.Error()))
+		return wire.Exit{}, errors.New(term.Safe(v.Text(message.Of(err))))
 	}
 	return wire.Exit{}, nil
 }
@@ -79,10 +83,10 @@ func (v *invocation) dispatch(args []string) error {
 			return c.run(v, args[1:])
 		}
 	}
-	if slices.Contains(strings.Fields("demo list doctor start shell serve grade report new lint test export"), args[0]) {
-		return fmt.Errorf("`labctl %s` works only outside this shell, which `exit` leaves", args[0])
+	if slices.Contains(strings.Fields("demo list doctor start shell serve pack prepare grade report new lint test export"), args[0]) {
+		return message.New("shell.only-outside").With("Command", args[0])
 	}
-	return fmt.Errorf("in the shell there is no command %q.%s `help` lists what there is", args[0], suggest.Hint(args[0], known))
+	return message.Sentences(message.New("shell.no-such-command").With("Command", args[0]), workspace.DidYouMean(args[0], known), message.New("shell.help-lists"))
 }
 
 // hook serves the calls of shell.bash.
@@ -105,9 +109,11 @@ func (v *invocation) hook(name, argument string) error {
 		code, _ := strconv.Atoi(argument)
 		return v.finishLine(code)
 	case "__history":
-		for _, text := range v.journal.history() {
+		for _, text := range readJournals(v.Folder).History {
 			fmt.Fprint(v.Out, text, "\x00")
 		}
+	case lastRunHook:
+		return v.lastRun(argument)
 	case "__nodes":
 		v.Line("%s", strings.Join(v.Folder.Lab.NodeNames()[1:], " "))
 	case "__questions":
@@ -122,6 +128,7 @@ func (v *invocation) endLine(code int) error {
 	t, err := v.mirror.end(v.ctx, v.terminal.id, code, v.call.Dir)
 	if t != nil {
 		v.journal.add(*t)
+		v.noteCommand()
 	}
 	return err
 }
@@ -135,7 +142,7 @@ func (v *invocation) finishLine(code int) error {
 	remarks := v.Page
 	remarks.Out = v.conn.Writer(wire.Stderr)
 	for _, notice := range v.mirror.takeNotices() {
-		remarks.Note("%s", notice)
+		remarks.Note(notice)
 	}
 	return err
 }
@@ -147,14 +154,13 @@ func (v *invocation) askRemovals() error {
 	}
 	for i, r := range removals {
 		if i == mostNotices {
-			v.Line("… and %d more", len(removals)-i)
+			v.Tell(message.New("shell.and-more"), nil)
 			break
 		}
-		v.Say("", 0, r.String()+".", v.Colour.Yellow)
+		v.Tell(r.message(), v.Colour.Yellow)
 	}
-	reply, err := ask("Do the same in your folder? [y/N] ")
-	reply = strings.ToLower(reply)
-	agreed := err == nil && (reply == "y" || reply == "yes")
+	reply, err := ask(v.Text(message.New("shell.do-the-same")) + " ")
+	agreed := err == nil && isYes(reply)
 	// Ctrl-C is a no, and must not leave the question to be asked at every prompt.
 	if err := v.mirror.resolveRemovals(v.stage.ctx, removals, agreed); err != nil {
 		return err
@@ -162,7 +168,7 @@ func (v *invocation) askRemovals() error {
 	if agreed {
 		v.journal.removedFromFolder(removals)
 	} else {
-		v.Note("Your folder is as it was. `restart` brings the shell back in line with it.")
+		v.Note(message.Sentences(message.New("shell.folder-unchanged"), message.New("shell.restart-aligns")))
 	}
 	return nil
 }

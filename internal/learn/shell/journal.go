@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"crypto/rand"
 	"slices"
 	"strings"
 	"sync"
@@ -29,6 +30,7 @@ type tried struct {
 	Edited  []string   `json:"edited,omitempty"`
 	Removed []string   `json:"removed,omitempty"`
 	ByHand  []handEdit `json:"by_hand,omitempty"`
+	Attempt string     `json:"attempt,omitempty"` // names the set of nodes that it ran on
 }
 
 // handEdit is what an editor left in a file that has no place in the folder.
@@ -37,44 +39,81 @@ type handEdit struct {
 	Content string `json:"content"`
 }
 
-// journal is the commands tried at one step. It is kept in the folder, so that it outlasts a killed shell.
+// journal is the commands tried at one step. It lives in the folder, so that it outlasts the nodes and
+// a killed labctl, and any number may be open at once.
 type journal struct {
-	folder *workspace.Folder
-	mu     sync.Mutex
-	kept   keptJournal
-	fresh  bool // files have changed since the last line that was kept
+	folder  *workspace.Folder
+	step    *labs.Step // nil after the last
+	attempt string
+
+	mu    sync.Mutex
+	fresh bool // files have changed since the last line that was kept
 }
 
-type keptJournal struct {
-	Format int    `json:"format"`
-	Step   string `json:"step"`
-	// Script is the digest of the script as the shell found it or last wrote it.
-	Script  string   `json:"script"`
-	Tried   []tried  `json:"tried"`
-	Saved   int      `json:"saved"`   // how many of them there were at the last save
-	History []string `json:"history"` // of every step, for the up arrow
+type journalFile struct {
+	Format  int                    `json:"format"`
+	Step    string                 `json:"step"` // at which a command was last tried
+	Steps   map[string]stepJournal `json:"steps,omitempty"`
+	History []string               `json:"history"` // of every step, for the up arrow
+
+	// The first release kept only the last step's commands, in these.
+	Script string  `json:"script,omitempty"`
+	Tried  []tried `json:"tried,omitempty"`
+	Saved  int     `json:"saved,omitempty"`
 }
 
-func loadJournal(folder *workspace.Folder) *journal {
-	j := &journal{folder: folder}
-	if workspace.Load(folder, journalName, &j.kept) != nil {
-		j.kept = keptJournal{}
+type stepJournal struct {
+	Tried   []tried `json:"tried"`
+	Saved   int     `json:"saved"`             // how many of them there were at the last save
+	Written string  `json:"written,omitempty"` // the digest of the script that it wrote
+}
+
+func (f *journalFile) upgrade() {
+	if f.Steps == nil {
+		f.Steps = map[string]stepJournal{}
 	}
-	return j
+	if len(f.Tried) > 0 {
+		last := stepJournal{Tried: f.Tried, Saved: f.Saved}
+		if f.Saved > 0 {
+			last.Written = f.Script
+		}
+		f.Steps[f.Step] = last
+	}
+	f.Format, f.Script, f.Tried, f.Saved = workspace.Format, "", nil, 0
 }
 
-// newJournal starts afresh, as the nodes do. The old one stays in the folder until there is something to save.
+func readJournals(folder *workspace.Folder) (file journalFile) {
+	if workspace.Load(folder, journalName, &file) != nil {
+		file = journalFile{}
+	}
+	file.upgrade()
+	return file
+}
+
+// newJournal opens a step's journal for one set of nodes.
 func newJournal(folder *workspace.Folder, step *labs.Step) *journal {
-	j := loadJournal(folder)
-	j.kept = keptJournal{Format: workspace.Format, History: j.kept.History}
-	if step != nil {
-		j.kept.Step, j.kept.Script = step.ID, digest(j.script(step))
-	}
-	return j
+	return &journal{folder: folder, step: step, attempt: rand.Text()[:8]}
+}
+
+func (j *journal) hasScript() bool { return j.step != nil && j.step.Script != "" }
+
+// update fails silently: a folder that cannot be written is reported by every edit.
+func (j *journal) update(change func(*journalFile, *stepJournal)) {
+	_ = workspace.Update(j.folder, journalName, func(file *journalFile) {
+		file.upgrade()
+		if !j.hasScript() {
+			change(file, new(stepJournal))
+			return
+		}
+		own := file.Steps[j.step.ID]
+		change(file, &own)
+		file.Steps[j.step.ID] = own
+	})
 }
 
 // scriptName is the file that the step runs, which its own folder may replace.
-func (j *journal) scriptName(step *labs.Step) string {
+func (j *journal) scriptName() string {
+	step := j.step
 	if laid := step.Files + "/" + step.Script; step.Files != "" {
 		if _, err := j.folder.Read(laid); err == nil {
 			return laid
@@ -83,8 +122,8 @@ func (j *journal) scriptName(step *labs.Step) string {
 	return step.Script
 }
 
-func (j *journal) script(step *labs.Step) []byte {
-	data, _ := j.folder.Read(j.scriptName(step))
+func (j *journal) script() []byte {
+	data, _ := j.folder.Read(j.scriptName())
 	return data
 }
 
@@ -95,16 +134,20 @@ func (j *journal) add(t tried) {
 	if len(t.ByHand) == 0 && !slices.ContainsFunc(parse(t.Text), func(s statement) bool { return s.kind != interactive }) {
 		return
 	}
-	t.Fresh, j.fresh = j.fresh, false
-	all := append(slices.Clip(j.kept.Tried), t)
-	j.kept.Tried = latest(all, tried.size)
-	j.kept.Saved = max(j.kept.Saved-(len(all)-len(j.kept.Tried)), 0)
-	j.kept.History = latest(slices.Compact(append(j.kept.History, t.Text)), func(text string) int { return len(text) })
-	j.store()
+	t.Fresh, t.Attempt, j.fresh = j.fresh, j.attempt, false
+	j.update(func(file *journalFile, own *stepJournal) {
+		all := append(own.Tried, t)
+		own.Tried = latest(all, tried.size)
+		own.Saved = max(own.Saved-(len(all)-len(own.Tried)), 0)
+		file.History = latest(slices.Compact(append(file.History, t.Text)), func(text string) int { return len(text) })
+		if j.hasScript() {
+			file.Step = j.step.ID
+		}
+	})
 }
 
 func (t tried) size() int {
-	size := len(t.Text) + len(t.Dir) + len(t.After) + len(strings.Join(t.Edited, "")) + len(strings.Join(t.Removed, ""))
+	size := len(t.Text) + len(t.Dir) + len(t.After) + len(strings.Join(slices.Concat(t.Edited, t.Removed), ""))
 	for _, edit := range t.ByHand {
 		size += len(edit.Path) + len(edit.Content)
 	}
@@ -124,25 +167,15 @@ func latest[T any](list []T, size func(T) int) []T {
 	return list[first:]
 }
 
-// store fails silently: the shell has the journal, and a folder that cannot be written is reported by every edit.
-func (j *journal) store() { _ = workspace.Store(j.folder, journalName, j.kept) }
-
 // removedFromFolder notes that deletions were made in the folder, so that no script needs to make them.
 func (j *journal) removedFromFolder(removals []removal) {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	for i := range j.kept.Tried {
-		for _, r := range removals {
-			if t := &j.kept.Tried[i]; slices.Contains(t.Removed, r.name) {
-				t.Edited, t.Removed = append(t.Edited, r.name), slices.DeleteFunc(t.Removed, func(name string) bool { return name == r.name })
-				j.store()
+	j.update(func(_ *journalFile, own *stepJournal) {
+		for i := range own.Tried {
+			for _, r := range removals {
+				if t := &own.Tried[i]; t.Attempt == j.attempt && slices.Contains(t.Removed, r.name) {
+					t.Edited, t.Removed = append(t.Edited, r.name), slices.DeleteFunc(t.Removed, func(name string) bool { return name == r.name })
+				}
 			}
 		}
-	}
-}
-
-func (j *journal) history() []string {
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	return slices.Clone(j.kept.History)
+	})
 }

@@ -14,13 +14,14 @@ import (
 
 // layout says how the folder's files come to lie in /workspace at one step.
 type layout struct {
-	folder *workspace.Folder
-	layers []string // the folders that have been laid over it, in order
-	own    string   // the step's own, which is the last of them; empty if it has none
+	folder   *workspace.Folder
+	layers   []string // the folders that have been laid over it, in order
+	scripted bool     // the step runs a script of the learner's
+	own      string   // the step's own, which is the last of them; empty if it has none
 }
 
 func layoutOf(folder *workspace.Folder, earlier grader.Result, step *labs.Step) layout {
-	l := layout{folder: folder}
+	l := layout{folder: folder, scripted: step != nil && step.Script != ""}
 	for i, graded := range earlier.Steps {
 		if dir := folder.Lab.Steps[i].Files; dir != "" && graded.Status != grader.Blocked {
 			l.layers = append(l.layers, dir)

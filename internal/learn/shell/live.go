@@ -7,11 +7,12 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/learn/lesson"
 	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/remote"
@@ -26,13 +27,15 @@ const pollEvery = 200 * time.Millisecond
 type Options struct {
 	Step  string           // empty means the first unfinished one
 	Moved func(*labs.Step) // if set, it is told of each later change of nodes
+	// Changed, if set, is told when what Observed returns may have changed. It must not block.
+	Changed func()
 }
 
 // Live is a lab's nodes as they stand before one step. It is safe for concurrent use.
 type Live struct {
-	checker    *workspace.Checker
-	folder     *workspace.Folder
+	checker    atomic.Pointer[workspace.Checker] // in the language of the moment
 	moved      func(*labs.Step)
+	changed    func()
 	life       context.Context // outlasts the caller's, so that the last edits are fetched after a signal
 	end        context.CancelFunc
 	background sync.WaitGroup
@@ -56,13 +59,19 @@ type stage struct {
 	wrong   sync.Map      // the answers that failed at the last grade, by question
 	ctx     context.Context
 	cancel  context.CancelFunc
+
+	observations observations
 }
 
 // Open replays the steps before one, and keeps the nodes. Close it before the Checker.
 func Open(ctx context.Context, checker *workspace.Checker, options Options) (*Live, error) {
-	l := &Live{checker: checker, folder: checker.Folder, moved: options.Moved, terminals: map[string]*attached{}}
+	l := &Live{moved: options.Moved, changed: options.Changed, terminals: map[string]*attached{}}
+	l.checker.Store(checker)
+	if l.changed == nil {
+		l.changed = func() {}
+	}
 	if runtime := checker.Grader.Blank(grader.Submission{}).Runtime; runtime == "chroot" {
-		return nil, errors.New("a shell needs two sets of nodes at once, and the chroot runtime has one: use the sandbox or Docker")
+		return nil, message.New("shell.not-on-chroot")
 	}
 	step, err := Current(ctx, checker, options.Step)
 	if err != nil {
@@ -75,6 +84,20 @@ func Open(ctx context.Context, checker *workspace.Checker, options Options) (*Li
 	}
 	l.background.Go(l.poll)
 	return l, nil
+}
+
+// Translate goes on in the language of another Checker of the same folder.
+func (l *Live) Translate(checker *workspace.Checker) { l.checker.Store(checker) }
+
+func (l *Live) currentChecker() *workspace.Checker { return l.checker.Load() }
+func (l *Live) folder() *workspace.Folder          { return l.currentChecker().Folder }
+
+// stepIn is the stage's step in a folder's language.
+func (s *stage) stepIn(folder *workspace.Folder) *labs.Step {
+	if s.step == nil {
+		return nil
+	}
+	return folder.Lab.Step(s.step.ID)
 }
 
 // Current is the step with an id or, given none, the first unfinished one. It is nil once all pass.
@@ -94,11 +117,11 @@ func Current(ctx context.Context, checker *workspace.Checker, id string) (*labs.
 }
 
 func (l *Live) stageBefore(ctx context.Context, step *labs.Step) (*stage, error) {
-	submission, err := l.folder.Submission()
+	submission, err := l.folder().Submission()
 	if err != nil {
 		return nil, err
 	}
-	replay, err := l.replay(ctx, submission, l.folder.Index(step))
+	replay, err := l.replay(ctx, submission, l.folder().Index(step))
 	if err != nil {
 		return nil, err
 	}
@@ -106,8 +129,8 @@ func (l *Live) stageBefore(ctx context.Context, step *labs.Step) (*stage, error)
 }
 
 // replay takes the first steps of a submission on fresh nodes.
-func (l *Live) replay(ctx context.Context, submission grader.Submission, steps int) (*grader.Replay, error) {
-	replay, err := l.checker.Grader.Begin(ctx, submission)
+func (l *Live) replay(ctx context.Context, submission grader.Submission, steps int, watch ...string) (*grader.Replay, error) {
+	replay, err := l.currentChecker().Grader.Begin(ctx, submission, watch...)
 	if err != nil {
 		return nil, err
 	}
@@ -115,7 +138,7 @@ func (l *Live) replay(ctx context.Context, submission grader.Submission, steps i
 		replay.Advance(ctx)
 	}
 	if ctx.Err() != nil {
-		l.checker.Discard(ctx, replay)
+		l.currentChecker().Discard(ctx, replay)
 		return nil, context.Cause(ctx)
 	}
 	return replay, nil
@@ -129,19 +152,19 @@ func (l *Live) enter(ctx context.Context, replay *grader.Replay) (*stage, error)
 		err = replay.Session().Enter(ctx, s.step, replay.Files().Files)
 	}
 	if err == nil {
-		s.mirror, err = newMirror(ctx, s.control, layoutOf(l.folder, s.earlier, s.step), replay.Files())
+		s.mirror, err = newMirror(ctx, s.control, layoutOf(l.folder(), s.earlier, s.step), replay.Files())
 	}
 	if err == nil {
 		err = s.installShellFiles(ctx)
 	}
 	if err != nil {
-		l.checker.Discard(ctx, replay)
-		return nil, fmt.Errorf("cannot set up the shell: %w", err)
+		l.currentChecker().Discard(ctx, replay)
+		return nil, message.New("shell.cannot-set-up").WithMessage("Cause", message.Of(err))
 	}
-	s.journal = newJournal(l.folder, s.step)
+	s.journal = newJournal(l.folder(), s.step)
 	s.ctx, s.cancel = context.WithCancel(l.life)
 	replay.Session().Attend(s)
-	l.checker.Warm(ctx)
+	l.currentChecker().Warm(ctx)
 	return s, nil
 }
 
@@ -167,7 +190,7 @@ func (l *Live) Sync(ctx context.Context) error { return l.current().mirror.sync(
 func (l *Live) poll() {
 	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
-	changes := l.folder.Watch(l.life, pollEvery)
+	changes := l.folder().Watch(l.life, pollEvery)
 	for l.life.Err() == nil {
 		folderChanged := false
 		select {
@@ -176,13 +199,16 @@ func (l *Live) poll() {
 		}
 		s := l.current()
 		_ = s.mirror.sync(s.ctx, folderChanged) // a lost node ends its terminals, which say so
+		if folderChanged {
+			l.changed()
+		}
 	}
 }
 
 // Goto replaces the nodes with fresh ones as they stand before a step. Open terminals carry on there.
 func (l *Live) Goto(ctx context.Context, id string) error {
 	_ = l.Sync(ctx) // fresh nodes are also the cure for lost ones
-	step, err := Current(ctx, l.checker, id)
+	step, err := Current(ctx, l.currentChecker(), id)
 	if err != nil {
 		return err
 	}
@@ -198,11 +224,14 @@ func (l *Live) move(next *stage) {
 	defer l.moving.Unlock()
 	old := l.current()
 	if l.life.Err() != nil {
-		l.checker.Discard(l.life, next.replay)
+		l.currentChecker().Discard(l.life, next.replay)
 		return
 	}
 	old.lastSync()
-	next.mirror.tell(old.mirror.takeNotices()...)
+	next.mirror.tell(old.partingNotices()...)
+	if old.journal.waiting() && (next.step == nil || next.step.ID != old.step.ID) {
+		next.mirror.tell(message.New("shell.commands-kept").With("Step", old.step.ID))
+	}
 	l.mu.Lock()
 	l.stage = next
 	terminals := make([]*attached, 0, len(l.terminals))
@@ -215,11 +244,12 @@ func (l *Live) move(next *stage) {
 		for _, t := range terminals {
 			t.awaitLeaving(old)
 		}
-		l.checker.Discard(l.life, old.replay)
+		l.currentChecker().Discard(l.life, old.replay)
 	})
 	if l.moved != nil {
 		l.moved(next.step)
 	}
+	l.changed()
 }
 
 // lastSync fetches what was edited last. It does not wait for ever on a node that has stopped answering.
@@ -227,15 +257,24 @@ func (s *stage) lastSync() {
 	ctx, cancel := context.WithTimeout(s.live.life, 20*time.Second)
 	defer cancel()
 	if err := s.mirror.sync(ctx, true); err != nil && !errors.Is(err, context.Canceled) {
-		s.mirror.tell(fmt.Sprintf("The last edits in the shell could not be fetched: %v.", err))
+		s.mirror.tell(message.New("shell.last-edits-lost").WithMessage("Cause", message.Of(err)))
 	}
 	for _, cut := range s.mirror.takeRunning(ctx) {
 		s.journal.add(cut)
 	}
 }
 
+// partingNotices is what the learner has yet to be told when the nodes end.
+func (s *stage) partingNotices() []message.Message {
+	notices := s.mirror.takeNotices()
+	for _, removal := range s.mirror.removals() {
+		notices = append(notices, message.Sentences(removal.message(), message.New("shell.folder-unchanged")))
+	}
+	return notices
+}
+
 // Close fetches the last edits and ends the nodes. It returns what the learner has not yet been told.
-func (l *Live) Close() (notices []string) {
+func (l *Live) Close() (notices []message.Message) {
 	l.moving.Lock()
 	s := l.current()
 	closed := l.life.Err() != nil
@@ -248,13 +287,10 @@ func (l *Live) Close() (notices []string) {
 		return nil
 	}
 	l.background.Wait()
-	l.checker.Discard(l.life, s.replay)
-	notices = s.mirror.takeNotices()
-	for _, removal := range s.mirror.removals() {
-		notices = append(notices, removal.String()+" in the shell. Your folder is as it was.")
-	}
-	if s.step != nil && s.step.Script != "" && len(chosen(s.journal.propose())) > 0 {
-		notices = append(notices, fmt.Sprintf("The commands that you tried are not in %s yet. `labctl save` still puts them there.", s.step.Script))
+	l.currentChecker().Discard(l.life, s.replay)
+	notices = s.partingNotices()
+	for _, step := range waitingSteps(l.folder()) {
+		notices = append(notices, message.New("shell.not-saved-yet").With("Step", step.ID).With("Script", step.Script))
 	}
 	return notices
 }

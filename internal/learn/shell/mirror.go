@@ -11,15 +11,13 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/normalize"
 	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 	"labctl/labs"
 )
-
-// mostNotices bounds what waits to be told at the next prompt.
-const mostNotices = 20
 
 // mirror keeps the learner's folder and /workspace in step. It remembers both sides as they were at the
 // last sync, so it knows which one changed. They need not be equal: what commands made stays on the node.
@@ -37,20 +35,20 @@ type mirror struct {
 	expectedDigests  map[string]string // the digests of expected
 	inFolder, onNode map[string]string // digests at the last sync: of expected, and on the node
 	fromShell        map[string]bool   // the version in the folder came from the node
-	redirected       map[string]bool   // outputs that the learner asked for by name
+	outputs          []string          // new files that tools made, of which the learner has not been told
 	gone             map[string]string // deletions that wait for a yes, with the new name if it is a rename
 	refused          map[string]string // the digest of a version that could not be carried over
 	running          map[string]*line  // by terminal
 	keepRoom         int64             // bytes that copies may still take
 	edited           bool              // since the last command began
-	notices          []string
+	notices          []message.Message
 }
 
 func newMirror(ctx context.Context, node *remote.Node, l layout, normalised *normalize.Work) (*mirror, error) {
 	m := &mirror{
 		layout: l, node: node, keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
-		fromShell: map[string]bool{}, redirected: map[string]bool{},
-		gone: map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
+		fromShell: map[string]bool{},
+		gone:      map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
 	}
 	m.take(normalised)
 	m.inFolder = maps.Clone(m.expectedDigests)
@@ -89,7 +87,7 @@ func (m *mirror) read() error {
 	normalised := normalize.Submission(m.folder.Lab, submission.Files)
 	for _, note := range normalised.Notes {
 		if !slices.Contains(m.normalised.Notes, note) {
-			m.notice("%s", note)
+			m.notice(message.Verbatim(note))
 		}
 	}
 	m.take(normalised)
@@ -116,7 +114,7 @@ func (m *mirror) exchange(ctx context.Context, readFolder bool) error {
 		return err
 	}
 	if listing.Cut {
-		m.notice("/workspace has too many files for all of them to be followed. Remove what the lab does not need.")
+		m.notice(message.New("shell.too-many-files"))
 		for name, known := range m.onNode {
 			if listing.Digests[name] == "" {
 				listing.Digests[name] = known
@@ -129,7 +127,7 @@ func (m *mirror) exchange(ctx context.Context, readFolder bool) error {
 		return m.push(ctx)
 	}
 	if err := m.read(); err != nil {
-		m.notice("Edits are not being carried over, since your folder cannot be read. %v", err)
+		m.notice(message.New("shell.folder-unreadable"), message.Of(err))
 		return nil
 	}
 	// Deletions go first, so that a new file can be known for a rename.
@@ -182,36 +180,42 @@ func (m *mirror) pull(ctx context.Context, name, now string) error {
 		return nil
 	case now == m.expectedDigests[name]:
 		set(m.inFolder, name, now)
-	case cause == byTool || cause == byRedirect:
-		m.redirected[name] = cause == byRedirect
+	case cause == byTool:
+		m.noteOutput(ctx, name, now)
 	case now == "":
 		if mine && (!made || m.own != "") {
 			m.gone[name] = ""
 			by.removed(name)
 		}
 	case now == wire.Unread:
-		m.notice("%s stays on the nodes: links, special files and very large ones are not copied to your folder.", name)
+		m.notice(message.New("shell.not-copied-kind").With("Name", name))
 	case !mine && m.renamedTo(name, now):
-	case made && m.own == "" && !(cause == byEditor && m.redirected[name]):
+	case made && m.own == "":
 		// An output was edited at a step with no folder of its own. Copied to the top of the learner's folder, it
 		// would exist before the step that makes it, so it stays on the node and `save` puts the edit in the script.
 		by.outputChanged(name, cause == byEditor)
+		if cause != byEditor {
+			m.notice(message.New("shell.output-edited").With("Name", name))
+		}
 	default:
 		data, whole, err := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
 		if err != nil || whole && digest(data) != now {
 			return err // still being written: the next sync takes it
 		}
 		if !whole {
-			err = errors.New("it is over the size limit")
+			err = errTooLarge()
 		} else {
 			err = m.copyToFolder(name, data)
 		}
 		if err != nil {
 			m.refused[name] = now
-			m.notice("%s was not copied to your folder: %v.%s", name, err, m.keep(name, data))
+			m.notice(message.New("shell.not-copied").With("Name", name).WithMessage("Cause", message.Of(err)), m.keep(name, data))
 			return nil
 		}
-		by.edited(name)
+		if cause != byRedirect {
+			by.edited(name)
+			m.edited = m.edited || m.affectsRuns(name)
+		}
 	}
 	set(m.onNode, name, now)
 	return nil
@@ -244,10 +248,10 @@ func (m *mirror) copyToFolder(name string, data []byte) error {
 	}
 	if now := m.expectedDigests[name]; now != m.inFolder[name] && now != "" {
 		kept := m.keep(name, data)
-		if kept == "" {
-			return errors.New("it was changed there too")
+		if kept.IsZero() {
+			return message.New("shell.changed-there-too")
 		}
-		m.notice("%s was changed in the shell and in your folder at once. Both now have the folder's version.%s", name, kept)
+		m.notice(message.New("shell.changed-in-both").With("Name", name), kept)
 		return nil
 	}
 	if err := m.fits(target, data); err != nil {
@@ -271,8 +275,7 @@ func (m *mirror) copyToFolder(name string, data []byte) error {
 		m.files[dir] = labs.File{Dir: true}
 	}
 	m.inFolder[name], m.fromShell[name] = digest(data), true
-	m.edited = m.edited || m.affectsRuns(name)
-	m.notice("Saved %s", target)
+	m.notice(saved(target))
 	return nil
 }
 
@@ -289,24 +292,24 @@ func (m *mirror) fits(target string, data []byte) error {
 		}
 	}
 	if size > int64(limits.Submission) || count > limits.Files {
-		return fmt.Errorf("a submission may have %d files and %s", limits.Files, limits.Submission)
+		return message.New("shell.over-limits").WithInt("Files", limits.Files).With("Size", limits.Submission.String())
 	}
 	return nil
 }
 
-// keep copies a version to .labctl/kept before it is overwritten. It returns a sentence that says where, or "" if it could not.
-func (m *mirror) keep(name string, data []byte) string {
+// keep copies a version to .labctl/kept before it is overwritten. It returns a sentence that says where, or an empty one if it could not.
+func (m *mirror) keep(name string, data []byte) message.Message {
 	const leastCost = 16 << 10 // so that their number is bounded too
 	cost := max(int64(len(data)), leastCost)
 	if data == nil || cost > m.keepRoom {
-		return ""
+		return message.Message{}
 	}
 	m.keepRoom -= cost
 	kept, err := m.folder.Keep(name, data)
 	if err != nil {
-		return ""
+		return message.Message{}
 	}
-	return " A copy of the shell's is in " + kept + "."
+	return message.New("shell.copy-kept").With("Copy", kept)
 }
 
 // push carries the folder's changes to the node. A file that has just changed there is left to the next sync.
@@ -326,7 +329,7 @@ func (m *mirror) push(ctx context.Context) error {
 		}
 		swapped, err := remote.Ask(ctx, m.node, wire.Swap, wire.Replacement{File: file, Expect: m.onNode[name]})
 		if fault := new(wire.Fault); errors.As(err, &fault) {
-			m.notice("%s could not be copied to the shell: %s.", name, fault.Message)
+			m.notice(message.New("shell.not-pushed").With("Name", name).With("Cause", fault.Message))
 			set(m.inFolder, name, now[name])
 		} else if err != nil {
 			return err
@@ -345,30 +348,4 @@ func (m *mirror) target(name string) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.savedAt(name)
-}
-
-func (m *mirror) notice(format string, args ...any) {
-	switch text := fmt.Sprintf(format, args...); {
-	case slices.Contains(m.notices, text):
-	case len(m.notices) < mostNotices:
-		m.notices = append(m.notices, text)
-	case len(m.notices) == mostNotices:
-		m.notices = append(m.notices, "… and more")
-	}
-}
-
-func (m *mirror) tell(notices ...string) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	for _, text := range notices {
-		m.notice("%s", text)
-	}
-}
-
-func (m *mirror) takeNotices() []string {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	notices := m.notices
-	m.notices = nil
-	return notices
 }

@@ -3,22 +3,23 @@ package shell
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 
+	"labctl/internal/base/message"
 	"labctl/labs"
 )
 
 // removal is a file of the learner's that is gone from the node.
 type removal struct{ name, renamed string }
 
-func (r removal) String() string {
+func (r removal) message() message.Message {
 	if r.renamed != "" {
-		return fmt.Sprintf("%s was renamed to %s", r.name, r.renamed)
+		return message.New("shell.renamed").With("Name", r.name).With("NewName", r.renamed)
 	}
-	return r.name + " was deleted"
+	return message.New("shell.removed").With("Name", r.name)
 }
 
 func (m *mirror) removals() []removal {
@@ -48,12 +49,22 @@ func (m *mirror) resolveRemovals(ctx context.Context, removals []removal, agreed
 			if err := m.copyToFolder(renamed, m.expected[r.name].Data); err != nil {
 				return err
 			}
+			m.copyMode(m.savedAt(r.name), m.savedAt(renamed))
 		}
 		if err := m.remove(r.name); err != nil {
 			return err
 		}
 	}
 	return m.exchange(ctx, true)
+}
+
+// copyMode gives a renamed file the mode that it had. One that came from a lower layer has none to keep.
+func (m *mirror) copyMode(from, to string) {
+	source, _ := m.folder.Path(from)
+	target, _ := m.folder.Path(to)
+	if info, err := os.Stat(source); err == nil {
+		_ = os.Chmod(target, info.Mode().Perm())
+	}
 }
 
 func (m *mirror) remove(name string) error {
@@ -72,9 +83,9 @@ func (m *mirror) remove(name string) error {
 	delete(m.inFolder, name)
 	m.edited = true
 	if _, inLowerLayer := m.expected[name]; inLowerLayer {
-		m.notice("Saved %s%s", target, labs.DeletedSuffix)
+		m.notice(saved(target + labs.DeletedSuffix))
 		return m.folder.Write(target+labs.DeletedSuffix, nil)
 	}
-	m.notice("Deleted %s", target)
+	m.notice(message.New("shell.deleted").With("Name", target))
 	return nil
 }

@@ -26,6 +26,10 @@ func TestProposedScript(t *testing.T) {
 		{"only for a terminal", []tried{{Text: "vi a"}, {Text: "clear; tofu plan | less -R"}, {Text: "ssh web"}, {Text: "tofu console"}, {Text: "labctl check"}}, "tofu plan | cat"},
 		{"edits are not made twice", []tried{{Text: "echo x >> notes.txt && tofu plan; echo y > /tmp/y", Edited: []string{"notes.txt"}},
 			{Text: "cat > b <<EOF\nx\nEOF", Edited: []string{"b"}}, {Text: "mkdir steps"}}, "tofu plan\necho y > /tmp/y"},
+		{"a baseline is not made afresh", []tried{{Text: "ansible-inventory --graph > other.txt"}, {Text: "ansible-inventory --graph | diff other.txt -"}},
+			"ansible-inventory --graph | diff other.txt -"},
+		{"two runs are compared", []tried{{Text: "ansible-playbook a.yml > other.txt"}, {Text: "ansible-playbook a.yml | diff other.txt -"}},
+			"ansible-playbook a.yml > other.txt\nansible-playbook a.yml | diff other.txt -"},
 		{"never itself", []tried{{Text: "ls"}, {Text: "bash steps/typed.sh"}}, "ls"},
 		{"folders", []tried{{Text: "cd 'a b'", After: "/workspace/a b"}, {Text: "ls", Dir: "/workspace/a b"}, {Text: "cd /tmp && pwd", After: "/tmp"}, {Text: "id", Dir: "/tmp"}},
 			"cd 'a b'\nls\ncd /workspace\ncd /tmp && pwd\nid"},
@@ -40,7 +44,7 @@ func TestProposedScript(t *testing.T) {
 				}
 				j.add(line)
 			}
-			if got := strings.TrimSpace(string(compose(nil, chosen(loadJournal(folder).propose())))); got != c.want {
+			if got := strings.TrimSpace(string(compose(nil, chosen(newJournal(folder, j.step).propose())))); got != c.want {
 				t.Errorf("got\n%s\nwant\n%s", got, c.want)
 			}
 		})
@@ -54,21 +58,42 @@ func TestAWrittenScriptIsNotProposedAway(t *testing.T) {
 	writeFiles(t, folder.Dir, step.Script, "ssh web true\n")
 	during.add(tried{Text: "tofu plan"})
 	after := newJournal(folder, step)
-	after.add(tried{Text: "ls"})
+	after.add(tried{Text: "tofu version"})
 	for _, j := range []*journal{during, after} {
-		if all := j.propose(); len(all) != 1 || all[0].chosen {
+		if all := j.propose(); len(all) != 2 || len(chosen(all)) > 0 {
 			t.Errorf("proposed %+v", all)
 		}
 	}
-	kept, err := after.write(step, after.propose())
+	kept, err := after.write(compose(nil, after.propose()))
 	if l := (&learner{t: t, folder: folder}); err != nil || l.file(kept) != "ssh web true\n" {
 		t.Errorf("the old script is not in %q: %v", kept, err)
 	}
 }
 
+func TestTheLastAttemptThatDidSomethingIsProposed(t *testing.T) {
+	folder := startFolder(t)
+	for _, c := range []struct{ typed, want string }{{"tofu plan", "tofu plan"}, {"ls", "tofu plan"}, {"./run.sh", "./run.sh"}} {
+		j := newJournal(folder, folder.Lab.Step("typed"))
+		j.add(tried{Text: c.typed, Dir: wire.Workspace})
+		if got := string(compose(nil, chosen(j.propose()))); got != c.want+"\n" {
+			t.Errorf("after %s it proposes %q", c.typed, got)
+		}
+	}
+}
+
+func TestTheFirstReleasesJournalOpens(t *testing.T) {
+	folder := startFolder(t)
+	writeFiles(t, folder.Dir, ".labctl/tried.json", `{"format": 1, "step": "typed", "script": "00", "saved": 0, "history": ["tofu plan"],
+		"tried": [{"text": "tofu plan", "dir": "/workspace", "after": "/workspace", "code": 0}]}`)
+	newJournal(folder, folder.Lab.Step("make")).add(tried{Text: "ls"})
+	if all := chosen(newJournal(folder, folder.Lab.Step("typed")).propose()); len(all) != 1 || all[0].text != "tofu plan" || len(readJournals(folder).History) != 2 {
+		t.Errorf("proposed %+v", all)
+	}
+}
+
 func TestPick(t *testing.T) {
 	all := []candidate{{text: "a", chosen: true}, {text: "b"}, {text: "c", chosen: true}}
-	for reply, want := range map[string]string{"": "ac", " Y": "ac", "none": "", "all": "abc", "3,1-2 3": "cabc", "4": "error", "2-1": "error", "x": "error"} {
+	for reply, want := range map[string]string{"": "ac", " Y": "ac", "none": "", "all": "abc", "3,1-2 3": "cabc", "３、１－２": "cab", "なし": "", "4": "error", "2-1": "error", "x": "error"} {
 		picked, err := pick(all, reply)
 		var got string
 		for _, c := range picked {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/learn/lesson"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
@@ -33,7 +34,7 @@ func TestEditsFlowBothWays(t *testing.T) {
 		l.await(prompt)
 
 		l.run("echo 2 > y.state; touch .notes.txt.swp; ssh web hostname > host.txt; cp y.state copy.txt; cat host.txt", "web")
-		l.has("y.state", absent, ".notes.txt.swp", absent, "host.txt", absent, "copy.txt", absent)
+		l.has("y.state", absent, ".notes.txt.swp", absent, "host.txt", "web\n", "copy.txt", "2\n")
 	})
 }
 
@@ -101,12 +102,12 @@ func TestNothingIsLost(t *testing.T) {
 		l.await("started0")
 		l.hangUp()
 		onNode("echo last words > last.txt")
-		notices := strings.Join(l.live.Close(), "\n")
+		notices := message.Sentences(l.live.Close()...).String()
 		l.has("last.txt", "last words\n", "other.txt", "other\n", "steps/typed.sh", "# Yours.\n")
 		if !strings.Contains(notices, "other.txt was deleted in the shell") || !strings.Contains(notices, "`labctl save`") {
 			t.Errorf("on leaving it said %q", notices)
 		}
-		if err := SaveTried(lesson.On(l, l.folder), nil); err != nil {
+		if err := SaveTried(lesson.On(l, l.folder), nil, nil, l.grade); err != nil {
 			t.Fatal(err)
 		}
 		l.has("steps/typed.sh", "# Yours.\ncat notes.txt\nssh web touch /tmp/done\n")
@@ -181,7 +182,7 @@ func TestAWholeLabInOneShell(t *testing.T) {
 		l.run("because", "Quite so.", "Done: 3 of 3 steps")
 		l.has("steps/typed.sh", "# Yours.\necho ahead $LABCTL_STEP\ncat > x.state <<'EOF'\n2\nEOF\nssh web touch /tmp/done\n")
 
-		if result := l.live.checker.Check(t.Context(), nil); result.Status != grader.Passed {
+		if result := l.live.currentChecker().Check(t.Context(), nil); result.Status != grader.Passed {
 			t.Errorf("the folder grades as %+v", result)
 		}
 	})

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"labctl/internal/protocol/tofuargs"
 )
 
 // kind is what a statement is to a script. Of the kinds in a pipeline, the later in this list counts.
@@ -14,7 +16,7 @@ type kind int
 const (
 	plain       kind = iota
 	moving           // cd
-	tool             // Ansible, OpenTofu or ssh: what it writes is an output
+	tool             // Ansible, OpenTofu, aws or ssh: what it writes is an output
 	editingTool      // one of those that is run in order to change the learner's files
 	interactive      // for a person at a terminal: no script can use it
 	editor
@@ -27,8 +29,10 @@ type statement struct {
 	words  []string // all that could name a file
 	writes []string // those that it writes or removes
 	// approved is the text with -auto-approve, if it asks for a "yes"; else empty.
-	approved string
-	paged    bool // the text has cat in place of a pager
+	approved   string
+	appends    bool // it has a >>
+	runsScript bool // it runs a file, or a shell
+	paged      bool // the text has cat in place of a pager
 }
 
 // parse splits a command line at ; and && and newlines. What it cannot read is one plain statement.
@@ -76,6 +80,7 @@ func statementOf(node *syntax.Stmt) statement {
 				switch redirect.Op {
 				case syntax.RdrOut, syntax.AppOut, syntax.ClbOut, syntax.RdrAll, syntax.AppAll:
 					s.writes = append(s.writes, word)
+					s.appends = s.appends || redirect.Op == syntax.AppOut || redirect.Op == syntax.AppAll
 				case syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
 					fed[node.Cmd], s.words = true, append(s.words, word)
 				default:
@@ -112,6 +117,7 @@ func (s *statement) take(args []string, fed bool) {
 	program, given := path.Base(args[0]), operands(args[1:])
 	first := append(slices.Clone(given), "")[0]
 	s.words = append(append(s.words, args[0]), given...)
+	s.runsScript = s.runsScript || strings.Contains(args[0], "/") || slices.Contains([]string{"bash", "sh", "source", ".", "make"}, program)
 	k := plain
 	switch program {
 	case "vi", "vim", "nano", "edit", "$EDITOR":
@@ -152,8 +158,11 @@ func (s *statement) take(args []string, fed bool) {
 		if first == "init" {
 			k = editingTool
 		}
-	case "ansible", "ansible-playbook", "ansible-inventory":
+	case "ansible", "ansible-playbook", "ansible-inventory", "aws":
 		k = tool
+		if program == "ansible-inventory" {
+			s.writes = append(s.writes, valuesOf("--output", args)...)
+		}
 	case "rm", "mv", "tee", "touch", "truncate", "unlink":
 		s.writes = append(s.writes, given...)
 	case "cp", "install", "ln":
@@ -172,6 +181,18 @@ func (s *statement) take(args []string, fed bool) {
 	s.kind = max(s.kind, k)
 }
 
+func valuesOf(option string, args []string) []string {
+	var values []string
+	for i, arg := range args {
+		if value, joined := strings.CutPrefix(arg, option+"="); joined {
+			values = append(values, value)
+		} else if arg == option && i+1 < len(args) {
+			values = append(values, args[i+1])
+		}
+	}
+	return values
+}
+
 // vaultFiles lists the files that ansible-vault is to work on, and not those that hold passwords.
 func vaultFiles(args []string) []string {
 	var files []string
@@ -187,20 +208,11 @@ func vaultFiles(args []string) []string {
 
 // approve adds -auto-approve to a command that would ask for a "yes", which a step has no way to give.
 func approve(call *syntax.CallExpr, args []string) bool {
-	given := operands(args[1:])
-	if program := path.Base(args[0]); program != "tofu" && program != "terraform" || len(given) == 0 ||
-		given[0] != "apply" && given[0] != "destroy" {
+	line := tofuargs.Parse(args[1:])
+	if program := path.Base(args[0]); program != "tofu" && program != "terraform" || !line.AsksApproval() {
 		return false
 	}
-	verb := slices.Index(args, given[0])
-	for i := verb + 1; i < len(args); i++ {
-		switch flag := strings.TrimLeft(args[i], "-"); {
-		case strings.HasPrefix(flag, "auto-approve"), flag == "help", flag == "h", flag == args[i]: // the last is a saved plan
-			return false
-		case slices.Contains([]string{"var", "var-file", "target", "exclude", "replace", "parallelism", "state", "backup"}, flag):
-			i++
-		}
-	}
+	verb := line.At + 1
 	flag := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "-auto-approve", ValuePos: call.Args[verb].End(), ValueEnd: call.Args[verb].End()}}}
 	call.Args = slices.Insert(call.Args, verb+1, flag)
 	return true

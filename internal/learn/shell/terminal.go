@@ -11,10 +11,11 @@ import (
 	"strings"
 	"sync"
 
-	"labctl/internal/base/suggest"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/lab/check"
 	"labctl/internal/learn/lesson"
+	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 )
@@ -58,7 +59,7 @@ func (s *stage) installShellFiles(ctx context.Context) error {
 	for _, c := range commands() {
 		names = append(names, c.name)
 	}
-	text := fmt.Sprintf("__commands=(%s)\n__steps=(%s)\n%s", strings.Join(names, " "), strings.Join(s.live.folder.Lab.StepIDs(), " "), rc)
+	text := fmt.Sprintf("__commands=(%s)\n__steps=(%s)\n%s", strings.Join(names, " "), strings.Join(s.live.folder().Lab.StepIDs(), " "), rc)
 	return s.control.Put(ctx, wire.Upload{Dir: "/run/labctl", Owner: wire.Learner, Files: []wire.File{
 		{Path: "shell/bin", Kind: wire.Directory, Mode: 0o755},
 		{Path: "shell/rc", Kind: wire.Regular, Mode: 0o644, Data: []byte(text)},
@@ -71,7 +72,7 @@ func (s *stage) installShellFiles(ctx context.Context) error {
 func (l *Live) Attach(ctx context.Context, terminal Terminal) (int, error) {
 	terminal.Node = cmp.Or(terminal.Node, wire.Control)
 	if session := l.current().replay.Session(); session.Node(terminal.Node) == nil {
-		return 0, fmt.Errorf("%s has no node %q.%s", l.folder.Lab.Name, terminal.Node, suggest.Hint(terminal.Node, session.Names()))
+		return 0, message.Sentences(NoSuchNode(terminal.Node), workspace.DidYouMean(terminal.Node, session.Names()))
 	}
 	if terminal.Err == nil {
 		terminal.Err = terminal.Out
@@ -97,6 +98,11 @@ func (l *Live) Attach(ctx context.Context, terminal Terminal) (int, error) {
 	}
 }
 
+// NoSuchNode says that the lab has no node of a name.
+func NoSuchNode(name string) message.Message {
+	return message.New("shell.no-such-node").With("Node", name)
+}
+
 func (t *attached) piped() bool { return t.size() == wire.Size{} }
 
 func (t *attached) size() wire.Size {
@@ -118,7 +124,7 @@ func (t *attached) run(ctx context.Context, s *stage, first bool) (wire.Exit, er
 	size, sizes := t.size(), make(chan wire.Size)
 	go t.followSize(ctx, sizes)
 	command := wire.Command{Terminal: &size, Env: []string{"TERM=" + cmp.Or(t.Term, "xterm-256color"), `PS1=\u@\h:\w\$ `}}
-	page := lesson.Page{Out: term.Raw{Writer: t.Out}, Colour: term.Palette(!t.Plain), Columns: int(size.Cols), Folder: s.live.folder}
+	page := lesson.Page{Out: term.Raw{Writer: t.Out}, Colour: term.Palette(!t.Plain), Columns: int(size.Cols), Folder: s.live.folder()}
 	if t.piped() {
 		command.Terminal, command.Alone, command.Env, page.Out = nil, true, []string{"TERM=dumb"}, t.Err
 	}
@@ -140,7 +146,8 @@ func (t *attached) run(ctx context.Context, s *stage, first bool) (wire.Exit, er
 			}
 		}()
 	} else if !first {
-		page.Note("\nThe nodes have been replaced. This is a new shell.")
+		page.Line("")
+		page.Note(message.New("shell.new-shell"))
 	}
 	return s.replay.Session().Node(t.Node).Exec(ctx, command, remote.Streams{Stdin: t.keys.reader(), Stdout: t.Out, Stderr: t.Err, Resize: sizes})
 }
@@ -180,7 +187,7 @@ func (s *stage) label() string {
 	if s.step == nil {
 		return "end"
 	}
-	return fmt.Sprintf("%d/%d %s", s.live.folder.Index(s.step)+1, len(s.live.folder.Lab.Steps), s.step.ID)
+	return fmt.Sprintf("%d/%d %s", s.live.folder().Index(s.step)+1, len(s.live.folder().Lab.Steps), s.step.ID)
 }
 
 // welcome shows a new shell its step, and says what to do there.
@@ -190,35 +197,37 @@ func (s *stage) welcome(page lesson.Page, first, quiet bool) {
 			page.Closing()
 		}
 		page.Score(s.earlier)
-		page.Note("The nodes are as the last step left them. `restart STEP` goes back to a step, and `exit` leaves.")
+		page.Note(message.New("shell.after-last"))
 		return
 	}
 	if !quiet {
 		if first && len(s.earlier.Steps) == 0 {
 			page.Intro()
 		}
-		page.Guide(s.step)
+		page.Guide(s.stepIn(page.Folder))
 	}
 	page.Line("")
 	if i := lesson.Unfinished(s.earlier); i >= 0 {
-		page.Say("", 0, fmt.Sprintf("The earlier step %s does not pass, so the nodes may not be as the guide says.", s.earlier.Steps[i].ID), page.Colour.Yellow)
+		page.Tell(message.New("shell.earlier-fails").With("Step", s.earlier.Steps[i].ID), page.Colour.Yellow)
 	}
-	sheet := s.live.folder.Answers()
+	sheet := s.live.folder().Answers()
 	if slices.ContainsFunc(s.step.Questions(), func(q check.Question) bool { return q.Kind == check.Prediction && len(sheet[q.ID].Items) == 0 }) {
-		page.Note("Predict before you try: `answer` asks this step's questions.")
+		page.Note(message.New("shell.predict-first"))
 	}
 	if s.step.Files != "" {
-		page.Note("Edit files where they are: at this step your edits are kept in %s/.", s.step.Files)
+		page.Note(message.New("shell.edits-kept-in").With("Dir", s.step.Files))
 	}
 	switch {
+	case s.journal.waiting():
+		page.Note(message.New("shell.commands-waiting").With("Script", s.step.Script))
 	case s.step.Script != "":
-		page.Note("Try the commands. Then `save` makes them %s, grades the step and moves on.", s.step.Script)
+		page.Note(message.New("shell.try-then-save").With("Script", s.step.Script))
 	case s.step.Run != "":
-		page.Note("This step is graded on: %s\nWhen it works, `save` grades the step and moves on.", strings.TrimSpace(s.step.Run))
+		page.Note(message.New("shell.graded-on").With("Command", strings.TrimSpace(s.step.Run)))
 	default:
-		page.Note("When you are ready, `save` grades the step and moves on.")
+		page.Note(message.New("shell.when-ready"))
 	}
 	if first {
-		page.Note("Also: answer, hint, check, edit FILE, guide, restart, exit. `help` explains them.")
+		page.Note(message.New("shell.also"))
 	}
 }

@@ -29,9 +29,10 @@ func contentType(name string) string {
 func (s *Server) servePage(w http.ResponseWriter, r *http.Request) {
 	index, _ := page.ReadFile("page/index.html")
 	nonce := rand.Text()
+	s.followBrowser(r)
 	w.Header().Set("Content-Security-Policy", pagePolicy(r.Host, nonce))
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	_, _ = io.WriteString(w, strings.NewReplacer("{{nonce}}", nonce, "{{lang}}", html.EscapeString(s.language())).Replace(string(index)))
+	_, _ = io.WriteString(w, strings.NewReplacer("{{nonce}}", nonce, "{{lang}}", html.EscapeString(s.Language())).Replace(string(index)))
 }
 
 // serveAsset sends a file of the page. The bundle is stored gzipped, which every browser takes as it is.

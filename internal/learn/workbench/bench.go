@@ -11,6 +11,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/learn/workspace"
 	"labctl/runner"
 )
@@ -48,6 +49,7 @@ func newBench(folder *workspace.Folder, options runner.Options) *bench {
 	publish(&b.feed, "grading", true)
 	publish(&b.feed, "nodes", nodesView{})
 	b.running.Go(b.watch)
+	b.running.Go(b.drawLive)
 	return b
 }
 
@@ -59,13 +61,15 @@ func (b *bench) show(folder *workspace.Folder) {
 
 func (b *bench) translate(lang string) error {
 	folder, err := workspace.Open(b.folder.Load().Dir, lang)
-	if err == nil {
-		b.show(folder)
+	if err != nil {
+		return err
 	}
-	return err
+	b.show(folder)
+	b.running.Go(b.translateNodes)
+	return nil
 }
 
-func (b *bench) close() (notices []string) {
+func (b *bench) close() (notices []message.Message) {
 	b.stop()
 	notices = b.closeNodes()
 	b.running.Wait()

@@ -10,6 +10,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	"labctl/internal/lab/answers"
+	"labctl/internal/testing/need"
 	"labctl/labs"
 )
 
@@ -31,6 +32,7 @@ func (b *browser) arrive(step string) {
 }
 
 func TestStateDriftFromStartToFullMarks(t *testing.T) {
+	need.Thorough(t)
 	lab, err := labs.Find("state-drift", labs.Options{})
 	if err != nil {
 		t.Fatal(err)
@@ -70,6 +72,10 @@ func TestStateDriftFromStartToFullMarks(t *testing.T) {
 	b.save()
 	b.click(`.run[aria-label$="cat app.conf"]`)
 	b.see(terminalRows, "fix=urgent")
+	b.click("[data-tab=pictures]")
+	b.see("[data-picture=state][data-source=terminal]", "drifted")
+	b.view("drift")
+	b.click("[data-tab=editor]")
 	b.click(`.run[aria-label$="tofu plan -refresh-only"]`)
 	b.keepCommands("two-plans")
 	b.click("[data-step=hand-edit]")
@@ -118,16 +124,7 @@ func TestThePage(t *testing.T) {
 	b.click("[data-lab=garden] button")
 	b.click("#next")
 	b.arrive("plant")
-	part := func(name string, test func(t *testing.T)) {
-		// Each part begins where the last one ended.
-		if !t.Run(name, func(part *testing.T) {
-			b.T = part
-			defer func() { b.T = t }()
-			test(part)
-		}) {
-			t.FailNow()
-		}
-	}
+	part := b.part
 
 	part("guides and output stay text", func(t *testing.T) {
 		const markup = "<img src=x onerror=window.hacked=1>"
@@ -174,16 +171,26 @@ func TestThePage(t *testing.T) {
 		if got := b.read("garden/steps/plant.sh"); got != "# theirs" {
 			t.Errorf("the file holds %q", got)
 		}
+		b.see(".conflict .removed", "# theirs")
+		b.view("conflict")
 		b.click("#keep-mine")
 		b.await("the save", func() bool { return b.read("garden/steps/plant.sh") == "# followed mine" })
+		b.click("[data-tab=versions]")
+		b.click("[data-version^=kept] summary")
+		b.see("[data-version^=kept] .added", "# theirs")
+		b.view("versions")
+		b.click("[data-version^=kept] .restore")
+		b.see(".cm-content", "# theirs")
 	})
 
 	part("hints and the solution come on request", func(t *testing.T) {
-		b.click("#hint")
+		b.doubleClick("#hint")
 		b.see(".hint", "first nudge")
+		b.see("#hint .badge", "1")
 		b.click("#solution")
 		b.click("dialog [type=submit]")
 		b.see(".reading", "echo tulip > bed.txt")
+		b.view("solution")
 	})
 
 	part("a step's copy of a file keeps its BOM and line ends", func(t *testing.T) {

@@ -2,15 +2,20 @@ package workbench
 
 import (
 	"cmp"
+	"context"
+	"fmt"
 	"maps"
 	"math"
 	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/learn/workspace"
 	"labctl/labs"
+	"labctl/runner"
 )
 
 type catalogue struct {
@@ -31,12 +36,13 @@ type card struct {
 	Problem  string `json:"problem,omitempty"` // why a started folder does not open
 
 	order int
+	lab   *labs.Lab
 }
 
 func cardOf(id string, lab *labs.Lab) card {
 	return card{
 		ID: id, Title: lab.Title, Summary: lab.Summary, Course: lab.Course, Minutes: lab.Minutes,
-		Steps: len(lab.Steps), MaxScore: lab.MaxScore(), order: cmp.Or(lab.Order, math.MaxInt),
+		Steps: len(lab.Steps), MaxScore: lab.MaxScore(), order: cmp.Or(lab.Order, math.MaxInt), lab: lab,
 	}
 }
 
@@ -56,12 +62,12 @@ func (s *Server) started() map[string]string {
 }
 
 func (s *Server) catalogue(*http.Request) (catalogue, error) {
-	all, lang, started := catalogue{Dir: s.options.Dir}, s.language(), s.started()
+	all, lang, started := catalogue{Dir: s.options.Dir}, s.Language(), s.started()
 	begun := map[string]bool{}
 	for _, id := range slices.Sorted(maps.Keys(started)) {
 		folder, err := workspace.Open(started[id], lang)
 		if err != nil {
-			all.Labs = append(all.Labs, card{ID: id, Title: id, Problem: err.Error(), order: math.MaxInt})
+			all.Labs = append(all.Labs, card{ID: id, Title: id, Problem: message.Of(err).In(lang), order: math.MaxInt})
 			continue
 		}
 		c := cardOf(id, folder.Lab)
@@ -83,16 +89,62 @@ func (s *Server) catalogue(*http.Request) (catalogue, error) {
 	return all, nil
 }
 
+// obstacles says, by id, why labs of the catalogue cannot run on this machine. Finding out starts nodes,
+// so the page asks after it has drawn the catalogue.
+func (s *Server) obstacles(r *http.Request) (map[string]string, error) {
+	all, err := s.catalogue(r)
+	found, tried := map[string]string{}, map[string]error{}
+	for _, c := range all.Labs {
+		if c.lab == nil {
+			continue
+		}
+		kind := kindOfNodes(c.lab)
+		if _, worked := s.probed.Load(kind); worked {
+			continue
+		}
+		if _, known := tried[kind]; !known {
+			tried[kind] = tryNodes(r.Context(), c.lab, s.options.Nodes)
+		}
+		if tried[kind] == nil {
+			s.probed.Store(kind, true)
+		} else {
+			// The reason may come from another lab of the kind, whose name is in its first line.
+			reason := message.Of(tried[kind]).In(s.Language())
+			_, rest, _ := strings.Cut(reason, "\n")
+			found[c.ID] = cmp.Or(rest, reason)
+		}
+	}
+	return found, err
+}
+
+func tryNodes(ctx context.Context, lab *labs.Lab, options runner.Options) error {
+	nodes, err := runner.New(ctx, lab, options)
+	if err == nil {
+		_ = nodes.Close()
+	}
+	return err
+}
+
+// kindOfNodes is the same for labs that ask the same of a runtime.
+func kindOfNodes(lab *labs.Lab) string {
+	needs := []string{lab.Runtime, fmt.Sprint(lab.Network)}
+	for _, node := range lab.Nodes {
+		needs = append(needs, fmt.Sprint(node.Image, len(node.Users) > 0, node.Setup != ""))
+	}
+	slices.Sort(needs)
+	return strings.Join(slices.Compact(needs), "|")
+}
+
 // start begins a built-in lab in a folder of its name.
 func (s *Server) start(r *http.Request) (none, error) {
 	name := r.PathValue("lab")
 	if s.single || !slices.Contains(labs.BuiltinNames(), name) {
-		return none{}, refuse(http.StatusNotFound, "There is no lab called %q to start here.", name)
+		return none{}, refuse(http.StatusNotFound, message.New("workbench.no-such-lab").With("Lab", name))
 	}
 	dir := filepath.Join(s.options.Dir, name)
 	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
-		return none{}, refuse(http.StatusConflict, "%s is in the way of the lab's folder. Move it.", dir)
+		return none{}, refuse(http.StatusConflict, message.New("workbench.in-the-way").With("Path", dir))
 	}
-	_, _, err := workspace.Start(name, dir, workspace.Options{Lang: s.language()})
+	_, _, err := workspace.Start(name, dir, workspace.Options{Lang: s.Language()})
 	return none{}, err
 }

@@ -1,10 +1,12 @@
 package workbench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -39,12 +41,18 @@ func chromium(t *testing.T) string {
 func browse(t *testing.T) *browser {
 	t.Helper()
 	nodetest.Need(t, "sandbox")
+	return browseSite(serve(t))
+}
+
+func browseSite(s *site) *browser {
+	t := s.T
+	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(chromium(t)), chromedp.StartTimeout(patience),
 		chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	for _, name := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "no-first-run"} {
 		options = append(options, chromedp.Flag(name, true))
 	}
-	b := &browser{site: serve(t)}
+	b := &browser{site: s}
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	var quit context.CancelFunc
 	b.ctx, quit = chromedp.NewContext(allocator)
@@ -109,7 +117,17 @@ func (b *browser) find(selector string) {
 // click waits until an element is uncovered and no grade is about to move it, and clicks its middle.
 func (b *browser) click(selector string) {
 	b.Helper()
-	var x, y float64
+	b.do(chromedp.MouseClickXY(b.middleOf(selector)))
+}
+
+func (b *browser) doubleClick(selector string) {
+	b.Helper()
+	x, y := b.middleOf(selector)
+	b.do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
+}
+
+func (b *browser) middleOf(selector string) (x, y float64) {
+	b.Helper()
 	b.await("a chance to click "+selector, func() bool {
 		_, err := fmt.Sscanf(b.eval(`(element => {
 			element.scrollIntoView({block: "nearest"});
@@ -119,7 +137,7 @@ func (b *browser) click(selector string) {
 		})(document.querySelector(%q))`, selector), "%g,%g", &x, &y)
 		return err == nil
 	})
-	b.do(chromedp.MouseClickXY(x, y))
+	return x, y
 }
 
 // keys sends each key's text with its press, as a keyboard does. chromedp.KeyEvent sends the two apart,
@@ -175,4 +193,38 @@ func (b *browser) answer(id, text string) {
 		b.keys("\n")
 	}
 	b.find(form + " .verdict")
+}
+
+// fill answers the dialog that is open with a text in place of the one that it offers.
+func (b *browser) fill(text string) {
+	b.Helper()
+	b.find("dialog input:focus")
+	b.control("a")
+	b.keys(text + "\n")
+}
+
+// part runs a subtest that begins where the last one ended.
+func (b *browser) part(name string, test func(t *testing.T)) {
+	whole := b.T
+	if !whole.Run(name, func(part *testing.T) {
+		b.T = part
+		defer func() { b.T = whole }()
+		test(part)
+	}) {
+		whole.FailNow()
+	}
+}
+
+// view checks that the page fits its window. If LABCTL_TEST_SCREENSHOTS names a folder, a picture goes there.
+func (b *browser) view(name string) {
+	b.Helper()
+	if over := b.eval("[document.documentElement.scrollWidth - innerWidth, document.documentElement.scrollHeight - innerHeight].some(n => n > 0)"); over != "false" {
+		b.Errorf("%s is larger than its window", name)
+	}
+	if dir := os.Getenv("LABCTL_TEST_SCREENSHOTS"); dir != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		if err := cmp.Or(err, os.WriteFile(filepath.Join(dir, name+".png"), picture, 0o644)); err != nil {
+			b.Error(err)
+		}
+	}
 }

@@ -8,8 +8,10 @@ import (
 	"io/fs"
 	"net/http"
 	"os"
+	"syscall"
 	"unicode/utf8"
 
+	"labctl/internal/base/message"
 	"labctl/internal/learn/workspace"
 )
 
@@ -48,6 +50,8 @@ type fileView struct {
 	Text    string `json:"text"`
 	Version string `json:"version"`         // empty if there is no such file
 	Unfit   string `json:"unfit,omitempty"` // why it cannot be edited here: "large" or "encoding"
+	// Keep asks a save to keep a copy of the version that it replaces.
+	Keep bool `json:"keep,omitempty"`
 }
 
 func versionOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
@@ -55,9 +59,14 @@ func versionOf(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data
 func fileOf(folder *workspace.Folder, name string) (fileView, error) {
 	at, err := folder.Path(name)
 	if err != nil {
-		return fileView{}, refuse(http.StatusForbidden, "%v.", err)
+		return fileView{}, refuse(http.StatusForbidden, message.Of(err))
 	}
-	if info, err := os.Lstat(at); err == nil && info.Size() > largestFile {
+	switch info, err := os.Lstat(at); {
+	case errors.Is(err, syscall.ENOTDIR), errors.Is(err, syscall.ENAMETOOLONG):
+		return fileView{}, nil // no such file; a save says why there cannot be one
+	case err == nil && info.IsDir():
+		return fileView{}, workspace.Exists(name)
+	case err == nil && info.Size() > largestFile:
 		return fileView{Version: fmt.Sprint(info.Size(), info.ModTime().UnixNano()), Unfit: "large"}, nil
 	}
 	data, err := folder.Read(name)
@@ -77,9 +86,9 @@ func expect(folder *workspace.Folder, name, version string) error {
 	case err != nil || file.Version == version:
 		return err
 	case version == "":
-		return refuse(http.StatusConflict, "%s exists already.", name)
+		return workspace.Exists(name)
 	}
-	return refuse(http.StatusConflict, "%s has changed on disk since it was opened.", name)
+	return refuse(http.StatusConflict, message.New("workbench.changed-on-disk").With("Name", name))
 }
 
 // edit makes one change to the folder at a time, and tells the pages.
@@ -101,14 +110,22 @@ func (b *bench) writeFile(r *http.Request) (fileView, error) {
 		return fileView{}, err
 	}
 	if len(file.Text) > largestFile {
-		return fileView{}, refuse(http.StatusRequestEntityTooLarge, "%s would be over 1 MB, which is the most that this editor saves.", name)
+		return fileView{}, tooLarge(name)
 	}
 	return fileView{Version: versionOf([]byte(file.Text))}, b.edit(func() error {
 		if err := expect(folder, name, file.Version); err != nil {
 			return err
 		}
+		if file.Keep {
+			_, err := folder.Replace(name, []byte(file.Text))
+			return err
+		}
 		return folder.Write(name, []byte(file.Text))
 	})
+}
+
+func tooLarge(name string) error {
+	return refuse(http.StatusRequestEntityTooLarge, message.New("workbench.too-large").With("Name", name))
 }
 
 func (b *bench) deleteFile(r *http.Request) (none, error) {
@@ -121,10 +138,11 @@ func (b *bench) deleteFile(r *http.Request) (none, error) {
 		if err := expect(folder, name, file.Version); err != nil {
 			return err
 		}
-		return folder.Remove(name)
+		return folder.Delete(name)
 	})
 }
 
+// renameFile moves a file or a folder.
 func (b *bench) renameFile(r *http.Request) (none, error) {
 	folder, name := b.folder.Load(), r.URL.Query().Get("path")
 	request, err := body[struct{ To string }](r)
@@ -132,16 +150,35 @@ func (b *bench) renameFile(r *http.Request) (none, error) {
 		return none{}, err
 	}
 	return none{}, b.edit(func() error {
-		data, err := folder.Read(name)
-		if err == nil {
-			err = expect(folder, request.To, "")
-		}
-		if err == nil {
-			err = folder.Write(request.To, data)
-		}
-		if err != nil {
+		if err := reachable(folder, request.To); err != nil {
 			return err
 		}
-		return folder.Remove(name)
+		return folder.Rename(name, request.To)
 	})
+}
+
+func (b *bench) makeFolder(r *http.Request) (none, error) {
+	return b.editFolder(r, (*workspace.Folder).MakeFolder)
+}
+
+func (b *bench) deleteFolder(r *http.Request) (none, error) {
+	return b.editFolder(r, (*workspace.Folder).Delete)
+}
+
+func (b *bench) editFolder(r *http.Request, change func(*workspace.Folder, string) error) (none, error) {
+	folder, name := b.folder.Load(), r.URL.Query().Get("path")
+	if err := reachable(folder, name); err != nil {
+		return none{}, err
+	}
+	return none{}, b.edit(func() error { return change(folder, name) })
+}
+
+// reachable refuses names that are outside the learner's files.
+func reachable(folder *workspace.Folder, names ...string) error {
+	for _, name := range names {
+		if _, err := folder.Path(name); err != nil {
+			return refuse(http.StatusForbidden, message.Of(err))
+		}
+	}
+	return nil
 }

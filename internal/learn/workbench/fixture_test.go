@@ -36,11 +36,22 @@ func serve(t *testing.T) *site { return serveOn(t, "sandbox") }
 
 func serveOn(t *testing.T, runtime string) *site {
 	t.Helper()
+	return serveWith(t, Options{Dir: gardenIn(t), Lang: "en", Nodes: runner.Options{Runtime: runtime}})
+}
+
+// gardenIn returns a new folder in which the garden lab has been started.
+func gardenIn(t *testing.T) string {
+	t.Helper()
 	dir := t.TempDir()
 	if _, _, err := workspace.Start("testdata/garden", filepath.Join(dir, "garden"), workspace.Options{}); err != nil {
 		t.Fatal(err)
 	}
-	server, err := Listen(Options{Dir: dir, Lang: "en", Nodes: runner.Options{Runtime: runtime}})
+	return dir
+}
+
+func serveWith(t *testing.T, options Options) *site {
+	t.Helper()
+	server, err := Listen(options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -91,7 +102,8 @@ func (s *site) send(method, url, body string, header ...string) (*http.Response,
 		s.Fatal(err)
 	}
 	for i := 0; i < len(header); i += 2 {
-		if request.Header.Set(header[i], header[i+1]); header[i] == "Host" {
+		request.Header.Set(header[i], header[i+1])
+		if header[i] == "Host" {
 			request.Host = header[i+1]
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"labctl/internal/base/message"
 )
 
 // guard admits only requests from this run's own page, and takes the token off their path.
@@ -30,7 +32,7 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case len(origins) > 0 && !slices.Equal(origins, []string{"http://" + r.Host}):
 			http.Error(w, "The workbench answers only its own page.", http.StatusForbidden)
 		case subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1:
-			http.Error(w, "Open the whole link that labctl serve printed. Each run has a new one.", http.StatusForbidden)
+			http.Error(w, message.New("workbench.whole-link").In(s.Language()), http.StatusForbidden)
 		case !below:
 			http.Redirect(w, r, "/"+s.token+"/", http.StatusFound)
 		default:

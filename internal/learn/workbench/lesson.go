@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/answers"
 	"labctl/internal/lab/check"
 	"labctl/internal/learn/workspace"
@@ -15,6 +17,7 @@ import (
 // labView is all that a learner may know of a lab before asking for a hint or a solution.
 type labView struct {
 	Title    string     `json:"title"`
+	Lang     string     `json:"lang"`
 	Dir      string     `json:"dir"`
 	MaxScore int        `json:"max_score"`
 	Intro    string     `json:"intro"`
@@ -53,7 +56,7 @@ func labViewOf(folder *workspace.Folder) labView {
 	if strings.HasPrefix(guide.Intro, "# ") {
 		_, guide.Intro, _ = strings.Cut(guide.Intro, "\n") // the page has the title already
 	}
-	view := labView{Title: lab.Title, Dir: folder.Dir, MaxScore: lab.MaxScore(), Intro: guide.Intro, Closing: guide.Closing}
+	view := labView{Title: lab.Title, Lang: folder.Lang, Dir: folder.Dir, MaxScore: lab.MaxScore(), Intro: guide.Intro, Closing: guide.Closing}
 	for _, name := range lab.NodeNames() {
 		view.Nodes = append(view.Nodes, nodeView{name, lab.Nodes[name].Aliases})
 	}
@@ -103,7 +106,7 @@ func (b *bench) answer(r *http.Request) (map[string]answerView, error) {
 	if !slices.ContainsFunc(folder.Lab.Steps, func(step labs.Step) bool {
 		return slices.ContainsFunc(step.Questions(), func(question check.Question) bool { return question.ID == id })
 	}) {
-		return nil, refuse(http.StatusNotFound, "This lab has no question %q.", id)
+		return nil, refuse(http.StatusNotFound, message.New("shell.no-such-question").With("ID", id))
 	}
 	err = b.edit(func() error { return folder.Answer(id, request.Text) })
 	return answerViews(folder.Answers()), err
@@ -115,7 +118,12 @@ func (b *bench) hint(r *http.Request) (none, error) {
 	if err != nil {
 		return none{}, err
 	}
+	// A page says how many hints it has shown, so that a second click for the same hint spends no other.
+	shown, unsaid := strconv.Atoi(r.URL.Query().Get("shown"))
 	return none{}, b.edit(func() error {
+		if unsaid == nil && shown < len(folder.Hints(step)) {
+			return nil
+		}
 		_, err := folder.NextHint(step)
 		return err
 	})
@@ -135,11 +143,15 @@ func (b *bench) solution(r *http.Request) ([]differenceView, error) {
 	differences, err := folder.Solution(step)
 	views := []differenceView{}
 	for _, difference := range differences {
-		view := differenceView{Path: difference.Path}
-		if at := strings.Index(difference.Diff, "\n@@"); at >= 0 {
-			view.Diff = difference.Diff[at+1:]
-		}
-		views = append(views, view)
+		views = append(views, differenceView{difference.Path, hunks(difference.Diff)})
 	}
 	return views, err
+}
+
+// hunks is a unified diff less its header.
+func hunks(diff string) string {
+	if at := strings.Index(diff, "\n@@"); at >= 0 {
+		return diff[at+1:]
+	}
+	return ""
 }

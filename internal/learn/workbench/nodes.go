@@ -3,13 +3,13 @@ package workbench
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"path/filepath"
 	"slices"
 	"sync"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/internal/learn/shell"
 	"labctl/internal/learn/workspace"
@@ -24,24 +24,28 @@ type nodes struct {
 	moving sync.Mutex
 	live   *shell.Live
 	up     chan struct{} // closed once live is set
+	redraw chan struct{} // asks for new pictures of them
 
-	mu     sync.Mutex
-	view   nodesView
-	edited chan struct{} // closed to end the wait of `edit`
+	mu       sync.Mutex
+	view     nodesView
+	edited   chan struct{} // closed to end the wait of `edit`
+	replaced notifier
 }
 
 type nodesView struct {
-	Step    string `json:"step"` // before which they stand; empty after the last, and until they are up
-	Up      bool   `json:"up"`
-	Moving  bool   `json:"moving"`
-	Used    bool   `json:"used"` // a command has been entered since they came to the step
-	Problem string `json:"problem,omitempty"`
+	Step string `json:"step"` // before which they stand; empty after the last, and until they are up
+	// Generation counts the sets of nodes, so that a click meant for one never runs on the next.
+	Generation int    `json:"generation"`
+	Up         bool   `json:"up"`
+	Moving     bool   `json:"moving"`
+	Used       bool   `json:"used"` // a command has been entered since they came to the step
+	Problem    string `json:"problem,omitempty"`
 	// Editing is the file for which `edit` waits in the control node's terminal.
 	Editing string `json:"editing,omitempty"`
 }
 
 func (n *nodes) init(names []string) {
-	n.terminals, n.up = map[string]*terminal{}, make(chan struct{})
+	n.terminals, n.up, n.redraw = map[string]*terminal{}, make(chan struct{}), make(chan struct{}, 1)
 	for _, name := range names {
 		n.terminals[name] = newTerminal()
 	}
@@ -76,6 +80,8 @@ func (n *nodes) endEdit(view *nodesView) {
 func (b *bench) moved(step *labs.Step) {
 	b.updateNodes(func(view *nodesView) {
 		view.Step, view.Up, view.Used = "", true, false
+		view.Generation++
+		b.nodes.replaced.signal()
 		if step != nil {
 			view.Step = step.ID
 		}
@@ -84,21 +90,26 @@ func (b *bench) moved(step *labs.Step) {
 
 // moveNodes returns once the nodes stand before a step and have the folder's files. Nodes that stand
 // there already are kept, unless fresh ones are asked for.
-func (b *bench) moveNodes(r *http.Request) (none, error) {
-	folder := b.folder.Load()
-	step, err := folder.Step(r.PathValue("step"))
-	if err != nil {
-		return none{}, err
+func (b *bench) moveNodes(r *http.Request) (nodesView, error) {
+	step, err := b.folder.Load().Step(r.PathValue("step"))
+	if err == nil {
+		err = b.bringNodes(step, r.URL.Query().Has("fresh"))
 	}
+	b.nodes.mu.Lock()
+	defer b.nodes.mu.Unlock()
+	return b.nodes.view, err
+}
+
+func (b *bench) bringNodes(step *labs.Step, fresh bool) (err error) {
 	n := &b.nodes
 	n.moving.Lock()
 	defer n.moving.Unlock()
 	if b.ctx.Err() != nil {
-		return none{}, b.ctx.Err()
+		return b.ctx.Err()
 	}
-	if n.live != nil && !r.URL.Query().Has("fresh") {
+	if n.live != nil && !fresh {
 		if at := n.live.Step(); at != nil && at.ID == step.ID {
-			return none{}, n.live.Sync(b.ctx)
+			return n.live.Sync(b.ctx)
 		}
 	}
 	b.updateNodes(func(view *nodesView) {
@@ -111,18 +122,15 @@ func (b *bench) moveNodes(r *http.Request) (none, error) {
 		}
 		err = n.live.Goto(b.ctx, step.ID)
 	} else {
-		err = b.openNodes(folder, step)
-	}
-	if err == nil {
-		b.moved(n.live.Step())
+		err = b.openNodes(b.folder.Load(), step)
 	}
 	b.updateNodes(func(view *nodesView) {
 		view.Moving = false
 		if err != nil {
-			view.Problem = err.Error()
+			view.Problem = message.Of(err).In(b.folder.Load().Lang)
 		}
 	})
-	return none{}, err
+	return err
 }
 
 func (b *bench) openNodes(folder *workspace.Folder, step *labs.Step) error {
@@ -130,15 +138,30 @@ func (b *bench) openNodes(folder *workspace.Folder, step *labs.Step) error {
 	if err != nil {
 		return err
 	}
-	live, err := shell.Open(b.ctx, checker, shell.Options{Step: step.ID, Moved: b.moved})
+	live, err := shell.Open(b.ctx, checker, shell.Options{Step: step.ID, Moved: b.moved, Changed: b.nodes.askRedraw})
 	if err == nil {
 		b.nodes.live = live
+		b.moved(live.Step())
 		close(b.nodes.up)
+		b.nodes.askRedraw()
 	}
 	return err
 }
 
-func (b *bench) closeNodes() (notices []string) {
+// translateNodes has the terminals go on in the folder's present language.
+func (b *bench) translateNodes() {
+	b.nodes.moving.Lock()
+	defer b.nodes.moving.Unlock()
+	if b.nodes.live == nil {
+		return
+	}
+	if checker, err := b.checker(b.folder.Load()); err == nil {
+		b.nodes.live.Translate(checker)
+		b.nodes.askRedraw()
+	}
+}
+
+func (b *bench) closeNodes() (notices []message.Message) {
 	b.nodes.moving.Lock()
 	defer b.nodes.moving.Unlock()
 	if b.nodes.live == nil {
@@ -155,19 +178,31 @@ func (b *bench) startShell(node string, t *terminal) {
 		case <-b.ctx.Done():
 		}
 		for b.ctx.Err() == nil {
-			farewell := "The shell has ended."
+			ended := message.New("workbench.shell-ended")
 			if err := b.runShell(node, t); err != nil {
-				farewell = term.Line(err.Error())
+				ended = message.Of(err)
 			}
-			fmt.Fprintf(t, "\r\n\x1b[2m%s Press Enter for a new one.\x1b[0m\r\n", farewell)
-			for keys := []byte(nil); !slices.Contains(keys, '\r') && b.ctx.Err() == nil; {
-				select {
-				case keys = <-t.keys:
-				case <-b.ctx.Done():
-				}
-			}
+			b.nodes.mu.Lock()
+			replaced := b.nodes.replaced.wait()
+			b.nodes.mu.Unlock()
+			farewell := message.Sentences(ended, message.New("workbench.press-enter"))
+			fmt.Fprintf(t, "\r\n\x1b[2m%s\x1b[0m\r\n", term.Line(farewell.In(b.folder.Load().Lang)))
+			t.awaitEnter(b.ctx, replaced)
 		}
 	}()
+}
+
+// awaitEnter returns at the Enter key, or when there are new nodes to open a shell on.
+func (t *terminal) awaitEnter(ctx context.Context, replaced <-chan struct{}) {
+	for keys := []byte(nil); !slices.Contains(keys, '\r'); {
+		select {
+		case keys = <-t.keys:
+		case <-replaced:
+			return
+		case <-ctx.Done():
+			return
+		}
+	}
 }
 
 func (b *bench) runShell(node string, t *terminal) error {
@@ -183,7 +218,7 @@ func (b *bench) runShell(node string, t *terminal) error {
 func (b *bench) openInEditor(path string) error {
 	name, err := filepath.Rel(b.folder.Load().Dir, path)
 	if err != nil || !filepath.IsLocal(name) {
-		return errors.New("the page's editor opens only the files of your folder")
+		return message.New("workbench.only-own-files")
 	}
 	b.changed()
 	edited := make(chan struct{})

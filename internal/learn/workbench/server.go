@@ -21,6 +21,7 @@ import (
 	"sync"
 	"time"
 
+	"labctl/internal/base/message"
 	"labctl/internal/learn/workspace"
 	"labctl/labs"
 	"labctl/runner"
@@ -35,7 +36,7 @@ type Options struct {
 	Dir string
 	// Port is on 127.0.0.1. Zero means DefaultPort, or any free one if that is taken.
 	Port  int
-	Lang  string // empty means the folder's, or the locale's
+	Lang  string // empty means the folder's, the one last chosen, or else the browser's
 	Nodes runner.Options
 	// Notify, if set, is told as the server ends of what a terminal had yet to tell the learner.
 	Notify func(notice string)
@@ -50,7 +51,10 @@ type Server struct {
 
 	mu      sync.Mutex
 	lang    string
+	chosen  bool              // the language is someone's choice, which the browser's does not override
 	benches map[string]*bench // by id; nil once the server has ended
+
+	probed sync.Map // the kinds of nodes that have been seen to start
 }
 
 // Listen checks the folder and takes the port.
@@ -59,24 +63,25 @@ func Listen(options Options) (*Server, error) {
 	folder, err := workspace.Open(options.Dir, options.Lang)
 	switch {
 	case err == nil:
-		s.single, s.options.Dir, s.lang = true, folder.Dir, cmp.Or(folder.Lang, "en")
+		s.single, s.options.Dir, options.Lang = true, folder.Dir, cmp.Or(options.Lang, folder.ChosenLang())
 	case !errors.Is(err, workspace.ErrNotStarted):
 		return nil, err
 	default:
 		if err := fitForLabs(options.Dir); err != nil {
 			return nil, err
 		}
-		s.lang = cmp.Or(options.Lang, workspace.LocaleLang(), "en")
 		if s.options.Dir, err = filepath.Abs(options.Dir); err != nil {
 			return nil, err
 		}
 	}
+	chosen := cmp.Or(options.Lang, workspace.PreferredLang())
+	s.lang, s.chosen = cmp.Or(chosen, workspace.LocaleLang(), message.English), chosen != ""
 	s.listener, err = net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(cmp.Or(options.Port, DefaultPort)))
 	if err != nil && options.Port == 0 {
 		s.listener, err = net.Listen("tcp", "127.0.0.1:0")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w. Choose another --port, or leave it out", err)
+		return nil, message.New("workbench.port-taken").With("Cause", err.Error())
 	}
 	return s, nil
 }
@@ -86,12 +91,12 @@ func fitForLabs(dir string) error {
 	info, err := os.Stat(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		if slices.Contains(labs.BuiltinNames(), dir) {
-			return fmt.Errorf("%s is a lab, and serve takes a folder. Run `labctl start %[1]s %[1]s` first, or `labctl serve` for the catalogue", dir)
+			return message.New("workbench.lab-not-folder").With("Lab", dir)
 		}
 		info, err = os.Stat(filepath.Dir(filepath.Clean(dir)))
 	}
 	if err != nil || !info.IsDir() {
-		return fmt.Errorf("%s is not a folder. Name a started lab, or a folder in which to keep your labs", dir)
+		return message.New("workbench.not-a-folder").With("Dir", dir)
 	}
 	return nil
 }
@@ -128,7 +133,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	for id, b := range benches {
 		for _, notice := range b.close() {
 			if s.options.Notify != nil {
-				s.options.Notify(id + ": " + notice)
+				s.options.Notify(id + ": " + notice.In(s.Language()))
 			}
 		}
 	}
@@ -138,42 +143,18 @@ func (s *Server) Serve(ctx context.Context) error {
 	return err
 }
 
-func (s *Server) language() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.lang
-}
-
-func (s *Server) setLanguage(r *http.Request) (none, error) {
-	request, err := body[struct{ Lang string }](r)
-	if err != nil {
-		return none{}, err
-	}
-	lang, err := workspace.ParseLang(request.Lang)
-	if err != nil {
-		return none{}, err
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lang = lang
-	for _, b := range s.benches {
-		err = errors.Join(err, b.translate(lang))
-	}
-	return none{}, err
-}
-
 // bench returns the open lab that a request names, opening it if need be.
 func (s *Server) bench(r *http.Request) (*bench, error) {
 	id := r.PathValue("lab")
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.benches == nil {
-		return nil, refuse(http.StatusServiceUnavailable, "labctl serve is ending.")
+		return nil, refuse(http.StatusServiceUnavailable, message.New("workbench.ending"))
 	}
 	if s.benches[id] == nil {
 		dir, started := s.started()[id]
 		if !started {
-			return nil, refuse(http.StatusNotFound, "No lab called %q has been started here.", id)
+			return nil, refuse(http.StatusNotFound, message.New("workbench.not-started").With("Lab", id))
 		}
 		folder, err := workspace.Open(dir, s.lang)
 		if err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/coder/websocket"
 
 	"labctl/grader/report"
+	"labctl/internal/base/message"
 	"labctl/internal/learn/workspace"
 	"labctl/internal/testing/nodetest"
 	"labctl/labs"
@@ -116,7 +117,8 @@ func TestAnyEditorsSaveRegradesAsCheckDoes(t *testing.T) {
 	}
 	checker := workspace.Checker{Folder: folder, Grader: nodetest.Grader(t, "sandbox", folder.Lab), Once: true}
 	got, want := page.view.Report.Result, report.Conceal(checker.Check(t.Context(), nil))
-	if got.Seconds = want.Seconds; !reflect.DeepEqual(got, want) {
+	got.Seconds = want.Seconds
+	if !reflect.DeepEqual(got, want) {
 		t.Errorf("the page has\n%+v\nand check has\n%+v", got, want)
 	}
 	_ = checker.Close()
@@ -204,25 +206,15 @@ func TestAFloodKeepsOnlyItsEnd(t *testing.T) {
 }
 
 func TestEveryTextOfThePageHasItsJapanese(t *testing.T) {
-	dictionary, _ := page.ReadFile("page/words.ja.js")
-	unused := map[string]bool{}
-	for _, match := range regexp.MustCompile(`(?m)^  (?:"([^"]+)"|(\w+)):`).FindAllStringSubmatch(string(dictionary), -1) {
-		unused[match[1]+match[2]] = true
-	}
+	texts := message.Area("page", message.Japanese)
 	scripts, _ := fs.Glob(page, "page/*.js")
 	pictures, _ := fs.Glob(page, "page/*/*.js")
 	for _, name := range append(scripts, pictures...) {
 		source, _ := page.ReadFile(name)
 		for _, match := range regexp.MustCompile(`\bt\(\s*"([^"]+)"`).FindAllStringSubmatch(string(source), -1) {
-			if _, translated := unused[match[1]]; !translated {
-				t.Errorf("%s: %q has no Japanese", name, match[1])
+			if texts[match[1]] == "" {
+				t.Errorf("%s: %q is not in the catalogue", name, match[1])
 			}
-			unused[match[1]] = false
-		}
-	}
-	for text, idle := range unused {
-		if idle {
-			t.Errorf("nothing says %q", text)
 		}
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"labctl/internal/learn/shell"
 	"labctl/internal/protocol/wire"
 )
 
@@ -109,7 +110,7 @@ func (b *bench) serveTerminal(w http.ResponseWriter, r *http.Request) {
 	node := r.PathValue("node")
 	t := b.nodes.terminals[node]
 	if t == nil {
-		fail(w, refuse(http.StatusNotFound, "This lab has no node %q.", node))
+		http.Error(w, shell.NoSuchNode(node).In(b.folder.Load().Lang), http.StatusNotFound)
 		return
 	}
 	conn, err := websocket.Accept(w, r, nil)

@@ -23,6 +23,13 @@ func (c *Checker) Check(ctx context.Context, each func(grader.StepResult)) grade
 	if err != nil {
 		return c.Grader.Ungraded(submission, err)
 	}
+	result := c.Try(ctx, submission, each)
+	c.Folder.Record(result)
+	return result
+}
+
+// Try is Check for files that need not be the folder's. It records nothing.
+func (c *Checker) Try(ctx context.Context, submission grader.Submission, each func(grader.StepResult)) grader.Result {
 	replay, err := c.Grader.Begin(ctx, submission)
 	if err != nil {
 		return c.Grader.Ungraded(submission, err)
@@ -33,9 +40,7 @@ func (c *Checker) Check(ctx context.Context, each func(grader.StepResult)) grade
 			each(step)
 		}
 	}
-	result := replay.Result()
-	c.Folder.Record(result)
-	return result
+	return replay.Result()
 }
 
 // Discard ends a replay in the background, and starts nodes for the next.

@@ -1,16 +1,16 @@
 package workspace
 
 import (
-	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
+	"syscall"
 
 	"labctl/internal/base/atomicfile"
+	"labctl/internal/base/message"
 	"labctl/labs"
 )
 
@@ -30,11 +30,11 @@ func (f *Folder) Path(name string) (string, error) {
 		// Some file systems take all of these for one name.
 		part = strings.ToLower(strings.TrimRight(part, ". "))
 		if part == ".git" || part == OwnDir || strings.HasPrefix(part, "git~") || strings.HasPrefix(part, "labctl~") {
-			return "", fmt.Errorf("%s is not one of the lab's files", name)
+			return "", message.New("folder.reserved-name").With("Name", name)
 		}
 	}
 	if f.Lab.Ignores(name) {
-		return "", fmt.Errorf("%s is generated, and is never kept in the folder", name)
+		return "", message.New("folder.generated").With("Name", name)
 	}
 	return f.resolve(name)
 }
@@ -42,13 +42,13 @@ func (f *Folder) Path(name string) (string, error) {
 func (f *Folder) resolve(name string) (string, error) {
 	local, err := filepath.Localize(name)
 	if err != nil || name == "." {
-		return "", fmt.Errorf("%q is not a name within the folder", name)
+		return "", message.New("folder.bad-name").With("Name", name)
 	}
 	at := f.Dir
 	for part := range strings.SplitSeq(local, string(filepath.Separator)) {
 		at = filepath.Join(at, part)
 		if info, err := os.Lstat(at); err == nil && !info.IsDir() && !info.Mode().IsRegular() {
-			return "", fmt.Errorf("%s is a link or a special file, which labctl never goes through", at)
+			return "", message.New("folder.link").With("Name", at)
 		}
 	}
 	return at, nil
@@ -82,10 +82,85 @@ func (f *Folder) write(name string, data []byte) error {
 	} else if (labs.File{Data: data}).Executable() {
 		mode = 0o755
 	}
-	if err := os.MkdirAll(filepath.Dir(at), 0o755); err != nil {
+	if info, err := os.Lstat(at); err == nil && info.IsDir() {
+		return message.New("folder.is-a-folder").With("Name", name)
+	}
+	if err := f.makeFolders(path.Dir(name)); err != nil {
 		return err
 	}
-	return atomicfile.Write(at, data, mode)
+	return plainly(name, atomicfile.Write(at, data, mode))
+}
+
+// makeFolders makes a folder and those above it. The name has been resolved.
+func (f *Folder) makeFolders(name string) error {
+	for above := name; above != "."; above = path.Dir(above) {
+		if info, err := os.Lstat(filepath.Join(f.Dir, above)); err == nil && !info.IsDir() {
+			return message.New("folder.is-a-file").With("Name", above)
+		}
+	}
+	return plainly(name, os.MkdirAll(filepath.Join(f.Dir, name), 0o755))
+}
+
+// plainly words the errors of the file system that a learner can mend.
+func plainly(name string, err error) error {
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return worded{message.New("folder.no-permission").With("Name", name), fs.ErrPermission}
+	case errors.Is(err, fs.ErrNotExist):
+		return worded{message.New("folder.missing").With("Name", name), fs.ErrNotExist}
+	case errors.Is(err, syscall.ENAMETOOLONG):
+		return message.New("folder.name-too-long")
+	case errors.Is(err, syscall.ENOSPC):
+		return message.New("folder.disk-full").With("Name", name)
+	}
+	return err
+}
+
+// ErrExists means that a new name is taken.
+var ErrExists = errors.New("it exists already")
+
+// Exists is the error for a name that is taken.
+func Exists(name string) error {
+	return worded{message.New("folder.exists").With("Name", name), ErrExists}
+}
+
+// MakeFolder makes a new, empty folder, and those above it.
+func (f *Folder) MakeFolder(name string) error {
+	at, err := f.Path(name)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Lstat(at); err == nil {
+		return Exists(name)
+	}
+	return f.makeFolders(name)
+}
+
+// Rename moves a file or a folder, with its mode, to a name that is free.
+func (f *Folder) Rename(from, to string) error {
+	source, err := f.Path(from)
+	if err != nil {
+		return err
+	}
+	target, err := f.Path(to)
+	if err != nil {
+		return err
+	}
+	info, err := os.Lstat(source)
+	if err != nil {
+		return plainly(from, err)
+	}
+	// Where the file system ignores case, a name in other letters is the file itself.
+	if other, err := os.Lstat(target); err == nil && (!strings.EqualFold(from, to) || !os.SameFile(info, other)) {
+		return Exists(to)
+	}
+	if info.IsDir() && strings.HasPrefix(to, from+"/") {
+		return message.New("folder.into-itself").With("Name", from)
+	}
+	if err := f.makeFolders(path.Dir(to)); err != nil {
+		return err
+	}
+	return plainly(to, os.Rename(source, target))
 }
 
 // Remove deletes a file of the submission, if it is there, and the folders that this leaves empty.
@@ -101,11 +176,4 @@ func (f *Folder) Remove(name string) error {
 		dir = filepath.Dir(dir)
 	}
 	return nil
-}
-
-// Keep copies a version of a file to .labctl/kept before it is overwritten, and returns the copy's name.
-func (f *Folder) Keep(name string, data []byte) (string, error) {
-	sum := sha256.Sum256(data)
-	kept := fmt.Sprintf("%s/kept/%s.%x", OwnDir, strings.ReplaceAll(strings.TrimPrefix(name, "/"), "/", "_"), sum[:3])
-	return kept, f.write(kept, data)
 }

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/base/plaintext"
 	"labctl/internal/base/suggest"
 	"labctl/labs"
@@ -30,6 +30,15 @@ const (
 
 // ErrNotStarted means that neither a folder nor any above it has been started.
 var ErrNotStarted = errors.New("no lab has been started")
+
+// worded gives one of the errors that callers test for a message of its own.
+type worded struct {
+	message.Message
+	kind error
+}
+
+func (w worded) Worded() message.Message { return w.Message }
+func (w worded) Is(target error) bool    { return target == w.kind }
 
 // Folder is a started lab. It holds no state of its own, so any number may be open on one folder.
 type Folder struct {
@@ -61,7 +70,7 @@ func Open(dir, lang string) (*Folder, error) {
 		return nil, err
 	}
 	if info, err := os.Stat(start); err != nil || !info.IsDir() {
-		return nil, fmt.Errorf("%w in %s: there is no such folder", ErrNotStarted, dir)
+		return nil, worded{message.New("folder.no-such-folder").With("Dir", dir), ErrNotStarted}
 	}
 	for at := start; ; at = filepath.Dir(at) {
 		var m marker
@@ -69,13 +78,13 @@ func Open(dir, lang string) (*Folder, error) {
 		case err == nil:
 			f, err := open(at, m, lang)
 			if err != nil {
-				return nil, fmt.Errorf("%w\nIf this folder's lab has moved, `labctl start LAB %s` says where it is now, and keeps your work", err, at)
+				return nil, message.New("folder.lab-moved").WithMessage("Cause", message.Of(err)).With("Dir", at)
 			}
 			return f, nil
 		case !errors.Is(err, fs.ErrNotExist):
 			return nil, err
 		case at == filepath.Dir(at):
-			return nil, fmt.Errorf("%w in %s. Go to your lab's folder, or begin one with `labctl start LAB`; `labctl list` shows both", ErrNotStarted, start)
+			return nil, worded{message.New("folder.not-started").With("Dir", start), ErrNotStarted}
 		}
 	}
 }
@@ -102,10 +111,10 @@ func load[T any](dir, name string, into *T) error {
 	var head struct{ Format int }
 	err = json.Unmarshal(data, &head)
 	if head.Format > Format {
-		return fmt.Errorf("%s has format %d, and this labctl reads up to %d: upgrade labctl", path, head.Format, Format)
+		return message.New("folder.newer-format").With("Path", path).WithInt("Found", head.Format).WithInt("Known", Format)
 	}
 	if err != nil || head.Format < 1 || json.Unmarshal(data, into) != nil {
-		return fmt.Errorf("%s is damaged. Delete it, and run `labctl start LAB %s` again, which keeps your work", path, dir)
+		return message.New("folder.damaged").With("Path", path).With("Dir", dir)
 	}
 	return nil
 }
@@ -128,7 +137,18 @@ func StepOf(lab *labs.Lab, id string) (*labs.Step, error) {
 		return step, nil
 	}
 	ids := lab.StepIDs()
-	return nil, fmt.Errorf("%s has no step %q.%s Its steps are %s", lab.Name, id, suggest.Hint(id, ids), strings.Join(ids, ", "))
+	return nil, message.Sentences(
+		message.New("folder.no-such-step").With("Lab", lab.Name).With("Step", id),
+		DidYouMean(id, ids),
+		message.New("folder.steps-are").With("Steps", strings.Join(ids, ", ")))
+}
+
+// DidYouMean asks whether a name is a slip for one of the candidates. It is empty if none is near.
+func DidYouMean(name string, candidates []string) message.Message {
+	if closest := suggest.Closest(name, candidates); closest != "" {
+		return message.New("folder.did-you-mean").With("Name", closest)
+	}
+	return message.Message{}
 }
 
 // Index is a step's place in the lab, from 0. For nil it is the number of steps.

@@ -2,9 +2,10 @@ package workspace
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"strings"
+
+	"labctl/internal/base/message"
 )
 
 // LocaleLang is the language of the user's locale, such as "ja", or "" if it names none.
@@ -20,7 +21,46 @@ func ParseLang(text string) (string, error) {
 		lang = lang[:end]
 	}
 	if len(lang) != 2 || strings.Trim(lang, "abcdefghijklmnopqrstuvwxyz") != "" {
-		return "", fmt.Errorf("%q is not a language: write its two letters, such as en or ja", text)
+		return "", message.New("folder.not-a-language").With("Text", text)
 	}
 	return lang, nil
 }
+
+// ChosenLang is the language that the folder remembers, or "" if none was ever asked for.
+func (f *Folder) ChosenLang() string {
+	var m marker
+	_ = Load(f, markerName, &m)
+	return m.Lang
+}
+
+// SetLang makes a started folder remember a language, and returns the folder in it. The guide is
+// rewritten too, unless the learner has written in theirs.
+func SetLang(dir, lang string) (*Folder, error) {
+	var old marker
+	if err := load(dir, markerName, &old); err != nil {
+		return nil, err
+	}
+	m := old
+	m.Lang = lang
+	f, err := open(dir, m, "")
+	if err != nil || old.Lang == lang {
+		return f, err
+	}
+	if guide, err := f.guideText(); err == nil && f.hasUntouchedGuide(old) {
+		if err := f.write(GuideName, []byte(guide)); err != nil {
+			return nil, err
+		}
+	}
+	return f, Store(f, markerName, m)
+}
+
+// PreferredLang is the language that the user last chose in the workbench, or "".
+func PreferredLang() string {
+	at, _ := userFile("language")
+	data, _ := os.ReadFile(at)
+	lang, _ := ParseLang(strings.TrimSpace(string(data)))
+	return lang
+}
+
+// PreferLang remembers a language for PreferredLang. It is a convenience, so failing to is no error.
+func PreferLang(lang string) { writeUserFile([]byte(lang+"\n"), "language") }

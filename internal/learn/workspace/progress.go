@@ -67,23 +67,26 @@ func (f *Folder) Unfinished() (step *labs.Step, known bool) {
 	return f.Lab.Step(p.Next), err == nil && p.Digest == submission.Files.Digest()+digest
 }
 
-// indexFile is the file in the user's cache that says where a lab was last worked on.
-func indexFile(lab string) (string, error) {
+// userFile is a file of labctl's in the user's cache.
+func userFile(name ...string) (string, error) {
 	cache, err := os.UserCacheDir()
-	return filepath.Join(cache, "labctl", "folders", lab), err
+	return filepath.Join(cache, "labctl", filepath.Join(name...)), err
 }
 
-func (f *Folder) register() {
-	if at, err := indexFile(f.Lab.Name); err == nil && os.MkdirAll(filepath.Dir(at), 0o755) == nil {
-		_ = atomicfile.Write(at, []byte(f.Dir), 0o644)
+func writeUserFile(data []byte, name ...string) {
+	if at, err := userFile(name...); err == nil && os.MkdirAll(filepath.Dir(at), 0o755) == nil {
+		_ = atomicfile.Write(at, data, 0o644)
 	}
 }
+
+// register notes this as the folder in which its lab was last worked on.
+func (f *Folder) register() { writeUserFile([]byte(f.Dir), "folders", f.Lab.Name) }
 
 // Known finds started folders, by their labs' names: the one in which each lab was last worked on,
 // unless there is one for it at or just below near.
 func Known(near string) map[string]Progress {
 	var dirs []string
-	if index, err := indexFile(""); err == nil {
+	if index, err := userFile("folders"); err == nil {
 		entries, _ := os.ReadDir(index)
 		for _, entry := range entries {
 			if dir, err := os.ReadFile(filepath.Join(index, entry.Name())); err == nil {

@@ -3,7 +3,6 @@ package workspace
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -13,13 +12,11 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/plaintext"
 	"labctl/internal/lab/answers"
 	"labctl/labs"
 )
-
-// ErrNoSolution means that this copy of the lab was handed out without its solution.
-var ErrNoSolution = errors.New("this copy of the lab has no solution")
 
 // Difference is how one of the learner's files differs from the solution.
 type Difference struct {
@@ -34,10 +31,11 @@ func (f *Folder) HasSolution() bool {
 }
 
 // Solution holds the learner's files against the solution of one step: its script, its folder, its
-// answers, and the shared files that it is the first to speak of.
+// answers, the shared files that it is the first to speak of, and the starter's files that are gone. If all
+// of those agree, it looks at what else the step runs with: the other starter files that have been edited.
 func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 	if !f.HasSolution() {
-		return nil, ErrNoSolution
+		return nil, message.New("folder.no-solution")
 	}
 	solution, err := f.Lab.Solution()
 	if err != nil {
@@ -55,18 +53,27 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 	for _, files := range []labs.Files{starter, mine.Files, solution} {
 		maps.Copy(all, files)
 	}
-	var differences []Difference
+	var own, others []Difference
 	for _, name := range all.Paths() {
 		have, had := mine.Files[name]
 		want, wanted := solution[name]
 		from, to := plaintext.Decode(have.Data), plaintext.Decode(want.Data)
 		_, begun := starter[name]
+		untouchedBySolution := begun == wanted && bytes.Equal(starter[name].Data, want.Data)
+		into := &own
 		switch owner := f.Owner(name); {
-		case all[name].Dir || IsEditorFile(name) || owner != nil && owner.ID != step.ID:
+		case all[name].Dir || IsEditorFile(name):
 			continue
 		case name == answers.FileName:
 			to, wanted = withAnswers(from, answers.Parse(want.Data), step), had
-		case owner == nil && (begun == wanted && bytes.Equal(starter[name].Data, want.Data) || !f.concerns(step, name, solution)):
+		case owner != nil && owner.ID != step.ID:
+			continue
+		case owner != nil, !untouchedBySolution && f.concerns(step, name, solution):
+		case begun && wanted && !had:
+			to = plaintext.Decode(starter[name].Data)
+		case begun && wanted && f.firstToName(name, solution) <= f.Index(step), begun && untouchedBySolution:
+			into = &others
+		default:
 			continue
 		}
 		saved := mine.Saved(name)
@@ -84,10 +91,15 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 		if from != to || had != wanted {
 			// An empty file, such as NAME.deleted, has no lines to show.
 			diff := cmp.Or(udiff.Unified(before, after, from, to), "--- "+before+"\n+++ "+after+"\n")
-			differences = append(differences, Difference{saved, header + diff})
+			*into = append(*into, Difference{saved, header + diff})
 		}
 	}
-	return differences, nil
+	// Wrong answers are no reason to hide why the work fails, but a step that passes needs nothing of the others.
+	onlyAnswers := !slices.ContainsFunc(own, func(d Difference) bool { return d.Path != mine.Saved(answers.FileName) })
+	if unfinished, known := f.Unfinished(); onlyAnswers && (!known || f.Index(unfinished) <= f.Index(step)) {
+		own = append(own, others...)
+	}
+	return own, nil
 }
 
 // beneath is the file that one in a step's folder would be laid over, or "".
@@ -132,14 +144,21 @@ func withAnswers(sheet string, key answers.Sheet, step *labs.Step) string {
 // concerns guesses whether a file that every step shares is part of one step's solution. It is the work
 // of the first step that names it, and of any later one that has nothing else for the learner to write.
 func (f *Folder) concerns(step *labs.Step, name string, solution labs.Files) bool {
-	guide, _ := f.Guide()
-	first := slices.IndexFunc(f.Lab.Steps, func(other labs.Step) bool {
-		said := append([]string{other.Run, string(solution[other.Script].Data), guide.Sections[other.ID]}, other.Hints...)
-		return strings.Contains(strings.Join(said, "\n"), path.Base(name))
-	})
-	if first < 0 {
-		first = max(0, slices.IndexFunc(f.Lab.Steps, func(other labs.Step) bool { return other.Run != "" || other.Script != "" }))
-	}
-	index := f.Index(step)
+	first, index := f.firstToName(name, solution), f.Index(step)
 	return first == index || first < index && step.Run != "" && step.Files == ""
+}
+
+// firstToName is the index of the first step that speaks of a file, or else of the first that runs anything.
+func (f *Folder) firstToName(name string, solution labs.Files) int {
+	guide, _ := f.Guide()
+	// Another file may have the same base name, so the whole path is looked for first.
+	for _, spelling := range []string{name, path.Base(name)} {
+		for i, step := range f.Lab.Steps {
+			said := append([]string{step.Run, string(solution[step.Script].Data), guide.Sections[step.ID]}, step.Hints...)
+			if strings.Contains(strings.Join(said, "\n"), spelling) {
+				return i
+			}
+		}
+	}
+	return max(0, slices.IndexFunc(f.Lab.Steps, func(step labs.Step) bool { return step.Run != "" || step.Script != "" }))
 }

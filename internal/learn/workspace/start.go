@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/labs"
 )
 
@@ -51,11 +52,11 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 	case err != nil:
 		return nil, Started{}, err
 	case old.Lab != "" && filepath.Base(old.Lab) != f.Lab.Name && !hasMoved(old.Lab, m.Lab):
-		return nil, Started{}, fmt.Errorf("%s holds your work on %s. Give %s a folder of its own", dir, filepath.Base(old.Lab), f.Lab.Name)
+		return nil, Started{}, message.New("folder.holds-another-lab").With("Dir", dir).With("Other", filepath.Base(old.Lab)).With("Lab", f.Lab.Name)
 	case old.Lab != "" && !SameValues(f.Lab, old.Learner, m.Learner):
-		return nil, Started{}, fmt.Errorf("the files in %s have the values of %s. Start in a new folder for %s", dir, old.Learner, m.Learner)
+		return nil, Started{}, message.New("folder.another-learner").With("Dir", dir).With("Other", old.Learner).With("Learner", m.Learner)
 	case m.Lab == dir:
-		return nil, Started{}, fmt.Errorf("%s is the lab itself. Name another folder for your work", dir)
+		return nil, Started{}, message.New("folder.is-the-lab").With("Dir", dir)
 	}
 	started, err := f.writeStarter(m, old)
 	return f, started, err
@@ -78,7 +79,9 @@ func (f *Folder) writeStarter(m, old marker) (started Started, err error) {
 	}
 	if _, own := files[GuideName]; !own {
 		files[GuideName] = labs.File{Data: []byte(guide)}
-		f.dropUntouchedGuide(old, guide)
+		if found, _ := f.Read(GuideName); string(found) != guide && f.hasUntouchedGuide(old) {
+			_ = f.Remove(GuideName) // to make way for one in another language
+		}
 	}
 	if err := Store(f, markerName, m); err != nil {
 		return started, err
@@ -114,17 +117,17 @@ func (f *Folder) writeStarter(m, old marker) (started Started, err error) {
 	return started, nil
 }
 
-// dropUntouchedGuide makes way for a guide in another language, unless the learner has written in theirs.
-func (f *Folder) dropUntouchedGuide(old marker, next string) {
-	if old.Lab == "" {
-		return
-	}
-	if before, err := open(f.Dir, old, ""); err == nil {
-		written, _ := before.guideText()
-		if found, err := f.Read(GuideName); err == nil && string(found) == written && written != next {
-			_ = f.Remove(GuideName)
+// hasUntouchedGuide reports whether the learner's guide is as labctl wrote it, in any of its languages.
+func (f *Folder) hasUntouchedGuide(m marker) bool {
+	found, err := f.Read(GuideName)
+	return err == nil && m.Lab != "" && slices.ContainsFunc([]string{m.Lang, message.English, message.Japanese}, func(lang string) bool {
+		before, err := open(f.Dir, m, lang)
+		if err != nil {
+			return false
 		}
-	}
+		written, _ := before.guideText()
+		return string(found) == written
+	})
 }
 
 // guideText is the whole guide, with its questions written in.

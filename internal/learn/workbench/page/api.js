@@ -13,7 +13,7 @@ export async function call(method, path, body) {
   try {
     response = await fetch(`api/${path}`, { method, body: body && JSON.stringify(body) });
   } catch {
-    throw new Refusal(0, t("labctl serve is not answering. Start it again, and open the link that it prints."));
+    throw new Refusal(0, t("not-answering"));
   }
   if (!response.ok) throw new Refusal(response.status, (await response.text()).trim());
   return response.json();

@@ -1,8 +1,10 @@
 // A Bench is the page's side of one open lab: what the server last said, and the files open in the editor.
 import { call, connect } from "./api.js";
 import { Document } from "./documents.js";
+import { Drafts } from "./drafts.js";
 import { Screen } from "./screen.js";
-import { attempt, redraw } from "./store.js";
+import { ask, attempt, redraw, showLanguage, tell } from "./store.js";
+import { t } from "./words.js";
 
 const benches = new Map();
 
@@ -18,6 +20,8 @@ export class Bench {
   report = null;
   grading = true;
   nodes = {};
+  live = null; // the pictures of the terminals' nodes
+  pictureSource = "graded"; // or "terminal": whichever the learner acted on last
   lost = false;
   refusal = "";
 
@@ -29,6 +33,9 @@ export class Bench {
   screens = new Map();
   node = "control";
   #moves = 0; // requests to move the nodes that are under way
+  #wantedStep = ""; // that the last of them asks for
+  #askedToSave = false;
+  #resumed = false;
   #lastMove = Promise.resolve();
   #openings = 0;
   #visited = null;
@@ -42,6 +49,7 @@ export class Bench {
   constructor(id) {
     this.id = encodeURIComponent(id);
     this.api = `labs/${this.id}`;
+    this.drafts = new Drafts(this.api);
   }
 
   // attend follows the server until the function that it returns is called.
@@ -61,7 +69,12 @@ export class Bench {
   }
 
   #hear({ folder, nodes, ...rest }) {
+    const { live } = rest;
+    if (live?.commands > (live?.generation === this.live?.generation ? this.live?.commands : 0)) this.pictureSource = "terminal";
+    if (this.lost) this.drafts.send();
     Object.assign(this, rest, { lost: false });
+    if (rest.lab) showLanguage(rest.lab.lang);
+    if (rest.lab && !this.#resumed) this.#resumeDrafts();
     if (folder) {
       Object.assign(this, folder);
       for (const document of this.documents.values()) this.#follow(document);
@@ -72,8 +85,26 @@ export class Bench {
       if (movedOn && this.#visited?.id === this.nodes.step) location.hash = this.href(nodes.step || "_end");
       if (nodes.editing && nodes.editing !== this.nodes.editing) this.openFile(nodes.editing, 1);
       this.nodes = nodes;
+      this.#dropClicksBefore(nodes.generation);
     }
     redraw();
+  }
+
+  async #resumeDrafts() {
+    this.#resumed = true;
+    await attempt(() => this.drafts.load(this.lab.dir));
+    for (const [key, draft] of Object.entries(this.drafts.all)) {
+      if (!draft || !key.startsWith("file:")) continue;
+      await attempt(async () => (await this.#load(key.slice("file:".length))).resume(draft));
+    }
+    const paths = this.unsaved().map(({ path }) => path);
+    if (!paths.length) return;
+    await this.openFile(paths[0]);
+    tell(t("drafts-resumed", { Paths: paths.join(", ") }));
+  }
+
+  #dropClicksBefore(generation) {
+    if (this.screens.get("control")?.cancel(generation)) tell(t("clicks-dropped"));
   }
 
   async #follow(document) {
@@ -99,12 +130,20 @@ export class Bench {
     return { score: total("score"), max: total("max_score") };
   }
 
-  // standing is a step's status, except that one which the learner has not come to is still to do.
+  // standing is a step's status, except that one which the learner has not begun is still to do.
   standing(step) {
     const status = this.resultOf(step)?.status ?? "open";
-    const begun = step === this.unfinished() || step.questions.some(({ id }) => this.answers[id]);
-    return status === "passed" || begun ? status : "open";
+    const isNext = step === this.unfinished();
+    const answeredWrongly = step.questions.some(
+      (each) => this.answers[each.id] && this.verdictOn(step, each)?.status === "failed",
+    );
+    // A change to the files that all steps share counts towards the first unfinished one.
+    const workedOn = this.report?.begun[step.id] && !this.report.unscripted[step.id] && (isNext || step.script || step.files);
+    return status === "passed" || (status === "error" && isNext) || answeredWrongly || workedOn ? status : "open";
   }
+
+  // didNotStart reports whether a step stopped at a fault that gives away nothing of its outcome, such as bad syntax.
+  didNotStart = (step) => /^(tool-error|script-error|unsupported|.*-limit)$/.test(this.resultOf(step)?.reason ?? "");
 
   // verdictOn is the check of a question, if the answer that it judged is the one on the sheet now.
   verdictOn(step, { id, check }) {
@@ -145,14 +184,40 @@ export class Bench {
     return this.openFile(this.ownCopy(standing ?? name, step) ?? standing ?? name, line, standing);
   }
 
+  // editOwnCopy goes from a shared file to the step's copy of it, and takes unsaved edits along.
+  async editOwnCopy(shared, step) {
+    const path = this.ownCopy(shared.path, step);
+    await this.openFor(path.slice(step.files.length + 1), step, 1);
+    const copy = this.documents.get(path);
+    if (!shared.dirty || !copy) return;
+    await attempt(async () => {
+      const { draft, base } = shared;
+      if (copy.dirty) await copy.discard();
+      // Where the copy has changes of its own, the learner chooses between the two.
+      const version = copy.base.version && copy.base.text !== base.text ? "other" : copy.base.version;
+      copy.resume({ text: draft.text, version });
+      shared.adopt(shared.conflict ?? base);
+      tell(t("edits-moved", { Copy: path, Path: shared.path }));
+    });
+  }
+
+  async #load(path) {
+    if (!this.documents.has(path)) this.documents.set(path, new Document(this, path));
+    const document = this.documents.get(path);
+    try {
+      await document.refresh();
+    } finally {
+      if (!document.view) this.documents.delete(path);
+    }
+    return document;
+  }
+
   // openFile puts a file in the editor. Given a line, it also brings the editor to the front, with the focus there.
   async openFile(path, line = 0, seedPath = undefined) {
     const turn = ++this.#openings;
     await attempt(async () => {
-      const document = this.documents.get(path) ?? new Document(this.api, path);
-      await document.refresh();
-      if (seedPath && !document.base.version && !document.dirty) await document.seed(new Document(this.api, seedPath));
-      this.documents.set(path, document);
+      const document = await this.#load(path);
+      if (seedPath && !document.base.version && !document.dirty) await document.seed(new Document(this, seedPath));
       if (turn === this.#openings) Object.assign(this, { document, wantedLine: line, tab: line ? "editor" : this.tab });
     });
   }
@@ -166,6 +231,7 @@ export class Bench {
   saveAll() {
     return attempt(async () => {
       for (const document of this.unsaved()) {
+        this.pictureSource = "graded";
         if (await document.save()) continue;
         Object.assign(this, { document, tab: "editor" });
         return false;
@@ -189,7 +255,7 @@ export class Bench {
     const { steps } = this.lab;
     const at = this.step(this.nodes.step);
     const leftBehind = at && steps.indexOf(at) < steps.indexOf(step) && this.resultOf(at)?.status === "passed";
-    if (!this.nodes.used || leftBehind) this.moveNodes(step);
+    if ((!this.nodes.used || leftBehind) && !this.#editorIsOpen) this.moveNodes(step).catch(() => {}); // the bar shows why
   }
 
   #subjectOf(step) {
@@ -199,11 +265,24 @@ export class Bench {
     return [own, ...named, step.script, ...ran].find((name) => name && this.opens(name, step));
   }
 
-  // Moves take turns, and one that a later one has overtaken is left out.
-  moveNodes(step, fresh = false) {
+  get #editorIsOpen() {
+    return [...this.screens.values()].some((screen) => screen.showsEditor);
+  }
+
+  // moveNodes gives the nodes as they then are, or null if the learner declined or has asked for another step since.
+  async moveNodes(step, fresh = false) {
+    if ((fresh || step.id !== this.nodes.step) && this.#editorIsOpen) {
+      const title = t("replace-nodes");
+      const body = t("editor-is-open");
+      if (!(await ask({ title, body, action: t("replace"), danger: true }))) return null;
+    }
+    if (fresh || step.id !== this.nodes.step) this.#dropClicksBefore((this.nodes.generation ?? 0) + 1);
     this.#moves++;
-    const move = () => this.#moves === 1 && call("POST", `${this.api}/steps/${step.id}/nodes${fresh ? "?fresh" : ""}`);
-    const done = this.#lastMove.then(move).finally(() => this.#moves--);
+    this.#wantedStep = step.id;
+    const url = `${this.api}/steps/${step.id}/nodes${fresh ? "?fresh" : ""}`;
+    const done = this.#lastMove
+      .then(() => (this.#wantedStep === step.id ? call("POST", url) : null))
+      .finally(() => this.#moves--);
     this.#lastMove = done.catch(() => {});
     return done;
   }
@@ -222,8 +301,19 @@ export class Bench {
     this.node = "control";
     if (!(await this.saveAll())) return;
     await attempt(async () => {
-      if (step) await this.moveNodes(step);
-      await this.screenOf("control").enter(commands);
+      const nodes = step ? await this.moveNodes(step) : this.nodes;
+      if (nodes?.generation >= this.nodes.generation) this.screenOf("control").enter(commands, nodes.generation);
     });
+  }
+
+  canSaveCommands = (step) =>
+    Boolean(step?.script) && step.id === this.nodes.step && !this.#askedToSave && !this.screenOf("control").isAt("save");
+
+  async saveCommands(step) {
+    if (!this.canSaveCommands(step)) return;
+    this.#askedToSave = true;
+    await this.run(["save"], step);
+    this.#askedToSave = false;
+    redraw();
   }
 }

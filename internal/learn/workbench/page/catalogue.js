@@ -7,29 +7,29 @@ import { language, t } from "./words.js";
 
 export function Catalogue() {
   const [catalogue, setCatalogue] = useState();
+  const [obstacles, setObstacles] = useState({});
   useEffect(() => {
     document.title = "labctl";
     attempt(async () => setCatalogue(await call("GET", "labs")));
+    call("GET", "obstacles").then(setObstacles, () => {});
   }, [language()]);
   const courses = [...new Set(catalogue?.labs.map((lab) => lab.course))];
   return html`
     <${Header} />
     <main class="catalogue">
       <div>
-        <h1>${t("Learn by running it")}</h1>
-        <p class="lead">
-          ${t("Write real Ansible and OpenTofu, run it on your own nodes, and be graded on what really happened.")}
-        </p>
+        <h1>${t("learn-by-running-it")}</h1>
+        <p class="lead">${t("lead")}</p>
         ${courses.map(
           (course) => html`
             <section>
-              <h2>${course || t("Other labs")}</h2>
+              <h2>${course || t("other-labs")}</h2>
               <div class="cards">
                 ${catalogue.labs
                   .filter((lab) => lab.course === course)
                   .map(
                     (lab) => html`
-                      <${Card} key=${lab.id} lab=${lab} />
+                      <${Card} key=${lab.id} lab=${lab} obstacle=${obstacles[lab.id]} />
                     `,
                   )}
               </div>
@@ -40,8 +40,8 @@ export function Catalogue() {
           catalogue &&
           html`
             <footer>
-              <span>${t("Your work is kept in {0}", catalogue.dir)}</span>
-              <a href="licences.txt" target="_blank">${t("Licences")}</a>
+              <span>${t("work-kept-in", { Dir: catalogue.dir })}</span>
+              <a href="licences.txt" target="_blank">${t("licences")}</a>
             </footer>
           `
         }
@@ -50,7 +50,7 @@ export function Catalogue() {
   `;
 }
 
-function Card({ lab }) {
+function Card({ lab, obstacle }) {
   const finished = lab.started && lab.score === lab.max_score;
   const open = () =>
     attempt(async () => {
@@ -58,7 +58,9 @@ function Card({ lab }) {
       if (!lab.started) await call("POST", `labs/${id}`);
       location.hash = `#/${id}`;
     });
-  const size = [t("{0} steps", lab.steps), lab.minutes > 0 && t("{0} min", lab.minutes)].filter(Boolean).join(" · ");
+  const size = [t("step-count", { Count: lab.steps }), lab.minutes > 0 && t("minutes", { Count: lab.minutes })]
+    .filter(Boolean)
+    .join(" · ");
   return html`
     <article class="card" data-lab=${lab.id}>
       <div class="about">
@@ -67,12 +69,21 @@ function Card({ lab }) {
           <code>${lab.id}</code>
         </h3>
         <p class="muted">${lab.problem || lab.summary}</p>
+        ${
+          obstacle &&
+          html`
+            <details class="obstacle">
+              <summary>${t("cannot-run")}</summary>
+              <pre class="code output">${obstacle}</pre>
+            </details>
+          `
+        }
       </div>
       ${
         !lab.problem &&
         html`
           <div class="progress">
-            <span class="points">${lab.started ? t("{0} / {1} points", lab.score, lab.max_score) : size}</span>
+            <span class="points">${lab.started ? t("points", { Score: lab.score, Most: lab.max_score }) : size}</span>
             ${
               lab.started &&
               html`
@@ -80,8 +91,8 @@ function Card({ lab }) {
               `
             }
           </div>
-          <button class=${lab.started && !finished ? "primary" : ""} onClick=${open}>
-            ${finished ? t("Review") : lab.started ? t("Continue") : t("Start")}
+          <button class=${lab.started && !finished ? "primary" : ""} disabled=${obstacle && !lab.started} onClick=${open}>
+            ${finished ? t("review") : lab.started ? t("continue") : t("start")}
             <${Icon} name="next" />
           </button>
         `

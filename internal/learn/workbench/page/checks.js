@@ -8,29 +8,33 @@ export function Checks({ bench, step }) {
   const result = bench.resultOf(step);
   if (!result)
     return html`
-      <section class="checks"><p class="heading">${t("Grading…")}</p></section>
+      <section class="checks"><p class="heading">${t("grading")}</p></section>
     `;
 
+  // What the learner has not begun is still to do, and no failure.
+  const toDo = bench.standing(step) === "open";
+  const tone = (status) => (toDo && status === "failed" ? "open" : status);
   const checks = result.checks.map((check, index) => {
     const question = step.questions.find((each) => each.check === index);
     if (question && check.status !== "passed" && !bench.answers[question.id])
       return { title: check.title, status: "open", question };
     // The step's one cause is said once, and a right answer is explained beside its question.
     const message = check.message === result.message || (question && check.status === "passed") ? "" : check.message;
-    return { ...check, message, question, title: check.hidden ? t("A hidden check") : check.title };
+    return { ...check, status: tone(check.status), message, question, title: check.hidden ? t("hidden-check") : check.title };
   });
-  const cause = result.message && { status: result.status, message: result.message, file: result.file, line: result.line };
+  const cause = causeOf(bench, step, result, tone);
   const first = checks.find((check) => check.status !== "passed");
-  const shown = unfolded
-    ? [cause, ...checks]
-    : [bench.awaitsPrediction(step) ? checks.find((check) => check.status === "open") : cause || first];
+  const prediction =
+    bench.awaitsPrediction(step) && checks.find(({ question }) => question?.kind === "prediction" && !bench.answers[question.id]);
+  const shown = unfolded ? [cause, ...checks] : prediction ? [bench.didNotStart(step) && cause, prediction] : [cause || first];
+  const untouched = toDo && !step.questions.some(({ id }) => bench.answers[id]);
   const { score, max } = bench.points(step);
   const passed = checks.filter((check) => check.status === "passed").length;
   return html`
-    <section class="checks ${result.status}" aria-label=${t("Checks")}>
+    <section class="checks ${tone(result.status)}" aria-label=${t("checks")}>
       <button class="heading" id="checks" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>
         <b aria-live="polite">
-          ${result.status === "passed" ? t("Step passed") : t("{0} of {1} checks pass", passed, checks.length)}
+          ${result.status === "passed" ? t("step-passed") : untouched ? t("not-started") : t("checks-pass", { Passed: passed, Total: checks.length })}
         </b>
         <span class="pips grow" aria-hidden="true">
           ${checks.map(
@@ -39,7 +43,7 @@ export function Checks({ bench, step }) {
             `,
           )}
         </span>
-        <span class="points">${t("{0} / {1} points", score, max)}</span>
+        <span class="points">${t("points", { Score: score, Most: max })}</span>
         <${Icon} name=${unfolded ? "down" : "up"} />
       </button>
       <ul>
@@ -59,6 +63,14 @@ export function Checks({ bench, step }) {
       </ul>
     </section>
   `;
+}
+
+function causeOf(bench, step, { status, message, file, line }, tone) {
+  if (status === "failed" && bench.report.unscripted[step.id]) {
+    const advice = t("run-then-save", { Script: step.script });
+    return { status: "open", message: advice, file: step.script };
+  }
+  return message && { status: tone(status), message, file, line };
 }
 
 function Check({ bench, status, title, message, file, line, question }) {
@@ -86,7 +98,7 @@ function Check({ bench, status, title, message, file, line, question }) {
         ${
           question && status !== "passed"
             ? html`
-                <button class="link" onClick=${visit}>${t("Go to the question")}</button>
+                <button class="link" onClick=${visit}>${t("go-to-the-question")}</button>
               `
             : file &&
               html`

@@ -4,33 +4,36 @@ import { Editor } from "./editor.js";
 import { Pictures, picturesOf } from "./pictures/pictures.js";
 import { redraw } from "./store.js";
 import { highlight } from "./syntax.js";
-import { Empty, Place, Tabs } from "./widgets.js";
+import { Versions } from "./versions.js";
+import { Diff, Empty, Place, Tabs } from "./widgets.js";
 import { t } from "./words.js";
 
 // Desk is the pane above the terminals: the editor, and what the last replay showed.
 export function Desk({ bench, step }) {
   const solving = step && bench.solving === step.id;
   const tabs = [
-    { id: "editor", icon: "pencil", title: t("Editor") },
-    step && { id: "pictures", icon: "picture", title: t("Pictures"), badge: picturesOf(bench, step).length || "" },
-    step && { id: "output", icon: "text", title: t("Graded run") },
-    solving && { id: "solution", icon: "eye", title: t("Solution") },
+    { id: "editor", icon: "pencil", title: t("editor") },
+    step && { id: "pictures", icon: "picture", title: t("pictures"), badge: picturesOf(bench, step).all.length || "" },
+    step && { id: "output", icon: "text", title: t("graded-run") },
+    { id: "versions", icon: "history", title: t("versions") },
+    solving && { id: "solution", icon: "eye", title: t("solution") },
   ].filter(Boolean);
   const tab = tabs.some(({ id }) => id === bench.tab) ? bench.tab : "editor";
-  const View = { editor: Editor, pictures: Pictures, output: Output, solution: Solution }[tab];
-  const veiled = (tab === "pictures" || tab === "output") && bench.awaitsPrediction(step);
+  const View = { editor: Editor, pictures: Pictures, output: Output, versions: Versions, solution: Solution }[tab];
+  const veiled =
+    (tab === "pictures" || tab === "output") && bench.awaitsPrediction(step) && !(tab === "output" && bench.didNotStart(step));
   const select = (id) => {
     bench.tab = id;
     redraw();
   };
   return html`
-    <section class="desk pane" aria-label=${t("Editor")}>
-      <header class="bar"><${Tabs} label=${t("Views")} tabs=${tabs} current=${tab} onSelect=${select} /></header>
+    <section class="desk pane" aria-label=${t("editor")}>
+      <header class="bar"><${Tabs} label=${t("views")} tabs=${tabs} current=${tab} onSelect=${select} /></header>
       <div class="view" role="tabpanel">
         ${
           veiled
             ? html`
-                <${Empty} icon="lock"><p>${t("Make your prediction in the guide first. Then see what happened.")}</p><//>
+                <${Empty} icon="lock"><p>${t("predict-first")}</p><//>
               `
             : html`
                 <${View} bench=${bench} step=${step} />
@@ -60,14 +63,14 @@ function Output({ bench, step }) {
   const result = bench.resultOf(step);
   if (!result?.command)
     return html`
-      <${Empty} icon="text"><p>${result?.message || t("This step ran no command.")}</p><//>
+      <${Empty} icon="text"><p>${result?.message || t("no-command")}</p><//>
     `;
   return html`
     <div class="reading landing" tabindex="0">
-      <p class="label">${t("Grading ran this on fresh nodes")}</p>
+      <p class="label">${t("graded-command")}</p>
       <pre class="code">${highlight(result.command.trim(), "sh")}</pre>
-      <p class="label">${t("It printed")}</p>
-      <pre class="code output">${result.output ? tinted(result.output) : t("(nothing)")}</pre>
+      <p class="label">${t("it-printed")}</p>
+      <pre class="code output">${result.output ? tinted(result.output) : t("nothing")}</pre>
     </div>
   `;
 }
@@ -83,25 +86,16 @@ function Solution({ bench, step }) {
   if (!solution) return null;
   if (!solution.files?.length) {
     return html`
-      <${Empty} icon="eye"><p>${solution.error ?? t("Your files for this step are the same as the solution's.")}</p><//>
+      <${Empty} icon="eye"><p>${solution.error ?? t("same-as-solution")}</p><//>
     `;
   }
-  const kinds = { "+": "added", "-": "removed", "@": "gap" };
+
   return html`
     <div class="reading landing" tabindex="0">
       ${solution.files.map(
         ({ path, diff }) => html`
           <p><${Place} bench=${bench} file=${path} /></p>
-          <div class="code diff">
-            ${diff
-              .trimEnd()
-              .split("\n")
-              .map(
-                (line) => html`
-                  <pre class=${kinds[line[0]]} data-sign=${line[0]}>${line.slice(1)}${"\n"}</pre>
-                `,
-              )}
-          </div>
+          <${Diff} text=${diff} />
         `,
       )}
     </div>

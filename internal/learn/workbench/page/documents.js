@@ -39,9 +39,43 @@ export class Document {
   conflict = null; // the file as it is on disk, when that changed under unsaved edits
   #queue = Promise.resolve();
 
-  constructor(api, path) {
+  #drafted = false;
+
+  constructor({ api, drafts }, path) {
     this.path = path;
-    this.url = `${api}/file?path=${encodeURIComponent(path)}`;
+    this.drafts = drafts;
+    this.urlOf = (what) => `${api}/${what}?path=${encodeURIComponent(path)}`;
+    this.url = this.urlOf("file");
+  }
+
+  // Another tab may have a draft of this file, which only an edit here replaces.
+  #noteDraft() {
+    if (!this.dirty && !this.#drafted) return;
+    this.#drafted = this.dirty;
+    this.drafts.set(`file:${this.path}`, this.dirty ? this.draft : null);
+  }
+
+  get draft() {
+    return { text: join(this.base, this.text), version: this.base.version };
+  }
+
+  // resume puts unsaved text into the editor. If it was not made from the file on disk, the two are in conflict.
+  resume({ text, version }) {
+    const disk = this.conflict ?? this.base;
+    const edited = split(text);
+    this.#drafted = true;
+    this.base = disk.version ? disk : { ...edited, text: "", version: "" };
+    if (version !== disk.version && edited.text !== disk.text) {
+      this.base = { ...this.base, version };
+      this.conflict = disk;
+    }
+    this.#show(edited.text);
+  }
+
+  // discard gives up the edits, of which a copy is kept, for the file on disk.
+  async discard() {
+    if (this.dirty) await call("POST", this.urlOf("versions"), this.draft);
+    this.adopt(this.conflict ?? this.base);
   }
 
   get text() {
@@ -70,6 +104,7 @@ export class Document {
     if (this.view && disk.version === this.base.version) this.conflict = null;
     else if (this.dirty && disk.text !== this.text) this.conflict = disk;
     else this.adopt(disk);
+    if (this.conflict) this.#noteDraft();
   }
 
   // seed shows another file's text in one that does not exist yet. It is made only once it is edited and saved.
@@ -82,22 +117,32 @@ export class Document {
     this.base = disk;
     this.conflict = null;
     this.view ??= this.#newView();
-    const [old, now] = [this.text, disk.text];
+    this.#show(disk.text);
+  }
+
+  #show(now) {
+    const old = this.text;
     let same = 0;
     while (same < old.length && old[same] === now[same]) same++;
     if (old !== now) this.view.dispatch({ changes: { from: same, to: old.length, insert: now.slice(same) } });
+    this.#noteDraft();
     redraw();
   }
 
-  // save reports whether the file on disk now holds the text.
+  // save reports whether the file on disk now holds the text. A version that it is told to go over is kept as a copy.
   save(over) {
     return this.#inTurn(async () => {
       if (!this.dirty && !over) return true;
       const text = this.text;
       try {
-        const { version } = await call("PUT", this.url, { text: join(this.base, text), version: (over ?? this.base).version });
+        const { version } = await call("PUT", this.url, {
+          ...this.draft,
+          version: (over ?? this.base).version,
+          keep: Boolean(over),
+        });
         this.base = { ...this.base, text, version };
         this.conflict = null;
+        this.#noteDraft();
       } catch (error) {
         if (error.status !== CONFLICT) throw error;
         await this.#read();
@@ -122,7 +167,11 @@ export class Document {
         EditorView.clipboardInputFilter.of((text) => text.replaceAll("\r\n", "\n")),
         EditorView.contentAttributes.of({ "aria-label": this.path }),
         EditorView.lineWrapping,
-        EditorView.updateListener.of((update) => update.docChanged && redraw()),
+        EditorView.updateListener.of((update) => {
+          if (!update.docChanged) return;
+          this.#noteDraft();
+          redraw();
+        }),
         lineNumbers(),
         highlightActiveLine(),
         highlightActiveLineGutter(),

@@ -21,7 +21,7 @@ export function Guide({ bench, pageID }) {
     file: (name) => bench.opens(name, step) && (() => bench.openFor(name, step, 1)),
   };
   return html`
-    <section class="guide pane" aria-label=${t("Guide")}>
+    <section class="guide pane" aria-label=${t("guide")}>
       <${Rail} bench=${bench} pageID=${pageID} />
       <article ref=${body} class="landing" tabindex="0">
         ${
@@ -33,7 +33,7 @@ export function Guide({ bench, pageID }) {
         ${
           pageID === INTRO &&
           html`
-            <p class="label">${t("Introduction")}</p>
+            <p class="label">${t("introduction")}</p>
             <h1>${lab.title}</h1>
             <${Markdown} text=${lab.intro} ...${actions} />
             <${HowTo} />
@@ -73,10 +73,10 @@ function Rail({ bench, pageID }) {
     </a>
   `;
   return html`
-    <nav class="rail" aria-label=${t("Steps")} onKeyDown=${(event) => rove(event, "a")}>
+    <nav class="rail" aria-label=${t("steps")} onKeyDown=${(event) => rove(event, "a")}>
       ${stop(
         INTRO,
-        t("Introduction"),
+        t("introduction"),
         "",
         html`
           <${Icon} name="book" />
@@ -88,7 +88,7 @@ function Rail({ bench, pageID }) {
       })}
       ${stop(
         CLOSING,
-        t("Summary"),
+        t("summary"),
         bench.result?.status === "passed" ? "passed" : "",
         html`
           <${Icon} name="flag" />
@@ -100,10 +100,11 @@ function Rail({ bench, pageID }) {
 
 function HowTo() {
   const tips = [
-    ["play", t("Click a command in the guide to run it in the terminal.")],
-    ["pencil", t("Answer questions right in the guide, and edit files in the editor or with your own.")],
-    ["check", t("Each save replays your folder on fresh nodes, and grades every step.")],
-    ["picture", t("Pictures shows what your own run did.")],
+    ["play", t("how-to-run")],
+    ["pencil", t("how-to-answer")],
+    ["terminal", t("how-to-save")],
+    ["check", t("how-to-grade")],
+    ["picture", t("how-to-pictures")],
   ];
   return html`
     <ul class="how-to">
@@ -132,7 +133,7 @@ function Step({ bench, step, actions }) {
   };
   const hints = bench.hints[step.id] ?? [];
   return html`
-    <p class="label">${t("Step {0} of {1}", steps.indexOf(step) + 1, steps.length)}</p>
+    <p class="label">${t("step-number", { Number: steps.indexOf(step) + 1, Total: steps.length })}</p>
     <h1>${step.title}</h1>
     <${Markdown} text=${step.guide} question=${question} ...${actions} />
     ${
@@ -142,21 +143,21 @@ function Step({ bench, step, actions }) {
           ${
             step.files &&
             html`
-              <dt>${t("This step's files")}</dt>
+              <dt>${t("this-steps-files")}</dt>
               <dd><span class="place">${step.files}/</span></dd>
             `
           }
           ${
             step.script &&
             html`
-              <dt>${t("Grading runs")}</dt>
+              <dt>${t("grading-runs")}</dt>
               <dd><${Place} bench=${bench} step=${step} file=${step.script} /></dd>
             `
           }
           ${
             step.run &&
             html`
-              <dt>${t("Grading runs")}</dt>
+              <dt>${t("grading-runs")}</dt>
               <dd class="wide"><${Code} text=${step.run.trim()} language="sh" run=${actions.run} /></dd>
             `
           }
@@ -169,7 +170,7 @@ function Step({ bench, step, actions }) {
           <aside class="hint">
             <p class="label">
               <${Icon} name="bulb" />
-              ${t("Hint {0} of {1}", i + 1, step.hints)}
+              ${t("hint-number", { Number: i + 1, Total: step.hints })}
             </p>
             <p>${hint}</p>
           </aside>
@@ -183,8 +184,8 @@ function Closing({ bench }) {
   const { result, lab } = bench;
   const finished = result?.status === "passed";
   return html`
-    <p class="label">${t("Summary")}</p>
-    <h1>${finished ? t("Full marks. Well done!") : t("{0} of {1} points so far", result?.score ?? 0, lab.max_score)}</h1>
+    <p class="label">${t("summary")}</p>
+    <h1>${finished ? t("full-marks") : t("points-so-far", { Score: result?.score ?? 0, Most: lab.max_score })}</h1>
     ${result?.notes?.map(
       (note) => html`
         <p class="muted">${note}</p>
@@ -215,11 +216,11 @@ function Footer({ bench, step, pageID }) {
   }, [left]);
   const hint = () => {
     setAsked(true);
-    attempt(() => call("POST", `${bench.api}/steps/${step.id}/hint`));
+    attempt(() => call("POST", `${bench.api}/steps/${step.id}/hint?shown=${step.hints - left}`));
   };
   const solution = async () => {
-    const body = t("It is shown as the difference from your files, and changes none of them.");
-    if (await ask({ title: t("Show this step's solution?"), body, action: t("Show") })) bench.showSolution(step);
+    const body = t("solution-is-a-diff");
+    if (await ask({ title: t("confirm-solution"), body, action: t("show") })) bench.showSolution(step);
   };
   return html`
     <footer>
@@ -228,7 +229,7 @@ function Footer({ bench, step, pageID }) {
         html`
           <button id="hint" class="quiet" disabled=${left <= 0} onClick=${hint}>
             <${Icon} name="bulb" />
-            ${t("Hint")}${
+            ${t("hint")}${
               left > 0 &&
               html`
                 <span class="badge">${left}</span>
@@ -237,7 +238,7 @@ function Footer({ bench, step, pageID }) {
           </button>
           <button id="solution" class="quiet" onClick=${solution}>
             <${Icon} name="eye" />
-            ${t("Solution")}
+            ${t("solution")}
           </button>
         `
       }
@@ -247,7 +248,7 @@ function Footer({ bench, step, pageID }) {
         class="button ${!step || bench.standing(step) === "passed" ? "primary" : ""}"
         href=${next ? bench.href(next) : "#/"}
       >
-        ${pageID === INTRO ? t("Begin") : next === CLOSING ? t("Finish") : next ? t("Next step") : t("All labs")}
+        ${pageID === INTRO ? t("begin") : next === CLOSING ? t("finish") : next ? t("next-step") : t("all-labs")}
         <${Icon} name="next" />
       </a>
     </footer>

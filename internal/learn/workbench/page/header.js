@@ -1,6 +1,6 @@
 import { html } from "./vendor.js";
 import { call } from "./api.js";
-import { ask, attempt, preferences, redraw } from "./store.js";
+import { ask, attempt, preferences, redraw, shareLanguage } from "./store.js";
 import { IconButton } from "./widgets.js";
 import { language, t } from "./words.js";
 
@@ -23,16 +23,18 @@ function toggleTheme() {
 const chooseLanguage = (lang) =>
   attempt(async () => {
     await call("PUT", "language", { lang });
-    document.documentElement.lang = lang;
+    shareLanguage(lang);
   });
 
 function showKeys() {
   const keys = [
-    ["F6, Shift+F6", t("Move between the guide, the editor and the terminal")],
-    ["Ctrl+S, ⌘S", t("Save, and grade again")],
-    ["Ctrl+F, ⌘F", t("Find and replace in the editor")],
-    ["Esc, Tab", t("Leave the editor")],
-    ["← → ↑ ↓", t("Move among steps, tabs and files, or resize a pane")],
+    ["F6, Shift+F6", t("keys-panes")],
+    ["Ctrl+S, ⌘S", t("keys-save")],
+    ["Ctrl+Enter, ⌘Enter", t("save-commands")],
+    ["F2, Delete", t("keys-files")],
+    ["Ctrl+F, ⌘F", t("keys-find")],
+    ["Esc, Tab", t("keys-leave")],
+    ["← → ↑ ↓", t("keys-arrows")],
   ];
   const body = html`
     <dl class="keys">
@@ -44,14 +46,14 @@ function showKeys() {
       )}
     </dl>
   `;
-  ask({ title: t("Keyboard"), body });
+  ask({ title: t("keyboard"), body });
 }
 
 export function Header({ children }) {
   const languages = { [language()]: language(), en: "English", ja: "日本語" };
   return html`
     <header class="top">
-      <a class="brand" href="#/" title=${t("All labs")}>
+      <a class="brand" href="#/" title=${t("all-labs")}>
         <img src="icon.svg" alt="" width="22" height="22" />
         labctl
       </a>
@@ -64,7 +66,7 @@ export function Header({ children }) {
       <select
         class="quiet"
         id="language"
-        aria-label=${t("Language")}
+        aria-label=${t("language")}
         value=${language()}
         onChange=${(event) => chooseLanguage(event.target.value)}
       >
@@ -74,8 +76,8 @@ export function Header({ children }) {
           `,
         )}
       </select>
-      <${IconButton} icon="keys" label=${t("Keyboard")} onClick=${showKeys} />
-      <${IconButton} id="theme" icon=${theme() === "dark" ? "sun" : "moon"} label=${t("Light or dark")} onClick=${toggleTheme} />
+      <${IconButton} icon="keys" label=${t("keyboard")} onClick=${showKeys} />
+      <${IconButton} id="theme" icon=${theme() === "dark" ? "sun" : "moon"} label=${t("light-or-dark")} onClick=${toggleTheme} />
     </header>
   `;
 }

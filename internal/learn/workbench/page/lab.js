@@ -11,10 +11,10 @@ export function LabView({ id, stepID }) {
   const bench = useMemo(() => Bench.of(id), [id]);
   useEffect(() => bench.attend(), [bench]);
   useEffect(() => {
-    const onKey = (event) => handleKey(event, bench);
+    const onKey = (event) => handleKey(event, bench, bench.step(stepID));
     addEventListener("keydown", onKey, true);
     return () => removeEventListener("keydown", onKey, true);
-  }, [bench]);
+  }, [bench, stepID]);
 
   const { lab } = bench;
   const step = bench.step(stepID);
@@ -31,11 +31,11 @@ export function LabView({ id, stepID }) {
     return html`
       <${Header} />
       <${Empty} icon=${bench.refusal ? "warning" : "server"}>
-        <p>${bench.refusal || t("Starting the nodes…")}</p>
+        <p>${bench.refusal || t("starting-the-nodes")}</p>
         ${
           bench.refusal &&
           html`
-            <a href="#/">${t("All labs")}</a>
+            <a href="#/">${t("all-labs")}</a>
           `
         }
       <//>
@@ -46,16 +46,14 @@ export function LabView({ id, stepID }) {
     <${Header}>
       <${Icon} name="next" />
       <span class="title grow" title=${lab.dir}>${lab.title}</span>
-      <span class="grading" data-busy=${String(bench.grading)}>${t("Grading…")}</span>
+      <span class="grading" data-busy=${String(bench.grading)}>${t("grading")}</span>
       <${Meter} value=${score} max=${lab.max_score} />
-      <span id="score" class="points">${t("{0} / {1} points", score, lab.max_score)}</span>
+      <span id="score" class="points">${t("points", { Score: score, Most: lab.max_score })}</span>
     <//>
     ${
       bench.lost &&
       html`
-        <p class="notice" role="alert">
-          ${t("labctl serve is not answering. Start it again, and open the link that it prints.")}
-        </p>
+        <p class="notice" role="alert">${t("not-answering")}</p>
       `
     }
 
@@ -78,9 +76,11 @@ function resumeAt(bench) {
   return unfinished?.id ?? CLOSING;
 }
 
-function handleKey(event, bench) {
+function handleKey(event, bench, step) {
   if ((event.ctrlKey || event.metaKey) && !event.altKey && event.key === "s") {
     bench.saveAll();
+  } else if ((event.ctrlKey || event.metaKey) && event.key === "Enter" && step?.script) {
+    if (!event.repeat) bench.saveCommands(step);
   } else if (event.key === "F6") {
     const panes = [...document.querySelectorAll(".pane")];
     const at = panes.findIndex((pane) => pane.contains(document.activeElement));

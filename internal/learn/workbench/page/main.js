@@ -3,7 +3,7 @@ import { html, render, useEffect, useLayoutEffect, useReducer, useState } from "
 import { Catalogue } from "./catalogue.js";
 import { applyTheme } from "./header.js";
 import { LabView } from "./lab.js";
-import { onRedraw, page, redraw } from "./store.js";
+import { onRedraw, page, tell } from "./store.js";
 import { Dialog, IconButton } from "./widgets.js";
 import { t } from "./words.js";
 
@@ -24,7 +24,7 @@ function App() {
   useEffect(() => addEventListener("hashchange", () => setRoute(route())), []);
   const dismiss = () => {
     page.error = "";
-    redraw();
+    tell("");
   };
   return html`
     ${
@@ -43,16 +43,27 @@ function App() {
       `
     }
     ${
-      page.error &&
+      (page.error || page.note) &&
       html`
-        <div class="toast" role="alert">
-          <span>${page.error}</span>
-          <${IconButton} icon="close" label=${t("Close")} onClick=${dismiss} />
+        <div class="toast ${page.error ? "" : "calm"}" role="alert">
+          <span>${page.error || page.note}</span>
+          <${IconButton} icon="close" label=${t("close")} onClick=${dismiss} />
         </div>
       `
     }
   `;
 }
+
+// The second click of a double click does nothing: what is under the pointer by then is often the next step's.
+addEventListener(
+  "click",
+  (event) => {
+    if (event.detail < 2 || !event.target.closest("button, a.button, .command pre")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  },
+  true,
+);
 
 applyTheme();
 document.body.replaceChildren();

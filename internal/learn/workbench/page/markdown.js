@@ -71,7 +71,7 @@ function leaf(token, previous, actions) {
       `;
       return open
         ? html`
-            <button class="link" title=${t("Open in the editor")} onClick=${open}>${code}</button>
+            <button class="link" title=${t("open-in-the-editor")} onClick=${open}>${code}</button>
           `
         : code;
     }
@@ -108,8 +108,8 @@ export function Code({ text, language, run }) {
           <div class="command">
             <button
               class="run"
-              title=${t("Run in the terminal")}
-              aria-label="${t("Run in the terminal")}: ${command}"
+              title=${t("run-in-the-terminal")}
+              aria-label="${t("run-in-the-terminal")}: ${command}"
               onClick=${() => run(command)}
             >
               <${Icon} name="play" />
@@ -121,7 +121,7 @@ export function Code({ text, language, run }) {
       ${
         commands.length > 1 &&
         html`
-          <button class="link all" onClick=${() => run(...commands)}>${t("Run all")}</button>
+          <button class="link all" onClick=${() => run(...commands)}>${t("run-all")}</button>
         `
       }
     </div>

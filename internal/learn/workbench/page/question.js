@@ -1,5 +1,5 @@
-import { html, useState } from "./vendor.js";
-import { attempt } from "./store.js";
+import { html, useEffect } from "./vendor.js";
+import { attempt, redraw } from "./store.js";
 import { Mark } from "./widgets.js";
 import { t } from "./words.js";
 
@@ -9,25 +9,37 @@ const letter = (index) => String.fromCharCode("a".charCodeAt(0) + index);
 export function Question({ bench, step, question }) {
   const { id, kind, text, choices, several } = question;
   const saved = bench.answers[id] ?? { text: "" };
-  const [draft, setDraft] = useState(null);
+  const key = `answer:${id}`;
+  const draftNow = () => bench.drafts.all[key]?.text ?? null;
+  const draft = draftNow();
+  const setDraft = (text) => {
+    bench.drafts.set(key, text === null ? null : { text });
+    redraw();
+  };
   const given = draft ?? (choices ? (saved.letters ?? []).join(", ") : saved.text);
   const verdict = draft === null && saved.text && bench.verdictOn(step, question);
-  const submit = (event) => {
-    event.preventDefault();
-    if (draft === null) return;
+  const send = () => {
+    const text = draftNow();
+    if (text === null) return;
     attempt(async () => {
-      await bench.answer(id, draft);
-      setDraft((now) => (now === draft ? null : now));
+      await bench.answer(id, text);
+      if (draftNow() === text) setDraft(null);
     });
   };
+  const submit = (event) => {
+    event.preventDefault();
+    send();
+  };
+  // Leaving the step gives the answer that is ticked or typed.
+  useEffect(() => send, []);
   const choose = ({ target }) => setDraft(new FormData(target.form).getAll(id).join(", "));
   const submitOnEnter = (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event);
-  const kinds = { prediction: t("Your prediction"), measurement: t("Measure it"), quiz: t("Question") };
+  const kinds = { prediction: t("your-prediction"), measurement: t("measure-it"), quiz: t("question") };
   return html`
     <form class="question ${verdict ? verdict.status : ""}" data-question=${id} onSubmit=${submit}>
       <fieldset>
         <legend>
-          <span class="label">${kinds[kind]}${several && ` · ${t("choose all that apply")}`}</span>
+          <span class="label">${kinds[kind]}${several && ` · ${t("choose-all-that-apply")}`}</span>
           ${text}
         </legend>
         ${choices?.map(
@@ -52,7 +64,7 @@ export function Question({ bench, step, question }) {
               <textarea
                 rows=${given.split("\n").length}
                 aria-label=${text}
-                title=${t("Shift+Enter starts a new line.")}
+                title=${t("new-line")}
                 spellcheck=${false}
                 value=${given}
                 onInput=${(event) => setDraft(event.target.value)}
@@ -65,7 +77,7 @@ export function Question({ bench, step, question }) {
             (!choices || draft !== null || !saved.text) &&
             html`
               <button type="submit" class="small ${draft === null ? "" : "primary"}" disabled=${draft === null}>
-                ${t("Answer")}
+                ${t("answer")}
               </button>
             `
           }
@@ -87,16 +99,16 @@ export function Question({ bench, step, question }) {
 }
 
 function says({ status, message }, kind) {
-  if (status === "open") return t("Saved. It is judged once the step has run.");
+  if (status === "open") return t("answer-saved");
   // The learner is to look for the outcome before being told it.
   if (status === "passed" && kind === "prediction")
     return html`
       <details>
-        <summary>${t("Once you have tried it: the outcome")}</summary>
+        <summary>${t("show-outcome")}</summary>
         ${message}
       </details>
     `;
   return html`
-    <span>${message || t("That is right.")}</span>
+    <span>${message || t("that-is-right")}</span>
   `;
 }

@@ -1,11 +1,11 @@
 // A Screen shows one of the server's terminals. The shell and its scrollback are the server's, so a reload keeps both.
 import { FitAddon, Terminal } from "./vendor.js";
 import { connect } from "./api.js";
+import { redraw, tell } from "./store.js";
 import { t } from "./words.js";
 
 const BRACKETED_PASTE = 2004;
 const encoder = new TextEncoder();
-const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 export class Screen {
   element = Object.assign(document.createElement("div"), { className: "screen" });
@@ -20,7 +20,11 @@ export class Screen {
   #socket = null;
   #replaying = true;
   #atPrompt = false;
-  #turn = Promise.resolve();
+  #halfTyped = false;
+  #typing = false; // a clicked command is being entered
+  #running = ""; // the last clicked command, until the next prompt
+  // waiting holds the clicked commands that have not been entered, each with the generation of nodes that it is for.
+  waiting = [];
 
   constructor(path, node) {
     this.path = path;
@@ -51,18 +55,32 @@ export class Screen {
       message: (data) =>
         terminal.write(new Uint8Array(data), () => {
           this.#replaying = false;
+          this.#enterNext();
           this.#socket.send(JSON.stringify({ drawn: true }));
         }),
     });
     for (const final of ["h", "l"]) {
       terminal.parser.registerCsiHandler({ prefix: "?", final }, (modes) => {
-        if (modes.includes(BRACKETED_PASTE)) this.#atPrompt = final === "h";
+        if (!modes.includes(BRACKETED_PASTE)) return false;
+        this.#atPrompt = final === "h";
+        this.#halfTyped = false;
+        if (this.#atPrompt && this.#running) {
+          this.#running = "";
+          redraw();
+        }
         return false;
       });
     }
     terminal.onResize(() => tell());
     // The scrollback may hold questions to the terminal, which were answered when they were first asked.
-    terminal.onData((keys) => this.#replaying || this.#socket.send(encoder.encode(keys)));
+    terminal.onData((keys) => {
+      if (this.#replaying) return;
+      this.#socket.send(encoder.encode(keys));
+      if (this.#typing) return;
+      if (keys === "\x03") this.cancel();
+      if (keys.includes("\r")) this.#atPrompt = false;
+      this.#halfTyped ||= keys >= " ";
+    });
     terminal.attachCustomKeyEventHandler(
       ({ ctrlKey, key }) => !(ctrlKey && (key === "v" || (key === "c" && terminal.hasSelection()))),
     );
@@ -101,28 +119,39 @@ export class Screen {
     this.focus();
   }
 
-  // enter types each command at a prompt, which is when bash asks for bracketed paste. Typed sooner, one
-  // would go to whatever is running.
-  enter(commands) {
-    this.focus();
-    const done = this.#turn.then(async () => {
-      for (const command of commands) {
-        await this.#takePrompt();
-        this.#terminal.input("\x05\x15"); // clear the line; Ctrl+Y brings it back
-        this.#terminal.paste(command);
-        this.#terminal.input("\r");
-      }
-    });
-    this.#turn = done.catch(() => {});
-    return done;
+  // showsEditor reports whether a program such as vi has the whole screen, and so perhaps unsaved text.
+  get showsEditor() {
+    return this.#terminal.buffer.active.type !== "normal";
   }
 
-  async #takePrompt() {
-    const deadline = Date.now() + 60_000;
-    while (this.#replaying || !this.#atPrompt || this.#terminal.buffer.active.type !== "normal") {
-      if (Date.now() > deadline) throw new Error(t("The terminal is busy. Finish what runs there, or press Ctrl+C in it."));
-      await pause(25);
-    }
+  isAt = (command) => this.#running === command || this.waiting.some((each) => each.command === command);
+
+  // enter types each command at a prompt, which is when bash asks for bracketed paste. Typed sooner, one
+  // would go to whatever is running.
+  enter(commands, generation) {
+    this.focus();
+    this.waiting.push(...commands.map((command) => ({ command, generation })));
+    this.#enterNext();
+  }
+
+  #enterNext() {
+    if (!this.waiting.length || this.#replaying || !this.#atPrompt || this.showsEditor) return;
+    if (this.#halfTyped) tell(t("line-set-aside"));
+    this.#running = this.waiting.shift().command;
     this.#atPrompt = false;
+    this.#typing = true;
+    this.#terminal.input("\x05\x15"); // clear the line
+    this.#terminal.paste(this.#running);
+    this.#terminal.input("\r");
+    this.#typing = false;
+    redraw();
+  }
+
+  // cancel drops the waiting commands, or those for nodes before a generation. It reports whether there were any.
+  cancel(generation = Infinity) {
+    const count = this.waiting.length;
+    this.waiting = this.waiting.filter((each) => each.generation >= generation);
+    redraw();
+    return this.waiting.length < count;
   }
 }

@@ -3,7 +3,30 @@ let draw = () => {};
 export const redraw = () => draw();
 export const onRedraw = (callback) => (draw = callback);
 
-export const page = { error: "", question: null };
+export const page = { error: "", note: "", question: null };
+
+let noteTimer;
+
+// tell shows, for a while, something that the page has done with the learner's text.
+export function tell(note) {
+  page.note = note;
+  clearTimeout(noteTimer);
+  if (note) noteTimer = setTimeout(() => tell(""), 12_000);
+  redraw();
+}
+
+const otherTabs = new BroadcastChannel("language");
+otherTabs.onmessage = ({ data }) => showLanguage(data);
+
+export function showLanguage(lang) {
+  document.documentElement.lang = lang;
+  redraw();
+}
+
+export function shareLanguage(lang) {
+  showLanguage(lang);
+  otherTabs.postMessage(lang);
+}
 
 // attempt runs something that the learner asked for, and shows why it failed.
 export async function attempt(action) {
@@ -32,7 +55,7 @@ export function ask(question) {
   });
 }
 
-// Preferences are all that the browser keeps. Work is only ever in the folder.
+// The browser keeps preferences, and drafts until the server has them. Work is only ever in the folder.
 export const preferences = {
   get(key, otherwise) {
     try {

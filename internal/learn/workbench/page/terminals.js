@@ -25,18 +25,18 @@ export function Terminals({ bench, step }) {
   const at = bench.step(nodes.step);
   const elsewhere = step && nodes.up && !nodes.moving && step !== at;
   const move = (fresh) => attempt(() => bench.moveNodes(step ?? at ?? lab.steps[0], fresh));
-  const where = at ? t("Nodes at step {0}", lab.steps.indexOf(at) + 1) : nodes.up && t("Nodes after the last step");
+  const where = at ? t("nodes-at", { Step: lab.steps.indexOf(at) + 1 }) : nodes.up && t("nodes-after-the-last-step");
   return html`
-    <section class="terminals pane" aria-label=${t("Terminals")}>
+    <section class="terminals pane" aria-label=${t("terminals")}>
       <header class="bar">
-        <${Tabs} label=${t("Nodes")} tabs=${tabs} current=${bench.node} onSelect=${select} />
+        <${Tabs} label=${t("nodes")} tabs=${tabs} current=${bench.node} onSelect=${select} />
         <span class="where grow ${elsewhere ? "elsewhere" : ""}" data-at=${nodes.moving ? "" : nodes.step}>
-          ${nodes.moving ? t("Starting the nodes…") : where}
+          ${nodes.moving ? t("starting-the-nodes") : where}
         </span>
         ${
           elsewhere &&
           html`
-            <button id="bring" class="small" onClick=${() => move(false)}>${t("Bring them to this step")}</button>
+            <button id="bring" class="small" onClick=${() => move(false)}>${t("bring-them-to-this-step")}</button>
           `
         }
         ${
@@ -46,22 +46,17 @@ export function Terminals({ bench, step }) {
             <button
               id="keep"
               class="small"
-              title=${t("Write the commands that you typed into {0}", step.script)}
-              onClick=${() => bench.run(["save"], step)}
+              title="${t("save-commands-into", { Script: step.script })} (Ctrl+Enter)"
+              disabled=${!bench.canSaveCommands(step)}
+              onClick=${() => bench.saveCommands(step)}
             >
-              ${t("Save commands")}
+              ${t("save-commands")}
             </button>
           `
         }
-        <button
-          id="reset"
-          class="quiet small"
-          disabled=${nodes.moving}
-          title=${t("Start fresh nodes, as they stand before this step. Your files stay.")}
-          onClick=${() => move(true)}
-        >
+        <button id="reset" class="quiet small" disabled=${nodes.moving} title=${t("reset-does")} onClick=${() => move(true)}>
           <${Icon} name="reset" />
-          ${t("Reset")}
+          ${t("reset")}
         </button>
       </header>
       ${
@@ -74,8 +69,18 @@ export function Terminals({ bench, step }) {
         nodes.editing &&
         html`
           <p class="notice calm">
-            <span class="grow">${t("The terminal waits while you edit {0}.", nodes.editing)}</span>
-            <button id="edited" class="small primary" onClick=${() => bench.finishEditing()}>${t("Done")}</button>
+            <span class="grow">${t("terminal-waits", { Path: nodes.editing })}</span>
+            <button id="edited" class="small primary" onClick=${() => bench.finishEditing()}>${t("done")}</button>
+          </p>
+        `
+      }
+      ${
+        screen.waiting.length > 0 &&
+        html`
+          <p class="waiting" role="status">
+            <span>${t("commands-waiting")}</span>
+            <code class="grow">${screen.waiting.map(({ command }) => command).join(" ; ")}</code>
+            <button id="cancel-waiting" class="small" onClick=${() => screen.cancel()}>${t("cancel")}</button>
           </p>
         `
       }

@@ -14,6 +14,8 @@ const icons = {
   file: "M4 2h5l3 3v9H4zM9 2v3h3",
   flag: "M4 14V2.5h8.5L10.5 6l2 3H4",
   folder: "M2 3.5h4l1.5 2H14v7H2z",
+  folderPlus: "M2 3.5h4l1.5 2H14v7H2zM8 7.3v3.4M6.3 9h3.4",
+  history: "M8 2a6 6 0 100 12A6 6 0 008 2zM8 4.8V8l2.2 1.5",
   keys: "M1.5 4h13v8h-13zM4.5 6.7h0M7 6.7h0M9.3 6.7h0M11.5 6.7h0M5 9.5h6",
   lock: "M4 7.5h8v6H4zM5.5 7.5V5a2.5 2.5 0 015 0v2.5",
   moon: "M13.5 9.5A5.8 5.8 0 016.5 2.5a5.8 5.8 0 107 7z",
@@ -43,7 +45,7 @@ export const IconButton = ({ icon, label, ...rest }) => html`
 `;
 
 export const statusName = (status) =>
-  ({ passed: t("Passed"), failed: t("Failed"), error: t("Could not be graded"), blocked: t("Blocked"), open: t("To do") })[
+  ({ passed: t("passed"), failed: t("failed"), error: t("could-not-be-graded"), blocked: t("blocked"), open: t("to-do") })[
     status
   ];
 
@@ -72,6 +74,24 @@ export const Empty = ({ icon, children }) => html`
     ${children}
   </div>
 `;
+
+// Diff draws the hunks of a unified diff.
+export function Diff({ text }) {
+  const kinds = { "+": "added", "-": "removed", "@": "gap" };
+  const lines = text
+    .trimEnd()
+    .split("\n")
+    .filter((line) => !line.startsWith("\\"));
+  return html`
+    <div class="code diff">
+      ${lines.map(
+        (line) => html`
+          <pre class=${kinds[line[0]]} data-sign=${line[0]}>${line.slice(1)}${"\n"}</pre>
+        `,
+      )}
+    </div>
+  `;
+}
 
 // rove moves the focus among a container's items with the arrow keys, so that Tab passes them in one stop.
 export function rove(event, selector, [back, forward] = ["ArrowLeft", "ArrowRight"]) {
@@ -139,7 +159,7 @@ export function Split({ name, stacked, initial, children: [first, second] }) {
         class="handle"
         role="separator"
         tabindex="0"
-        aria-label=${t("Resize")}
+        aria-label=${t("resize")}
         aria-orientation=${stacked ? "horizontal" : "vertical"}
         aria-valuenow=${Math.round(share)}
         onPointerDown=${grab}
@@ -178,7 +198,7 @@ export function Dialog({ title, body, field, action, danger, settle }) {
           `
         }
         <footer>
-          <button type="button" onClick=${() => finish(null)}>${action ? t("Cancel") : t("Close")}</button>
+          <button type="button" onClick=${() => finish(null)}>${action ? t("cancel") : t("close")}</button>
           ${
             action &&
             html`

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"labctl/internal/protocol/event"
+	"labctl/labs"
 )
 
 // Graph is the resources' dependencies, and the order in which they were last created and destroyed.
@@ -27,7 +28,13 @@ type tofuHistory struct {
 	latest    Graph
 }
 
-func (h *tofuHistory) follow(step string, runs []event.Run) {
+func (h *tofuHistory) follow(step *labs.Step, runs []event.Run) {
+	// What the lab itself applies before a step is in no transcript, and leaves the earlier orders out of date.
+	for _, action := range step.Before {
+		if strings.Contains(action.Run, "tofu") || strings.Contains(action.Run, "terraform") {
+			h.latest.Created, h.latest.Destroyed = Order{}, Order{}
+		}
+	}
 	for _, run := range runs {
 		done := map[string][]event.TofuOperation{}
 		for _, e := range run.Events {
@@ -46,10 +53,10 @@ func (h *tofuHistory) follow(step string, runs []event.Run) {
 			}
 		}
 		if created := done["create"]; created != nil {
-			h.latest.Created = Order{step, created}
+			h.latest.Created, h.latest.Destroyed = Order{step.ID, created}, Order{}
 		}
 		if destroyed := done["delete"]; destroyed != nil {
-			h.latest.Destroyed = Order{step, destroyed}
+			h.latest.Destroyed = Order{step.ID, destroyed}
 		}
 	}
 }

@@ -21,7 +21,7 @@ func draw(t *testing.T, lab *labs.Lab, files labs.Files) map[string]Set {
 		t.Fatal(err)
 	}
 	defer replay.Close()
-	recorder, sets := NewRecorder(lab), map[string]Set{}
+	recorder, sets := NewRecorder(lab, "en"), map[string]Set{}
 	for step := replay.Next(); step != nil; step = replay.Next() {
 		replay.Advance(t.Context())
 		sets[step.ID] = recorder.Draw(t.Context(), replay.Session(), step, replay.Transcript(step.ID))

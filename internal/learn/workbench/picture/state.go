@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	"labctl/internal/base/plaintext"
-	"labctl/internal/lab/check"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
@@ -80,7 +79,7 @@ const sensitive = "(sensitive value)"
 // reader reads files of the control node, each once.
 type reader func(name string) wire.File
 
-func readerOf(ctx context.Context, nodes check.Nodes) reader {
+func readerOf(ctx context.Context, nodes Nodes) reader {
 	seen := map[string]wire.File{}
 	return func(name string) wire.File {
 		if _, known := seen[name]; !known {
@@ -90,11 +89,14 @@ func readerOf(ctx context.Context, nodes check.Nodes) reader {
 	}
 }
 
-func (h *tofuHistory) state(ctx context.Context, nodes check.Nodes) *State {
+func (h *tofuHistory) state(ctx context.Context, nodes Nodes) *State {
 	read := readerOf(ctx, nodes)
 	state := &State{File: relative(h.statePath)}
 	if plan := h.plan(ctx, nodes); plan != nil {
 		state.addPlan(plan, read)
+		if len(plan.Edges) > 0 {
+			h.latest.Edges = plan.Edges // the configuration may have changed since the last run
+		}
 	}
 	var file stateFile
 	state.Exists = json.Unmarshal(read(h.statePath).Data, &file) == nil
@@ -114,7 +116,7 @@ func (h *tofuHistory) state(ctx context.Context, nodes check.Nodes) *State {
 }
 
 // plan has the engine compare configuration and state. With no lock and no refresh it writes nothing.
-func (h *tofuHistory) plan(ctx context.Context, nodes check.Nodes) *event.TofuPlan {
+func (h *tofuHistory) plan(ctx context.Context, nodes Nodes) *event.TofuPlan {
 	dir := "'" + strings.ReplaceAll(h.dir, "'", `'\''`) + "'"
 	seen, err := nodes.Probe(ctx, wire.Control, "cd "+dir+" && exec "+wire.ToolDir+"/tofu plan -refresh=false -lock=false -input=false >/dev/null")
 	if err != nil || len(seen.Runs) == 0 {

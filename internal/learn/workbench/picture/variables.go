@@ -33,7 +33,7 @@ type Rung struct {
 	Rule  string         `json:"rule,omitempty"` // why the winner beats it
 }
 
-func ladders(runs []event.Run, variables []string) []Ladder {
+func ladders(runs []event.Run, variables []string, lang string) []Ladder {
 	var all []Ladder
 	for _, run := range runs {
 		inventory := explain.LastInventory(run)
@@ -41,7 +41,7 @@ func ladders(runs []event.Run, variables []string) []Ladder {
 			if e.Variable == nil || len(e.Variable.Settings) == 0 || !slices.Contains(variables, e.Variable.Name) {
 				continue
 			}
-			ladder := ladderOf(e.Variable, inventory)
+			ladder := ladderOf(e.Variable, inventory, lang)
 			if len(all) < mostLadders && !slices.ContainsFunc(all, ladder.sameAs) {
 				all = append(all, ladder)
 			}
@@ -54,7 +54,7 @@ func (l Ladder) sameAs(other Ladder) bool {
 	return l.Variable == other.Variable && l.Host == other.Host && slices.Equal(l.Rungs, other.Rungs)
 }
 
-func ladderOf(variable *event.Variable, inventory *event.Inventory) Ladder {
+func ladderOf(variable *event.Variable, inventory *event.Inventory, lang string) Ladder {
 	ladder := Ladder{Variable: variable.Name, Host: variable.Host, Task: variable.Task, Value: brief(string(variable.Value)), Places: len(place.Names())}
 	winner := variable.Settings[len(variable.Settings)-1]
 	for _, setting := range slices.Backward(variable.Settings) {

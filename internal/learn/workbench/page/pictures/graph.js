@@ -61,7 +61,7 @@ export function Graph({ data: { edges, created, destroyed }, bench }) {
   const sequence = ({ order, tone, title }) => {
     const number = bench.lab.steps.findIndex(({ id }) => id === order.step) + 1;
     return html`
-      <dt class=${tone}>${title === "created" ? t("Created in step {0}", number) : t("Destroyed in step {0}", number)}</dt>
+      <dt class=${tone}>${title === "created" ? t("created-in", { Step: number }) : t("destroyed-in", { Step: number })}</dt>
       <dd>
         ${order.operations.map(
           ({ address }, i) => html`
@@ -80,7 +80,7 @@ export function Graph({ data: { edges, created, destroyed }, bench }) {
       viewBox="0 0 ${width} ${height}"
       style=${{ maxWidth: `${width * 1.3}px`, minWidth: `${width * 0.7}px` }}
       role="img"
-      aria-label=${t("Dependency graph")}
+      aria-label=${t("dependency-graph")}
     >
       <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="7" markerHeight="7" orient="auto">
         <path d="M0 0l8 4-8 4z" />
@@ -104,6 +104,12 @@ export function Graph({ data: { edges, created, destroyed }, bench }) {
       )}
     </svg>
     <dl class="orders">${orders.map(sequence)}</dl>
-    <p class="muted">${t("An arrow points to what a resource needs.")}</p>
+    ${
+      !orders.length &&
+      html`
+        <p class="muted">${t("no-orders")}</p>
+      `
+    }
+    <p class="muted">${t("arrow-legend")}</p>
   `;
 }

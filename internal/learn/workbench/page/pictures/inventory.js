@@ -6,7 +6,7 @@ import { useChoice } from "./choice.js";
 export function Inventory({ data, bench, step }) {
   const skipping = data.findLastIndex(({ files }) => files?.some(({ read }) => !read));
   const describe = (each) => (data.length > 1 ? `${data.indexOf(each) + 1}. ${each.command}` : each.command);
-  const [{ files, groups }, control] = useChoice(data, skipping < 0 ? data.length - 1 : skipping, t("Command"), describe);
+  const [{ files, groups }, control] = useChoice(data, skipping < 0 ? data.length - 1 : skipping, t("command"), describe);
   const byName = new Map(groups?.map((group) => [group.name, group]));
   const drawn = new Set();
   // A group with several parents shows what it holds only once.
@@ -22,7 +22,7 @@ export function Inventory({ data, bench, step }) {
           priority !== 1 &&
           name !== "all" &&
           html`
-            <span class="pill">${t("priority {0}", priority)}</span>
+            <span class="pill">${t("group-priority", { Priority: priority })}</span>
           `
         }
         ${hosts.map(
@@ -50,13 +50,13 @@ export function Inventory({ data, bench, step }) {
     <figcaption>${control}</figcaption>
     <div class="inventory">
       <section>
-        <p class="label">${t("Groups and hosts")}</p>
+        <p class="label">${t("groups-and-hosts")}</p>
         <ul class="branches">
           ${branch("all")}
         </ul>
       </section>
       <section>
-        <p class="label">${t("Files")}</p>
+        <p class="label">${t("files")}</p>
         <ul class="sources">
           ${files?.map(
             ({ path, read, broken, reason, line }) => html`

@@ -5,8 +5,8 @@ import { useChoice } from "./choice.js";
 
 export function Ladder({ data, bench, step }) {
   const tallest = data.reduce((best, { rungs }, i) => (rungs.length > data[best].rungs.length ? i : best), 0);
-  const describe = ({ variable, host, task }) => `${variable} · ${host} · ${task || t("inventory only")}`;
-  const [ladder, control] = useChoice(data, tallest, t("Host and task"), describe);
+  const describe = ({ variable, host, task }) => `${variable} · ${host} · ${task || t("inventory-only")}`;
+  const [ladder, control] = useChoice(data, tallest, t("host-and-task"), describe);
   const { variable, value, rungs, places } = ladder;
   return html`
     <figcaption>
@@ -20,7 +20,7 @@ export function Ladder({ data, bench, step }) {
       ${rungs.map(
         (rung, i) => html`
           <li class=${i ? "beaten" : "winner"} title=${rung.rule}>
-            <span class="rank" title=${t("Place {0} of {1}", rung.rank, places)}>
+            <span class="rank" title=${t("place-rank", { Rank: rung.rank, Total: places })}>
               <i style=${{ width: `${(100 * rung.rank) / places}%` }} />
               <b>${rung.rank}</b>
             </span>
@@ -45,6 +45,6 @@ export function Ladder({ data, bench, step }) {
         `,
       )}
     </ol>
-    <p class="muted">${rungs[1]?.rule ?? t("Nothing else sets it.")}</p>
+    <p class="muted">${rungs[1]?.rule ?? t("nothing-else-sets-it")}</p>
   `;
 }

@@ -36,7 +36,7 @@ export function State({ data: { file, exists, serial, planned, resources }, benc
         ${
           drifted &&
           html`
-            <span class="pill bad">${recorded ? t("drifted") : t("exists, but the state does not know it")}</span>
+            <span class="pill bad">${recorded ? t("drifted") : t("unmanaged")}</span>
           `
         }
         ${
@@ -51,32 +51,32 @@ export function State({ data: { file, exists, serial, planned, resources }, benc
           ? html`
               <pre class="box">${highlight(block, "hcl")}</pre>
             `
-          : absent(planned ? t("Not in the configuration") : t("No plan could be made"))
+          : absent(planned ? t("not-in-the-configuration") : t("no-plan-could-be-made"))
       }
       ${
         action
-          ? sign(action === "no-op", t("A plan without refresh says: {0}", action))
+          ? sign(action === "no-op", t("plan-says", { Action: action }))
           : html`
               <span />
             `
       }
-      ${recorded ? pairs(recorded.map((each) => ({ ...each, tone: each.name === "id" || each.name === "content" ? tone : "" }))) : absent(t("Not in the state"))}
+      ${recorded ? pairs(recorded.map((each) => ({ ...each, tone: each.name === "id" || each.name === "content" ? tone : "" }))) : absent(t("not-in-the-state"))}
       ${
         object
-          ? sign(!drifted, drifted ? t("The state and the real object differ") : t("The state and the real object agree"))
+          ? sign(!drifted, drifted ? t("state-differs") : t("state-agrees"))
           : html`
               <span />
             `
       }
-      ${object?.exists ? pairs(real) : absent(object ? t("There is no {0}", object.path) : t("Exists only in the state"))}
+      ${object?.exists ? pairs(real) : absent(object ? t("no-object", { Path: object.path }) : t("exists-only-in-the-state"))}
     `;
   };
   return html`
     <div class="trio">
-      <p class="label">${t("Configuration")}</p>
+      <p class="label">${t("configuration")}</p>
       <span />
       <p class="label" title=${file}>
-        ${t("State")}${
+        ${t("state")}${
           exists &&
           html`
             <span class="pill">serial ${serial}</span>
@@ -84,7 +84,7 @@ export function State({ data: { file, exists, serial, planned, resources }, benc
         }
       </p>
       <span />
-      <p class="label">${t("Real object")}</p>
+      <p class="label">${t("real-object")}</p>
       ${resources.map(row)}
     </div>
   `;

@@ -4,9 +4,9 @@ import { t } from "../words.js";
 export function Tasks({ data: { runs, rows }, bench, step }) {
   const heading = (run, i) => {
     const number = bench.lab.steps.findIndex(({ id }) => id === run.step) + 1;
-    if (run.step !== step.id) return t("Before, in step {0}", number);
-    if (run.again) return t("Run again by the check");
-    return runs.filter((other) => other.step === step.id).length > 1 ? t("Run {0}", i + 1) : t("This step");
+    if (run.step !== step.id) return t("run-before", { Step: number });
+    if (run.again) return t("run-again-by-the-check");
+    return runs.filter((other) => other.step === step.id).length > 1 ? t("run-number", { Number: i + 1 }) : t("this-step");
   };
   const columns = runs.flatMap((run, i) => (run.hosts ?? []).map((host, k) => ({ run: i, ...host, edge: k ? "" : "edge" })));
   const cell = (row, { run, host, edge }) => {
@@ -82,7 +82,7 @@ export function Tasks({ data: { runs, rows }, bench, step }) {
     ${
       masks &&
       html`
-        <p class="muted">* ${t("The module reported a change, and changed_when hid it.")}</p>
+        <p class="muted">* ${t("change-hidden")}</p>
       `
     }
   `;

@@ -1,0 +1,100 @@
+package workbench
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"labctl/internal/lab/answers"
+	"labctl/internal/testing/need"
+	"labctl/internal/testing/nodetest"
+	"labctl/labs"
+	"labctl/runner"
+)
+
+// openLab opens a built-in lab from the catalogue, and returns a function that gives a step's answers.
+func openLab(t *testing.T, name, lang, runtime string) (b *browser, lab *labs.Lab, answerAll func(step *labs.Step)) {
+	t.Helper()
+	need.Thorough(t)
+	nodetest.Need(t, runtime)
+	lab, err := labs.Find(name, labs.Options{Lang: lang})
+	if err != nil {
+		t.Fatal(err)
+	}
+	solution, err := lab.Solution()
+	if err != nil {
+		t.Fatal(err)
+	}
+	b = browseSite(serveWith(t, Options{Dir: t.TempDir(), Lang: lang, Nodes: runner.Options{Runtime: runtime}}))
+	if runtime == "sandbox" {
+		b.see("[data-lab=restart-loops] .obstacle", "")
+		b.find("[data-lab=restart-loops] button:disabled")
+	}
+	b.view("catalogue-" + lang)
+	b.click(fmt.Sprintf("[data-lab=%s] button", name))
+	b.see(".guide h1", lab.Title)
+	b.view("introduction-" + lang)
+	b.click("#next")
+	key := answers.Parse(solution[answers.FileName].Data)
+	return b, lab, func(step *labs.Step) {
+		for _, question := range step.Questions() {
+			b.answer(question.ID, key[question.ID].Text)
+		}
+	}
+}
+
+func TestDestroyOrderInJapanese(t *testing.T) {
+	b, lab, answerAll := openLab(t, "destroy-order", "ja", "sandbox")
+	english := regexp.MustCompile(`[A-Z][a-z]+( [a-z]+){3}`)
+	solution, _ := lab.Solution()
+	for i := range lab.Steps {
+		step := &lab.Steps[i]
+		b.arrive(step.ID)
+		b.click("#checks")
+		if found := english.FindString(b.text(".checks")); found != "" {
+			t.Errorf("the checks of %s say %q", step.ID, found)
+		}
+		b.view("checks-" + step.ID)
+		b.click("#checks")
+		if i == 0 {
+			b.write("destroy-order/main.tf", "resource \"local_file\" \"a\" {\n  filename = \"a\n}\n")
+			b.click(".run")
+			b.click("[data-tab=pictures]")
+			b.see(".failure", "tofu init")
+			b.view("failed-run")
+			b.write("destroy-order/main.tf", string(solution["main.tf"].Data))
+		}
+		answerAll(step)
+		b.click(".commands :is(.all, .command:only-child .run)")
+		b.find(".terminals:not(:has(.waiting))")
+		b.click("[data-tab=pictures]")
+		b.click(".switch [data-tab=graph]")
+		switch step.ID {
+		case "destroy":
+			b.see("[data-picture=graph][data-source=terminal]", "削除順（ステップ 3）")
+			b.view("destroy-graph")
+		case "forget":
+			b.see("[data-picture=graph]", "何も作成・削除されていません")
+			b.view("forget-graph")
+		}
+		b.click("#keep")
+		b.await("the choice of commands", func() bool { return strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "入力:") })
+		b.view("save-" + step.ID)
+		b.keys("\n")
+	}
+	b.see(".guide h1", "満点")
+	b.view("summary")
+}
+
+func TestALabOnDocker(t *testing.T) {
+	b, lab, answerAll := openLab(t, "latest-is-not-a-state", "en", "docker")
+	b.arrive(lab.Steps[0].ID)
+	answerAll(&lab.Steps[0])
+	b.click(".commands .all")
+	b.click("[data-tab=pictures]")
+	b.see("[data-picture=tasks][data-source=terminal]", "Run 2")
+	b.view("tasks")
+	b.keepCommands(lab.Steps[1].ID)
+	b.find(fmt.Sprintf(".stop.passed[data-step=%s]", lab.Steps[0].ID))
+}

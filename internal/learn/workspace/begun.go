@@ -1,0 +1,68 @@
+package workspace
+
+import (
+	"strings"
+
+	"labctl/internal/base/plaintext"
+	"labctl/internal/lab/answers"
+	"labctl/labs"
+)
+
+// ChangedStarter lists the starter's files that the learner has changed or deleted.
+func (f *Folder) ChangedStarter() (labs.Files, error) {
+	starter, err := f.Lab.Starter()
+	changed := labs.Files{}
+	for name, file := range starter {
+		if file.Dir || file.Link != "" {
+			continue
+		}
+		if data, err := f.Read(name); err != nil || !sameText(data, file.Data) {
+			changed[name] = file
+		}
+	}
+	return changed, err
+}
+
+func sameText(a, b []byte) bool { return plaintext.Decode(a) == plaintext.Decode(b) }
+
+// Begun reports, by step, whether the learner has done anything towards it: to its script, in its
+// folder or, for a step that has neither, to a file that the steps share. Answers do not count.
+func (f *Folder) Begun(files labs.Files) map[string]bool {
+	starter, _ := f.Lab.Starter()
+	begun, shared := map[string]bool{}, false
+	for name, file := range starter.Overlay(files) {
+		mine, has := files[name]
+		given, had := starter[name]
+		if file.Dir || name == GuideName || name == answers.FileName || IsEditorFile(name) || has && had && sameText(mine.Data, given.Data) {
+			continue
+		}
+		if owner := f.Owner(name); owner != nil {
+			begun[owner.ID] = true
+		} else {
+			shared = true
+		}
+	}
+	for _, step := range f.Lab.Steps {
+		if step.Script == "" && step.Files == "" {
+			begun[step.ID] = shared
+		}
+	}
+	return begun
+}
+
+// HasCommands reports whether a script has more than comments.
+func HasCommands(script []byte) bool {
+	return len(Comments(script)) < len(strings.TrimSpace(plaintext.Decode(script)))
+}
+
+// Comments is what a script has before its first command.
+func Comments(script []byte) string {
+	var head strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(plaintext.Decode(script))) {
+		if trimmed := strings.TrimSpace(line); trimmed != "" && trimmed[0] != '#' {
+			break
+		}
+		head.WriteString(line)
+	}
+	return head.String()
+}
