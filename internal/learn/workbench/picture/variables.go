@@ -59,9 +59,9 @@ func ladderOf(variable *event.Variable, inventory *event.Inventory, lang string)
 	winner := variable.Settings[len(variable.Settings)-1]
 	for _, setting := range slices.Backward(variable.Settings) {
 		rank, _ := place.Parse(setting.Place)
-		rung := Rung{Rank: int(rank) + 1, Place: explain.Title(setting).String(), Value: brief(string(setting.Value)), At: placeOf(setting.At)}
+		rung := Rung{Rank: int(rank) + 1, Place: explain.Title(setting).In(lang), Value: brief(string(setting.Value)), At: placeOf(setting.At)}
 		if len(ladder.Rungs) > 0 {
-			rung.Rule = explain.Rule(winner, setting, inventory).String()
+			rung.Rule = explain.Rule(winner, setting, inventory).In(lang)
 		}
 		ladder.Rungs = append(ladder.Rungs, rung)
 	}
