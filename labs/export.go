@@ -25,7 +25,7 @@ func (l *Lab) Export() (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	wanted := []string{"starter"}
+	wanted := []string{"starter", LockFileName}
 	for _, node := range l.Nodes {
 		for _, dir := range node.Files {
 			if instructorOnly(dir) {

@@ -27,7 +27,7 @@ type Lab struct {
 	Course       string               `toml:"course,translated" doc:"The course under which labctl list shows it."`
 	Order        int                  `toml:"order" doc:"Its place in labctl list: lower comes first."`
 	Ansible      string               `toml:"ansible" doc:"The ansible-core version to behave as, such as \"2.17\". The default is the newest."`
-	Runtime      string               `toml:"runtime" enum:"auto,docker" doc:"Set it to docker if the lab cannot run in the sandbox, as when it installs packages."`
+	Runtime      string               `toml:"runtime" enum:"auto,docker" doc:"Set it to docker if the lab must not run in the sandbox. A lab with images, packages or servers runs on both."`
 	Engine       string               `toml:"engine" enum:"builtin,real" doc:"Set it to real if the lab needs the real tools, as for Galaxy roles, collections or other providers."`
 	Network      bool                 `toml:"network" doc:"Join the nodes in a private network, on which they reach each other by name and nothing else."`
 	Generated    []string             `toml:"generated" doc:"Globs of files that are never copied in or saved back. The default is *.tfstate* and .terraform/."`
@@ -49,9 +49,13 @@ type Lab struct {
 type Node struct {
 	Aliases []string      `toml:"aliases" doc:"Other names for the node, such as an address. No packet is ever sent to one."`
 	Users   []string      `toml:"users" doc:"Accounts to make. The first is the login user, and may use become and sudo. With none, it is root."`
-	Image   string        `toml:"image" doc:"A Docker image, which must have bash. A lab that names one needs Docker."`
+	Image   string        `toml:"image" doc:"An image that has bash: a name in a registry or the local Docker engine, the path of a docker save archive, or \"default\" for Debian 12 (or LABCTL_IMAGE)."`
 	Files   check.Strings `toml:"files" doc:"Folders of the lab to lay over the node's / before setup."`
-	Setup   string        `toml:"setup" doc:"A bash script that prepares the node, as root; it stops at the first failure. Its files are cached and its processes ended."`
+	Setup   string        `toml:"setup" doc:"A bash script that prepares the node, as root; it stops at the first failure. Its files are cached and its processes ended. On a server it runs after the boot, and its services stay."`
+
+	Server   bool     `toml:"server" doc:"Boot systemd, with the real sshd, sudo and journal. It gives the lab a network."`
+	Packages []string `toml:"packages" doc:"Packages that are installed before the lab begins."`
+	Offers   []string `toml:"offers" doc:"Packages that the learner can install, with what they depend on, although there is no route out."`
 }
 
 // Step is one step of a lab.

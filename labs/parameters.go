@@ -153,7 +153,9 @@ func (l *Lab) unknownParameter(name string) string {
 func (l *Lab) validateFixed() {
 	fixed := []decode.At{l.at.Key("seed"), l.at.Key("limits"), l.at.Key("mistakes"), l.at.Key("runtime"), l.at.Key("generated"), l.at.Key("hidden_points")}
 	for name := range l.Nodes {
-		fixed = append(fixed, l.at.Key("nodes").Key(name).Key("image"), l.at.Key("nodes").Key(name).Key("files"))
+		for _, key := range []string{"image", "files", "packages", "offers"} {
+			fixed = append(fixed, l.at.Key("nodes").Key(name).Key(key))
+		}
 	}
 	for i, step := range l.Steps {
 		at := l.at.Key("steps").Index(i)

@@ -48,6 +48,7 @@ func (l *Lab) validate() {
 		l.at.Key("hidden_points").Errorf("points cannot be negative.")
 	}
 	l.validateNodes()
+	l.validatePackages()
 	l.validateFixed()
 
 	outline := check.Outline{Network: l.Network, Nodes: l.NodeNames()}

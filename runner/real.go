@@ -37,6 +37,7 @@ func chooseEngine(ctx context.Context, lab *labs.Lab, engine string) (*wire.Real
 		return nil, nil
 	}
 	tools, err := realtools.Find(ctx)
+	tools.Servers = lab.HasServers()
 	for _, node := range lab.Nodes {
 		tools.MixedImages = tools.MixedImages || node.Image != lab.Nodes[wire.Control].Image
 	}
@@ -45,8 +46,7 @@ func chooseEngine(ctx context.Context, lab *labs.Lab, engine string) (*wire.Real
 
 var errNoRealTools = errors.New("--engine real needs ansible-playbook, tofu or terraform on the host's PATH")
 
-// Notes says how the real ansible-core differs from the lab's, where that can change a grade. It says so
-// once, after Ansible has first run.
+// Notes gives the remarks for a result that it has not given yet: on versions of packages, and of Ansible.
 func (s *Session) Notes(ctx context.Context) []string {
 	var notes []string
 	for _, note := range s.NoteMessages(ctx) {
@@ -57,6 +57,14 @@ func (s *Session) Notes(ctx context.Context) []string {
 
 // NoteMessages is Notes in a form that can be translated.
 func (s *Session) NoteMessages(ctx context.Context) []labs.Message {
+	notes := slices.Concat(s.notes, s.ansibleNotes(ctx))
+	s.notes = nil
+	return notes
+}
+
+// ansibleNotes says how the real ansible-core differs from the lab's, where that can change a grade. It says so
+// once, after Ansible has first run.
+func (s *Session) ansibleNotes(ctx context.Context) []labs.Message {
 	if s.briefing.Real == nil || s.noted || !slices.ContainsFunc(s.history, func(run event.Run) bool { return strings.HasPrefix(run.Tool, "ansible") }) {
 		return nil
 	}

@@ -106,6 +106,9 @@ func (s *Session) serveSSH(c *wire.Conn, login wire.Login) error {
 	if err != nil {
 		return err
 	}
+	if s.lab.Nodes[node.Name].Server {
+		return fmt.Errorf("%s is a server: use %s", node.Name, wire.OpenSSH)
+	}
 	command := wire.Command{User: login.User, Login: true, Stdin: true, Terminal: login.Terminal}
 	if login.Command != "" {
 		command.Argv = []string{"bash", "-c", login.Command}

@@ -2,6 +2,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,7 +11,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
+	"labctl/internal/node/image"
 	_ "labctl/internal/node/roles" // a program that imports the runner is its own nodes' agent
 	"labctl/internal/protocol/wire"
 	"labctl/labs"
@@ -58,79 +61,33 @@ type Runner struct {
 
 	runtime machine.Runtime
 	specs   []machine.Spec
-	real    *wire.RealTools // nil for the built-in engines
-	turn    chan struct{}   // nil if sessions may overlap
+	real    *wire.RealTools   // nil for the built-in engines
+	notes   []message.Message // for every result
+	turn    chan struct{}     // nil if sessions may overlap
 	mu      sync.Mutex
 	spare   []machine.Machine
 	warming sync.Mutex
 	warm    *Session
 }
 
-// New chooses a runtime for a lab. Only starting machines shows that one works, so it starts a set,
-// which the first session then takes. The error says, for each runtime, what to do.
-func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
-	if err := options.Validate(); err != nil {
-		return nil, err
-	}
-	tools, err := chooseEngine(ctx, lab, options.Engine)
-	if err != nil {
-		return nil, err
-	}
-	options.Engine = Builtin
-	if tools != nil {
-		options.Engine = Real
-	}
-	auto := options.Runtime == "" || options.Runtime == Auto
-	var reasons []string
-	for _, candidate := range runtimes {
-		if candidate.name != options.Runtime && (!auto || !candidate.can.Isolate) {
-			continue
-		}
-		r := &Runner{Options: Options{Runtime: candidate.name, Engine: options.Engine}, specs: specsOf(lab, tools), real: tools}
-		if !candidate.can.Isolate {
-			r.turn = make(chan struct{}, 1)
-		}
-		err := candidate.lacks(lab, r.specs, tools)
-		if err == nil {
-			err = r.open(ctx, candidate)
-		}
-		if err == nil {
-			return r, nil
-		}
-		if ctx.Err() != nil {
-			return nil, context.Cause(ctx)
-		}
-		reasons = append(reasons, fmt.Sprintf("  %s: %v", candidate.name, err))
-	}
-	return nil, fmt.Errorf("cannot start the nodes of %s.\n%s", lab.Name, strings.Join(reasons, "\n"))
-}
-
-// open opens a runtime, and starts the first set of machines on it.
-func (r *Runner) open(ctx context.Context, chosen runtime) (err error) {
-	r.runtime, err = chosen.open(ctx)
-	if err != nil {
-		return err
-	}
-	r.spare, err = r.startMachines(ctx)
-	if err != nil {
-		_ = r.runtime.Close()
-	}
-	return err
-}
-
 func specsOf(lab *labs.Lab, tools *wire.RealTools) []machine.Spec {
 	control := lab.Nodes[wire.Control]
 	secondUser := control.Setup != "" || len(control.Files) > 0
-	for _, node := range lab.Nodes {
-		secondUser = secondUser || slices.ContainsFunc(node.Users, func(user string) bool { return user != "root" })
-	}
 	var specs []machine.Spec
 	for _, name := range lab.NodeNames() {
-		spec := machine.Spec{Name: name, Image: lab.Nodes[name].Image, Network: lab.Network, SecondUser: secondUser, Limits: nodeLimits(lab, tools)}
-		if tools != nil {
+		node := lab.Nodes[name]
+		spec := machine.Spec{Name: name, Image: node.Image, Server: node.Server, Network: lab.Network, Limits: nodeLimits(lab, tools)}
+		if !recipeOf(lab, name).IsEmpty() {
+			spec.Image = cmp.Or(spec.Image, image.Default)
+		}
+		if tools != nil && !node.Server { // a server has a Python of its own
 			spec.Mounts = tools.Mounts
 		}
+		secondUser = secondUser || spec.Image != "" || slices.ContainsFunc(node.Users, func(user string) bool { return user != "root" })
 		specs = append(specs, spec)
+	}
+	for i := range specs {
+		specs[i].SecondUser = secondUser
 	}
 	return specs
 }

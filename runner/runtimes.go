@@ -37,8 +37,8 @@ func (r runtime) lacks(lab *labs.Lab, specs []machine.Spec, real *wire.RealTools
 	}
 	for _, spec := range specs {
 		switch {
-		case spec.Image != "" && !r.can.Images:
-			return fmt.Errorf("the node %s names an image, which needs Docker", spec.Name)
+		case spec.Image != "" && !r.can.Images, spec.Server && !r.can.Servers:
+			return errors.New("a lab with images, packages or servers needs the sandbox or Docker")
 		case spec.Network && !r.can.Network:
 			return errors.New("a lab with network = true needs the sandbox or Docker")
 		case len(spec.Mounts) > 0 && !r.can.Mounts:

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/check"
 	"labctl/internal/node/tools"
 	"labctl/internal/protocol/event"
@@ -27,6 +28,7 @@ type Session struct {
 	briefing wire.Briefing
 	history  []event.Run
 	noted    bool
+	notes    []message.Message // not yet given by Notes
 	endTurn  func()
 
 	attendant atomic.Pointer[Attendant] // nil in a replay
@@ -53,7 +55,7 @@ func (r *Runner) start(ctx context.Context, lab *labs.Lab, watch []string, early
 		return nil, err
 	}
 	s := &Session{lab: lab, endTurn: endTurn, machines: r.takeSpare(), nodes: map[string]*remote.Node{}, briefing: brief(lab, watch)}
-	s.briefing.Real = r.real
+	s.briefing.Real, s.notes = r.real, r.notes
 	if s.machines == nil {
 		s.machines, err = r.startMachines(ctx)
 	}
@@ -70,7 +72,7 @@ func (r *Runner) start(ctx context.Context, lab *labs.Lab, watch []string, early
 func brief(lab *labs.Lab, watch []string) wire.Briefing {
 	briefing := wire.Briefing{Watched: slices.Clone(watch)}
 	for _, name := range lab.NodeNames() {
-		briefing.Nodes = append(briefing.Nodes, tool.Node{Name: name, Aliases: lab.Nodes[name].Aliases, Login: append(usersOf(lab, name), "root")[0]})
+		briefing.Nodes = append(briefing.Nodes, tool.Node{Name: name, Aliases: lab.Nodes[name].Aliases, Login: append(usersOf(lab, name), "root")[0], Server: lab.Nodes[name].Server})
 	}
 	for _, step := range lab.Steps {
 		for _, c := range step.Checks {
@@ -110,7 +112,10 @@ func (s *Session) setUp(ctx context.Context, early bool) error {
 	for i, name := range s.Names() {
 		group.Go(func() error {
 			_, err := remote.Ask(ctx, s.nodes[name], wire.Init, s.setupOf(name, early))
-			if err == nil {
+			if err == nil && s.briefing.Real != nil && s.briefing.Real.Servers {
+				err = s.linkPython(ctx, name)
+			}
+			if err == nil && !s.lab.Nodes[name].Server {
 				err = s.prepare(ctx, name, s.machines[i].Origin())
 			}
 			if err != nil {
@@ -122,7 +127,10 @@ func (s *Session) setUp(ctx context.Context, early bool) error {
 	if err := group.Wait(); err != nil || !s.lab.Network {
 		return err
 	}
-	return s.joinNetwork()
+	if err := s.joinNetwork(); err != nil || !s.lab.HasServers() {
+		return err
+	}
+	return s.bootServers(ctx)
 }
 
 func (s *Session) setupOf(name string, early bool) wire.Setup {
@@ -130,9 +138,15 @@ func (s *Session) setupOf(name string, early bool) wire.Setup {
 		Name: name, Early: early, Users: usersOf(s.lab, name), Tools: []string{"sudo"}, Env: []string{"TZ=UTC"},
 		Hosts: s.hosts(name), Limits: nodeLimits(s.lab, s.briefing.Real), Briefing: wire.Briefing{Real: s.briefing.Real},
 	}
+	if s.lab.Nodes[name].Server {
+		setup.Tools, setup.Env, setup.Briefing = nil, nil, wire.Briefing{} // it has the real sudo, and a time zone of its own
+	}
 	if name == wire.Control {
 		setup.Briefing, setup.Engines = s.briefing, append(tools.Engines(), wire.JQ)
 		setup.Tools = append([]string{"ssh", "sudo", "labctl"}, setup.Engines...)
+		if len(s.servers()) > 0 && len(s.servers()) == len(s.Names())-1 {
+			setup.Tools = setup.Tools[1:] // OpenSSH reaches every other node
+		}
 		if s.lab.Ansible != "" {
 			setup.Env = append(setup.Env, "LABCTL_ANSIBLE_VERSION="+s.lab.Ansible)
 		}

@@ -75,6 +75,9 @@ func (s *Session) Enter(ctx context.Context, step *labs.Step, submission labs.Fi
 			return err
 		}
 	}
+	if len(step.Before) > 0 {
+		return s.settle(ctx)
+	}
 	return nil
 }
 
@@ -115,6 +118,9 @@ func (s *Session) Perform(ctx context.Context, step *labs.Step) (*event.Transcri
 		}
 		// A process left on control could act in a later step's name.
 		if _, err := remote.Ask(ctx, s.nodes[wire.Control], wire.KillAll, wire.None{}); err != nil {
+			return nil, err
+		}
+		if err := s.settle(ctx); err != nil {
 			return nil, err
 		}
 		transcript.Command = text

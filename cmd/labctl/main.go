@@ -67,6 +67,7 @@ func rootCommand() *cobra.Command {
 			demoCommand(),
 			listCommand(),
 			doctorCommand(),
+			prepareCommand(),
 		}},
 		{"Taking a lab:", []*cobra.Command{
 			startCommand(),

@@ -25,6 +25,8 @@ func Open(context.Context) (machine.Runtime, error) {
 	return folders{borrowed}, err
 }
 
+func (folders) Check(context.Context, machine.Spec) error { return nil }
+
 func (folders) Close() error { return nil }
 
 func (folders) Uncapped(context.Context) []string {

@@ -3,21 +3,15 @@
 package docker
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"sync"
 
-	cerrdefs "github.com/containerd/errdefs"
-	"github.com/docker/docker/api/types/image"
-	"github.com/docker/docker/api/types/registry"
 	"github.com/docker/docker/client"
-	"github.com/testcontainers/testcontainers-go"
 
 	"labctl/internal/node/janitor"
 	"labctl/internal/protocol/wire"
@@ -25,10 +19,7 @@ import (
 )
 
 // Abilities are what this runtime can do.
-var Abilities = machine.Abilities{Isolate: true, Images: true, DefaultImage: true, Network: true, Mounts: true}
-
-// defaultImage serves nodes that name none, unless LABCTL_IMAGE is set.
-const defaultImage = "debian:bookworm-slim"
+var Abilities = machine.Abilities{Isolate: true, Images: true, Servers: true, DefaultImage: true, Network: true, Mounts: true}
 
 // nodeLabel names the node that a container is.
 const nodeLabel = "labctl.node"
@@ -67,6 +58,8 @@ func Open(ctx context.Context) (machine.Runtime, error) {
 
 func (e *engine) Close() error { return errors.Join(e.janitor.Close(), e.client.Close()) }
 
+func (*engine) Check(context.Context, machine.Spec) error { return nil }
+
 func (e *engine) Uncapped(ctx context.Context) []string {
 	uncapped := []string{wire.DiskLimit}
 	info, _ := e.client.Info(ctx)
@@ -80,7 +73,7 @@ func (e *engine) Uncapped(ctx context.Context) []string {
 }
 
 func (e *engine) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
-	img, err := e.image(ctx, spec.Image)
+	img, err := e.image(ctx, spec)
 	if err != nil {
 		return nil, err
 	}
@@ -99,50 +92,4 @@ func (e *engine) Start(ctx context.Context, spec machine.Spec) (machine.Machine,
 		return nil, fmt.Errorf("starting a container of %s: %w", img.name, err)
 	}
 	return n, nil
-}
-
-// image finds an image, pulling it if need be.
-func (e *engine) image(ctx context.Context, name string) (*nodeImage, error) {
-	if name == "" {
-		name = cmp.Or(os.Getenv("LABCTL_IMAGE"), defaultImage)
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if known := e.images[name]; known != nil {
-		return known, nil
-	}
-	info, err := e.client.ImageInspect(ctx, name)
-	if cerrdefs.IsNotFound(err) {
-		err = e.pull(ctx, name)
-		if err == nil {
-			info, err = e.client.ImageInspect(ctx, name)
-		}
-	}
-	if err != nil {
-		return nil, fmt.Errorf("Docker answers, but has no image %s and cannot pull it (%w); "+
-			"pull it on a connected machine and bring it here with `docker save` and `docker load`, "+
-			"or set LABCTL_IMAGE to a Debian image that you have", name, err)
-	}
-	img := &nodeImage{name: name, id: info.ID, arch: info.Architecture}
-	img.volume, err = volumeName(img)
-	if err != nil {
-		return nil, err
-	}
-	e.images[name] = img
-	return img, nil
-}
-
-// pull tries once: testcontainers would retry for a quarter of an hour on a machine that is offline.
-func (e *engine) pull(ctx context.Context, name string) error {
-	var options image.PullOptions
-	if _, login, err := testcontainers.DockerImageAuth(ctx, name); err == nil {
-		options.RegistryAuth, _ = registry.EncodeAuthConfig(login)
-	}
-	progress, err := e.client.ImagePull(ctx, name, options)
-	if err != nil {
-		return err
-	}
-	defer progress.Close()
-	_, err = io.Copy(io.Discard, progress)
-	return err
 }

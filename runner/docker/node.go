@@ -34,7 +34,11 @@ func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spe
 	if !strings.HasPrefix(e.client.DaemonHost(), "unix://") {
 		spec.Mounts = nil // the host's paths mean nothing to a remote engine
 	}
-	id, err := e.create(ctx, img, []string{wire.Binary, wire.AgentArg}, func(config *container.Config) {
+	entrypoint := []string{wire.Binary, wire.AgentArg}
+	if spec.Server {
+		entrypoint = append(entrypoint, wire.ServerArg)
+	}
+	id, err := e.create(ctx, img, entrypoint, func(config *container.Config) {
 		config.Hostname, config.Labels[nodeLabel] = spec.Name, spec.Name
 		config.OpenStdin, config.StdinOnce, config.AttachStdin = true, true, true
 	}, func(host *container.HostConfig) { confine(host, spec) })
@@ -69,13 +73,20 @@ func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spe
 func confine(host *container.HostConfig, spec machine.Spec) {
 	processes := int64(spec.Limits.Processes + wire.OwnThreads + 64)
 	host.PidsLimit = &processes
-	host.Memory = 2*spec.Limits.Memory + 128<<20
+	host.Memory = spec.MemoryCap()
 	host.MemorySwap = host.Memory
 	host.AutoRemove = true
 	host.SecurityOpt = []string{"no-new-privileges"}
 	if spec.Network {
 		host.CapAdd = []string{"NET_ADMIN"} // for the agent alone: it drops this for every child
 		host.Devices = []container.DeviceMapping{{PathOnHost: "/dev/net/tun", PathInContainer: "/dev/net/tun", CgroupPermissions: "rw"}}
+	}
+	if spec.Server {
+		// The agent mounts and makes namespaces, which AppArmor's default profile forbids. It keeps SYS_ADMIN
+		// from every child, and filters their system calls. sudo needs new privileges.
+		host.CapAdd = append(host.CapAdd, "SYS_ADMIN", "SYS_BOOT", "SYS_CHROOT", "NET_RAW", "AUDIT_WRITE")
+		host.SecurityOpt = []string{"apparmor=unconfined"}
+		host.CgroupnsMode = container.CgroupnsModePrivate
 	}
 	host.Mounts[0].ReadOnly = true
 	for _, path := range spec.Mounts {

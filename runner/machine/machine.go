@@ -8,11 +8,14 @@ import (
 	"strings"
 	"sync"
 
+	"labctl/internal/node/image"
 	"labctl/internal/protocol/wire"
 )
 
 // Runtime starts machines. It is safe for concurrent use.
 type Runtime interface {
+	// Check says why this machine could not start such a node, where that can be told without its image.
+	Check(ctx context.Context, spec Spec) error
 	// Start returns once the machine's agent is ready. An error names its cure.
 	Start(ctx context.Context, spec Spec) (Machine, error)
 	// Uncapped names the limits that the kernel will not hold a node to here, so that the agent only watches them.
@@ -26,22 +29,29 @@ type Abilities struct {
 	// Isolate is set if nodes are kept from the host and from each other. Without it the runtime is
 	// used only when it is asked for by name, and its sessions take turns.
 	Isolate      bool
-	Images       bool // a node can have an image
+	Images       bool // a node can have an image, and so packages
 	DefaultImage bool // a node that names no image has one all the same, and not the host's programs
+	Servers      bool // Spec.Server
 	Network      bool // Spec.Network
 	Mounts       bool // Spec.Mounts
 }
 
 // Spec describes one machine.
 type Spec struct {
-	Name    string
-	Image   string // empty means the runtime's default
+	Name  string
+	Image string // empty means the runtime's default
+	// Cached is that image, with the node's packages. If it is nil, only a runtime with DefaultImage can have an Image.
+	Cached  *image.Image
+	Server  bool // it boots systemd
 	Limits  wire.Limits
 	Network bool     // the agent must be able to make a network interface
 	Mounts  []string // paths of the host, to be read-only at the same paths
 	// SecondUser is set on every machine of a lab in which any node needs more than one user id.
 	SecondUser bool
 }
+
+// MemoryCap is where the kernel's bound on memory lies: beyond the limit, which the agent enforces by name.
+func (s Spec) MemoryCap() int64 { return 2*s.Limits.Memory + 128<<20 }
 
 // Machine is the connection to a running agent. Closing it returns once nothing of the machine is left.
 type Machine interface {

@@ -12,10 +12,13 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"labctl/internal/node/boot"
+	"labctl/internal/node/cgroup"
+	"labctl/internal/node/janitor"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
 )
@@ -23,6 +26,14 @@ import (
 type sandbox struct {
 	programs []string
 	ids      func() (idRange, error)
+
+	mu           sync.Mutex // guards the rest, which is set when it is first needed
+	imagesDir    string
+	imagesLock   *os.File
+	cgroups      cgroup.Parent
+	cgroupPrefix string
+	servers      int
+	janitor      *janitor.Janitor
 }
 
 // Open returns the runtime. Whether the kernel allows it shows when the first machine starts.
@@ -34,26 +45,47 @@ func Open(context.Context) (machine.Runtime, error) {
 	return &sandbox{programs: programs, ids: sync.OnceValues(findIDs)}, nil
 }
 
-func (*sandbox) Close() error { return nil }
+func (s *sandbox) Close() error {
+	_ = s.imagesLock.Close()
+	if s.janitor != nil {
+		return s.janitor.Close()
+	}
+	return nil
+}
+
+func kernelIsAtLeast(major, minor int) bool {
+	var system unix.Utsname
+	var has [2]int
+	_ = unix.Uname(&system)
+	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &has[0], &has[1])
+	return slices.Compare(has[:], []int{major, minor}) >= 0
+}
 
 func (*sandbox) Uncapped(context.Context) []string {
-	var system unix.Utsname
-	var major, minor int
-	_ = unix.Uname(&system)
-	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &major, &minor)
-	// Before 5.14, a user's processes were not counted for each namespace.
-	if major == 5 && minor < 14 {
+	if !kernelIsAtLeast(5, 14) { // until then, a user's processes were not counted for each namespace
 		return []string{wire.MemoryLimit, wire.ProcessLimit}
 	}
 	return []string{wire.MemoryLimit}
 }
 
-func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
-	plan := boot.Plan{Name: spec.Name, Limits: spec.Limits, Network: spec.Network, Mounts: spec.Mounts, Programs: s.programs}
-	ids, noRange := s.ids()
-	if noRange != nil && (spec.SecondUser || os.Geteuid() == 0) {
-		return nil, noRange
+func (s *sandbox) Check(_ context.Context, spec machine.Spec) error {
+	if _, noRange := s.ids(); noRange != nil && (spec.SecondUser || os.Geteuid() == 0) {
+		return noRange
 	}
+	if spec.Image != "" {
+		if err := canOverlay(); err != nil {
+			return err
+		}
+	}
+	if spec.Server {
+		return canServe()
+	}
+	return nil
+}
+
+func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
+	plan := boot.Plan{Name: spec.Name, Limits: spec.Limits, Network: spec.Network, Mounts: spec.Mounts, Programs: s.programs, Server: spec.Server}
+	n := &node{origin: "sandbox"}
 	attr := &syscall.SysProcAttr{
 		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |
 			unix.CLONE_NEWUTS | unix.CLONE_NEWIPC | unix.CLONE_NEWCGROUP,
@@ -61,7 +93,8 @@ func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine
 		// Until it has an id in the namespace, only ambient capabilities outlast the exec.
 		AmbientCaps: boot.Capabilities,
 	}
-	if noRange != nil {
+	ids, noRange := s.ids()
+	if noRange != nil { // Check has found that one id will do
 		plan.SingleID = true
 		id := 0
 		if spec.Name == wire.Control {
@@ -70,36 +103,70 @@ func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine
 		attr.UidMappings = []syscall.SysProcIDMap{{ContainerID: id, HostID: os.Geteuid(), Size: 1}}
 		attr.GidMappings = []syscall.SysProcIDMap{{ContainerID: id, HostID: os.Getegid(), Size: 1}}
 	}
-
-	process, err := machine.StartProcess(&exec.Cmd{Args: []string{"labctl", wire.SandboxArg}, Dir: "/", SysProcAttr: attr})
-	if err != nil {
-		return nil, explain(fmt.Errorf("making namespaces: %w", err))
+	var err error
+	if spec.Cached != nil {
+		n.origin, plan.Path = spec.Cached.ID, spec.Cached.Path
+		plan.Image, err = s.unpacked(ctx, spec.Cached, ids)
+		if err != nil {
+			return nil, err
+		}
 	}
-	if !plan.SingleID {
-		err = ids.grant(process.PID())
+	if spec.Server {
+		n.cgroup, err = s.newCgroup(spec)
+		if err != nil {
+			return nil, fmt.Errorf("making the node's cgroup: %w", err)
+		}
+		attr.UseCgroupFD, attr.CgroupFD = true, int(n.cgroup.Dir.Fd())
 	}
-	if err == nil {
-		encoded, _ := json.Marshal(plan)
-		_, err = process.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(encoded))), encoded...))
-	}
-	if err == nil {
-		err = process.AwaitReady(ctx)
-	}
-	if err != nil {
-		process.Stop(0)
+	if err := n.launch(ctx, attr, plan, ids); err != nil {
+		_ = n.Close()
 		return nil, explain(err)
 	}
-	return node{process}, nil
+	return n, nil
 }
 
 // node is a running sandbox. Its agent is process 1, so when that ends the kernel ends all the rest,
 // and the mounts go with their namespace.
-type node struct{ *machine.Process }
+type node struct {
+	*machine.Process
+	origin string
+	cgroup *cgroup.Group // nil unless it is a server
+}
 
-func (node) Origin() string { return "sandbox" }
+func (n *node) launch(ctx context.Context, attr *syscall.SysProcAttr, plan boot.Plan, ids idRange) (err error) {
+	n.Process, err = machine.StartProcess(&exec.Cmd{Args: []string{"labctl", wire.SandboxArg}, Dir: "/", SysProcAttr: attr})
+	if err != nil {
+		return fmt.Errorf("making namespaces: %w", err)
+	}
+	if n.cgroup != nil {
+		err = n.cgroup.Cap(n.PID())
+	}
+	if err == nil && !plan.SingleID {
+		err = ids.grant(n.PID())
+	}
+	if err == nil {
+		encoded, _ := json.Marshal(plan)
+		_, err = n.Write(append(binary.BigEndian.AppendUint32(nil, uint32(len(encoded))), encoded...))
+	}
+	if err != nil {
+		return err
+	}
+	return n.AwaitReady(ctx)
+}
 
-func (n node) Close() error {
-	n.Stop(0)
+func (n *node) Origin() string { return n.origin }
+
+func (n *node) Close() error {
+	var grace time.Duration
+	if n.cgroup != nil {
+		grace = 10 * time.Second // only the agent may remove the cgroups that systemd made
+	}
+	if n.Process != nil {
+		n.Stop(grace)
+	}
+	if n.cgroup != nil {
+		return n.cgroup.Close()
+	}
 	return nil
 }
 

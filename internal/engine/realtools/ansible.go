@@ -56,6 +56,9 @@ func (r run) ansible(ctx context.Context) int {
 	if python != "" && (program == python || !r.mounted.MixedImages) {
 		settings = append(settings, "ANSIBLE_PYTHON_INTERPRETER="+python)
 	}
+	if r.mounted.Servers { // a later setting wins
+		settings = append(settings, "ANSIBLE_TRANSPORT=ssh", "ANSIBLE_PYTHON_INTERPRETER="+wire.Python)
+	}
 	if r.Name == "ansible" {
 		settings = append(settings, "ANSIBLE_LOAD_CALLBACK_PLUGINS=1", "ANSIBLE_STDOUT_CALLBACK=minimal")
 	}

@@ -29,6 +29,8 @@ func isPackageCache(change wire.Change) bool {
 type runEffects struct {
 	files         []wire.Change
 	before, after []wire.Process
+	// The invocation of each started service, on a server; nil on other nodes.
+	unitsBefore, unitsAfter map[string]string
 }
 
 // byService reports whether a change is best explained by a process that ran all along: the file is one
@@ -68,10 +70,11 @@ func writtenByTask(run *event.Transcript, node, name string) bool {
 	})
 }
 
-// serviceChanges lists the services that were started, restarted or stopped. A service is a process with a pid
-// file, or a detached one whose command was running before too.
+// serviceChanges lists the services that were started, restarted or stopped. A service is a systemd unit, a process
+// with a pid file, or a detached one whose command was running before too.
 func (a runEffects) serviceChanges(ignore []string) []message.Message {
-	var lines []message.Message
+	lines := a.unitChanges(ignore)
+	a.before, a.after = outsideUnits(a.before), outsideUnits(a.after)
 	add := func(sentence message.Message, p wire.Process) {
 		lines = append(lines, sentence.WithMessage("Service", serviceName(p)))
 	}

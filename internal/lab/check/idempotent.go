@@ -20,7 +20,7 @@ import (
 type idempotent struct {
 	Common
 	Nodes  []string `toml:"nodes" doc:"The nodes on which a task must run and no file may change. The default is node if given, else all that the lab declares."`
-	Ignore []string `toml:"ignore" doc:"Globs of paths that may change, and of the pid files of services that may restart."`
+	Ignore []string `toml:"ignore" doc:"Globs of paths that may change, and of the pid files or units of services that may restart."`
 	Rerun  bool     `toml:"rerun" doc:"Run the step's command once more, after the other checks, and judge that run."`
 }
 
@@ -65,7 +65,7 @@ func (c *idempotent) mark(ctx context.Context, scene *Scene) error {
 			if err != nil {
 				return err
 			}
-			nodes[i].before = activity.Processes
+			nodes[i].before, nodes[i].unitsBefore = activity.Processes, activity.Services
 			_, err = remote.Ask(ctx, scene.Nodes.Node(node), wire.Mark, c.markName())
 			return err
 		})
@@ -84,7 +84,7 @@ func (c *idempotent) compare(ctx context.Context, scene *Scene) error {
 				return err
 			}
 			activity, err := scene.census(ctx, c.Nodes[i])
-			nodes[i].after = activity.Processes
+			nodes[i].after, nodes[i].unitsAfter = activity.Processes, activity.Services
 			return err
 		})
 	}
@@ -97,6 +97,7 @@ func (c *idempotent) changedFiles(second *event.Transcript, node string, seen ru
 		name := change.After.Path
 		inWorkspace, _ := strings.CutPrefix(name, wire.Workspace+"/")
 		return glob.Any(c.Ignore, name) || glob.Any(c.Ignore, inWorkspace) || glob.Any(ansibleTempFiles, name) || isPackageCache(change) ||
+			seen.unitsAfter != nil && glob.Any(systemsOwnFiles, name) ||
 			seen.byService(change) && !writtenByTask(second, node, name)
 	})
 }

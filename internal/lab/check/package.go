@@ -6,27 +6,28 @@ import (
 	"strings"
 
 	"labctl/internal/base/message"
+	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 )
 
-type debianPackage struct {
+type systemPackage struct {
 	Common
-	Name    string `toml:"name,required" doc:"The package's name. It must be installed and configured, unless absent is set."`
+	Name    string `toml:"name,required" doc:"The package's name. It must be installed and configured, by dpkg or rpm, unless absent is set."`
 	Absent  bool   `toml:"absent" doc:"It must not be installed. Settings that it left behind do not matter."`
 	Version string `toml:"version" doc:"Its version, or a glob such as \"1.2-*\"."`
-	Held    *bool  `toml:"held" doc:"Whether it must be on hold, or must not."`
+	Held    *bool  `toml:"held" doc:"Whether it must be on hold (with dnf: in versionlock), or must not."`
 }
 
 const dpkgStatus = "/var/lib/dpkg/status"
 
-func (p *debianPackage) Validate(Outline) {
+func (p *systemPackage) Validate(Outline) {
 	p.validateAbsent(p.Absent, "version", "held")
 	if _, err := path.Match(p.Version, ""); err != nil {
 		p.At.Key("version").Errorf("bad glob %q: close its brackets.", p.Version)
 	}
 }
 
-func (p *debianPackage) Summary() message.Message {
+func (p *systemPackage) Summary() message.Message {
 	title := message.New("check-title.package")
 	switch {
 	case p.Absent:
@@ -37,7 +38,7 @@ func (p *debianPackage) Summary() message.Message {
 	return title.WithMessage("Package", place(p.Node, p.Name))
 }
 
-// installation is a package's paragraph in dpkg's status file.
+// installation is a package as dpkg's status file describes it.
 type installation struct{ selection, state, version string }
 
 func (i installation) absent() bool {
@@ -62,15 +63,30 @@ func findInstallation(status, name string) (found installation) {
 	return found
 }
 
-func (p *debianPackage) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
+// look goes by dpkg's status file, and asks rpm about a package that dpkg does not have.
+func (p *systemPackage) look(ctx context.Context, scene *Scene) (installation, error) {
 	status, err := scene.read(ctx, p.Node, dpkgStatus)
+	is := findInstallation(string(status.Data), p.Name)
+	if err != nil || !is.absent() {
+		return is, err
+	}
+	rpm, err := remote.Ask(ctx, scene.Nodes.Node(p.Node), wire.Stat, wire.Lookup{Path: rpmProgram, Follow: true})
+	switch {
+	case err != nil:
+		return is, err
+	case rpm.Kind == wire.Regular:
+		return p.askRPM(ctx, scene)
+	case status.Kind != wire.Regular:
+		return is, message.New("check-system.no-dpkg").With("Path", dpkgStatus).With("Node", p.Node)
+	}
+	return is, nil
+}
+
+func (p *systemPackage) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
+	is, err := p.look(ctx, scene)
 	if err != nil {
 		return Verdict{}, err
 	}
-	if status.Kind != wire.Regular {
-		return Verdict{}, message.New("check-system.no-dpkg").With("Path", dpkgStatus).With("Node", p.Node)
-	}
-	is := findInstallation(string(status.Data), p.Name)
 	found := &findings{subject: message.New("check-system.package").WithMessage("Package", place(p.Node, p.Name)), secret: p.Secret}
 	switch {
 	case p.Absent && is.absent():

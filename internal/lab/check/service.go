@@ -2,6 +2,7 @@ package check
 
 import (
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -14,8 +15,8 @@ import (
 
 type service struct {
 	Common
-	Name      string   `toml:"name,required" doc:"The service. Its process is the one that /run/NAME.pid or a *.pid in /run/NAME names, or else the oldest called NAME."`
-	PIDFile   string   `toml:"pid_file" doc:"The file that names its process, in place of that search."`
+	Name      string   `toml:"name,required" doc:"The service. On a server it is the systemd unit of that name. Elsewhere its process is the one that /run/NAME.pid or a *.pid in /run/NAME names, or else the oldest called NAME."`
+	PIDFile   string   `toml:"pid_file" doc:"The file that names its process, in place of that search, or of the unit."`
 	Process   *Pattern `toml:"process" doc:"A regexp that its command line must match. With no pid file, the oldest process that matches is taken."`
 	Running   *bool    `toml:"running" doc:"Whether it must be running, or must not. The default is true."`
 	User      string   `toml:"user" doc:"The user that its process must belong to."`
@@ -56,11 +57,20 @@ func (s *Scene) census(ctx context.Context, node string) (wire.Activity, error) 
 	return remote.Ask(ctx, s.Nodes.Node(node), wire.Census, wire.None{})
 }
 
-// look returns the service's main process, or nil, and whether it starts at boot.
-func (s *service) look(ctx context.Context, scene *Scene) (main *wire.Process, enabled bool, err error) {
+// sighting is a service at one moment.
+type sighting struct {
+	running, enabled bool
+	main             wire.Process // empty for a unit that has no process
+	start            string       // tells one start of the service from every other
+}
+
+func (s *service) look(ctx context.Context, scene *Scene) (sighting, error) {
 	activity, err := scene.census(ctx, s.Node)
 	if err != nil {
-		return nil, false, err
+		return sighting{}, err
+	}
+	if activity.Services != nil && s.PIDFile == "" {
+		return s.lookAtUnit(ctx, scene)
 	}
 	const longestName = 15
 	ways := []func(wire.Process) bool{
@@ -72,54 +82,54 @@ func (s *service) look(ctx context.Context, scene *Scene) (main *wire.Process, e
 	if s.PIDFile != "" {
 		found, err := scene.read(ctx, s.Node, s.PIDFile)
 		if err != nil {
-			return nil, false, err
+			return sighting{}, err
 		}
 		first, _, _ := strings.Cut(string(found.Data), "\n")
 		ways = append(ways[:0], func(p wire.Process) bool { return strconv.Itoa(p.PID) == strings.TrimSpace(first) })
 	}
-	enabled = slices.Contains(activity.AtBoot, s.Name)
+	enabled := slices.Contains(activity.AtBoot, s.Name)
 	for _, fits := range ways {
 		for _, p := range activity.Processes {
 			if fits(p) && (s.Process == nil || s.Process.compiled.MatchString(p.Command)) {
-				return &p, enabled, nil
+				return sighting{running: true, enabled: enabled, main: p, start: fmt.Sprint(p.PID, p.Started)}, nil
 			}
 		}
 	}
-	return nil, enabled, nil
+	return sighting{enabled: enabled}, nil
 }
 
 func (s *service) Observe(ctx context.Context, scene *Scene, at Moment) (err error) {
 	if s.Restarted != nil && at.begins(s.Since) {
-		scene.Memory[s], _, err = s.look(ctx, scene)
+		scene.Memory[s], err = s.look(ctx, scene)
 	}
 	return err
 }
 
 func (s *service) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
-	now, enabled, err := s.look(ctx, scene)
+	now, err := s.look(ctx, scene)
 	if err != nil {
 		return Verdict{}, err
 	}
 	found := &findings{subject: message.New("check-system.service").WithMessage("Service", place(s.Node, s.Name)), secret: s.Secret}
 	switch {
-	case now == nil && s.mustRun():
+	case !now.running && s.mustRun():
 		found.add(ReasonNotRunning, message.New("check-system.not-running"))
-	case now != nil && !s.mustRun():
-		found.add(ReasonNotStopped, message.New("check-system.not-stopped").WithInt("PID", now.PID))
-	case now != nil:
-		found.compare(ReasonWrongOwner, message.New("check-system.service-user"), now.User, s.User)
-		before, _ := scene.Memory[s].(*wire.Process)
-		switch kept := before != nil && before.Same(*now); {
+	case now.running && !s.mustRun():
+		found.add(ReasonNotStopped, message.New("check-system.not-stopped").WithInt("PID", now.main.PID))
+	case now.running:
+		found.compare(ReasonWrongOwner, message.New("check-system.service-user"), now.main.User, s.User)
+		before, _ := scene.Memory[s].(sighting)
+		switch kept := before.running && before.start == now.start; {
 		case s.Restarted == nil || *s.Restarted != kept:
 		case kept:
 			found.add(ReasonUnchanged, message.New("check-system.not-restarted").WithMessage("When", period(s.Since)))
-		case before == nil:
+		case !before.running:
 			found.add(ReasonNotRunning, message.New("check-system.was-not-running").WithMessage("When", period(s.Since)))
 		default:
 			found.add(ReasonChanged, message.New("check-system.restarted").WithMessage("When", period(s.Since)))
 		}
 	}
-	if s.Enabled != nil && *s.Enabled != enabled {
+	if s.Enabled != nil && *s.Enabled != now.enabled {
 		found.add(ReasonWrongSetting, either(*s.Enabled, message.New("check-system.not-enabled"), message.New("check-system.enabled")))
 	}
 	return found.verdict.orPass()

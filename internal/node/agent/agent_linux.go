@@ -32,6 +32,8 @@ type Machine struct {
 	Tunnel int
 	// SharedNetwork is set when the network is the host's, so that children must be kept from it.
 	SharedNetwork bool
+	// Server is set when the node is to boot systemd. Its cgroup is then mounted, and the agent may make namespaces.
+	Server bool
 	// Leave, if set, is the last thing that the agent does.
 	Leave func()
 }
@@ -61,6 +63,8 @@ type agent struct {
 	started    time.Time
 	asked      chan struct{} // wakes the watch over the limits
 
+	server                server
+	link                  link
 	spares                spares
 	workers               workers
 	marks                 marks
@@ -81,7 +85,10 @@ func serve(machine Machine) error {
 	runtime.GOMAXPROCS(1) // it mostly passes messages on, and waking a second thread for each costs more than the work
 	syscall.Umask(0o022)
 	go ignoreSignals()
-	children, err := newChildren(machine.SharedNetwork)
+	children, err := newChildren()
+	if err == nil && !machine.Server { // each boot of a server has a thread of its own
+		err = children.serveForks(machine.SharedNetwork)
+	}
 	if err != nil {
 		return err
 	}
@@ -98,20 +105,28 @@ func serve(machine Machine) error {
 	// File times come from a clock that lags by up to a tick.
 	a := &agent{Machine: machine, runner: session, children: children, asked: make(chan struct{}, 1), started: time.Now().Add(-20 * time.Millisecond)}
 	defer a.killAll()
+	if machine.Server {
+		defer a.stopServer()
+	}
 	handlers := []wire.Handler{
+		wire.Boot.Handle(a.boot),
 		wire.Census.Handle(a.census),
 		wire.Changes.Handle(a.changes),
 		wire.Exec.Handle(a.exec),
+		wire.Export.Handle(a.export),
 		wire.Init.Handle(a.setUp),
 		wire.KillAll.Handle(a.killLeftovers),
 		wire.Load.Handle(a.load),
 		wire.Mark.Handle(a.mark),
 		wire.Network.Handle(a.network),
+		wire.Proxy.Handle(a.proxy),
 		wire.Put.Handle(a.put),
 		wire.Query.Handle(a.query),
 		wire.Scan.Handle(a.scan),
+		wire.Settle.Handle(a.settle),
 		wire.Stat.Handle(a.stat),
 		wire.Swap.Handle(a.swap),
+		wire.Unit.Handle(a.unit),
 		wire.Work.Handle(a.work),
 	}
 	for {

@@ -33,13 +33,20 @@ func (a *agent) census(*wire.Conn, wire.None) (wire.Activity, error) {
 		found := wire.Process{
 			PID: p.pid, Parent: p.parent, Started: p.started, UID: uid, User: users.NameOf(uid),
 			Name: strings.TrimSuffix(string(name), "\n"), Command: strings.TrimSpace(strings.Join(argv, " ")),
-			Detached: p.parent == self, PIDFile: pidFiles[p.pid],
+			Detached: p.parent == self,
 		}
 		if a.readWrites(&found) != nil {
 			// In a container even root may look into only its own processes.
 			asUser(uid, gid, func() { _ = a.readWrites(&found) })
 		}
+		if a.Machine.Server {
+			a.placeInServer(&found, status)
+		}
+		found.PIDFile = pidFiles[found.PID]
 		activity.Processes = append(activity.Processes, found)
+	}
+	if a.Machine.Server {
+		activity.Services = startedServices()
 	}
 	slices.SortFunc(activity.Processes, func(p, q wire.Process) int {
 		return cmp.Or(cmp.Compare(p.Started, q.Started), cmp.Compare(p.PID, q.PID))
@@ -54,11 +61,17 @@ func isOwn(argv []string) bool {
 
 // firstValue returns the first word after a key, in a file of "key: values" lines.
 func firstValue(text []byte, key string) string {
-	_, rest, _ := strings.Cut("\n"+string(text), "\n"+key+":")
-	for word := range strings.FieldsSeq(rest) {
-		return word
+	if values := valuesOf(text, key); len(values) > 0 {
+		return values[0]
 	}
 	return ""
+}
+
+// valuesOf returns every word on a key's line.
+func valuesOf(text []byte, key string) []string {
+	_, rest, _ := strings.Cut("\n"+string(text), "\n"+key+":")
+	line, _, _ := strings.Cut(rest, "\n")
+	return strings.Fields(line)
 }
 
 // readWrites fills in what a process has written, and what it holds open to write to.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -8,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -25,6 +27,9 @@ var rootCapabilities = []uintptr{
 // children starts the node's processes and collects every one that ends, orphans too.
 type children struct {
 	forks chan func()
+	// watcher is a server's first process. While it shuts down it waits for every process to end, but the
+	// kernel wakes it only for its own children, so the agent wakes it for these.
+	watcher atomic.Int64
 
 	mu      sync.Mutex
 	waiting map[int]chan wire.Exit
@@ -61,17 +66,26 @@ type child struct {
 	ended <-chan wire.Exit
 }
 
-func newChildren(offline bool) (*children, error) {
-	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
-		return nil, err
-	}
+func newChildren() (*children, error) {
 	c := &children{forks: make(chan func()), waiting: map[int]chan wire.Exit{}, tools: map[int]toolState{}}
+	deaths := make(chan os.Signal, 1)
+	signal.Notify(deaths, unix.SIGCHLD)
+	go func() {
+		for range deaths {
+			c.collect()
+		}
+	}()
+	return c, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+}
+
+// serveForks starts the thread from which every child is forked. Capabilities belong to a thread, and a
+// child inherits that thread's bounds.
+func (c *children) serveForks(offline bool) error {
 	ready := make(chan error)
 	go func() {
-		// Capabilities belong to a thread. Every child is forked from this one, and inherits its bounds.
 		runtime.LockOSThread()
 		Slacken()
-		err := confineThread()
+		err := errors.Join(dropCapabilities(), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
 		if err == nil && offline {
 			err = forbidSockets()
 		}
@@ -80,14 +94,7 @@ func newChildren(offline bool) (*children, error) {
 			fork()
 		}
 	}()
-	deaths := make(chan os.Signal, 1)
-	signal.Notify(deaths, unix.SIGCHLD)
-	go func() {
-		for range deaths {
-			c.collect()
-		}
-	}()
-	return c, <-ready
+	return <-ready
 }
 
 // Slacken lets the timers of what this thread starts ring up to a millisecond late. A busy Go program's
@@ -96,9 +103,10 @@ func Slacken() {
 	_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(time.Millisecond), 0, 0, 0)
 }
 
-func confineThread() error {
+// dropCapabilities bounds what this thread's children can have after an exec: rootCapabilities, and those given.
+func dropCapabilities(kept ...uintptr) error {
 	for capability := uintptr(0); capability < 64; capability++ {
-		if slices.Contains(rootCapabilities, capability) {
+		if slices.Contains(rootCapabilities, capability) || slices.Contains(kept, capability) {
 			continue
 		}
 		if err := unix.Prctl(unix.PR_CAPBSET_DROP, capability, 0, 0, 0); err == unix.EINVAL {
@@ -118,26 +126,33 @@ func confineThread() error {
 	}
 	// No namespace hides the host's session keyring. Where this is refused, so are the other key calls.
 	_, _ = unix.KeyctlInt(unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0, 0, 0)
-	return unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)
+	return nil
 }
 
-func (c *children) start(path string, argv []string, attr *syscall.ProcAttr) (child, error) {
+func (c *children) start(path string, argv []string, attr *syscall.ProcAttr) (process child, err error) {
 	attr.Sys.Setsid = true
-	var pid int
-	ended, failed := make(chan wire.Exit, 1), make(chan error)
+	forked := make(chan struct{})
 	c.forks <- func() {
-		c.mu.Lock()
-		var err error
-		pid, err = syscall.ForkExec(path, argv, attr)
-		if err == nil {
-			c.waiting[pid] = ended
-		}
-		c.mu.Unlock()
-		failed <- err
+		defer close(forked)
+		process, err = c.adopt(func() (int, error) { return syscall.ForkExec(path, argv, attr) })
 	}
-	if err := <-failed; err != nil {
+	<-forked
+	if err != nil {
 		return child{}, fmt.Errorf("%s: %w", argv[0], err)
 	}
+	return process, nil
+}
+
+// adopt forks, and records the child before it can be collected.
+func (c *children) adopt(fork func() (pid int, err error)) (child, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	pid, err := fork()
+	if err != nil {
+		return child{}, err
+	}
+	ended := make(chan wire.Exit, 1)
+	c.waiting[pid] = ended
 	return child{pid, ended}, nil
 }
 
@@ -152,6 +167,9 @@ func (c *children) collect() {
 		}
 		if pid <= 0 {
 			return
+		}
+		if watcher := int(c.watcher.Load()); c.waiting[watcher] != nil && watcher != pid {
+			_ = unix.Kill(watcher, unix.SIGCHLD)
 		}
 		if ended, ours := c.waiting[pid]; ours {
 			delete(c.waiting, pid)

@@ -160,18 +160,20 @@ func receiveLaunch(conn *net.UnixConn) (launch launcher.Launch, passed []int, er
 
 // caller is the account at the other end of a socket, on the kernel's word.
 func (a *agent) caller(conn *net.UnixConn) (account, error) {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return account{}, err
-	}
-	var peer *unix.Ucred
-	if failed := raw.Control(func(fd uintptr) { peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) }); failed != nil {
-		return account{}, failed
-	}
+	peer, err := peerOf(conn)
 	if err != nil {
 		return account{}, err
 	}
 	return a.account(readUsers().NameOf(int(peer.Uid)))
+}
+
+func peerOf(conn *net.UnixConn) (peer *unix.Ucred, err error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	failed := raw.Control(func(fd uintptr) { peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) })
+	return peer, errors.Join(failed, err)
 }
 
 // service serves the tools that talk in frames: ssh, and sudo on a terminal.

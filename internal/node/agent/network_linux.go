@@ -1,42 +1,128 @@
 package agent
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
 	"labctl/internal/protocol/wire"
 )
 
+const interfaceName = "eth0"
+
+// link is the node's cable to the runner. A server plugs a new interface into it at each boot.
+type link struct {
+	conn    *wire.Conn
+	address wire.NetworkAddress
+	tunnel  int // the open /dev/net/tun
+	device  atomic.Pointer[os.File]
+}
+
 // network gives the node an interface whose packets travel on c. The runner passes them between the
 // lab's nodes and nowhere else, so there is no route out to close, and no Docker network to run out of.
 func (a *agent) network(c *wire.Conn, address wire.NetworkAddress) (wire.None, error) {
-	device, err := a.connectTunnel(address)
-	if err != nil {
-		return wire.None{}, fmt.Errorf("making its network interface: %w", err)
+	a.link.conn, a.link.address, a.link.tunnel = c, address, a.Tunnel
+	var err error
+	if a.Tunnel == 0 {
+		a.link.tunnel, err = OpenTunnel()
 	}
-	defer device.Close()
-	// The reply comes first here: it says that the interface is up.
+	if err == nil && !a.Machine.Server {
+		err = a.link.plugIn(nil)
+	}
+	if err != nil {
+		return wire.None{}, err
+	}
+	// The reply comes early here: it says that the interface is up.
 	if err := wire.SendJSON(c, wire.Reply, wire.None{}); err != nil {
 		return wire.None{}, err
 	}
-	go func() {
-		for packet := make([]byte, 64<<10); ; {
-			n, err := device.Read(packet)
-			if err != nil || c.Send(wire.Stdout, packet[:n]) != nil {
-				return
-			}
-		}
-	}()
 	for {
 		_, packet, err := c.Receive()
 		if err != nil {
 			return wire.None{}, nil
 		}
-		_, _ = device.Write(packet)
+		_, _ = a.link.device.Load().Write(packet)
 	}
+}
+
+// plugIn makes the interface, and starts passing on its packets. If this thread is in another network
+// namespace than the agent, that must be given.
+func (l *link) plugIn(namespace *os.File) error {
+	request, _ := unix.NewIfreq(interfaceName)
+	request.SetUint16(unix.IFF_TUN | unix.IFF_NO_PI)
+	err := unix.IoctlIfreq(l.tunnel, unix.TUNSETIFF, request)
+	if err == nil && namespace != nil {
+		// The interface appears where the device was opened, and any other thread is still there.
+		moved := make(chan error)
+		go func() {
+			moved <- changeInterface(unix.RTM_SETLINK, interfaceName, attribute(unix.IFLA_NET_NS_FD, binary.NativeEndian.AppendUint32(nil, uint32(namespace.Fd()))))
+		}()
+		err = <-moved
+	}
+	if err == nil {
+		err = errors.Join(
+			configure(interfaceName, unix.SIOCSIFADDR, func(r *unix.Ifreq) { _ = r.SetInet4Addr(l.address.IP[:]) }),
+			configure(interfaceName, unix.SIOCSIFNETMASK, func(r *unix.Ifreq) { _ = r.SetInet4Addr(l.address.Mask[:]) }),
+			InterfaceUp(interfaceName))
+	}
+	fd, noCopy := unix.FcntlInt(uintptr(l.tunnel), unix.F_DUPFD_CLOEXEC, 0)
+	if err := errors.Join(err, noCopy); err != nil {
+		return fmt.Errorf("making its network interface: %w", err)
+	}
+	device := os.NewFile(uintptr(fd), interfaceName)
+	l.device.Store(device)
+	go func() {
+		for packet := make([]byte, 64<<10); ; {
+			n, err := device.Read(packet)
+			if err != nil || l.conn.Send(wire.Stdout, packet[:n]) != nil {
+				return
+			}
+		}
+	}()
+	return nil
+}
+
+// unplug removes the interface, under whatever name it has by now. Call it in the interface's namespace.
+func (l *link) unplug() error {
+	_ = l.device.Load().Close()
+	request, _ := unix.NewIfreq("")
+	if unix.IoctlIfreq(l.tunnel, unix.TUNGETIFF, request) != nil {
+		return nil // there is none
+	}
+	return changeInterface(unix.RTM_DELLINK, request.Name(), nil)
+}
+
+// changeInterface sends the kernel one netlink request about an interface of this thread's namespace.
+func changeInterface(kind uint16, name string, attributes []byte) error {
+	socket, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, unix.NETLINK_ROUTE)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	body := slices.Concat(make([]byte, unix.SizeofIfInfomsg), attribute(unix.IFLA_IFNAME, append([]byte(name), 0)), attributes)
+	header := unix.NlMsghdr{Len: uint32(unix.SizeofNlMsghdr + len(body)), Type: kind, Flags: unix.NLM_F_REQUEST | unix.NLM_F_ACK}
+	request, _ := binary.Append(nil, binary.NativeEndian, header)
+	if _, err := unix.Write(socket, append(request, body...)); err != nil {
+		return err
+	}
+	answer := make([]byte, 4096)
+	if _, err := descriptor(socket).Read(answer); err != nil {
+		return err
+	}
+	if code := int32(binary.NativeEndian.Uint32(answer[unix.SizeofNlMsghdr:])); code != 0 {
+		return unix.Errno(-code)
+	}
+	return nil
+}
+
+func attribute(kind uint16, value []byte) []byte {
+	header, _ := binary.Append(nil, binary.NativeEndian, unix.RtAttr{Len: uint16(unix.SizeofRtAttr + len(value)), Type: kind})
+	return slices.Concat(header, value, make([]byte, -len(value)&3))
 }
 
 // OpenTunnel opens the device from which an interface is made, in the current network namespace.
@@ -46,29 +132,6 @@ func OpenTunnel() (int, error) {
 		return 0, fmt.Errorf("the lab's network needs /dev/net/tun (%w): run `sudo modprobe tun; sudo chmod 666 /dev/net/tun`", err)
 	}
 	return fd, nil
-}
-
-func (a *agent) connectTunnel(address wire.NetworkAddress) (device *os.File, err error) {
-	const name = "eth0"
-	fd := a.Tunnel
-	if fd == 0 {
-		if fd, err = OpenTunnel(); err != nil {
-			return nil, err
-		}
-	}
-	request, _ := unix.NewIfreq(name)
-	request.SetUint16(unix.IFF_TUN | unix.IFF_NO_PI)
-	if err = unix.IoctlIfreq(fd, unix.TUNSETIFF, request); err == nil {
-		err = errors.Join(
-			configure(name, unix.SIOCSIFADDR, func(r *unix.Ifreq) { _ = r.SetInet4Addr(address.IP[:]) }),
-			configure(name, unix.SIOCSIFNETMASK, func(r *unix.Ifreq) { _ = r.SetInet4Addr(address.Mask[:]) }),
-			InterfaceUp(name))
-	}
-	if err != nil {
-		_ = unix.Close(fd)
-		return nil, err
-	}
-	return os.NewFile(uintptr(fd), name), nil
 }
 
 // InterfaceUp brings up a network interface.

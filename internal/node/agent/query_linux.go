@@ -27,7 +27,11 @@ func (a *agent) query(_ *wire.Conn, request wire.Outgoing) (wire.Incoming, error
 		return wire.Incoming{}, err
 	}
 	deadline := time.Now().Add(queryPatience)
-	conn, err := (&net.Dialer{Deadline: deadline}).Dial("tcp", netip.AddrPortFrom(address, request.Port).String())
+	var conn net.Conn
+	err = a.inNetwork(func() (err error) {
+		conn, err = (&net.Dialer{Deadline: deadline}).Dial("tcp", netip.AddrPortFrom(address, request.Port).String())
+		return err
+	})
 	if err != nil {
 		return wire.Incoming{Trouble: trouble(err)}, nil
 	}
@@ -59,6 +63,8 @@ func trouble(err error) message.Message {
 	switch {
 	case errors.Is(err, unix.ECONNREFUSED):
 		return message.New("check-system.refused")
+	case errors.Is(err, unix.EHOSTUNREACH):
+		return message.New("check-system.rejected")
 	case os.IsTimeout(err):
 		return message.New("check-system.silent").With("Wait", queryPatience.String())
 	}

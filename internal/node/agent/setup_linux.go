@@ -44,13 +44,19 @@ func (a *agent) setUp(_ *wire.Conn, setup wire.Setup) (wire.None, error) {
 		learner, err := a.account("")
 		errs = append(errs, err, os.MkdirAll(wire.Workspace, 0o755), os.Chown(wire.Workspace, learner.uid, learner.gid))
 	}
-	errs = append(errs, listen(launcher.Socket, a.launch), listen(ServiceSocket, a.service))
+	if !a.Machine.Server { // it has none of labctl's tools
+		_, noLaunch := listen(launcher.Socket, a.launch)
+		_, noService := listen(ServiceSocket, a.service)
+		errs = append(errs, noLaunch, noService)
+	}
 	if err := errors.Join(errs...); err != nil {
 		return wire.None{}, fmt.Errorf("setting it up: %w", err)
 	}
 	a.boundSelf()
 	go a.watch()
-	go a.prepareSpares()
+	if !a.Machine.Server {
+		go a.prepareSpares()
+	}
 	return wire.None{}, nil
 }
 
@@ -66,11 +72,12 @@ func openWay(dir string) {
 // mostCallers bounds what the node's processes can make the agent hold at once.
 const mostCallers = 256
 
-func listen(socket string, serve func(*net.UnixConn)) error {
+func listen(socket string, serve func(*net.UnixConn)) (*net.UnixListener, error) {
 	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socket})
 	if err != nil {
-		return err
+		return nil, err
 	}
+	listener.SetUnlinkOnClose(false) // by then the path may be the next boot's
 	go func() {
 		slots := make(chan struct{}, mostCallers)
 		for {
@@ -86,5 +93,5 @@ func listen(socket string, serve func(*net.UnixConn)) error {
 			}()
 		}
 	}()
-	return os.Chmod(socket, 0o666)
+	return listener, os.Chmod(socket, 0o666)
 }

@@ -57,24 +57,32 @@ func (w *workers) trim(most int) {
 	}
 }
 
+// admit returns the user of a module request, and the orders for its worker.
+func (a *agent) admit(call wire.WorkCall) (account, wire.Orders, error) {
+	if a.Machine.Server {
+		return a.admitToServer(call)
+	}
+	user, err := a.login(call.Account.User)
+	orders := wire.Orders{EngineStart: wire.EngineStart{Dir: user.startDir()}, Umask: 0o022}
+	if err == nil && call.Account.Become != "" {
+		orders.Env = sudoEnvironment(user)
+		user, err = a.become(user, call.Account.Become)
+	}
+	return user, orders, err
+}
+
 // work runs one module request as an account. If c ends first, the module is killed.
 func (a *agent) work(c *wire.Conn, call wire.WorkCall) ([]byte, error) {
-	user, err := a.login(call.Account.User)
+	user, orders, err := a.admit(call)
 	if err != nil {
 		return nil, err
 	}
-	orders := wire.Orders{EngineStart: wire.EngineStart{Dir: user.startDir()}, Umask: 0o022}
-	if call.Account.Become != "" {
-		orders.Env = sudoEnvironment(user)
-		if user, err = a.become(user, call.Account.Become); err != nil {
-			return nil, err
-		}
-	}
-	key := fmt.Sprint(user, orders.Dir, orders.Env)
+	key := fmt.Sprint(user, orders.Dir, orders.Env, orders.Umask)
 	w := a.workers.take(key)
 	if w == nil {
 		orders.Env = a.environment(user, orders.Env...)
-		if w, err = a.assign(user, orders, nil); err != nil {
+		w, err = a.assign(user, orders, nil)
+		if err != nil {
 			return nil, err
 		}
 		_ = w.control.Close() // a worker takes no further orders

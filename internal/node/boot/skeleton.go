@@ -61,15 +61,15 @@ ID=debian
 // Skeleton makes, under root, the folders and files that a fresh node has of its own.
 // Programs are the paths, as the node will see them, of the commands to offer.
 func Skeleton(root, hostname string, programs []string) error {
-	var errs []error
-	for _, dir := range strings.Fields(CommandDir + ` dev/pts dev/shm etc/cron.d etc/default etc/init.d etc/logrotate.d
+	errs := []error{makeDev(root)}
+	for _, dir := range strings.Fields(CommandDir + ` etc/cron.d etc/default etc/init.d etc/logrotate.d
 		etc/opt etc/profile.d etc/security etc/skel home media mnt opt proc root run/lock srv sys tmp usr/local/bin
 		usr/local/etc usr/local/lib usr/local/sbin usr/local/share usr/local/src usr/src var/backups var/cache var/lib
 		var/local var/log var/mail var/opt var/spool var/tmp`) {
 		errs = append(errs, os.MkdirAll(filepath.Join(root, dir), 0o755))
 	}
 	const shared = fs.ModeSticky | 0o777
-	for dir, mode := range map[string]fs.FileMode{"tmp": shared, "var/tmp": shared, "dev/shm": shared, "run/lock": shared, "root": 0o700} {
+	for dir, mode := range map[string]fs.FileMode{"tmp": shared, "var/tmp": shared, "run/lock": shared, "root": 0o700} {
 		errs = append(errs, os.Chmod(filepath.Join(root, dir), mode))
 	}
 	for name, text := range map[string]string{
@@ -84,13 +84,24 @@ func Skeleton(root, hostname string, programs []string) error {
 		os.WriteFile(filepath.Join(root, "etc/shadow"), shadowOf(users, ":*:20000:0:99999:7:::\n"), 0o640),
 		os.WriteFile(filepath.Join(root, "etc/gshadow"), shadowOf(groups, ":*::\n"), 0o640))
 	for link, target := range map[string]string{
-		"var/run": "/run", "var/lock": "/run/lock", "dev/ptmx": "pts/ptmx", "dev/fd": "/proc/self/fd",
-		"dev/stdin": "/proc/self/fd/0", "dev/stdout": "/proc/self/fd/1", "dev/stderr": "/proc/self/fd/2",
+		"var/run": "/run", "var/lock": "/run/lock",
 	} {
 		errs = append(errs, os.Symlink(target, filepath.Join(root, link)))
 	}
 	for _, program := range programs {
 		errs = append(errs, os.Symlink(program, filepath.Join(root, CommandDir, filepath.Base(program))))
+	}
+	return errors.Join(errs...)
+}
+
+// makeDev makes /dev, less its devices.
+func makeDev(root string) error {
+	dev := filepath.Join(root, "dev")
+	errs := []error{os.MkdirAll(dev+"/pts", 0o755), os.Mkdir(dev+"/shm", 0o755), os.Chmod(dev+"/shm", fs.ModeSticky|0o777)}
+	for link, target := range map[string]string{
+		"ptmx": "pts/ptmx", "fd": "/proc/self/fd", "stdin": "/proc/self/fd/0", "stdout": "/proc/self/fd/1", "stderr": "/proc/self/fd/2",
+	} {
+		errs = append(errs, os.Symlink(target, filepath.Join(dev, link)))
 	}
 	return errors.Join(errs...)
 }

@@ -54,12 +54,14 @@ type Janitor struct {
 }
 
 // Start starts a janitor for the containers of one run.
-func Start(run string) (*Janitor, error) {
+func Start(run string) (*Janitor, error) { return start(Arg, run) }
+
+func start(args ...string) (*Janitor, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	process := exec.Command(self, Arg, run)
+	process := exec.Command(self, args...)
 	process.SysProcAttr = detached()
 	input, err := process.StdinPipe()
 	if err != nil {
@@ -74,9 +76,15 @@ func (j *Janitor) Close() error {
 	return errors.Join(err, j.input.Close(), j.process.Wait())
 }
 
+// dismissed waits for labctl to end, and reports whether it cleaned up itself.
+func dismissed() bool {
+	said, _ := io.ReadAll(os.Stdin)
+	return len(said) > 0
+}
+
 // Main is the janitor's process. Its argument is the run's id.
 func Main(args []string) int {
-	if said, _ := io.ReadAll(os.Stdin); len(said) > 0 || len(args) != 1 {
+	if dismissed() || len(args) != 1 {
 		return 0
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)

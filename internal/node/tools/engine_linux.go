@@ -49,6 +49,7 @@ func refuse(_ context.Context, call tool.Call) int {
 type lab struct {
 	channel  *wire.Conn
 	briefing wire.Briefing
+	tickets  sync.Map // for the logins to servers so far, by loginKey
 
 	mu      sync.Mutex
 	lastID  int
@@ -67,13 +68,21 @@ func (l *lab) Node(address string) (tool.Node, bool) {
 }
 
 func (l *lab) Work(ctx context.Context, as tool.Account, request []byte) ([]byte, error) {
+	if node, _ := l.Node(as.Node); node.Server {
+		return l.workOnServer(ctx, as, request)
+	}
+	return l.call(ctx, wire.WorkCall{Account: as, Request: request})
+}
+
+func (l *lab) call(ctx context.Context, call wire.WorkCall) ([]byte, error) {
 	returned := make(chan wire.WorkReturn, 1)
 	l.mu.Lock()
 	l.lastID++
 	id := l.lastID
 	l.pending[id] = returned
 	l.mu.Unlock()
-	if err := wire.SendJSON(l.channel, wire.Call, wire.WorkCall{ID: id, Account: as, Request: request}); err != nil {
+	call.ID = id
+	if err := wire.SendJSON(l.channel, wire.Call, call); err != nil {
 		return nil, err
 	}
 	select {

@@ -7,6 +7,7 @@ import (
 	"net"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
@@ -21,6 +22,11 @@ const sshFailed = 255
 
 // SSH runs a command or a shell on another node. No packet is sent: the runner carries the streams.
 func SSH(args []string) int {
+	if forOpenSSH(args) {
+		err := unix.Exec(wire.OpenSSH, append([]string{"ssh"}, args...), os.Environ())
+		fmt.Fprintln(os.Stderr, "ssh:", err)
+		return sshFailed
+	}
 	options, err := parseSSH(args)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "ssh:", err)
@@ -39,6 +45,16 @@ func SSH(args []string) int {
 		return sshFailed
 	}
 	return exit.Code
+}
+
+// forOpenSSH reports whether the lab has servers, and the destination is none of its other nodes.
+func forOpenSSH(args []string) bool {
+	plain, err := os.ReadFile(wire.PlainNodes)
+	if err != nil {
+		return false
+	}
+	rest, _ := takeOptions(args, "BbcDEeFIiJLlmOoPpQRSWw", func(byte, string) error { return nil })
+	return len(rest) == 0 || !slices.Contains(strings.Fields(string(plain)), rest[0][strings.LastIndex(rest[0], "@")+1:])
 }
 
 type sshOptions struct {

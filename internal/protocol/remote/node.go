@@ -73,6 +73,15 @@ func Ask[In, Out any](ctx context.Context, n *Node, op wire.Op[In, Out], request
 	return converse(ctx, n, op, request, nil, nil)
 }
 
+// Download is Ask for an operation that answers in Stdout frames.
+func Download[In any](ctx context.Context, n *Node, op wire.Op[In, wire.None], request In, to io.Writer) error {
+	_, err := converse(ctx, n, op, request, nil, func(_ wire.Kind, data []byte) error {
+		_, err := to.Write(data)
+		return err
+	})
+	return err
+}
+
 // converse is Ask for an operation with frames of its own: feed sends them, and each receives them.
 func converse[In, Out any](ctx context.Context, n *Node, op wire.Op[In, Out], request In,
 	feed func(*wire.Conn), each func(wire.Kind, []byte) error,

@@ -41,11 +41,20 @@ type Lab interface {
 	Watched() []string
 }
 
+// ServerLab is a Lab that can have servers.
+type ServerLab interface {
+	HasServers() bool
+	// Disconnect forgets the logins to a node, so that the next request logs in again.
+	Disconnect(node string)
+}
+
 // Node is a machine of the lab.
 type Node struct {
 	Name    string   `json:"name"`
 	Aliases []string `json:"aliases,omitempty"`
 	Login   string   `json:"login"` // the account used when none is named
+	// Server is set if its own sshd and sudo decide who gets in.
+	Server bool `json:"server,omitempty"`
 }
 
 // Account says where, and as whom, a request runs.
@@ -53,6 +62,18 @@ type Account struct {
 	Node   string `json:"node"`
 	User   string `json:"user,omitempty"`   // who logs in; empty means the node's login user
 	Become string `json:"become,omitempty"` // who the user then becomes; empty means nobody else
+	// Server is nil for a node that is no server.
+	Server *ServerAccess `json:"server,omitempty"`
+}
+
+// ServerAccess says how to get past a server's sshd and sudo. When they refuse, the error of Lab.Work is
+// ErrLogin with what ssh said as its whole text, or ErrBecome with the real Ansible's message.
+type ServerAccess struct {
+	Address        string   `json:"address"`                 // as the inventory has it
+	Options        []string `json:"options,omitempty"`       // for ssh
+	Password       string   `json:"password,omitempty"`      // for ssh
+	BecomeMethod   string   `json:"become_method,omitempty"` // sudo or su; empty means sudo
+	BecomePassword string   `json:"become_password,omitempty"`
 }
 
 // Worker answers one request of an engine. On a node it runs in a process of the account's own, one

@@ -25,6 +25,9 @@ const (
 	ChrootArg  = "__chroot"
 	ToolArg    = "__tool" // an engine or a worker, as its Orders say
 	ProbeArg   = "__probe"
+	LoginArg   = "__login"
+	UnpackArg  = "__unpack"
+	DiscardArg = "__discard"
 )
 
 // JQ is started as an engine is, so that one process serves every call, but has nothing to tell the runner.
@@ -100,6 +103,7 @@ type RealTools struct {
 	HomeLinks   map[string]string // folders to link from the learner's home, by their path within it
 	Mounts      []string
 	MixedImages bool // not every node has the control node's image
+	Servers     bool // the lab has servers, which are reached with OpenSSH and have a Python of their own
 }
 
 // Command is a process to run on a node.
@@ -156,6 +160,7 @@ type Orders struct {
 type WorkCall struct {
 	ID      int
 	Account tool.Account
+	Ticket  string // on a server: see LoggedIn
 	Request []byte
 }
 

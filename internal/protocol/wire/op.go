@@ -100,6 +100,8 @@ type Fault struct {
 	Message string `json:"message"`
 	Login   bool   `json:"login,omitempty"`
 	Become  bool   `json:"become,omitempty"`
+	// LogInAgain is set when the ticket is from before the server last booted.
+	LogInAgain bool `json:"log_in_again,omitempty"`
 	// Content is set when what was uploaded is to blame, and not the machine.
 	Content bool `json:"content,omitempty"`
 }

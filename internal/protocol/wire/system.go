@@ -12,6 +12,8 @@ const (
 type Activity struct {
 	Processes []Process // less labctl's own
 	AtBoot    []string  // the services that /etc/rc?.d or systemd's targets link to
+	// Services maps each service that a server's systemd has started to its invocation. It is nil on other nodes.
+	Services map[string]string
 }
 
 // Process is one living process.
@@ -22,7 +24,8 @@ type Process struct {
 	User        string
 	Name        string   // as the kernel has it: at most 15 bytes
 	Command     string   // its arguments, with spaces between
-	Detached    bool     // its parent is the agent, as a daemon's is
+	Detached    bool     // its parent is the first process, as a daemon's is
+	Unit        string   // on a server, the systemd unit whose cgroup it is in
 	PIDFile     string   // a *.pid in /run, or in a folder there, that names it
 	Writing     []string // the files that it holds open for writing
 	Written     int64    // bytes, to anything, by it and its ended children; -1 if the kernel does not say

@@ -43,6 +43,22 @@ func Need(t testing.TB, runtime string) {
 	}
 }
 
+// NeedImages ends a test of a lab with images, packages or servers, unless it is a thorough run with
+// LABCTL_IMAGE set: the first one fetches packages, which takes a minute.
+func NeedImages(t testing.TB, runtime string, lab *labs.Lab) {
+	t.Helper()
+	if !runner.NeedsImages(lab) {
+		return
+	}
+	need.Thorough(t)
+	if os.Getenv("LABCTL_IMAGE") == "" {
+		need.Missing(t, "needs an image: set LABCTL_IMAGE, as to debian:bookworm-slim")
+	}
+	if err := runner.Check(t.Context(), lab, runner.Options{Runtime: runtime}); err != nil {
+		need.Missing(t, "%v", err)
+	}
+}
+
 func try(t testing.TB, runtime string) error {
 	lab := Lab(t, "[nodes.web]\nusers = ['guest']\n[[steps]]\nid = 'a'\nrun = 'true'\nchecks = [{type = 'exit'}]")
 	trial, _ := trials.LoadOrStore(runtime, sync.OnceValue(func() error {
@@ -81,6 +97,7 @@ func Files(pairs ...string) labs.Files {
 // Grader returns a grader that is closed when the test ends.
 func Grader(t testing.TB, runtime string, lab *labs.Lab) *grader.Grader {
 	t.Helper()
+	NeedImages(t, runtime, lab)
 	g, err := grader.New(t.Context(), lab, runner.Options{Runtime: runtime})
 	if err != nil {
 		t.Fatal(err)

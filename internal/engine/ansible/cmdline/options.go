@@ -22,6 +22,7 @@ type Options struct {
 	passwordFiles []string
 	askVault      bool
 	verbosity     int
+	connects      bool // the command runs tasks
 	overrides     []func(*config.Config)
 }
 
@@ -78,15 +79,7 @@ func (o *Options) AddRun(p *Parser) {
 		return err
 	})
 
-	// Nodes are reached without SSH and need no password, so these have nothing to act on.
-	for _, names := range []string{
-		"--private-key --key-file", "--ssh-common-args", "--ssh-extra-args", "--scp-extra-args", "--sftp-extra-args",
-		"--become-password-file --become-pass-file", "--connection-password-file --conn-pass-file",
-	} {
-		p.String(new(string), names, "VALUE", "")
-	}
-	p.Bool(new(bool), "-k --ask-pass", "")
-	p.Bool(new(bool), "-K --ask-become-pass", "")
+	o.addAccess(p)
 	p.Refuse("-M --module-path", "DIR")
 }
 

@@ -37,6 +37,9 @@ func (o *Options) Start(ctx context.Context, call tool.Call, report *diag.Report
 	if o.verbosity > 0 {
 		cfg.Verbosity = o.verbosity
 	}
+	if err := o.gatherPasswords(ctx, call, &cfg.Access); err != nil {
+		return nil, err
+	}
 	keys, err := o.Keyring(ctx, cfg, vault.Asker{Stdin: call.Stdin, Stderr: call.Stderr}, report, false)
 	if err != nil {
 		return nil, err

@@ -22,6 +22,7 @@ import (
 type Config struct {
 	File    string // the ansible.cfg that was read; empty if there was none
 	Version version.Version
+	Access  Access
 
 	// Inventory.
 	Inventory           []string

@@ -102,7 +102,19 @@ func Settings(c *Config) []Setting {
 		{"VERBOSE_TO_STDERR", boolean, "False", "verbose_to_stderr", "VERBOSE_TO_STDERR", onlyValues("")},
 		{"show_task_path_on_failure", boolean, "False", "show_task_path_on_failure", "SHOW_TASK_PATH_ON_FAILURE", onlyValues("")},
 
-		// Accepted: there is no SSH, password, Python or Galaxy here for them to act on. A plugin that
+		// Honoured on server nodes.
+		{"BECOME_PASSWORD_FILE", path, "", "become_password_file", "BECOME_PASSWORD_FILE", &c.Access.BecomePasswordFile},
+		{"CONNECTION_PASSWORD_FILE", path, "", "connection_password_file", "CONNECTION_PASSWORD_FILE", &c.Access.PasswordFile},
+		{"DEFAULT_ASK_PASS", boolean, "False", "ask_pass", "ASK_PASS", &c.Access.AskPassword},
+		{"DEFAULT_BECOME_ASK_PASS", boolean, "False", "privilege_escalation.become_ask_pass", "BECOME_ASK_PASS", &c.Access.AskBecomePassword},
+		{"DEFAULT_PRIVATE_KEY_FILE", path, "", "private_key_file", "PRIVATE_KEY_FILE", &c.Access.PrivateKeyFile},
+		{"DEFAULT_REMOTE_PORT", integer, "", "remote_port", "REMOTE_PORT", &c.Access.Port},
+		{"HOST_KEY_CHECKING", boolean, "True", "host_key_checking", "HOST_KEY_CHECKING", &c.Access.HostKeyChecking},
+		{"ssh_args", word, "", "ssh_connection.ssh_args", "SSH_ARGS", &c.Access.SSHArgs},
+		{"ssh_common_args", word, "", "ssh_connection.ssh_common_args", "SSH_COMMON_ARGS", &c.Access.SSHCommonArgs},
+		{"ssh_extra_args", word, "", "ssh_connection.ssh_extra_args", "SSH_EXTRA_ARGS", &c.Access.SSHExtraArgs},
+
+		// Accepted: there is no Python, Galaxy or SSH agent here for them to act on. A plugin that
 		// one of the paths would supply is refused where it is used.
 		{"ACTION_WARNINGS", boolean, "True", "action_warnings", "ACTION_WARNINGS", noEffect{}},
 		{"AGNOSTIC_BECOME_PROMPT", boolean, "True", "privilege_escalation.agnostic_become_prompt", "AGNOSTIC_BECOME_PROMPT", noEffect{}},
@@ -112,7 +124,6 @@ func Settings(c *Config) []Setting {
 		{"ANSIBLE_HOME", path, "~/.ansible", "home", "HOME", noEffect{}},
 		{"ANSIBLE_NOCOWS", boolean, "False", "nocows", "NOCOWS", noEffect{}},
 		{"ANSIBLE_PIPELINING", boolean, "False", "pipelining connection.pipelining", "PIPELINING", noEffect{}},
-		{"BECOME_PASSWORD_FILE", path, "", "become_password_file", "BECOME_PASSWORD_FILE", noEffect{}},
 		{"BECOME_PLUGIN_PATH", pathSpec, "~/.ansible/plugins/become:/usr/share/ansible/plugins/become", "become_plugins", "BECOME_PLUGINS", noEffect{}},
 		{"CACHE_PLUGIN_CONNECTION", word, "", "fact_caching_connection", "CACHE_PLUGIN_CONNECTION", noEffect{}},
 		{"CACHE_PLUGIN_PREFIX", word, "ansible_facts", "fact_caching_prefix", "CACHE_PLUGIN_PREFIX", noEffect{}},
@@ -134,10 +145,7 @@ func Settings(c *Config) []Setting {
 		{"COLOR_UNREACHABLE", word, "bright red", "colors.unreachable", "COLOR_UNREACHABLE", noEffect{}},
 		{"COLOR_VERBOSE", word, "blue", "colors.verbose", "COLOR_VERBOSE", noEffect{}},
 		{"COLOR_WARN", word, "bright purple", "colors.warn", "COLOR_WARN", noEffect{}},
-		{"CONNECTION_PASSWORD_FILE", path, "", "connection_password_file", "CONNECTION_PASSWORD_FILE", noEffect{}},
 		{"DEFAULT_ACTION_PLUGIN_PATH", pathSpec, "~/.ansible/plugins/action:/usr/share/ansible/plugins/action", "action_plugins", "ACTION_PLUGINS", noEffect{}},
-		{"DEFAULT_ASK_PASS", boolean, "False", "ask_pass", "ASK_PASS", noEffect{}},
-		{"DEFAULT_BECOME_ASK_PASS", boolean, "False", "privilege_escalation.become_ask_pass", "BECOME_ASK_PASS", noEffect{}},
 		{"DEFAULT_CACHE_PLUGIN_PATH", pathSpec, "~/.ansible/plugins/cache:/usr/share/ansible/plugins/cache", "cache_plugins", "CACHE_PLUGINS", noEffect{}},
 		{"DEFAULT_CALLBACK_PLUGIN_PATH", pathSpec, "~/.ansible/plugins/callback:/usr/share/ansible/plugins/callback", "callback_plugins", "CALLBACK_PLUGINS", noEffect{}},
 		{"DEFAULT_CLICONF_PLUGIN_PATH", pathSpec, "~/.ansible/plugins/cliconf:/usr/share/ansible/plugins/cliconf", "cliconf_plugins", "CLICONF_PLUGINS", noEffect{}},
@@ -159,8 +167,6 @@ func Settings(c *Config) []Setting {
 		{"DEFAULT_NO_TARGET_SYSLOG", boolean, "False", "no_target_syslog", "NO_TARGET_SYSLOG", noEffect{}},
 		{"DEFAULT_NULL_REPRESENTATION", word, "", "null_representation", "NULL_REPRESENTATION", noEffect{}},
 		{"DEFAULT_POLL_INTERVAL", integer, "15", "poll_interval", "POLL_INTERVAL", noEffect{}},
-		{"DEFAULT_PRIVATE_KEY_FILE", path, "", "private_key_file", "PRIVATE_KEY_FILE", noEffect{}},
-		{"DEFAULT_REMOTE_PORT", integer, "", "remote_port", "REMOTE_PORT", noEffect{}},
 		{"DEFAULT_SELINUX_SPECIAL_FS", list, "fuse, nfs, vboxsf, ramfs, 9p, vfat", "selinux.special_context_filesystems", "SELINUX_SPECIAL_FS", noEffect{}},
 		{"DEFAULT_STRATEGY_PLUGIN_PATH", pathSpec, "~/.ansible/plugins/strategy:/usr/share/ansible/plugins/strategy", "strategy_plugins", "STRATEGY_PLUGINS", noEffect{}},
 		{"DEFAULT_SYSLOG_FACILITY", word, "LOG_USER", "syslog_facility", "SYSLOG_FACILITY", noEffect{}},
@@ -172,7 +178,6 @@ func Settings(c *Config) []Setting {
 		{"GALAXY_IGNORE_CERTS", boolean, "", "galaxy.ignore_certs", "GALAXY_IGNORE", noEffect{}},
 		{"GALAXY_SERVER", word, "https://galaxy.ansible.com", "galaxy.server", "GALAXY_SERVER", noEffect{}},
 		{"GALAXY_SERVER_LIST", list, "", "galaxy.server_list", "GALAXY_SERVER_LIST", noEffect{}},
-		{"HOST_KEY_CHECKING", boolean, "True", "host_key_checking", "HOST_KEY_CHECKING", noEffect{}},
 		{"INTERPRETER_PYTHON", word, "auto", "interpreter_python", "PYTHON_INTERPRETER", noEffect{}},
 		{"LOG_VERBOSITY", integer, "", "log_verbosity", "LOG_VERBOSITY", noEffect{}},
 		{"MAX_FILE_SIZE_FOR_DIFF", integer, "104448", "max_diff_size", "MAX_DIFF_SIZE", noEffect{}},

@@ -107,6 +107,8 @@ func (b *batch) doMeta(name string, task *playbook.Task, hosts []*host, at posit
 		for _, h := range hosts {
 			h.leaving = task.Role
 		}
+	case "reset_connection":
+		return b.resetConnections(task, hosts)
 	case "clear_facts":
 		for _, name := range b.plan.Batch {
 			b.vars.ClearFacts(name)

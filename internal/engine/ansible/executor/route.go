@@ -126,7 +126,9 @@ func (a *attempt) connect() error {
 		failure = cmp.Or(failure, checkPlugin("become method", method, "sudo su", "runas doas pbrun pfexec dzdo ksu machinectl pmrun sesu sudosu enable run0"))
 	}
 	r.local = connection == "local"
-	return cmp.Or(failure, checkPlugin("connection", connection, "local ssh smart paramiko paramiko_ssh",
+	access, err := a.serverAccess(get)
+	r.account.Server = access
+	return cmp.Or(failure, err, checkPlugin("connection", connection, "local ssh smart paramiko paramiko_ssh",
 		"winrm psrp docker podman chroot lxc lxd kubectl network_cli netconf httpapi"))
 }
 
@@ -177,6 +179,8 @@ func (a *attempt) send(ctx context.Context, request []byte) ([]byte, error) {
 	}
 	reply, err := a.Call.Lab.Work(ctx, account, request)
 	switch {
+	case err != nil && account.Server != nil:
+		return nil, a.serverFailure(err)
 	case errors.Is(err, tool.ErrBecome):
 		return nil, diag.Errorf(event.Position{}, "Could not become %s on %s: %w.", account.Become, a.route.target, err).
 			WithCure("Only a node's login user may use become, and become_user must exist there.")

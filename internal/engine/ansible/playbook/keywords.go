@@ -33,7 +33,7 @@ type Keyword struct {
 	Note  string // how the engine differs from Ansible, if it does
 }
 
-const noSSH = "accepted; a lab has no SSH or password for it to act on"
+const noSSH = "accepted, with no effect"
 
 // Keywords is the table of playbook keywords.
 var Keywords = []Keyword{
@@ -45,7 +45,7 @@ var Keywords = []Keyword{
 	{"become", anywhere, ""},
 	{"become_exe", anywhere, noSSH},
 	{"become_flags", anywhere, noSSH},
-	{"become_method", anywhere, "sudo and su, which act alike"},
+	{"become_method", anywhere, "sudo and su, which act alike except on server nodes"},
 	{"become_user", anywhere, ""},
 	{"block", OnBlock, ""},
 	{"changed_when", OnTask, ""},
@@ -79,7 +79,7 @@ var Keywords = []Keyword{
 	{"notify", OnBlock | OnTask, ""},
 	{"order", OnPlay, ""},
 	{"poll", OnTask, ""},
-	{"port", anywhere, noSSH},
+	{"port", anywhere, "on server nodes"},
 	{"post_tasks", OnPlay, ""},
 	{"pre_tasks", OnPlay, ""},
 	{"register", OnTask | OnInclude, ""},

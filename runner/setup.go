@@ -13,6 +13,7 @@ import (
 
 	"labctl/internal/base/atomicfile"
 	"labctl/internal/base/version"
+	"labctl/internal/node/image"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 	"labctl/labs"
@@ -29,15 +30,8 @@ const (
 // and laid over the next fresh node in place of running it again.
 func (s *Session) prepare(ctx context.Context, name, origin string) error {
 	declared, node := s.lab.Nodes[name], s.nodes[name]
-	files := labs.Files{}
-	for _, dir := range declared.Files {
-		layer, err := s.lab.Folder(dir)
-		if err != nil {
-			return err
-		}
-		files = files.Overlay(layer)
-	}
-	if err := node.Put(ctx, wire.Upload{Dir: "/", Owner: "root", Files: filesOf(files)}); err != nil || declared.Setup == "" {
+	files, err := s.layNodeFiles(ctx, name)
+	if err != nil || declared.Setup == "" {
 		return err
 	}
 
@@ -60,22 +54,40 @@ func (s *Session) prepare(ctx context.Context, name, origin string) error {
 	return err
 }
 
+// layNodeFiles gives a node the folders that the lab names for it.
+func (s *Session) layNodeFiles(ctx context.Context, name string) (labs.Files, error) {
+	files := labs.Files{}
+	for _, dir := range s.lab.Nodes[name].Files {
+		layer, err := s.lab.Folder(dir)
+		if err != nil {
+			return nil, err
+		}
+		files = files.Overlay(layer)
+	}
+	return files, s.nodes[name].Put(ctx, wire.Upload{Dir: "/", Owner: "root", Files: filesOf(files)})
+}
+
+// runSetup runs a setup whose files will be cached, and leaves nothing else of it.
 func runSetup(ctx context.Context, node *remote.Node, script string) error {
+	// /run is not cached, so a first replay must not find there what later ones will not.
+	script = `before=$(ls -A /run); trap 'for f in $(ls -A /run); do grep -qxF "$f" <<<"$before" || rm -rf "/run/$f"; done' EXIT; ` + script
+	if err := runScript(ctx, node, "root", script); err != nil {
+		return err
+	}
+	_, err := remote.Ask(ctx, node, wire.KillAll, wire.None{})
+	return err
+}
+
+func runScript(ctx context.Context, node *remote.Node, user, script string) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, setupTimeout, fmt.Errorf("its setup ran for over %s", setupTimeout))
 	defer cancel()
 	var output bytes.Buffer
-	// /run is not cached, so a first replay must not find there what later ones will not.
-	script = `before=$(ls -A /run); trap 'for f in $(ls -A /run); do grep -qxF "$f" <<<"$before" || rm -rf "/run/$f"; done' EXIT; ` + script
-	command := wire.Command{Argv: []string{"bash", "-e", "-c", script, "setup"}, User: "root", Dir: "/", Merge: true}
+	command := wire.Command{Argv: []string{"bash", "-e", "-c", script, "setup"}, User: user, Dir: "/", Merge: true}
 	exit, err := node.Exec(ctx, command, remote.Streams{Stdout: &output})
-	if err != nil {
-		return err
-	}
-	if exit.Code != 0 {
+	if err == nil && exit.Code != 0 {
 		text := output.String()
 		return fmt.Errorf("its setup in %s exited with %d:\n%s", labs.FileName, exit.Code, strings.TrimSpace(text[max(0, len(text)-2000):]))
 	}
-	_, err = remote.Ask(ctx, node, wire.KillAll, wire.None{})
 	return err
 }
 
@@ -103,11 +115,11 @@ func changedFiles(ctx context.Context, node *remote.Node, mark string) (files []
 
 // cachePath is empty where the user has no cache.
 func cachePath(key string) string {
-	cache, err := os.UserCacheDir()
+	cache, err := image.CacheDir("nodes")
 	if err != nil {
 		return ""
 	}
-	return filepath.Join(cache, "labctl", "nodes", fmt.Sprintf("%.16x", sha256.Sum256([]byte(key))))
+	return filepath.Join(cache, fmt.Sprintf("%.16x", sha256.Sum256([]byte(key))))
 }
 
 // store keeps a prepared node if it can, and drops old ones. The cache only saves time.

@@ -1,0 +1,128 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"labctl/internal/protocol/wire"
+)
+
+const (
+	// systemdPatience bounds an answer from systemd, and the wait for a reboot.
+	systemdPatience = 30 * time.Second
+	// jobPatience bounds the wait for other jobs, one of which may be a learner's that never ends.
+	jobPatience = 5 * time.Second
+)
+
+func (a *agent) systemctl(args ...string) (captured, error) {
+	root, err := a.account("root")
+	if err != nil {
+		return captured{}, err
+	}
+	return a.capture(root, wire.Command{Argv: append([]string{"/bin/systemctl", "--no-pager"}, args...), Dir: "/"}, "", systemdPatience)
+}
+
+// settle lets what a step has set in motion finish, so that checks do not race it.
+func (a *agent) settle(*wire.Conn, wire.None) (wire.None, error) {
+	started := time.Now()
+	for ; time.Since(started) < systemdPatience; time.Sleep(25 * time.Millisecond) {
+		b := a.server.current.Load()
+		if b.off {
+			break
+		}
+		jobs, err := a.systemctl("list-jobs", "--no-legend")
+		if errors.Is(err, os.ErrNotExist) {
+			break
+		}
+		if err != nil || jobs.code != 0 || b != a.server.current.Load() || !isClosed(b.ready) {
+			continue // it is going down, or coming up
+		}
+		stopping := bytes.Contains(jobs.stdout, []byte("shutdown.target"))
+		if len(bytes.TrimSpace(jobs.stdout)) == 0 || !stopping && time.Since(started) > jobPatience {
+			break
+		}
+	}
+	return wire.None{}, nil
+}
+
+func isClosed(signal <-chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
+}
+
+// unit asks systemd about a unit, and the kernel about the processes in its cgroup.
+func (a *agent) unit(c *wire.Conn, name string) (wire.UnitState, error) {
+	if a.server.current.Load().off {
+		return wire.UnitState{Loaded: true, Active: "inactive"}, nil
+	}
+	shown, err := a.systemctl("show", "--property=Id,LoadState,ActiveState,SubState,UnitFileState,InvocationID,MainPID", "--", name)
+	if err != nil || shown.code != 0 {
+		return wire.UnitState{}, fmt.Errorf("systemd on %s does not answer: %w", a.Name, cmp.Or(err, errors.New(strings.TrimSpace(string(shown.stderr)))))
+	}
+	property := map[string]string{}
+	for line := range strings.Lines(string(shown.stdout)) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), "=")
+		property[key] = value
+	}
+	state := wire.UnitState{
+		Loaded: property["LoadState"] != "not-found", Active: property["ActiveState"], Sub: property["SubState"], Invocation: property["InvocationID"],
+		Enabled: property["UnitFileState"] == "enabled",
+	}
+	activity, err := a.census(c, wire.None{})
+	if property["UnitFileState"] == "generated" { // from a script in /etc/init.d
+		state.Enabled = slices.Contains(activity.AtBoot, strings.TrimSuffix(property["Id"], ".service"))
+	}
+	for _, p := range activity.Processes {
+		switch {
+		case p.Unit != property["Id"]:
+		case strconv.Itoa(p.PID) == property["MainPID"]:
+			state.Processes = slices.Insert(state.Processes, 0, p)
+		default:
+			state.Processes = append(state.Processes, p)
+		}
+	}
+	return state, err
+}
+
+// placeInServer gives a process the id that the server knows it by, and the unit that it runs in.
+func (a *agent) placeInServer(p *wire.Process, status []byte) {
+	groups, _ := a.Proc.ReadFile(strconv.Itoa(p.PID) + "/cgroup")
+	_, unified, _ := strings.Cut("\n"+string(groups), "\n0::")
+	for name := range strings.SplitSeq(strings.TrimSpace(unified), "/") {
+		if ending := path.Ext(name); ending == ".service" || ending == ".scope" {
+			p.Unit = name
+			break
+		}
+	}
+	if ids := valuesOf(status, "NSpid"); len(ids) > 0 {
+		p.PID, _ = strconv.Atoi(ids[len(ids)-1])
+	}
+	p.Detached = p.Parent == a.server.current.Load().init.pid
+}
+
+// startedServices maps each service that systemd has started, and that has not stopped, to its invocation.
+// Those that a timer starts are left out: whether one runs just now is chance.
+func startedServices() map[string]string {
+	const links = "/run/systemd/units/invocation:"
+	started := map[string]string{}
+	for _, link := range globs(links + "*.service") {
+		name := strings.TrimPrefix(link, links)
+		timer := "/systemd/system/" + strings.TrimSuffix(name, ".service") + ".timer"
+		if id, err := os.Readlink(link); err == nil && len(globs("/etc"+timer, "/run"+timer, "/lib"+timer, "/usr/lib"+timer)) == 0 {
+			started[name] = id
+		}
+	}
+	return started
+}

@@ -1,0 +1,132 @@
+package docker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	cerrdefs "github.com/containerd/errdefs"
+	"github.com/docker/docker/api/types/filters"
+	dockerimage "github.com/docker/docker/api/types/image"
+	"github.com/docker/docker/api/types/registry"
+	"github.com/docker/docker/pkg/jsonmessage"
+	"github.com/testcontainers/testcontainers-go"
+
+	"labctl/internal/node/image"
+	"labctl/internal/node/janitor"
+	"labctl/runner/machine"
+)
+
+// imported is the repository under which the engine holds images from labctl's cache.
+const imported = "labctl-imported"
+
+// image finds a machine's image on the engine, and brings it there if need be.
+func (e *engine) image(ctx context.Context, spec machine.Spec) (*nodeImage, error) {
+	name := image.Resolve(spec.Image)
+	key := name
+	if spec.Cached != nil {
+		key = spec.Cached.ID
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if known := e.images[key]; known != nil {
+		return known, nil
+	}
+	var info dockerimage.InspectResponse
+	var err error
+	if spec.Cached != nil {
+		info, err = e.fromCache(ctx, spec.Cached)
+	} else {
+		info, err = e.byName(ctx, name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	img := &nodeImage{name: name, id: info.ID, arch: info.Architecture}
+	img.volume, err = volumeName(img)
+	if err != nil {
+		return nil, err
+	}
+	e.images[key] = img
+	return img, nil
+}
+
+// byName prefers what the engine has or can pull. An engine may have no route out, so labctl then fetches the image itself.
+func (e *engine) byName(ctx context.Context, name string) (dockerimage.InspectResponse, error) {
+	if !image.IsArchive(name) {
+		info, err := e.client.ImageInspect(ctx, name)
+		if !cerrdefs.IsNotFound(err) {
+			return info, err
+		}
+		if !image.IsCached(name) && e.pull(ctx, name) == nil {
+			return e.client.ImageInspect(ctx, name)
+		}
+	}
+	cached, err := image.Base(ctx, name, image.Options{})
+	if err != nil {
+		return dockerimage.InspectResponse{}, err
+	}
+	return e.fromCache(ctx, cached)
+}
+
+// pull tries once: testcontainers would retry for a quarter of an hour on a machine that is offline.
+func (e *engine) pull(ctx context.Context, name string) error {
+	var options dockerimage.PullOptions
+	if _, login, err := testcontainers.DockerImageAuth(ctx, name); err == nil {
+		options.RegistryAuth, _ = registry.EncodeAuthConfig(login)
+	}
+	return finish(e.client.ImagePull(ctx, name, options))
+}
+
+// finish reads the engine's progress to its end, where a failure is reported.
+func finish(progress io.ReadCloser, err error) error {
+	if err != nil {
+		return err
+	}
+	defer progress.Close()
+	return jsonmessage.DisplayJSONMessagesStream(progress, io.Discard, 0, false, nil)
+}
+
+func (e *engine) fromCache(ctx context.Context, cached *image.Image) (dockerimage.InspectResponse, error) {
+	name := imported + ":" + cached.ID
+	info, err := e.client.ImageInspect(ctx, name)
+	if !cerrdefs.IsNotFound(err) {
+		return info, err
+	}
+	options := dockerimage.ImportOptions{Platform: "linux/" + cached.Arch}
+	if cached.Path != "" {
+		options.Changes = []string{fmt.Sprintf("ENV PATH=%q", cached.Path)}
+	}
+	archive, writer := io.Pipe()
+	defer archive.Close()
+	go func() {
+		_, err := cached.WriteTo(writer)
+		_ = writer.CloseWithError(err)
+	}()
+	if err := finish(e.client.ImageImport(ctx, dockerimage.ImportSource{Source: archive, SourceName: "-"}, name, options)); err != nil {
+		return info, fmt.Errorf("bringing the image %s to Docker: %w", cached.Name, err)
+	}
+	return e.client.ImageInspect(ctx, name)
+}
+
+// ClearImages removes the engine's copies of cached images, less those in use. It does nothing where no engine answers.
+func ClearImages(ctx context.Context) error {
+	engine, err := janitor.Connect(ctx)
+	if err != nil {
+		return nil
+	}
+	defer engine.Close()
+	found, err := engine.ImageList(ctx, dockerimage.ListOptions{Filters: filters.NewArgs(filters.Arg("reference", imported))})
+	for _, summary := range found {
+		for _, name := range summary.RepoTags {
+			if strings.Contains(name, imported+":") {
+				if _, failed := engine.ImageRemove(ctx, name, dockerimage.RemoveOptions{}); !cerrdefs.IsConflict(failed) {
+					err = errors.Join(err, failed)
+				}
+			}
+		}
+	}
+	return err
+}
