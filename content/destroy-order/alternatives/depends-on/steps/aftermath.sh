@@ -1,0 +1,1 @@
+cat terraform.tfstate.backup terraform.tfstate

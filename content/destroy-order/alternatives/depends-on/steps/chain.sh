@@ -1,0 +1,1 @@
+terraform init && terraform plan -out=create.tfplan && terraform apply create.tfplan

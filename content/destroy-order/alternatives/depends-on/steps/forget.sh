@@ -1,0 +1,2 @@
+rm -f terraform.tfstate*
+terraform apply -destroy -auto-approve

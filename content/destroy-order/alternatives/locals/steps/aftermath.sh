@@ -1,0 +1,2 @@
+tofu show
+tofu state list -state=terraform.tfstate.backup

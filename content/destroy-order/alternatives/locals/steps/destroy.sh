@@ -1,0 +1,3 @@
+tofu show destroy.tfplan
+tofu apply destroy.tfplan
+tofu state list

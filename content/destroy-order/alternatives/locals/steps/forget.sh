@@ -1,0 +1,4 @@
+mkdir lost
+mv terraform.tfstate terraform.tfstate.backup lost
+tofu destroy -auto-approve
+ls out

@@ -1,0 +1,2 @@
+tofu plan -out=rebuild.tfplan
+tofu apply rebuild.tfplan

@@ -1,0 +1,1 @@
+encryption_key: ssl

@@ -1,0 +1,4 @@
+- hosts: web
+  become: yes
+  tasks:
+  - template: src=app.conf.j2 dest={{ ansible_local.app.paths.conf_dir }}/app.conf

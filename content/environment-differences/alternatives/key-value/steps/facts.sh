@@ -1,0 +1,1 @@
+ansible legacy -m setup

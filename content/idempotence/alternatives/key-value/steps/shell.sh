@@ -1,0 +1,1 @@
+ansible-playbook banner.yml && ansible-playbook -v ./banner.yml

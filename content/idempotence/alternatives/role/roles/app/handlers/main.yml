@@ -1,0 +1,3 @@
+- name: 再起動
+  listen: Restart app
+  ansible.builtin.shell: echo restarted >> /var/log/app-restarts

@@ -1,0 +1,5 @@
+- name: アプリを設定する
+  hosts: web
+  gather_facts: false
+  become: true
+  roles: [app]

@@ -1,0 +1,3 @@
+set -e
+./provision.sh
+./provision.sh

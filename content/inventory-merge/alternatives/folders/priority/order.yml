@@ -1,0 +1,3 @@
+app:
+  vars:
+    ansible_group_priority: 2

@@ -1,0 +1,4 @@
+db:
+  hosts:
+    db1:
+    db2:

@@ -1,0 +1,1 @@
+app_port: 9999  # the host's own

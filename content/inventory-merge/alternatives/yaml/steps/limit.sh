@@ -1,0 +1,1 @@
+ansible-playbook --list-hosts -l 'all:!staging' -i estate deploy.yml

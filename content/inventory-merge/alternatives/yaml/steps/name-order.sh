@@ -1,0 +1,1 @@
+install -m 644 hotfix ordered/zz-hotfix

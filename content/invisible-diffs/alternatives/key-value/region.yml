@@ -1,0 +1,4 @@
+- hosts: web
+  become: yes
+  tasks:
+  - lineinfile: path=/etc/region regexp=. line=eu-west create=yes

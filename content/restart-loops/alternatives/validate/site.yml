@@ -1,0 +1,5 @@
+- name: ショップを動かす
+  hosts: web
+  gather_facts: false
+  become: true
+  roles: [shop]

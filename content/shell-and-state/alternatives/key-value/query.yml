@@ -1,0 +1,6 @@
+- hosts: web
+  tasks:
+  - shell: /opt/tools/app-version
+    register: out
+    changed_when: no
+  - debug: msg="version {{ out.stdout }}"

@@ -1,0 +1,3 @@
+tofu plan -refresh-only -out=accept.tfplan
+tofu apply accept.tfplan
+tofu plan

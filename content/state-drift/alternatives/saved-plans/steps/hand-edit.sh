@@ -1,0 +1,3 @@
+tofu plan -refresh-only -out=drift.tfplan
+tofu show drift.tfplan
+tofu plan

@@ -1,0 +1,3 @@
+tofu plan -out=import.tfplan
+tofu apply import.tfplan
+tofu plan

@@ -1,0 +1,3 @@
+tofu plan -out=overwrite.tfplan
+tofu apply overwrite.tfplan
+tofu plan

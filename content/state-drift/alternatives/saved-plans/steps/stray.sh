@@ -1,0 +1,2 @@
+tofu plan -refresh-only
+tofu plan

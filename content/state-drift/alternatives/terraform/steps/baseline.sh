@@ -1,0 +1,1 @@
+terraform init && echo yes | terraform apply

@@ -1,0 +1,3 @@
+- block:
+  - {name: Measure svc_tier, debug: var=svc_tier}
+  vars: {svc_tier: block}

@@ -1,0 +1,1 @@
+svc_limits_extra: {memory: 1024}

@@ -1,0 +1,1 @@
+ansible-playbook --extra-vars '{"svc_tier": "extra"}' site.yml

@@ -1,0 +1,1 @@
+- {hosts: all, vars: {svc_tier: play}, roles: [svc]}

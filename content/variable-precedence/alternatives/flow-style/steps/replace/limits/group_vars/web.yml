@@ -1,0 +1,1 @@
+svc_limits: {memory: 1024}

@@ -1,0 +1,4 @@
+- hosts: all
+  vars: {svc_tier: play}
+  vars_files: ./vars/tier.yml
+  roles: [{role: svc, svc_tier: role-param}]

@@ -1,0 +1,1 @@
+{svc_tier: "role-vars"}

@@ -1,0 +1,7 @@
+- name: 報告
+  vars:
+    svc_tier: block
+  block:
+    - name: Measure svc_tier
+      ansible.builtin.debug:
+        msg: "svc_tier は {{ svc_tier }}"

@@ -1,0 +1,2 @@
+svc_limits_extra:
+  memory: 1024

@@ -1,0 +1,2 @@
+---
+svc_tier: group

@@ -1,0 +1,2 @@
+svc_limits:
+  memory: 1024

@@ -1,0 +1,1 @@
+ansible-playbook -CD old/site.yml
