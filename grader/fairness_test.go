@@ -47,7 +47,7 @@ func TestPointsWaitForWhatTheyRequire(t *testing.T) {
 id = "undone"
 run = "touch here"
 checks = [
-  {type = "exit", requires = "quiet", title = "fails: counts only once another check passes: fails: counts only"},
+  {type = "exit", requires = "quiet", title = "fails: counts only once another check passes: fails: does not exist"},
   {type = "exit", requires = "undone", label = "quiet", title = "fails: counts only"},
   {type = "file", path = "work", title = "fails: does not exist"},
   {type = "file", path = "here", label = "a", requires = "b"},

@@ -145,6 +145,7 @@ func (r *Replay) withholdUnearned(checks []CheckResult) {
 		}
 		return r.result.Steps[at.Step].Checks[at.Check]
 	}
+	blamed := map[labs.CheckIndex]labs.CheckIndex{} // for each withheld check, the one that failed by itself
 	for again := true; again; {
 		again = false
 		for i := range checks {
@@ -153,12 +154,17 @@ func (r *Replay) withholdUnearned(checks []CheckResult) {
 			if checks[i].Status != Passed || k < 0 {
 				continue
 			}
+			cause, withheld := blamed[required[k]]
+			if !withheld {
+				cause = required[k]
+			}
+			blamed[labs.CheckIndex{Step: current, Check: i}] = cause
 			why := message.New("replay.work-not-done")
-			if required[k].Step != current {
-				why = message.New("replay.earlier-work-not-done").With("Step", r.lab.Steps[required[k].Step].ID)
+			if cause.Step != current {
+				why = message.New("replay.earlier-work-not-done").With("Step", r.lab.Steps[cause.Step].ID)
 			}
 			checks[i].Status, checks[i].Score, again = Failed, 0, true
-			checks[i].say(r.lab.Lang(), check.ReasonWorkNotDone, why.WithMessage("Check", resultOf(required[k]).Wording.Texts().Title))
+			checks[i].say(r.lab.Lang(), check.ReasonWorkNotDone, why.WithMessage("Check", resultOf(cause).Wording.Texts().Title))
 		}
 	}
 }
