@@ -70,7 +70,7 @@ func linkedFrom(text string) map[string]bool {
 
 func instructorOnly(name string) bool {
 	top, _, _ := strings.Cut(name, "/")
-	return top == "solution" || top == "mistakes"
+	return top == "solution" || top == "alternatives" || top == "mistakes"
 }
 
 func (l *Lab) guideNames() []string {

@@ -62,6 +62,21 @@ func (l *Lab) Starter() (Files, error) {
 // Solution is the solution, laid over the starter.
 func (l *Lab) Solution() (Files, error) { return l.over(l.Starter, "solution") }
 
+// AlternativeNames lists the folders under alternatives/.
+func (l *Lab) AlternativeNames() []string {
+	entries, _ := fs.ReadDir(l.FS, "alternatives") // most labs have none
+	var names []string
+	for _, entry := range entries {
+		if entry.IsDir() && !glob.Any(neverGraded, entry.Name()) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+// Alternative is an honest answer in another style than the solution's, laid over the starter.
+func (l *Lab) Alternative(name string) (Files, error) { return l.over(l.Starter, "alternatives/"+name) }
+
 // Mistake is one of the mistakes, laid over the solution.
 func (l *Lab) Mistake(name string) (Files, error) { return l.over(l.Solution, "mistakes/"+name) }
 
@@ -74,7 +89,7 @@ func (l *Lab) over(base func() (Files, error), dir string) (Files, error) {
 	if err == nil && len(layer) == 0 {
 		err = fmt.Errorf("the lab %s has no files in %s/", l.Name, dir)
 	}
-	if sheet, answered := layer[answers.FileName]; answered && dir != "solution" {
+	if sheet, answered := layer[answers.FileName]; answered && strings.HasPrefix(dir, "mistakes/") {
 		// A later answer corrects an earlier one, so a mistake need hold only those that it gets wrong.
 		layer[answers.FileName] = File{Data: fmt.Appendf(nil, "%s\n%s", below[answers.FileName].Data, sheet.Data)}
 	}

@@ -30,7 +30,7 @@ func Lint(nameOrDir string) ([]Problem, error) {
 	parsed := parse(folder, name, source, Options{})
 	l := &linter{Lab: parsed.lab, found: parsed.problems()}
 	if len(l.Steps) > 0 {
-		if err := cmp.Or(l.guides(), l.starter(), l.mistakes(), l.parameters()); err != nil {
+		if err := cmp.Or(l.guides(), l.starter(), l.mistakes(), l.alternatives(), l.parameters()); err != nil {
 			return nil, err
 		}
 		l.steps()
@@ -61,7 +61,11 @@ func (l *linter) errorf(at decode.At, format string, args ...any) {
 }
 
 func (l *linter) warnf(at decode.At, format string, args ...any) {
-	l.errorf(at, format, args...)
+	l.warnAt(FileName, at.Span().First, format, args...)
+}
+
+func (l *linter) warnAt(file string, line int, format string, args ...any) {
+	l.report(file, line, format, args...)
 	l.found[len(l.found)-1].Warning = true
 }
 
@@ -192,25 +196,19 @@ func (l *linter) mistakes() error {
 	return err
 }
 
-// parameters reports a placeholder that names none, and a parameter that nothing uses.
-func (l *linter) parameters() error {
-	if len(l.Parameters) == 0 {
-		return nil
-	}
-	files, err := l.rawFolder(".")
-	used := map[string]bool{}
-	for _, file := range files.Paths() {
-		text := string(files[file].Data) + "\x00" + file
-		for offset, name := range placeholders(text) {
-			used[name] = true
-			if fault := l.unknownParameter(name); fault != "" && file != FileName {
-				l.report(file, 1+strings.Count(text[:offset], "\n"), "%s", fault)
-			}
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(l.Parameters)) {
-		if !used[name] {
-			l.warnf(l.at.Key("parameters").Key(name), "nothing uses the parameter %s: write @@%s@@ where its value belongs.", name, name)
+// alternatives reports what labctl test would pass over, or could not give full marks.
+func (l *linter) alternatives() error {
+	files, err := l.Folder("alternatives")
+	for _, name := range files.Paths() {
+		_, answered := files[name+"/"+answers.FileName]
+		switch folder := "alternatives/" + name; {
+		case strings.Contains(name, "/"):
+		case !files[name].Dir:
+			l.warnAt(folder, 1, "this file is never tested: give each alternative a folder, such as alternatives/with-a-role/.")
+		case !holdsFile(files, name):
+			l.errorf(l.at, "there is no file in %s/: add a whole answer, which is laid over the starter.", folder)
+		case !answered && l.blankSheet() != "":
+			l.errorf(l.at, "there is no %s/%s: an alternative is laid over the starter, so it needs its own answers.", folder, answers.FileName)
 		}
 	}
 	return err

@@ -9,7 +9,7 @@ import (
 )
 
 // In each file, a line that is at fault says after "#!" what it must be told, and nothing else is told.
-var untidyLab = []string{FileName, `format = 1
+var untidyLab = []string{FileName, `format = 1                #! no alternatives/unanswered/answers.txt
 title = "@@prot@@"                #! unknown parameter "prot": declare it under [parameters]. Did you mean "port"?
 [parameters]
 port = { min = 1, max = 9 }
@@ -44,10 +44,17 @@ gone = "first"                    #! no file in mistakes/gone/
 <!-- question: wyh -->            #! no answer check has the id "wyh"
 <!--question:why-->               #! exactly as
 ## second
+[Notes](notes.md)
 @@colour@@                        #! unknown parameter "colour"
 `,
 	"guide.ja.md", "<!-- question: why --> #! belongs to the step first\n## first\n",
 	"starter/steps/first.sh", "", "solution/answers.txt", "why: a", "solution/steps/second/a", "", "mistakes/unlisted/a", "",
+	"lab.schema.json", "Write @@name@@ where one belongs.", "README.md", "@@other@@",
+	"starter/vault.yml", "$ANSIBLE_VAULT;1.1;AES256 #! warning: a parameter cannot be filled in within vaulted text\n3132\n",
+	"solution/vars.yml", "a: !vault |\n  $ANSIBLE_VAULT;1.1;AES256 #! warning: a parameter cannot be filled in\n",
+	"starter/data.bin", "\x00\n@@port@@ #! warning: @@port@@ cannot be filled in, because this file is binary",
+	"notes.md", "@@port@@ #! warning: @@port@@ cannot be filled in, because a file that the guide links to",
+	"alternatives/site.yml", "#! warning: this file is never tested", "alternatives/unanswered/a", "",
 }
 
 func TestLint(t *testing.T) {

@@ -14,7 +14,7 @@ func newCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "new NAME",
 		Short:   "Write a small lab to start from",
-		Long:    "New writes a lab into the folder NAME, which must be new or empty. It passes `labctl lint` and `labctl test` as it is.",
+		Long:    "New writes a lab into the folder NAME, which must be new or empty. It passes `labctl lint` and `labctl test --strict` as it is.",
 		Example: "  labctl new my-lab\n  labctl new my-lab --kind tofu",
 		Args:    arguments(1, 1),
 	}
@@ -34,7 +34,8 @@ func newCommand() *cobra.Command {
 			"  guide.md    what the learner reads\n"+
 			"  starter/    what the learner begins with\n"+
 			"  solution/   laid over the starter; it must get full marks\n"+
-			"  mistakes/   each laid over the solution; it must fail a step\n\n", term.Line(args[0]))
+			"  mistakes/   each laid over the solution; it must fail a step\n\n"+
+			"Add honest answers in other styles as alternatives/NAME/; each must get full marks too.\n", term.Line(args[0]))
 		fmt.Fprintln(out, "Edit it, and after each change run:", colour.Cyan("labctl test "+term.Line(shell.Quote(scaffold.AsFolder(args[0])))))
 		return nil
 	}

@@ -6,15 +6,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/spf13/cobra"
 
 	"labctl/grader"
 	"labctl/grader/report"
 	"labctl/internal/author/labtest"
-	"labctl/internal/author/mutate"
 	"labctl/internal/base/term"
 	"labctl/labs"
 	"labctl/runner"
@@ -22,10 +19,10 @@ import (
 
 // labTest is one call of labctl test.
 type labTest struct {
-	cmd                          *cobra.Command
-	nodes                        *runner.Options
-	verbose, mutate, againstReal bool
-	only                         string
+	cmd                                  *cobra.Command
+	nodes                                *runner.Options
+	verbose, strict, mutate, againstReal bool
+	only                                 string
 
 	out    io.Writer
 	colour term.Palette
@@ -36,20 +33,23 @@ func testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test LAB...",
 		Short: "Prove that a lab tells right from wrong",
-		Long: "Test grades a lab's own files. The solution must get full marks twice over, with equal results;\n" +
-			"the starter must not; and each mistake must fail the step that lab.toml names. A lab with parameters\n" +
-			"is tried under several ids, and one learner's solution must fail for another.\n\n" +
-			"With --mutate it then breaks the solution in many small ways, and lists those that still get full marks.",
-		Example: "  labctl test ./my-lab\n  labctl test idempotence --runtime docker --verbose\n" +
+		Long: "Test grades a lab's own files. The solution must get full marks twice over, with equal results, and so must\n" +
+			"each folder under alternatives/. The starter and an empty folder should earn nothing, and each mistake must\n" +
+			"fail the step that lab.toml names. A lab with parameters is tried under several ids, and one learner's\n" +
+			"solution must fail for another.\n\n" +
+			"With --mutate it then breaks the solution in many small ways, and lists those that still get full marks.\n" +
+			"It also rewrites the solution with the same meaning, and lists the rewrites that lose points.",
+		Example: "  labctl test ./my-lab --strict\n  labctl test idempotence --runtime docker --verbose\n" +
 			"  labctl test ./my-lab --mutate --only site.yml",
 		Args:              arguments(1, -1),
 		ValidArgsFunction: completeLab,
 	}
 	t := &labTest{cmd: cmd, nodes: nodeFlags(cmd), worst: grader.Passed}
 	cmd.Flags().BoolVarP(&t.verbose, "verbose", "v", false, "show what a learner would be told about each mistake, and where each break was caught")
-	cmd.Flags().BoolVar(&t.mutate, "mutate", false, "list the small breaks of the solution that the checks miss")
-	cmd.Flags().BoolVar(&t.againstReal, "against-real", false, "also grade the solution and mistakes with the real tools, and report every difference")
-	cmd.Flags().StringVar(&t.only, "only", "", "with --mutate, break only this file or folder: a `PATH` within solution/")
+	cmd.Flags().BoolVar(&t.strict, "strict", false, "fail, and not only warn, if the starter or an empty folder earns a point")
+	cmd.Flags().BoolVar(&t.mutate, "mutate", false, "list the breaks of the solution that the checks miss, and the harmless rewrites that they punish")
+	cmd.Flags().BoolVar(&t.againstReal, "against-real", false, "also grade the solution, alternatives and mistakes with the real tools, and report every difference")
+	cmd.Flags().StringVar(&t.only, "only", "", "with --mutate, change only this file or folder: a `PATH` within solution/")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		if t.only != "" && !t.mutate {
 			return errors.New("--only goes with --mutate.")
@@ -81,7 +81,7 @@ func (t *labTest) run(ctx context.Context, lab *labs.Lab) error {
 	if err != nil {
 		return err
 	}
-	mutants, err := t.mutants(lab)
+	breaks, rewrites, err := t.mutants(lab)
 	if err != nil {
 		return err
 	}
@@ -105,7 +105,8 @@ func (t *labTest) run(ctx context.Context, lab *labs.Lab) error {
 		}
 	}
 	if t.mutate && sound {
-		t.hunt(ctx, g, trials[0].Submission, mutants)
+		t.tryBreaks(ctx, g, trials[0].Submission, breaks)
+		t.tryRewrites(ctx, g, trials[0].Submission, rewrites)
 	} else if t.mutate {
 		fmt.Fprintln(t.out, "  Mend that first: --mutate needs a lab that passes.")
 	}
@@ -147,6 +148,14 @@ func (t *labTest) say(status grader.Status, format string, args ...any) {
 }
 
 func (t *labTest) show(outcome labtest.Outcome) {
+	switch {
+	case outcome.Warning && t.strict:
+		t.say(grader.Failed, "%s %s", outcome.Name, outcome.Finding)
+		return
+	case outcome.Warning:
+		fmt.Fprintln(t.out, " ", t.colour.Yellow("! warning:"), term.Safe(outcome.Name+" "+outcome.Finding))
+		return
+	}
 	t.say(outcome.Status, "%s %s", outcome.Name, outcome.Finding)
 	switch {
 	case outcome.Status != grader.Passed && outcome.Result.Status != grader.Passed:
@@ -154,57 +163,13 @@ func (t *labTest) show(outcome labtest.Outcome) {
 		_ = report.Terminal(t.out, outcome.Result, report.Options{ShowHidden: true, Verbose: t.verbose})
 		fmt.Fprintln(t.out)
 	case t.verbose && outcome.Told != "":
-		for _, line := range term.Wrap(term.Safe(outcome.Told), max(term.Columns(t.out)-6, 0)) {
-			fmt.Fprintln(t.out, "     ", t.colour.Dim(line))
-		}
+		t.quote(outcome.Told)
 	}
 }
 
-func (t *labTest) mutants(lab *labs.Lab) ([]mutate.Mutant, error) {
-	if !t.mutate {
-		return nil, nil
-	}
-	mutants, err := mutate.Of(lab)
-	if err != nil || t.only == "" {
-		return mutants, err
-	}
-	only := strings.TrimSuffix(strings.TrimPrefix(t.only, "solution/"), "/")
-	mutants = slices.DeleteFunc(mutants, func(m mutate.Mutant) bool { return !strings.HasPrefix(m.File+"/", only+"/") })
-	if len(mutants) == 0 {
-		return nil, fmt.Errorf("the solution of %s has nothing to break in %q: give --only a path within solution/.", lab.Name, t.only)
-	}
-	return mutants, nil
-}
-
-func (t *labTest) hunt(ctx context.Context, g *grader.Grader, solution grader.Submission, mutants []mutate.Mutant) {
-	fmt.Fprintf(t.out, "\n  Breaking the solution in %d ways\n", len(mutants))
-	count := map[grader.Status]int{}
-	for fate := range labtest.Hunt(ctx, g, solution, mutants) {
-		if ctx.Err() != nil {
-			return
-		}
-		count[fate.Status]++
-		name := fmt.Sprintf("solution/%s:%d: %s", fate.File, fate.Line, fate.What)
-		switch {
-		case fate.Status == grader.Passed:
-			t.say(grader.Failed, "%s: still gets full marks", name)
-			t.diff(fate.Before, fate.After)
-		case fate.Status == grader.Error:
-			t.say(grader.Error, "%s: could not be graded: %s", name, fate.Message)
-		case t.verbose:
-			t.say(grader.Passed, "%s: fails %s", name, fate.Step)
-		}
-	}
-	fmt.Fprintf(t.out, "  The checks caught %d of %d.\n", count[grader.Failed], len(mutants))
-	if count[grader.Passed] > 0 {
-		fmt.Fprintln(t.out, "  For each ✗, add a check, unless the changed solution is as right as yours.")
-	}
-}
-
-func (t *labTest) diff(before, after string) {
-	unified, _ := udiff.ToUnified("", "", before, udiff.Lines(before, after), 1)
-	_, hunks := t.colour.Diff(unified, false)
-	for _, line := range hunks {
-		fmt.Fprintln(t.out, "     ", line)
+// quote prints what a learner would be told, below a finding.
+func (t *labTest) quote(told string) {
+	for _, line := range term.Wrap(term.Safe(told), max(term.Columns(t.out)-6, 0)) {
+		fmt.Fprintln(t.out, "     ", t.colour.Dim(line))
 	}
 }

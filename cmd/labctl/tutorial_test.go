@@ -58,6 +58,9 @@ func (r *reader) edit(name string, change func(string) string) {
 	if text == string(old) {
 		r.t.Fatalf("an edit leaves %s as it is", name)
 	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		r.t.Fatal(err)
+	}
 	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
 		r.t.Fatal(err)
 	}

@@ -10,10 +10,10 @@ import (
 	"labctl/grader"
 )
 
-// Compare grades the solution and each mistake on both engines. An outcome passes if every check that
+// Compare grades the solution, the alternatives and the mistakes on both engines. An outcome passes if every check that
 // both can judge has the same status; its Result is the real tools'.
 func Compare(ctx context.Context, builtin, realTools *grader.Grader, trials []Trial) iter.Seq[Outcome] {
-	trials = slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return !t.Solves && t.Fails == "" })
+	trials = slices.DeleteFunc(slices.Clone(trials), func(t Trial) bool { return !t.Solves && !t.Alternative && t.Fails == "" })
 	return inOrder(ctx, trials, func(ctx context.Context, t Trial) Outcome {
 		return compare(t.Name, builtin.Grade(ctx, t.Submission), realTools.Grade(ctx, t.Submission))
 	})

@@ -1,4 +1,5 @@
-// Package labtest proves that a lab tells right from wrong, by grading its own solution, starter and mistakes.
+// Package labtest proves that a lab tells right from wrong, by grading its own solution, alternatives,
+// starter and mistakes.
 package labtest
 
 import (
@@ -19,9 +20,13 @@ type Trial struct {
 	grader.Submission
 	// Solves is set for the solution, which is graded twice.
 	Solves bool
+	// Alternative is set for another honest answer, which must get full marks too.
+	Alternative bool
+	// NoWork is set for the starter and an empty folder, which should earn nothing.
+	NoWork bool
 	// Copied is set for another learner's solution, which must not get full marks.
 	Copied bool
-	// Fails names the step that a mistake must fail. The starter may fail any.
+	// Fails names the step that a mistake must fail.
 	Fails string
 }
 
@@ -29,6 +34,7 @@ type Trial struct {
 type Outcome struct {
 	Name    string
 	Status  grader.Status // of the trial: Passed for a mistake that was caught
+	Warning bool          // it passed, but no work earned points, which a strict test does not allow
 	Finding string        // follows the name
 	Told    string        // what a learner would read about the failure
 	Result  grader.Result
@@ -50,7 +56,15 @@ func Plan(lab *labs.Lab) ([]Trial, error) {
 	}
 	trials := []Trial{
 		{Submission: grader.Submission{Name: "solution", Files: solution}, Solves: true},
-		{Submission: grader.Submission{Name: "starter", Files: starter}},
+		{Submission: grader.Submission{Name: "starter", Files: starter}, NoWork: true},
+		{Submission: grader.Submission{Name: "an empty folder", Files: labs.Files{}}, NoWork: true},
+	}
+	for _, name := range lab.AlternativeNames() {
+		files, err := lab.Alternative(name)
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, Trial{Submission: grader.Submission{Name: "alternatives/" + name, Files: files}, Alternative: true})
 	}
 	for _, name := range lab.MistakeNames() {
 		files, err := lab.Mistake(name)
@@ -109,7 +123,7 @@ func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
 	switch {
 	case result.Status == grader.Error:
 		return outcome(grader.Error, "could not be graded")
-	case t.Solves && result.Status != grader.Passed:
+	case (t.Solves || t.Alternative) && result.Status != grader.Passed:
 		return outcome(grader.Failed, "gets %s, and must get full marks", score)
 	case t.Solves:
 		first := result
@@ -120,10 +134,16 @@ func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
 			return outcome(grader.Failed, "is graded differently the second time: %s", difference)
 		}
 		return outcome(grader.Passed, "gets %s, twice over", score)
+	case t.Alternative:
+		return outcome(grader.Passed, "gets %s", score)
 	case t.Copied && result.Score == result.MaxScore:
 		return outcome(grader.Failed, "gets full marks: no check depends on a parameter")
 	case t.Fails == "" && result.Score == result.MaxScore:
 		return outcome(grader.Failed, "gets full marks, so the lab asks nothing of the learner")
+	case t.NoWork && result.Score > 0:
+		warning := outcome(grader.Passed, "gets %s, and should get nothing. Give each of these checks a requires, or points = 0:%s", score, earners(result))
+		warning.Warning = true
+		return warning
 	case t.Fails == "":
 		return outcome(grader.Passed, "gets %s", score)
 	}
@@ -132,6 +152,19 @@ func (t Trial) run(ctx context.Context, g *grader.Grader) Outcome {
 		return outcome(grader.Failed, "must fail the step %s, but that step is %s", t.Fails, step.Status)
 	}
 	return outcome(grader.Passed, "fails %s, and gets %s", t.Fails, score)
+}
+
+// earners lists the checks that gave points, one on a line.
+func earners(result grader.Result) string {
+	var lines strings.Builder
+	for _, step := range result.Steps {
+		for i, check := range step.Checks {
+			if check.Score > 0 {
+				fmt.Fprintf(&lines, "\n      %s, check %d: %s", step.ID, i+1, cmp.Or(check.Title, check.Type))
+			}
+		}
+	}
+	return lines.String()
 }
 
 // told returns the failure message of the named step, or of the first that failed.

@@ -1,6 +1,7 @@
 package labtest
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
@@ -11,10 +12,10 @@ import (
 // Fate is what the checks made of a mutant.
 type Fate struct {
 	mutate.Mutant
-	// Status is Passed if the mutant survived, and Error if it could not be graded.
+	// Status is Passed if it still gets full marks, and Error if it could not be graded.
 	Status  grader.Status
 	Step    string // the first that did not pass
-	Message string // why it could not be graded
+	Message string // what that step said
 }
 
 // Hunt grades mutants of a solution, several at once, and yields their fates in order. A replay ends at
@@ -31,7 +32,7 @@ func Hunt(ctx context.Context, g *grader.Grader, solution grader.Submission, mut
 		defer replay.Close()
 		for _, step := range replay.Steps(ctx) {
 			if step.Status != grader.Passed {
-				return Fate{Mutant: mutant, Status: step.Status, Step: step.ID, Message: step.Message}
+				return Fate{Mutant: mutant, Status: step.Status, Step: step.ID, Message: cmp.Or(step.Message, told(grader.Result{Steps: []grader.StepResult{step}}, ""))}
 			}
 		}
 		return Fate{Mutant: mutant, Status: grader.Passed}

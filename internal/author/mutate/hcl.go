@@ -11,11 +11,11 @@ import (
 
 // breakHCL drops each block and attribute, and changes each literal.
 func breakHCL(text string) []edit {
-	file, problems := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
-	if problems.HasErrors() {
+	body := parseHCL(text)
+	if body == nil {
 		return breakText(text)
 	}
-	return breakBody(text, file.Body.(*hclsyntax.Body))
+	return breakBody(text, body)
 }
 
 func breakBody(text string, body *hclsyntax.Body) []edit {
@@ -28,7 +28,7 @@ func breakBody(text string, body *hclsyntax.Body) []edit {
 		edits = append(edits, dropRange(text, attribute.Range(), name))
 		_ = hclsyntax.VisitAll(attribute.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
 			if literal, found := node.(*hclsyntax.LiteralValueExpr); found {
-				if old := string(literal.Range().SliceBytes([]byte(text))); strings.TrimSpace(strings.TrimSuffix(old, `\n`)) != "" && old != "null" {
+				if old := sourceOf(text, literal.Range()); strings.TrimSpace(strings.TrimSuffix(old, `\n`)) != "" && old != "null" {
 					edits = append(edits, change(literal.Range().Start.Byte, old, another(old)))
 				}
 			}
@@ -51,4 +51,28 @@ func dropRange(text string, place hcl.Range, what string) edit {
 		e.start, e.end = place.Start.Byte, place.End.Byte
 	}
 	return e
+}
+
+// parseHCL returns nil for a text with errors.
+func parseHCL(text string) *hclsyntax.Body {
+	file, problems := hclsyntax.ParseConfig([]byte(text), "", hcl.InitialPos)
+	if problems.HasErrors() {
+		return nil
+	}
+	return file.Body.(*hclsyntax.Body)
+}
+
+func sourceOf(text string, place hcl.Range) string { return text[place.Start.Byte:place.End.Byte] }
+
+// reverseBlocks writes a configuration's blocks from last to first.
+func reverseBlocks(text string) string {
+	body := parseHCL(text)
+	if body == nil || len(body.Blocks) < 2 || len(body.Attributes) > 0 {
+		return text
+	}
+	var blocks []string
+	for _, block := range slices.Backward(body.Blocks) {
+		blocks = append(blocks, sourceOf(text, block.Range())+"\n")
+	}
+	return strings.Join(blocks, "\n")
 }

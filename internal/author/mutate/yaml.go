@@ -48,6 +48,10 @@ func (f *yamlFile) end(start int) int {
 	return end
 }
 
+func holdsTasks(key string) bool {
+	return slices.Contains([]string{"tasks", "pre_tasks", "post_tasks", "handlers", "block", "rescue", "always"}, key)
+}
+
 func (f *yamlFile) value(key string, node *yaml.Node) {
 	switch node.Kind {
 	case yaml.ScalarNode:
@@ -55,13 +59,12 @@ func (f *yamlFile) value(key string, node *yaml.Node) {
 	case yaml.MappingNode:
 		f.mapping(node, false)
 	case yaml.SequenceNode:
-		holdsTasks := slices.Contains([]string{"tasks", "pre_tasks", "post_tasks", "handlers", "block", "rescue", "always"}, key)
-		onlyPlay := holdsTasks && node.Column == 1 && len(node.Content) == 1
+		onlyPlay := holdsTasks(key) && node.Column == 1 && len(node.Content) == 1
 		for _, item := range node.Content {
 			if dash := strings.LastIndex(f.text[:f.offset(item)], "-"); node.Style&yaml.FlowStyle == 0 && dash >= 0 && !onlyPlay {
 				f.edits = append(f.edits, dropLines(f.text, dash, f.end(dash), brief(f.text[dash+1:lineEnd(f.text, dash)])))
 			}
-			if holdsTasks && item.Kind == yaml.MappingNode {
+			if holdsTasks(key) && item.Kind == yaml.MappingNode {
 				f.mapping(item, true)
 			} else {
 				f.value(key, item)
