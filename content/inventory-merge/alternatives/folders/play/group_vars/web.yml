@@ -1,1 +1,1 @@
-app_port: "9191"
+app_port: 9191

@@ -1,1 +1,1 @@
-app_port: "9000"
+app_port: 9000

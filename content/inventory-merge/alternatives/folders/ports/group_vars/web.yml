@@ -1,1 +1,1 @@
-app_port: "9090"
+app_port: 9090

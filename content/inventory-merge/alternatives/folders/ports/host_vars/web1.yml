@@ -1,1 +1,1 @@
-app_port: "9999"
+app_port: 9999

@@ -1,1 +1,1 @@
-- {hosts: all, vars: {svc_tier: play}, roles: [svc]}
+- {hosts: all, gather_facts: no, vars: {svc_tier: play}, roles: [svc]}

@@ -1,1 +1,1 @@
-- {hosts: all, vars: {svc_tier: play}, vars_files: ./vars/tier.yml, roles: [svc]}
+- {hosts: all, gather_facts: no, vars: {svc_tier: play}, vars_files: ./vars/tier.yml, roles: [svc]}

@@ -1,0 +1,1 @@
+ansible-inventory -i sources/site.ini -i sources/migration.ini --graph | grep -q web2

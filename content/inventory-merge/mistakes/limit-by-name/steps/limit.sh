@@ -1,0 +1,1 @@
+ansible-playbook -i estate deploy.yml --limit '!web2.example.com' --list-hosts

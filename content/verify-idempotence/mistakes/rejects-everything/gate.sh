@@ -1,0 +1,3 @@
+#!/bin/bash
+ansible-playbook "$1"
+exit 1
