@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/pyre"
@@ -51,8 +52,8 @@ func (inv *Inventory) read(ctx context.Context) error {
 	return nil
 }
 
-func (g *graph) note(path string, read bool, reason string) {
-	g.files = append(g.files, event.InventoryFile{Path: path, Read: read, Reason: reason})
+func (g *graph) note(path string, read bool, reason message.Message) {
+	g.files = append(g.files, event.InventoryFile{Path: path, Read: read}.Because(reason))
 }
 
 // readSource reports whether anything was parsed. Its error ends the command. above is the folders being read.
@@ -65,14 +66,14 @@ func (g *graph) readSource(ctx context.Context, source string, above []fs.FileIn
 			return parsed, err
 		}
 	case problem != nil && isHostList(source) && g.enabled("host_list"):
-		g.note(source, true, "a list of hosts")
+		g.note(source, true, message.New("explain.host-list"))
 		return true, g.readHostList(source)
 	case errors.Is(problem, fs.ErrNotExist) && source == defaultSource:
 		return false, nil
 	case errors.Is(problem, fs.ErrNotExist):
 		problem = diag.Errorf(event.Position{}, "There is no file or folder %s.", source).WithCure("To name a single host, end it with a comma: -i HOST,")
 	case problem == nil:
-		var format string
+		var format message.Message
 		format, problem = g.readFile(ctx, source, info)
 		if problem == nil {
 			g.note(source, true, format)
@@ -116,7 +117,7 @@ func (g *graph) readHostList(list string) error {
 
 func (g *graph) readDirectory(ctx context.Context, dir string, info fs.FileInfo, above []fs.FileInfo) (anyParsed bool, err error) {
 	if slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }) {
-		g.note(dir, false, "it links to a folder that holds it")
+		g.note(dir, false, message.New("explain.link-loop"))
 		return false, nil
 	}
 	entries, err := os.ReadDir(dir)
@@ -127,7 +128,7 @@ func (g *graph) readDirectory(ctx context.Context, dir string, info fs.FileInfo,
 		name, path := entry.Name(), filepath.Join(dir, entry.Name())
 		if name == "group_vars" || name == "host_vars" {
 			if len(above) > 0 {
-				g.note(path, false, "only the "+name+" at the top of a source counts")
+				g.note(path, false, message.New("explain.nested-vars").With("Name", name))
 			}
 			continue
 		}
@@ -135,7 +136,7 @@ func (g *graph) readDirectory(ctx context.Context, dir string, info fs.FileInfo,
 		if err != nil {
 			return false, err
 		}
-		if reason != "" {
+		if !reason.IsZero() {
 			g.note(path, false, reason)
 			continue
 		}
@@ -148,43 +149,43 @@ func (g *graph) readDirectory(ctx context.Context, dir string, info fs.FileInfo,
 	return anyParsed, nil
 }
 
-// whyIgnored says why a directory inventory passes over a name, or gives "".
-func (g *graph) whyIgnored(name string) (string, error) {
+// whyIgnored says why a directory inventory passes over a name, or gives no reason.
+func (g *graph) whyIgnored(name string) (reason message.Message, err error) {
 	cfg := g.options.Config
 	if strings.HasPrefix(name, ".") {
-		return "its name starts with a dot", nil
+		return message.New("explain.dot-file"), nil
 	}
 	if name == "vars_plugins" {
-		return "", diag.Unsupportedf(event.Position{}, "A vars_plugins folder")
+		return reason, diag.Unsupportedf(event.Position{}, "A vars_plugins folder")
 	}
 	for _, ending := range cfg.IgnoreExtensions {
 		if !strings.HasSuffix(name, ending) {
 			continue
 		}
-		reason := "in a folder, names that end in " + ending + " are passed over (inventory_ignore_extensions)"
+		reason = message.New("explain.ignored-ending")
 		if ending == ".ini" && cfg.Version.Has(version.SkipsINIInDirectory) {
-			reason += "; from ansible-core 2.19 on, .ini is no longer on that list"
+			reason = message.New("explain.ignored-ini")
 		}
-		return reason, nil
+		return reason.With("Ending", ending), nil
 	}
 	for _, pattern := range cfg.IgnorePatterns {
 		found, err := search(pattern, name)
 		if err != nil {
-			return "", fmt.Errorf("The setting inventory_ignore_patterns holds a faulty regular expression, %q: %w.", pattern, err)
+			return reason, fmt.Errorf("The setting inventory_ignore_patterns holds a faulty regular expression, %q: %w.", pattern, err)
 		}
 		if found {
-			return "its name matches " + pattern + " (inventory_ignore_patterns)", nil
+			return message.New("explain.ignored-pattern").With("Pattern", pattern), nil
 		}
 	}
-	return "", nil
+	return reason, nil
 }
 
 // readFile tries each enabled format that the file's name and mode allow, in turn, and names the one that fitted.
 // What a format added before it failed stays, as in Ansible. The error is that of the format most likely meant.
-func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (format string, problem error) {
+func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (format message.Message, problem error) {
 	data, err := os.ReadFile(path)
 	if err != nil {
-		return "", fmt.Errorf("The inventory source cannot be read: %w.", err)
+		return message.Message{}, fmt.Errorf("The inventory source cannot be read: %w.", err)
 	}
 	ext, isScript := filepath.Ext(path), bytes.HasPrefix(data, []byte("#!"))
 	executable := info.Mode()&0o111 != 0
@@ -193,15 +194,15 @@ func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (fo
 		var likely bool
 		switch plugin = strings.TrimPrefix(plugin, "ansible.builtin."); {
 		case plugin == "script" && executable:
-			format, likely, err = "an inventory script", isScript, g.readScript(ctx, path)
+			format, likely, err = message.New("explain.script"), isScript, g.readScript(ctx, path)
 		case plugin == "yaml" && (ext == "" || slices.Contains(g.options.Config.YAMLExtensions, ext)):
-			format, likely, err = "YAML", ext != "" || !looksLikeINI(data), g.loadYAML(path, data)
+			format, likely, err = message.Verbatim("YAML"), ext != "" || !looksLikeINI(data), g.loadYAML(path, data)
 		case plugin == "ini" && ext != ".toml":
-			format, likely, err = "INI", true, g.loadINI(path, data)
+			format, likely, err = message.Verbatim("INI"), true, g.loadINI(path, data)
 		case plugin == "toml" && ext == ".toml":
-			format, likely, err = "TOML", true, g.readTOML(path, string(data))
+			format, likely, err = message.Verbatim("TOML"), true, g.readTOML(path, string(data))
 		case plugin == "advanced_host_list":
-			return "", diag.Unsupportedf(event.Position{}, "The inventory plugin %q", plugin)
+			return message.Message{}, diag.Unsupportedf(event.Position{}, "The inventory plugin %q", plugin)
 		default:
 			continue
 		}
@@ -213,15 +214,15 @@ func (g *graph) readFile(ctx context.Context, path string, info fs.FileInfo) (fo
 		}
 	}
 	if firstLine, _, _ := bytes.Cut(data, []byte("\n")); isScript && bytes.HasSuffix(firstLine, []byte("\r")) {
-		return "", diag.Errorf(event.Position{File: path}, "The inventory script has Windows line endings (CRLF), so it cannot be run.").WithCure("Save it with LF line endings.")
+		return message.Message{}, diag.Errorf(event.Position{File: path}, "The inventory script has Windows line endings (CRLF), so it cannot be run.").WithCure("Save it with LF line endings.")
 	}
 	if isScript && !executable {
-		return "", diag.Errorf(event.Position{File: path}, "This looks like an inventory script, but it is not executable.").WithCure("Run: chmod +x %s", path)
+		return message.Message{}, diag.Errorf(event.Position{File: path}, "This looks like an inventory script, but it is not executable.").WithCure("Run: chmod +x %s", path)
 	}
 	if problem == nil {
 		problem = diag.Errorf(event.Position{File: path}, "No enabled inventory plugin reads such a file.").WithCure("See the setting enable_plugins.")
 	}
-	return "", problem
+	return message.Message{}, problem
 }
 
 func looksLikeINI(data []byte) bool {

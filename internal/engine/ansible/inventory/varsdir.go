@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
@@ -79,20 +80,22 @@ func (d *varsDir) walk(entry string, above []fs.FileInfo) []event.InventoryFile 
 		return nil
 	}
 	path := filepath.Join(d.path, entry)
-	skip := func(reason string) []event.InventoryFile { return []event.InventoryFile{{Path: path, Reason: reason}} }
+	skip := func(reason message.Message) []event.InventoryFile {
+		return []event.InventoryFile{event.InventoryFile{Path: path}.Because(reason)}
+	}
 	info, err := os.Stat(path)
 	name, ext, nested := filepath.Base(entry), filepath.Ext(entry), len(above) > 0
 	switch {
 	case err != nil:
-		return skip("it is a link that leads nowhere")
+		return skip(message.New("explain.dangling"))
 	case nested && (strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~")):
-		return skip("its name starts with a dot or ends in ~")
+		return skip(message.New("explain.dot-or-backup"))
 	case nested && ext != "" && (info.IsDir() || !slices.Contains(d.options.Config.YAMLExtensions, ext)):
 		return skip(d.wrongEnding())
 	case !info.IsDir():
 		return []event.InventoryFile{{Path: path, Read: true}}
 	case slices.ContainsFunc(above, func(other fs.FileInfo) bool { return os.SameFile(info, other) }):
-		return skip("it links to a folder that holds it")
+		return skip(message.New("explain.link-loop"))
 	}
 	var files []event.InventoryFile
 	entries, _ := os.ReadDir(path)
@@ -102,8 +105,8 @@ func (d *varsDir) walk(entry string, above []fs.FileInfo) []event.InventoryFile 
 	return files
 }
 
-func (d *varsDir) wrongEnding() string {
-	return "a file of variables must end in " + strings.Join(d.options.Config.YAMLExtensions, ", ") + " or have no ending"
+func (d *varsDir) wrongEnding() message.Message {
+	return message.New("explain.vars-ending").With("Endings", strings.Join(d.options.Config.YAMLExtensions, ", "))
 }
 
 // surveyVars accounts for every file in the group_vars and host_vars folders.
@@ -115,13 +118,13 @@ func (inv *Inventory) surveyVars(playbookDir string) []event.InventoryFile {
 	hosts := append(Names(inv.graph.hostOrder), "localhost")
 	var files []event.InventoryFile
 	for _, r := range inv.roots(playbookDir) {
-		files = append(files, r.groupVars.survey("group", groups)...)
-		files = append(files, r.hostVars.survey("host", hosts)...)
+		files = append(files, r.groupVars.survey(message.New("explain.group"), groups)...)
+		files = append(files, r.hostVars.survey(message.New("explain.host"), hosts)...)
 	}
 	return files
 }
 
-func (d *varsDir) survey(kind string, names []string) []event.InventoryFile {
+func (d *varsDir) survey(kind message.Message, names []string) []event.InventoryFile {
 	owners := map[string]string{}
 	for _, name := range names {
 		owners[d.entryFor(name)] = name
@@ -130,12 +133,12 @@ func (d *varsDir) survey(kind string, names []string) []event.InventoryFile {
 	for _, entry := range d.names {
 		owner, owned := owners[entry]
 		if !owned {
-			files = append(files, event.InventoryFile{Path: filepath.Join(d.path, entry), Reason: d.whyUnused(entry, kind, names)})
+			files = append(files, event.InventoryFile{Path: filepath.Join(d.path, entry)}.Because(d.whyUnused(entry, kind, names)))
 			continue
 		}
 		for _, file := range d.walk(entry, nil) {
 			if file.Read {
-				file.Reason = "variables of the " + kind + " " + owner
+				file = file.Because(message.New("explain.vars-of").WithMessage("Kind", kind).With("Name", owner))
 			}
 			files = append(files, file)
 		}
@@ -143,20 +146,20 @@ func (d *varsDir) survey(kind string, names []string) []event.InventoryFile {
 	return files
 }
 
-func (d *varsDir) whyUnused(entry, kind string, names []string) string {
+func (d *varsDir) whyUnused(entry string, kind message.Message, names []string) message.Message {
 	ext := filepath.Ext(entry)
 	stem, isYAML := strings.TrimSuffix(entry, ext), slices.Contains(d.options.Config.YAMLExtensions, ext)
 	switch known := slices.Contains(names, stem); {
 	case known && isYAML:
-		return d.entryFor(stem) + " comes first, and only one is read for a " + kind
+		return message.New("explain.vars-shadowed").With("First", d.entryFor(stem)).WithMessage("Kind", kind)
 	case known:
 		return d.wrongEnding()
 	case !isYAML:
 		stem = entry
 	}
-	reason := "the inventory has no " + kind + " " + stem
+	reason := message.New("explain.vars-unowned")
 	if near := suggest.Closest(stem, names); near != "" {
-		reason += " (it has " + near + ")"
+		reason = message.New("explain.vars-misspelt").With("Near", near)
 	}
-	return reason
+	return reason.WithMessage("Kind", kind).With("Name", stem)
 }
