@@ -33,10 +33,22 @@ func Find(ctx context.Context) (wire.RealTools, error) {
 		}
 		shared = append(shared, ".ansible/collections", ".ansible/roles")
 	}
+	var unusable error
 	for _, name := range []string{"tofu", "terraform"} {
-		if program := onPath(name); program != "" {
-			found.Programs[name], found.Mounts = program, append(found.Mounts, program)
+		command := onPath(name)
+		if command == "" {
+			continue
 		}
+		program, err := programBehind(ctx, command)
+		if err != nil {
+			unusable = err
+			continue
+		}
+		found.Programs[name], found.Mounts = program, append(found.Mounts, program)
+	}
+	// A version manager leaves shims for tools that it has not installed. They matter only if there is nothing else.
+	if unusable != nil && len(found.Programs) == 0 && found.Python == "" {
+		return found, unusable
 	}
 	// A configuration that is named may be meant for the tofu in an image.
 	if len(found.Programs) > 0 || os.Getenv("TF_CLI_CONFIG_FILE") != "" {
@@ -54,12 +66,12 @@ func Find(ctx context.Context) (wire.RealTools, error) {
 	return found, nil
 }
 
-// onPath finds a program that is not labctl under that name, and follows links to it.
+// onPath finds a program that is not labctl under that name. A link is not followed, since a launcher goes by its name.
 func onPath(name string) string {
 	self, _ := os.Stat("/proc/self/exe")
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
-		path, err := filepath.EvalSymlinks(filepath.Join(dir, name))
-		if err != nil || !filepath.IsAbs(path) || filepath.Base(path) == "labctl" {
+		path := filepath.Join(dir, name)
+		if target, err := filepath.EvalSymlinks(path); err != nil || !filepath.IsAbs(path) || filepath.Base(target) == "labctl" {
 			continue
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0 && !os.SameFile(info, self) {

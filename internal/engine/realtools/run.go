@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
 	"labctl/internal/protocol/wire"
@@ -52,9 +53,9 @@ type run struct {
 
 // missing refuses a tool that neither the image nor the host has.
 func (r run) missing() int {
-	message := fmt.Sprintf("--engine real found no %s. Install it on the host's PATH for the sandbox, or in the control node's image for Docker.", r.Name)
-	fmt.Fprintln(r.Stderr, message)
-	r.Emit(event.Event{Unsupported: &event.Problem{Message: message}})
+	why := message.New("replay.real-missing").With("Tool", r.Name)
+	fmt.Fprintln(r.Stderr, why)
+	r.Emit(event.Event{Unsupported: event.NewProblem(why, event.Position{})})
 	return 1
 }
 

@@ -1,8 +1,6 @@
 package realtools
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -14,11 +12,12 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
-// tofuRun is one command of the real tofu or terraform. The learner's command runs as typed, except
-// that an apply gains -json; what a plan holds is asked for separately, since planning changes nothing.
+// tofuRun is one command of the real tofu or terraform. The learner's command runs as typed;
+// what a plan holds is asked for separately, since planning changes nothing.
 type tofuRun struct {
 	run
 	program string
@@ -26,8 +25,10 @@ type tofuRun struct {
 }
 
 func (r run) tofu(ctx context.Context) int {
-	other := map[string]string{"tofu": "terraform", "terraform": "tofu"}[r.Name]
-	candidates := []string{onPath(r.Name), r.mounted.Programs[r.Name], onPath(other), r.mounted.Programs[other]}
+	line := parseCommandLine(r.Args)
+	name := line.InitialisedAs(r.Name)
+	other := map[string]string{"tofu": "terraform", "terraform": "tofu"}[name]
+	candidates := []string{onPath(name), r.mounted.Programs[name], onPath(other), r.mounted.Programs[other]}
 	i := slices.IndexFunc(candidates, exists)
 	if i < 0 {
 		return r.missing()
@@ -39,13 +40,13 @@ func (r run) tofu(ctx context.Context) int {
 	if !isTerminal(r.Stdout) {
 		_ = os.Setenv("TF_CLI_ARGS", strings.TrimSpace(os.Getenv("TF_CLI_ARGS")+" -no-color"))
 	}
-	t := tofuRun{r, candidates[i], parseCommandLine(r.Args)}
+	t := tofuRun{r, candidates[i], line}
 
 	before := t.readState("")
 	t.emitState(before)
 	plan, operations, code := t.perform(ctx)
 	after := t.readState("")
-	if t.line.command == "import" && code == 0 {
+	if t.line.Command == "import" && code == 0 {
 		for _, address := range after.Addresses {
 			if !slices.Contains(before.Addresses, address) {
 				operations = append(operations, event.TofuOperation{Action: "import", Address: address, Block: blockOf(address)})
@@ -55,7 +56,9 @@ func (r run) tofu(ctx context.Context) int {
 	for _, operation := range operations {
 		t.Emit(event.Event{Tofu: &event.Tofu{Operation: &operation}})
 	}
-	if after.SHA256 != before.SHA256 {
+	// A command that turns to another state file, as init or workspace select may, has not written that one.
+	migrated := t.line.Command == "init" && before.SHA256 != ""
+	if after.SHA256 != before.SHA256 && (after.Path == before.Path || migrated) {
 		if backup := t.readState(".backup"); backup.SHA256 != "" {
 			backup.Written, backup.Backup = true, true
 			t.emitState(backup)
@@ -90,44 +93,35 @@ func (t tofuRun) emitPlan(plan *event.TofuPlan) {
 
 // perform runs the learner's command. If that applied a plan, it returns the plan and what was done.
 func (t tofuRun) perform(ctx context.Context) (applied *event.TofuPlan, done []event.TofuOperation, code int) {
-	asTyped := t.command(ctx, t.program, t.Args...)
-	saved := t.line.operand()
+	saved := t.line.Operand()
 	var plan *event.TofuPlan
-	var shown []byte
-	switch command := t.line.command; {
+	switch command := t.line.Command; {
 	case saved != "" && (command == "show" || command == "apply"):
 		plan = t.loadPlanNote(saved)
 	case command == "plan", command == "apply", command == "destroy", command == "refresh":
-		plan, shown = t.makePlan(ctx)
+		plan = t.makePlan(ctx)
 	}
-	if plan == nil {
-		return nil, nil, t.status(asTyped)
+	if plan != nil && saved == "" && t.line.Command != "plan" {
+		t.emitPlan(plan)
 	}
-	switch t.line.command {
-	case "show":
+	said, code := t.runAsTyped(ctx)
+	switch {
+	case plan == nil:
+		return nil, said.done, code
+	case t.line.Command == "show":
 		plan.Stage = event.TofuShown
 		t.emitPlan(plan)
-		return nil, nil, t.status(asTyped)
-	case "plan":
-		code = t.status(asTyped)
-		if t.line.value("out") != "" {
-			t.savePlanNote(t.line.value("out"), plan)
+		return nil, nil, code
+	case t.line.Command == "plan":
+		if out := t.line.Value("out"); out != "" {
+			t.savePlanNote(out, plan)
 		}
 		t.emitPlan(plan)
 		return nil, nil, code
+	case code != 0 && len(said.done) == 0:
+		return nil, nil, code // nothing was carried out, as when the answer was not "yes"
 	}
-	if saved == "" {
-		t.emitPlan(plan)
-	}
-	if t.line.command == "refresh" || saved == "" && !t.line.has("auto-approve") {
-		// It may ask a question, which -json forbids.
-		code = t.status(asTyped)
-		if code != 0 {
-			return nil, nil, code
-		}
-		return plan, nil, code
-	}
-	done, code = t.apply(ctx, shown)
+	done = said.done
 	for _, change := range plan.Changes {
 		if change.Imported && code == 0 {
 			done = append(done, event.TofuOperation{Action: "import", Address: change.Address, Block: change.Block})
@@ -143,73 +137,47 @@ func (t tofuRun) quiet(ctx context.Context, args ...string) *exec.Cmd {
 	return command
 }
 
-// message is a line of tofu's machine-readable output.
-type message struct {
-	Text string `json:"@message"`
-	Type string `json:"type"`
-	Hook struct {
-		Resource struct{ Addr string }
-		Action   string
-		ID       string `json:"id_value"`
+// runAsTyped runs the learner's command, and tells the grader of its first error.
+func (t tofuRun) runAsTyped(ctx context.Context) (report, int) {
+	command := t.command(ctx, t.program, t.Args...)
+	if !slices.Contains([]string{"apply", "destroy", "get", "import", "init", "plan", "refresh", "validate"}, t.line.Command) {
+		return report{}, t.status(command)
 	}
-	Changes    struct{ Operation string }
-	Diagnostic struct {
-		Severity, Summary, Detail string
-		Range                     struct {
-			Filename string
-			Start    struct{ Line int }
-		}
+	// Standard error is held back, so that it comes after the output however the two pipes are read.
+	var output, complaints strings.Builder
+	command.Stdout, command.Stderr = io.MultiWriter(t.Stdout, &output), &complaints
+	code := t.status(command)
+	fmt.Fprint(t.Stderr, complaints.String())
+	said := readReport(output.String() + "\n" + complaints.String())
+	if code == 0 || len(said.errors) == 0 {
+		return said, code
 	}
+	first := said.errors[max(slices.IndexFunc(said.errors, diagnostic.needsDownload), 0)]
+	problem := &event.Problem{Message: strings.TrimSuffix(first.Summary+": "+first.Detail, ": ")}
+	if first.Range.Filename != "" {
+		problem.At = event.Position{File: t.line.path(first.Range.Filename), Line: first.Range.Start.Line}
+	}
+	if first.needsDownload() {
+		why := message.New("replay.real-no-download")
+		t.Emit(event.Event{Unsupported: event.NewProblem(why.With("Said", problem.Message), problem.At)})
+	} else {
+		t.Emit(event.Event{Mistake: problem})
+	}
+	return said, code
 }
 
-// apply runs the command with -json, and shows the learner the plan and each message's own text.
-func (t tofuRun) apply(ctx context.Context, plan []byte) (done []event.TofuOperation, code int) {
-	raw := t.line.has("json")
-	args := t.Args
-	if !raw {
-		args = slices.Insert(slices.Clone(args), slices.Index(args, t.line.command)+1, "-json")
-		_, _ = t.Stdout.Write(plan)
-	}
-	command := t.command(ctx, t.program, args...)
-	output, writer := io.Pipe()
-	command.Stdout = writer
-	go func() {
-		code = t.status(command)
-		_ = writer.Close()
-	}()
-	for lines := bufio.NewReader(output); ; {
-		line, err := lines.ReadBytes('\n')
-		if err != nil {
-			return done, code
-		}
-		var m message
-		if json.Unmarshal(line, &m) != nil || raw {
-			_, _ = t.Stdout.Write(line)
-		} else if !slices.Contains([]string{"version", "planned_change", "resource_drift", "refresh_start", "refresh_complete", "outputs"}, m.Type) && m.Changes.Operation != "plan" {
-			fmt.Fprintln(t.Stdout, strings.TrimSpace(m.Text+"\n"+m.Diagnostic.Detail))
-		}
-		switch address, fault := m.Hook.Resource.Addr, m.Diagnostic; {
-		case m.Type == "apply_complete" && m.Hook.Action != "read", m.Type == "apply_errored":
-			done = append(done, event.TofuOperation{Action: m.Hook.Action, Address: address, Block: blockOf(address), ID: m.Hook.ID, Failed: m.Type == "apply_errored"})
-		case fault.Severity == "error":
-			at := event.Position{File: t.line.path(fault.Range.Filename), Line: fault.Range.Start.Line}
-			t.Emit(event.Event{Mistake: &event.Problem{Message: strings.TrimSpace(fault.Summary + ": " + fault.Detail), At: at}})
-		}
-	}
-}
-
-// makePlan works out the plan that the learner's command is about to make, and returns its text too.
+// makePlan works out the plan that the learner's command is about to make.
 // It returns nil if planning fails, which the learner's own command will then show.
-func (t tofuRun) makePlan(ctx context.Context) (*event.TofuPlan, []byte) {
+func (t tofuRun) makePlan(ctx context.Context) *event.TofuPlan {
 	plan := &event.TofuPlan{
-		Stage: event.TofuPlanned, Mode: "normal", Refreshed: t.line.value("refresh") != "false",
-		Targets: t.line.options["target"], Excludes: t.line.options["exclude"], Replace: t.line.options["replace"],
+		Stage: event.TofuPlanned, Mode: "normal", Refreshed: t.line.Value("refresh") != "false",
+		Targets: t.line.Values("target"), Excludes: t.line.Values("exclude"), Replace: t.line.Values("replace"),
 	}
 	file := filepath.Join(t.scratch, "plan")
 	args := []string{"plan", "-input=false", "-lock=false", "-detailed-exitcode", "-out=" + file}
-	if t.line.command == "destroy" || t.line.has("destroy") {
+	if t.line.Command == "destroy" || t.line.Has("destroy") {
 		plan.Mode, args = "destroy", append(args, "-destroy")
-	} else if t.line.command == "refresh" || t.line.has("refresh-only") {
+	} else if t.line.Command == "refresh" || t.line.Has("refresh-only") {
 		plan.Mode, args = "refresh-only", append(args, "-refresh-only")
 	}
 	planning := t.quiet(ctx, append(args, t.line.planning...)...)
@@ -218,14 +186,10 @@ func (t tofuRun) makePlan(ctx context.Context) (*event.TofuPlan, []byte) {
 	code := planning.ProcessState.ExitCode()
 	encoded, err := t.quiet(ctx, "show", "-json", file).Output()
 	if code != 0 && code != hasChanges || err != nil || readPlanJSON(encoded, plan) != nil {
-		return nil, nil
+		return nil
 	}
 	plan.Empty = code == 0
-	if t.line.command == "plan" {
-		return plan, nil
-	}
-	text, _ := t.quiet(ctx, "show", file).Output()
-	return plan, append(bytes.TrimRight(text, "\n"), "\n\n"...)
+	return plan
 }
 
 // notePath is where a saved plan's mode and options are kept, since `show -json` does not report them.

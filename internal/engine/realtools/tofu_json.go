@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -39,14 +40,32 @@ func (t tofuRun) emitState(file stateFile) {
 	}
 }
 
-func (t tofuRun) readState(suffix string) stateFile {
-	selected, _ := os.ReadFile(t.line.path(".terraform/environment"))
-	name := "terraform.tfstate"
-	if workspace := cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default"); workspace != "default" {
-		name = "terraform.tfstate.d/" + workspace + "/" + name
+// statePath is where the state is kept: by -state, the workspace, and the local backend that init recorded.
+func (t tofuRun) statePath() string {
+	var prepared struct {
+		Backend struct {
+			Type   string
+			Config struct {
+				Path         string
+				WorkspaceDir string `json:"workspace_dir"`
+			}
+		}
 	}
+	recorded, _ := os.ReadFile(filepath.Join(t.line.DataDir(), "terraform.tfstate"))
+	if json.Unmarshal(recorded, &prepared) != nil || prepared.Backend.Type != "local" {
+		prepared.Backend.Config.Path, prepared.Backend.Config.WorkspaceDir = "", ""
+	}
+	name := cmp.Or(prepared.Backend.Config.Path, "terraform.tfstate")
+	selected, _ := os.ReadFile(filepath.Join(t.line.DataDir(), "environment"))
+	if workspace := cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(selected)), "default"); workspace != "default" {
+		name = filepath.Join(cmp.Or(prepared.Backend.Config.WorkspaceDir, "terraform.tfstate.d"), workspace, "terraform.tfstate")
+	}
+	return t.line.path(cmp.Or(t.line.Value("state"), name))
+}
+
+func (t tofuRun) readState(suffix string) stateFile {
 	file := stateFile{edges: map[string][]string{}}
-	file.Path = t.line.path(cmp.Or(t.line.value("state"), name) + suffix)
+	file.Path = t.statePath() + suffix
 	var data []byte
 	data, file.SHA256 = readAndSum(file.Path)
 	var stored struct {

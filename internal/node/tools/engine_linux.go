@@ -10,6 +10,7 @@ import (
 	"sync"
 	"syscall"
 
+	"labctl/internal/base/message"
 	"labctl/internal/engine/engines"
 	"labctl/internal/engine/realtools"
 	"labctl/internal/lab/explain"
@@ -39,9 +40,9 @@ func serveEngine(channel *wire.Conn, orders wire.Orders) int {
 }
 
 func refuse(_ context.Context, call tool.Call) int {
-	message := fmt.Sprintf("labctl's built-in engine has no %s. Do without it, or run the lab with --engine real.", call.Name)
-	fmt.Fprintln(call.Stderr, message)
-	call.Emit(event.Event{Unsupported: &event.Problem{Message: message}})
+	why := message.New("replay.no-such-engine").With("Tool", call.Name)
+	fmt.Fprintln(call.Stderr, why)
+	call.Emit(event.Event{Unsupported: event.NewProblem(why, event.Position{})})
 	return 1
 }
 

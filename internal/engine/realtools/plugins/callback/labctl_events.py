@@ -10,7 +10,9 @@ import os
 from typing import TYPE_CHECKING, Any
 
 from ansible import context
+from ansible.errors import AnsibleError
 from ansible.plugins.callback import CallbackBase
+from ansible.template import Templar
 
 if TYPE_CHECKING:
     from ansible.executor.stats import AggregateStats
@@ -73,9 +75,17 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]  # ansible-core ships 
         """Returns a host's address, and whether its connection is local."""
         manager = self.play.get_variable_manager()
         host = manager._inventory.get_host(name)
-        known = manager.get_vars(play=self.play, host=host, include_hostvars=False) if host else {}
-        connection = known.get("ansible_connection") or task.connection
-        return str(known.get("ansible_host") or known.get("ansible_ssh_host") or name), str(connection).endswith("local")
+        known = manager.get_vars(play=self.play, host=host, task=task) if host else {}
+        templar = Templar(loader=self.play.get_loader(), variables=known)
+
+        def setting(variable: str) -> str:
+            try:
+                return str(templar.template(known.get(variable)) or "")
+            except AnsibleError:  # the task has failed for it too
+                return ""
+
+        connection = setting("ansible_connection") or str(task.connection)
+        return setting("ansible_host") or setting("ansible_ssh_host") or name, connection.endswith("local")
 
     def report(self, result: CallbackTaskResult, outcome: str, ignored: bool = False) -> None:
         task, host, values = part(result, "task"), part(result, "host").get_name(), part(result, "result")
