@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"embed"
 	"errors"
 	"fmt"
@@ -42,7 +43,8 @@ func explainCommand() *cobra.Command {
 		Long: "With a variable, explain shows every place that sets it, the winner and the rule that decided.\n" +
 			"With none, it shows each file of the inventory that was read or skipped, and why.\n\n" +
 			"It replays the lab's steps on fresh nodes, and looks at them, or at COMMAND if you give one.\n" +
-			"Typed inside a node it runs COMMAND right there. With no lab, COMMAND is ansible-inventory --list.",
+			"Typed inside a node it runs COMMAND right there. In `labctl shell` it explains the last Ansible command\n" +
+			"that you typed. With neither that nor a lab, COMMAND is ansible-inventory --list.",
 		Example: "  labctl explain -i inventory\n  labctl explain app_port web1 --step ports\n" +
 			"  labctl explain app_port web1 --task 'Write the config' -- ansible-playbook site.yml",
 		RunE: e.run,
@@ -105,6 +107,15 @@ func (e *explanation) argv() []string {
 func (e *explanation) listen(cmd *cobra.Command) ([]explain.Run, error) {
 	if e.step != "" || e.lab != "" || e.dir != "." {
 		return nil, message.New("explain.inside-node")
+	}
+	last, err := shell.AskLastRun(cmd.Context(), e.question.Variable, len(e.command)+len(e.sources) == 0)
+	if err != nil {
+		return nil, err
+	}
+	e.lang = cmp.Or(langOf(cmd), last.Lang, e.lang)
+	cmd.Annotations = map[string]string{folderLang: e.lang}
+	if len(last.Runs) > 0 {
+		return reported(&event.Transcript{Runs: last.Runs}, "")
 	}
 	runs, err := explain.Listen(cmd.Context(), e.question.Variable, e.argv(), cmd.InOrStdin(), cmd.ErrOrStderr())
 	if err != nil {

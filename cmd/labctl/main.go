@@ -78,6 +78,8 @@ func rootCommand() *cobra.Command {
 			hintCommand(),
 			solutionCommand(),
 			explainCommand(),
+			restoreCommand(),
+			packCommand(),
 		}},
 		{"Grading:", []*cobra.Command{
 			gradeCommand(),

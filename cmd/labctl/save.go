@@ -40,15 +40,7 @@ func saveCommand() *cobra.Command {
 		if err := options.Validate(); err != nil {
 			return err
 		}
-		grade := func(submission grader.Submission) grader.Result {
-			checker, err := newChecker(cmd, folder, *options)
-			if err != nil {
-				return grader.Ungraded(folder.Lab, submission, err)
-			}
-			defer checker.Close()
-			checker.Once = true
-			return checker.Try(cmd.Context(), submission, nil)
-		}
+		grade := func(submission grader.Submission) grader.Result { return gradeOnce(cmd, folder, submission, *options) }
 		if err := shell.SaveTried(page, folder.Lab.Step(*id), ask, grade); err != nil {
 			return err
 		}

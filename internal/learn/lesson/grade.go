@@ -145,7 +145,7 @@ func (p Page) Run(step grader.StepResult, whole bool) {
 // Verdict prints what a step's answers earned, and why it failed. One cause is told once.
 func (p Page) Verdict(step grader.StepResult, verbose bool) {
 	p.Line("")
-	lab, sheet := p.Folder.Lab.Step(step.ID), p.Folder.Answers()
+	lab := p.Folder.Lab.Step(step.ID)
 	var failures, unanswered []string
 	var hidden int
 	for i, c := range step.Checks {
@@ -161,7 +161,7 @@ func (p Page) Verdict(step grader.StepResult, verbose bool) {
 		case c.Status == grader.Passed || step.Message != "":
 		case c.Hidden:
 			hidden += c.MaxScore
-		case id != "" && len(sheet[id].Items) == 0 && !strings.Contains(text, "(It has one"):
+		case id != "" && c.Reason == grader.ReasonUnanswered:
 			unanswered = append(unanswered, id)
 		case !slices.Contains(failures, text):
 			failures = append(failures, cmp.Or(text, c.Title))

@@ -151,3 +151,17 @@ func (p Page) Diff(diff string) {
 	header, hunks := p.Colour.Diff(diff, true)
 	p.Line("\n%s", strings.Join(append(header, hunks...), "\n"))
 }
+
+// Restore puts back a file as the lab gave it, and says where the learner's own went.
+func (p Page) Restore(name string) error {
+	kept, err := p.Folder.Restore(name)
+	switch {
+	case err != nil:
+		return err
+	case kept != "":
+		p.Note(message.New("lesson.restored-over").With("Name", name).With("Copy", kept))
+	default:
+		p.Note(message.New("lesson.restored").With("Name", name))
+	}
+	return nil
+}

@@ -289,8 +289,8 @@ func (l *Live) Close() (notices []message.Message) {
 	l.background.Wait()
 	l.currentChecker().Discard(l.life, s.replay)
 	notices = s.partingNotices()
-	for _, step := range waitingSteps(l.folder()) {
-		notices = append(notices, message.New("shell.not-saved-yet").With("Step", step.ID).With("Script", step.Script))
+	for _, step := range WaitingSteps(l.folder()) {
+		notices = append(notices, NotSavedYet(step))
 	}
 	return notices
 }

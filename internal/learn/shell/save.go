@@ -37,7 +37,7 @@ type Grade func(grader.Submission) grader.Result
 func SaveTried(page lesson.Page, step *labs.Step, ask Ask, grade Grade) error {
 	steps := []*labs.Step{step}
 	if step == nil {
-		steps = append([]*labs.Step{page.Folder.Lab.Step(readJournals(page.Folder).Step)}, waitingSteps(page.Folder)...)
+		steps = append([]*labs.Step{page.Folder.Lab.Step(readJournals(page.Folder).Step)}, WaitingSteps(page.Folder)...)
 	}
 	for _, step := range steps {
 		if j := newJournal(page.Folder, step); len(j.propose()) > 0 {
@@ -47,8 +47,8 @@ func SaveTried(page lesson.Page, step *labs.Step, ask Ask, grade Grade) error {
 	return message.New("save.nothing")
 }
 
-// waitingSteps lists the steps at which commands were tried and not saved.
-func waitingSteps(folder *workspace.Folder) []*labs.Step {
+// WaitingSteps lists the steps at which commands were tried and not saved.
+func WaitingSteps(folder *workspace.Folder) []*labs.Step {
 	var steps []*labs.Step
 	for i := range folder.Lab.Steps {
 		if step := &folder.Lab.Steps[i]; newJournal(folder, step).waiting() {
@@ -237,4 +237,9 @@ func pick(candidates []candidate, reply string) ([]candidate, error) {
 		picked = append(picked, candidates[first-1:last]...)
 	}
 	return picked, nil
+}
+
+// NotSavedYet says that a step is one of WaitingSteps.
+func NotSavedYet(step *labs.Step) message.Message {
+	return message.New("shell.not-saved-yet").With("Step", step.ID).With("Script", step.Script)
 }

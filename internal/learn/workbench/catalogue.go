@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"labctl/internal/base/message"
 	"labctl/internal/learn/workspace"
@@ -19,21 +20,26 @@ import (
 )
 
 type catalogue struct {
-	Dir  string `json:"dir"`
-	Labs []card `json:"labs"`
+	Dir   string `json:"dir"`
+	Labs  []card `json:"labs"`
+	Title string `json:"title,omitempty"` // of the course, if Dir is one's
+	Next  string `json:"next,omitempty"`  // the course's lab to work on
 }
 
 type card struct {
-	ID       string `json:"id"` // its folder's name
-	Title    string `json:"title"`
-	Summary  string `json:"summary"`
-	Course   string `json:"course"`
-	Minutes  int    `json:"minutes"`
-	Steps    int    `json:"steps"`
-	Started  bool   `json:"started"`
-	Score    int    `json:"score"`
-	MaxScore int    `json:"max_score"`
-	Problem  string `json:"problem,omitempty"` // why a started folder does not open
+	ID        string `json:"id"` // its folder's name
+	Title     string `json:"title"`
+	Summary   string `json:"summary"`
+	Course    string `json:"course"`
+	Minutes   int    `json:"minutes"`
+	Steps     int    `json:"steps"`
+	Started   bool   `json:"started"`
+	Score     int    `json:"score"`
+	MaxScore  int    `json:"max_score"`
+	Problem   string `json:"problem,omitempty"`   // why a started folder does not open
+	Untouched bool   `json:"untouched,omitempty"` // its folder is as it was started
+	Due       string `json:"due,omitempty"`
+	Overdue   bool   `json:"overdue,omitempty"`
 
 	order int
 	lab   *labs.Lab
@@ -71,10 +77,12 @@ func (s *Server) catalogue(*http.Request) (catalogue, error) {
 			continue
 		}
 		c := cardOf(id, folder.Lab)
-		c.Started, c.Score = true, folder.Progress().Score
+		c.Started, c.Score, c.Untouched = true, folder.Progress().Score, folder.Progress().Score == 0 && folder.Untouched()
 		all.Labs, begun[folder.Lab.Name] = append(all.Labs, c), true
 	}
-	if !s.single {
+	if course, err := workspace.OpenCourse(s.options.Dir); err == nil && !s.single {
+		all.arrange(course, lang)
+	} else if !s.single {
 		builtin, err := labs.Builtin(labs.Options{Lang: lang})
 		if err != nil {
 			return all, err
@@ -87,6 +95,26 @@ func (s *Server) catalogue(*http.Request) (catalogue, error) {
 	}
 	slices.SortStableFunc(all.Labs, func(a, b card) int { return cmp.Compare(a.order, b.order) })
 	return all, nil
+}
+
+// arrange makes the catalogue that of a course: its labs in its order, and then any other that is started there.
+func (c *catalogue) arrange(course *workspace.Course, lang string) {
+	now := time.Now()
+	c.Title, c.Next = course.Title(lang), course.Next(now)
+	for i := range c.Labs {
+		c.Labs[i].Course, c.Labs[i].order = "", math.MaxInt
+	}
+	for order, entry := range course.Labs {
+		i := slices.IndexFunc(c.Labs, func(other card) bool { return other.ID == entry.Name })
+		if i < 0 {
+			_, err := course.Open(entry, lang)
+			i, c.Labs = len(c.Labs), append(c.Labs, card{ID: entry.Name, Title: entry.Name, Problem: message.Of(err).In(lang)})
+		}
+		lab := &c.Labs[i]
+		done := lab.Started && lab.Score == lab.MaxScore
+		lab.Course, lab.order, lab.Due = c.Title, order, entry.DueNote(now, done).In(lang)
+		lab.Overdue = !done && !entry.Due.IsZero() && entry.Due.Before(now)
+	}
 }
 
 // obstacles says, by id, why labs of the catalogue cannot run on this machine. Finding out starts nodes,

@@ -32,7 +32,7 @@ const DefaultPort = 7540
 
 // Options say what to serve.
 type Options struct {
-	// Dir is a started lab, or else the folder in which each lab gets a folder of its own.
+	// Dir is a started lab or course, or else the folder in which each lab gets a folder of its own.
 	Dir string
 	// Port is on 127.0.0.1. Zero means DefaultPort, or any free one if that is taken.
 	Port  int
@@ -67,6 +67,11 @@ func Listen(options Options) (*Server, error) {
 	case !errors.Is(err, workspace.ErrNotStarted):
 		return nil, err
 	default:
+		if course, err := workspace.OpenCourse(options.Dir); err == nil {
+			options.Dir, options.Lang = course.Dir, cmp.Or(options.Lang, course.ChosenLang())
+		} else if !errors.Is(err, workspace.ErrNoCourse) {
+			return nil, err
+		}
 		if err := fitForLabs(options.Dir); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"maps"
 	"strings"
 
 	"labctl/internal/base/plaintext"
@@ -30,10 +31,8 @@ func sameText(a, b []byte) bool { return plaintext.Decode(a) == plaintext.Decode
 func (f *Folder) Begun(files labs.Files) map[string]bool {
 	starter, _ := f.Lab.Starter()
 	begun, shared := map[string]bool{}, false
-	for name, file := range starter.Overlay(files) {
-		mine, has := files[name]
-		given, had := starter[name]
-		if file.Dir || name == GuideName || name == answers.FileName || IsEditorFile(name) || has && had && sameText(mine.Data, given.Data) {
+	for name, file := range union(starter, files) {
+		if file.Dir || !isChanged(name, files, starter) {
 			continue
 		}
 		if owner := f.Owner(name); owner != nil {
@@ -65,4 +64,32 @@ func Comments(script []byte) string {
 		head.WriteString(line)
 	}
 	return head.String()
+}
+
+// Untouched reports whether the folder is as the lab's start left it.
+func (f *Folder) Untouched() bool {
+	work, err := f.normalised()
+	if err != nil || len(f.Answers().Answered()) > 0 {
+		return false
+	}
+	starter, _ := f.Lab.Starter()
+	for name, file := range union(starter, work.Files) {
+		if !file.Dir && isChanged(name, work.Files, starter) {
+			return false
+		}
+	}
+	return true
+}
+
+func isChanged(name string, files, starter labs.Files) bool {
+	mine, has := files[name]
+	given, had := starter[name]
+	return name != GuideName && name != answers.FileName && !IsEditorFile(name) && (!has || !had || !sameText(mine.Data, given.Data))
+}
+
+func union(a, b labs.Files) labs.Files {
+	all := labs.Files{}
+	maps.Copy(all, a)
+	maps.Copy(all, b)
+	return all
 }

@@ -26,17 +26,24 @@ func IsEditorFile(name string) bool {
 // Path is where a file of the submission is on disk. The name, with slashes, may be untrusted: one that
 // leaves the folder, passes through a link, or is no part of a submission, as .git is, is refused.
 func (f *Folder) Path(name string) (string, error) {
-	for part := range strings.SplitSeq(name, "/") {
-		// Some file systems take all of these for one name.
-		part = strings.ToLower(strings.TrimRight(part, ". "))
-		if part == ".git" || part == OwnDir || strings.HasPrefix(part, "git~") || strings.HasPrefix(part, "labctl~") {
-			return "", message.New("folder.reserved-name").With("Name", name)
-		}
+	if isReserved(name) {
+		return "", message.New("folder.reserved-name").With("Name", name)
 	}
 	if f.Lab.Ignores(name) {
 		return "", message.New("folder.generated").With("Name", name)
 	}
 	return f.resolve(name)
+}
+
+func isReserved(name string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		// Some file systems take all of these for one name.
+		part = strings.ToLower(strings.TrimRight(part, ". "))
+		if part == ".git" || part == OwnDir || strings.HasPrefix(part, "git~") || strings.HasPrefix(part, "labctl~") {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *Folder) resolve(name string) (string, error) {

@@ -57,7 +57,7 @@ type Options struct {
 
 type marker struct {
 	Format  int            `json:"format"`
-	Lab     string         `json:"lab"` // a built-in lab's name, or an absolute path
+	Lab     string         `json:"lab"` // a built-in lab's name, an absolute path, or its copy's from this folder
 	Learner string         `json:"learner"`
 	Lang    string         `json:"lang,omitempty"`  // only if it was asked for
 	Hints   map[string]int `json:"hints,omitempty"` // how many have been shown, by step
@@ -83,6 +83,8 @@ func Open(dir, lang string) (*Folder, error) {
 			return f, nil
 		case !errors.Is(err, fs.ErrNotExist):
 			return nil, err
+		case isCourse(at):
+			return nil, worded{message.New("folder.is-a-course").With("Dir", at), ErrNotStarted}
 		case at == filepath.Dir(at):
 			return nil, worded{message.New("folder.not-started").With("Dir", start), ErrNotStarted}
 		}
@@ -91,7 +93,7 @@ func Open(dir, lang string) (*Folder, error) {
 
 func open(dir string, m marker, lang string) (*Folder, error) {
 	lang = cmp.Or(lang, m.Lang, LocaleLang())
-	lab, err := labs.Find(m.Lab, labs.Options{Lang: lang, Learner: m.Learner})
+	lab, err := labs.Find(locate(dir, m.Lab), labs.Options{Lang: lang, Learner: m.Learner})
 	if err != nil {
 		return nil, err
 	}

@@ -153,3 +153,15 @@ func (f *Folder) Delete(name string) error {
 	}
 	return plainly(name, os.RemoveAll(at))
 }
+
+// Restore puts back a file of the starter, or the guide. It returns the path of the copy of what that replaced, if anything.
+func (f *Folder) Restore(name string) (kept string, err error) {
+	given, err := f.given()
+	if err != nil {
+		return "", err
+	}
+	if file, found := given[name]; found && !file.Dir && file.Link == "" {
+		return f.Replace(name, file.Data)
+	}
+	return "", message.Sentences(message.New("folder.not-in-starter").With("Name", name), DidYouMean(name, given.Paths()))
+}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -49,10 +48,7 @@ func (f *Folder) Solution(step *labs.Step) ([]Difference, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := labs.Files{}
-	for _, files := range []labs.Files{starter, mine.Files, solution} {
-		maps.Copy(all, files)
-	}
+	all := union(union(starter, mine.Files), solution)
 	var own, others []Difference
 	for _, name := range all.Paths() {
 		have, had := mine.Files[name]

@@ -22,6 +22,10 @@ const GuideName = "GUIDE.md"
 type Started struct {
 	Written []string
 	Kept    []string // something was there already
+	// Of a corrected lab: the files that the learner had not changed, which now have the correction, and
+	// those that they had, which lack it.
+	Updated, Outdated []string
+	New, Corrected    bool // the folder was not started before; its copy of the lab has changed
 }
 
 // Start writes a lab's starter and guide into dir, and overwrites nothing. In a folder that has been
@@ -38,7 +42,7 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 	if err := load(dir, markerName, &old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, Started{}, err
 	}
-	m := marker{Format, nameOrDir, cmp.Or(options.Learner, old.Learner, userName()), cmp.Or(options.Lang, old.Lang), old.Hints}
+	m := old.renewed(nameOrDir, options)
 	if !slices.Contains(labs.BuiltinNames(), nameOrDir) {
 		if m.Lab, err = filepath.Abs(nameOrDir); err != nil {
 			return nil, Started{}, err
@@ -52,14 +56,29 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 	case err != nil:
 		return nil, Started{}, err
 	case old.Lab != "" && filepath.Base(old.Lab) != f.Lab.Name && !hasMoved(old.Lab, m.Lab):
-		return nil, Started{}, message.New("folder.holds-another-lab").With("Dir", dir).With("Other", filepath.Base(old.Lab)).With("Lab", f.Lab.Name)
+		return nil, Started{}, holdsAnother(dir, old, f.Lab)
 	case old.Lab != "" && !SameValues(f.Lab, old.Learner, m.Learner):
-		return nil, Started{}, message.New("folder.another-learner").With("Dir", dir).With("Other", old.Learner).With("Learner", m.Learner)
+		return nil, Started{}, anotherLearners(dir, old, m)
 	case m.Lab == dir:
 		return nil, Started{}, message.New("folder.is-the-lab").With("Dir", dir)
 	}
 	started, err := f.writeStarter(m, old)
 	return f, started, err
+}
+
+// renewed is the marker of a folder that is started, perhaps again.
+func (m marker) renewed(lab string, options Options) marker {
+	// English is the default anyway. Another language of the locale is recorded, so that feedback comes in it.
+	locale := strings.TrimPrefix(LocaleLang(), message.English)
+	return marker{Format, lab, cmp.Or(options.Learner, m.Learner, UserName()), cmp.Or(options.Lang, m.Lang, locale), m.Hints}
+}
+
+func holdsAnother(dir string, old marker, lab *labs.Lab) error {
+	return message.New("folder.holds-another-lab").With("Dir", dir).With("Other", filepath.Base(old.Lab)).With("Lab", lab.Name)
+}
+
+func anotherLearners(dir string, old, m marker) error {
+	return message.New("folder.another-learner").With("Dir", dir).With("Other", old.Learner).With("Learner", m.Learner)
 }
 
 // hasMoved reports whether a lab's folder is gone, so that another, of any name, may be the same lab.
@@ -83,14 +102,29 @@ func (f *Folder) writeStarter(m, old marker) (started Started, err error) {
 			_ = f.Remove(GuideName) // to make way for one in another language
 		}
 	}
+	if err := f.mark(m); err != nil {
+		return started, err
+	}
+	started.New = old.Lab == ""
+	err = f.writeMissing(files, &started)
+	return started, err
+}
+
+// mark makes the folder a started one. Git is to see the marker, and the copy of the lab that it may name.
+func (f *Folder) mark(m marker) error {
 	if err := Store(f, markerName, m); err != nil {
-		return started, err
+		return err
 	}
-	if err := f.write(OwnDir+"/.gitignore", []byte("*\n!.gitignore\n!"+markerName+"\n")); err != nil {
-		return started, err
-	}
+	f.register()
+	return f.write(OwnDir+"/.gitignore", []byte("*\n!.gitignore\n!"+markerName+"\n!/lab/\n!/lab/**\n"))
+}
+
+func (f *Folder) writeMissing(files labs.Files, started *Started) error {
 	for _, name := range files.Paths() {
 		file := files[name]
+		if isReserved(name) { // a lab from elsewhere must not plant a hook of git's
+			continue
+		}
 		at, err := f.resolve(name)
 		if _, absent := os.Lstat(at); err != nil || !errors.Is(absent, fs.ErrNotExist) {
 			if !file.Dir {
@@ -98,23 +132,27 @@ func (f *Folder) writeStarter(m, old marker) (started Started, err error) {
 			}
 			continue
 		}
-		switch {
-		case file.Dir:
-			err = os.MkdirAll(at, 0o755)
-		case file.Link != "":
-			err = os.Symlink(file.Link, at)
-		default:
-			err = f.write(name, file.Data)
-		}
-		if err != nil {
-			return started, err
+		if err := f.create(name, file); err != nil {
+			return err
 		}
 		if !file.Dir {
 			started.Written = append(started.Written, name)
 		}
 	}
-	f.register()
-	return started, nil
+	return nil
+}
+
+func (f *Folder) create(name string, file labs.File) error {
+	at, err := f.resolve(name)
+	switch {
+	case err != nil:
+		return err
+	case file.Dir:
+		return os.MkdirAll(at, 0o755)
+	case file.Link != "":
+		return cmp.Or(os.MkdirAll(filepath.Dir(at), 0o755), os.Symlink(file.Link, at))
+	}
+	return f.write(name, file.Data)
 }
 
 // hasUntouchedGuide reports whether the learner's guide is as labctl wrote it, in any of its languages.
@@ -157,7 +195,8 @@ func (f *Folder) Guide() (labs.Guide, error) {
 	return guide, err
 }
 
-func userName() string {
+// UserName is the learner's id unless they give another.
+func UserName() string {
 	name := cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"))
 	if name == "" {
 		if current, err := user.Current(); err == nil {

@@ -18,18 +18,18 @@ export function Catalogue() {
     <${Header} />
     <main class="catalogue">
       <div>
-        <h1>${t("learn-by-running-it")}</h1>
-        <p class="lead">${t("lead")}</p>
+        <h1>${catalogue?.title || t("learn-by-running-it")}</h1>
+        <p class="lead">${leadOf(catalogue)}</p>
         ${courses.map(
           (course) => html`
             <section>
-              <h2>${course || t("other-labs")}</h2>
+              <h2>${course === catalogue.title ? t("course-labs") : course || t("other-labs")}</h2>
               <div class="cards">
                 ${catalogue.labs
                   .filter((lab) => lab.course === course)
                   .map(
                     (lab) => html`
-                      <${Card} key=${lab.id} lab=${lab} obstacle=${obstacles[lab.id]} />
+                      <${Card} key=${lab.id} lab=${lab} obstacle=${obstacles[lab.id]} next=${catalogue.title && lab.id === catalogue.next} />
                     `,
                   )}
               </div>
@@ -50,7 +50,16 @@ export function Catalogue() {
   `;
 }
 
-function Card({ lab, obstacle }) {
+function leadOf(catalogue) {
+  if (!catalogue?.title) return t("lead");
+  const next = catalogue.labs.find(({ id }) => id === catalogue.next);
+  return next
+    ? t("course-next", { Title: next.title })
+    : t("course-done");
+}
+
+function Card({ lab, obstacle, next }) {
+  const begun = lab.started && !lab.untouched;
   const finished = lab.started && lab.score === lab.max_score;
   const open = () =>
     attempt(async () => {
@@ -69,6 +78,7 @@ function Card({ lab, obstacle }) {
           <code>${lab.id}</code>
         </h3>
         <p class="muted">${lab.problem || lab.summary}</p>
+${lab.due && html`<p class="due ${lab.overdue ? "bad" : ""}">${lab.due}</p>`}
         ${
           obstacle &&
           html`
@@ -83,16 +93,16 @@ function Card({ lab, obstacle }) {
         !lab.problem &&
         html`
           <div class="progress">
-            <span class="points">${lab.started ? t("points", { Score: lab.score, Most: lab.max_score }) : size}</span>
+            <span class="points">${begun ? t("points", { Score: lab.score, Most: lab.max_score }) : size}</span>
             ${
-              lab.started &&
+              begun &&
               html`
                 <${Meter} value=${lab.score} max=${lab.max_score} />
               `
             }
           </div>
-          <button class=${lab.started && !finished ? "primary" : ""} disabled=${obstacle && !lab.started} onClick=${open}>
-            ${finished ? t("review") : lab.started ? t("continue") : t("start")}
+          <button class=${next || (begun && !finished) ? "primary" : ""} disabled=${obstacle && !lab.started} onClick=${open}>
+            ${finished ? t("review") : begun ? t("continue") : t("start")}
             <${Icon} name="next" />
           </button>
         `

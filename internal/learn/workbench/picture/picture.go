@@ -98,7 +98,7 @@ func failureOf(runs []event.Run, lang string) *Failure {
 	failure := &Failure{Command: commandOf(run), Code: run.Code}
 	for _, e := range run.Events {
 		if problem := cmp.Or(e.Mistake, e.Unsupported); problem != nil && failure.Message == "" {
-			failure.Message = brief(problem.Message)
+			failure.Message = brief(problem.Worded().In(lang))
 		}
 	}
 	return failure
