@@ -91,25 +91,17 @@ func (m Module) Prefix() string {
 
 func (m Module) String() string { return strings.TrimSuffix(m.Prefix(), ".") }
 
-// Resource names a resource or data block within its module.
+// Resource names a resource, data or ephemeral block within its module.
 type Resource struct {
-	Data       bool
+	Mode       Mode
 	Type, Name string
 }
 
 func (r Resource) String() string {
-	if r.Data {
-		return "data." + r.Type + "." + r.Name
+	if r.Mode != Managed {
+		return r.Mode.Keyword() + "." + r.Type + "." + r.Name
 	}
 	return r.Type + "." + r.Name
-}
-
-// Mode returns "managed" or "data".
-func (r Resource) Mode() string {
-	if r.Data {
-		return "data"
-	}
-	return "managed"
 }
 
 // Provider returns the provider that the type's name implies.
@@ -151,7 +143,7 @@ func Compare(a, b Instance) int {
 	return cmp.Or(
 		cmp.Compare(len(a.Module), len(b.Module)),
 		slices.CompareFunc(a.Module, b.Module, func(x, y Step) int { return cmp.Or(cmp.Compare(x.Name, y.Name), x.Key.compare(y.Key)) }),
-		cmp.Compare(a.Resource.Mode(), b.Resource.Mode()),
+		cmp.Compare(a.Resource.Mode.String(), b.Resource.Mode.String()),
 		cmp.Compare(a.Resource.Type, b.Resource.Type),
 		cmp.Compare(a.Resource.Name, b.Resource.Name),
 		a.Key.compare(b.Key),

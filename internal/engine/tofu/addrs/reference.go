@@ -50,9 +50,8 @@ func ParseReference(traversal hcl.Traversal) (Reference, hcl.Diagnostics) {
 			ref.Key = rest.key()
 		}
 	default:
-		ref.Resource.Data = word == "data"
-		if ref.Resource.Data || word == "resource" {
-			word = rest.name()
+		if mode, explicit := ModeOf(word); explicit {
+			ref.Resource.Mode, word = mode, rest.name()
 		}
 		ref.Resource.Type, ref.Resource.Name = word, rest.name()
 		if ref.Resource.Name == "" {

@@ -131,9 +131,8 @@ func TargetOf(traversal hcl.Traversal) (Target, hcl.Diagnostics) {
 		}
 		word = rest.name()
 	}
-	target.Resource.Data = word == "data"
-	if target.Resource.Data || word == "resource" {
-		word = rest.name()
+	if mode, explicit := ModeOf(word); explicit {
+		target.Resource.Mode, word = mode, rest.name()
 	}
 	target.Resource.Type, target.Resource.Name = word, rest.name()
 	target.Key = rest.key()

@@ -5,7 +5,9 @@ import (
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
+	"labctl/internal/engine/tofu/backends"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/engine"
@@ -62,7 +64,7 @@ func (s *session) applyOrDestroy(destroy bool) int {
 func (s *session) confirm(mode plans.Mode) bool {
 	s.flush()
 	place, product := "", s.style.Product
-	if workspace := workdir.Workspace(); workspace != workdir.DefaultWorkspace {
+	if workspace := workdir.Workspace(); workspace != backends.DefaultWorkspace {
 		place = fmt.Sprintf(" in workspace %q", workspace)
 	}
 	question, cancelled := "Do you want to perform these actions"+place+"?", "Apply cancelled."
@@ -95,7 +97,7 @@ func (s *session) applySaved(f *planFlags, path string) int {
 		return s.failWith(fmt.Sprintf("Failed to load %q as a plan file", path), err)
 	}
 	r, file, diags := s.readPlan(path, data)
-	if !s.keep(diags) || !s.sameVariables(r.engine.Root, r.plan) {
+	if !s.keep(diags) || !s.sameVariables(r.engine.Root, file) {
 		return 1
 	}
 	if r.plan.Errored {
@@ -120,22 +122,41 @@ func (s *session) applySaved(f *planFlags, path string) int {
 	return s.carryOut(r, false)
 }
 
-// sameVariables checks that -var and -var-file only repeat what a saved plan has.
-func (s *session) sameVariables(root *config.Module, plan *plans.Plan) bool {
-	settings, ok := s.settings(root, false)
+// sameVariables checks that the values given only repeat those of a saved plan, and adds the ephemeral ones to it.
+// OpenTofu holds the environment and the files that load by themselves to that too, and Terraform ignores them.
+func (s *session) sameVariables(root *config.Module, file plans.File) bool {
+	typed, ok := s.settings(root, false)
+	settings, _ := s.settings(root, true) // the same errors, and those of files that the plan has read
+	plan := file.Plan
 	for _, name := range config.Names(settings) {
 		v := root.Variables[name]
 		given, valid := s.evaluate(v, settings[name])
 		if !valid {
 			return false
 		}
+		if v.Ephemeral {
+			plan.Variables[name] = plans.Value{Value: given}
+			continue
+		}
 		planned := v.Default
-		if value, set := plan.Variables[name]; set {
+		value, inPlan := plan.Variables[name]
+		if inPlan {
 			planned, _ = v.Accept(value.Value, nil)
 		}
-		if given, diags := v.Accept(given, nil); diags != nil || !providers.Same(given, planned) {
+		_, explicit := typed[name]
+		given, diags := v.Accept(given, nil)
+		switch {
+		case diags == nil && planned != cty.NilVal && providers.Same(given, planned), !explicit && !inPlan:
+		case explicit || !s.style.Terraform:
 			ok = s.keep(diag.Error(nil, s.style.Pick("Mismatch between input and plan variable value", "Can't change variable when applying a saved plan"),
-				"A saved plan holds its own variables, and %s has another value there. Leave out -var and -var-file, or plan again.", name))
+				"A saved plan holds its own variables, and %s has another value there than -var, a variables file or TF_VAR_%[1]s gives now. Give the same value, or plan again.", name))
+		case settings[name].attribute == nil:
+			s.keep(diag.Warning(nil, "Ignoring variable when applying a saved plan", "TF_VAR_%s differs from the value in the plan, which is the one that counts.", name))
+		}
+	}
+	for _, name := range file.Ephemeral {
+		if _, given := plan.Variables[name]; !given && root.Variables[name] != nil {
+			ok = s.keep(diag.Error(&root.Variables[name].Range, "No value for required variable", "%s is ephemeral, so the plan file does not hold it. Give it to apply too.", name))
 		}
 	}
 	return ok

@@ -1,129 +1,138 @@
 package command
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	ctyjson "github.com/zclconf/go-cty/cty/json"
 
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/tofu/backends"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
-	"labctl/internal/engine/tofu/files"
-	"labctl/internal/engine/tofu/render"
+	"labctl/internal/engine/tofu/jsonout"
+	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/workdir"
 )
 
-// backendSettings returns the backend block with -backend-config laid over it.
-func (s *session) backendSettings(written config.Backend, overrides []string) (*config.Backend, bool) {
-	set := func(name, value string) bool {
-		field := map[string]*string{"path": &written.Path, "workspace_dir": &written.WorkspaceDir}[name]
-		if field == nil {
-			return s.keep(diag.Error(nil, "Invalid backend configuration argument", "The local backend takes path and workspace_dir, not %q.", name))
-		}
-		*field = value
-		return true
-	}
-	for _, override := range overrides {
-		if name, value, assigns := strings.Cut(override, "="); assigns {
-			if !set(strings.TrimSpace(name), value) {
-				return nil, false
-			}
-			continue
-		}
-		data, err := files.Read(override)
-		if err != nil {
-			return nil, s.keep(diag.Error(nil, "Failed to read file", "%v.", err))
-		}
-		file, diags := s.loader.Parse(override, data)
-		if !s.keep(diags) {
-			return nil, false
-		}
-		attributes, diags := file.Body.JustAttributes()
-		for _, attribute := range config.Sorted(attributes) {
-			if value, _ := attribute.Expr.Value(nil); value.Type() != cty.String || !value.IsKnown() || value.IsNull() {
-				diags = append(diags, diag.Error(&attribute.Range, "Incorrect attribute value type", "A backend setting is a plain string.")...)
-			} else if !set(attribute.Name, value.AsString()) {
-				return nil, false
-			}
-		}
-		if !s.keep(diags) {
-			return nil, false
-		}
-	}
-	return &written, true
+// backendSettings is a type of backend with its settings. The zero one stands for no backend block.
+type backendSettings struct {
+	kind   string
+	values map[string]cty.Value
 }
 
-func (s *session) initBackend(root *config.Module, f initFlags) bool {
-	recorded := workdir.ReadBackend()
-	var next *workdir.Backend
-	var from, to *config.Backend
-	if recorded != nil {
-		from = recorded.Settings
-	}
-	if root.Backend != nil {
-		var ok bool
-		if to, ok = s.backendSettings(*root.Backend, f.settings); !ok {
-			return false
+// encode returns the settings that are set, as init records them. An empty string counts as not set.
+func (b backendSettings) encode() json.RawMessage {
+	set := map[string]any{}
+	for name, value := range b.values {
+		if !value.IsNull() && !value.RawEquals(cty.StringVal("")) {
+			set[name] = jsonout.Plain(value)
 		}
-		if recorded != nil && *recorded.Written == *root.Backend && f.settings == nil && !f.reconfigure {
-			return true
-		}
-		next = &workdir.Backend{Type: "local", Settings: to, Written: root.Backend}
-	} else if recorded == nil {
-		return true
 	}
-	changed := recorded != nil && (to == nil || *to != *from)
-	if changed && !f.migrate && !f.forceCopy && !f.reconfigure {
-		return s.keep(diag.Error(nil, "Backend configuration changed", "The state would be somewhere else now. Add -migrate-state to copy it there, or -reconfigure to leave it behind."))
-	}
-	if (!f.reconfigure || recorded == nil) && !s.migrate(from, to, f.forceCopy) {
-		return false
-	}
-	if err := workdir.WriteBackend(next); err != nil {
-		return s.keep(diag.Error(nil, "Failed to save the backend", "%v.", err))
-	}
-	if next != nil {
-		s.printf("\n%s\n", s.style.Paint(render.Green, `Successfully configured the backend "local"!`))
-	}
-	return true
+	data, _ := json.Marshal(set) // known values can always be written
+	return data
 }
 
-// migrate offers to copy each workspace's state to its new place. The old file stays.
-func (s *session) migrate(from, to *config.Backend, force bool) bool {
-	for _, workspace := range workdir.Workspaces(from) {
-		paths := []string{workdir.StatePath(from, workspace), workdir.StatePath(to, workspace)}
-		if absolute(paths[0]) == absolute(paths[1]) {
-			continue
-		}
-		source, ok := s.openPath(paths[0], false)
-		if !ok {
-			return false
-		}
-		if source.Len()+len(source.Outputs) == 0 {
-			continue
-		}
-		if !force {
-			answer, err := "", error(nil)
-			if s.input {
-				answer, err = s.ask("Do you want to copy existing state to the new backend?", fmt.Sprintf("» Type yes to copy %s to %s, or no to start without it.", paths[0], paths[1]))
+func (b backendSettings) equal(other backendSettings) bool {
+	return b.kind == other.kind && bytes.Equal(b.encode(), other.encode())
+}
+
+// set converts a value to a setting's type, and stores it.
+func (b backendSettings) set(name string, value cty.Value, at *hcl.Range) hcl.Diagnostics {
+	schema, _ := backends.Schema(b.kind) // the loader has found it
+	attribute, exists := schema.Attributes[name]
+	if !exists {
+		return diag.Error(at, "Invalid backend configuration argument", "The %s backend has no setting %q.%s", b.kind, name, suggest.Hint(name, schema.AttributeNames()))
+	}
+	value, err := convert.Convert(marks.Strip(value), attribute.Type)
+	if err != nil || !value.IsWhollyKnown() {
+		return diag.Error(at, "Incorrect attribute value type", "%s must be a %s.", name, attribute.Type.FriendlyName())
+	}
+	b.values[name] = value
+	return nil
+}
+
+// recordedSettings reads what init has recorded. It gives none if that is damaged, since the cure is init.
+func recordedSettings(kind string, data json.RawMessage) backendSettings {
+	schema, _ := backends.Schema(kind)
+	var recorded map[string]json.RawMessage
+	if schema == nil || json.Unmarshal(data, &recorded) != nil {
+		return backendSettings{}
+	}
+	b := backendSettings{kind, schema.Empty()}
+	for name, raw := range recorded {
+		if attribute, exists := schema.Attributes[name]; exists {
+			if value, err := ctyjson.Unmarshal(raw, attribute.Type.WithoutOptionalAttributesDeep()); err == nil {
+				b.values[name] = value
 			}
-			if err != nil || !slices.Contains([]string{"yes", "no"}, answer) {
-				return s.keep(diag.Error(nil, "Can't ask approval for state migration when interactive input is disabled.", "Add -force-copy to copy %s to %s.", paths[0], paths[1]))
-			}
-			if answer == "no" {
-				continue
-			}
-		}
-		destination, ok := s.openPath(paths[1], true)
-		if !ok {
-			return false
-		}
-		err := destination.store.Replace(source.State)
-		destination.close()
-		if err != nil {
-			return s.keep(diag.Error(nil, "Failed to save state", "%v.", err))
 		}
 	}
-	return true
+	return b
+}
+
+// recordedBackend returns the backend that init has set up, and its block as it was written then.
+func recordedBackend() (settings, written backendSettings) {
+	if recorded := workdir.ReadBackend(); recorded != nil {
+		return recordedSettings(recorded.Type, recorded.Settings), recordedSettings(recorded.Type, recorded.Written)
+	}
+	return settings, written
+}
+
+// writtenBackend evaluates the backend block. Only OpenTofu lets it use variables and local values.
+func (s *session) writtenBackend(root *config.Module) (backendSettings, bool) {
+	if root.Backend == nil {
+		return backendSettings{}, true
+	}
+	schema, _ := backends.Schema(root.Backend.Type) // the loader has found it
+	b, ok := backendSettings{root.Backend.Type, schema.Empty()}, true
+	for _, argument := range config.Sorted(root.Backend.Arguments) {
+		value, diags := argument.Expr.Value(nil)
+		if !s.style.Terraform {
+			value, diags = s.loader.Static(root, argument.Expr)
+		}
+		ok = s.keep(diags) && s.keep(b.set(argument.Name, value, argument.Expr.Range().Ptr())) && ok
+	}
+	return b, ok
+}
+
+// openBackend opens a backend. Its problems are placed in the block, if there is one.
+func (s *session) openBackend(b backendSettings, block *config.Backend) (backends.Backend, bool) {
+	if b.kind == "" {
+		return backends.Backend{}, true
+	}
+	backend, problems := backends.Open(s.ctx, s.call, b.kind, cty.ObjectVal(b.values))
+	return backend, s.keep(problems.Diagnostics(func(path cty.Path) *hcl.Range {
+		if block == nil {
+			return nil
+		}
+		return (&config.Content{Arguments: block.Arguments}).Locate(path, &block.Range)
+	}))
+}
+
+// backend opens the backend that init has set up, if the block has not changed since.
+func (s *session) backend(root *config.Module) (backends.Backend, bool) {
+	if s.command.name != "init" {
+		locks, _ := s.readLocks() // a damaged one is reported by the commands that need its versions
+		if !s.lockedAreInstalled(locks) {
+			return backends.Backend{}, false
+		}
+	}
+	settings, then := recordedBackend()
+	now, ok := s.writtenBackend(root)
+	if !ok {
+		return backends.Backend{}, false
+	}
+	if now.equal(then) {
+		return s.openBackend(settings, root.Backend)
+	}
+	summary := fmt.Sprintf(`Backend initialization required, please run "%s init"`, s.style.Command)
+	if then.kind != "" && now.kind != "" {
+		summary = strings.Replace(summary, ",", ":", 1)
+	}
+	return backends.Backend{}, s.keep(diag.Error(nil, summary, "The backend block is new, changed or gone, and it decides where the state is."))
 }

@@ -11,6 +11,7 @@ import (
 
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/workdir"
 	"labctl/internal/protocol/tofuargs"
 	"labctl/internal/protocol/tool"
 )
@@ -26,7 +27,7 @@ func commands() []command {
 	return []command{
 		{"init", "", "Prepare a folder: modules, backend and providers", (*session).init, "from-module plugin-dir json test-directory"},
 		{"validate", "", "Check the configuration, without variables or state", (*session).validate, "test-directory query"},
-		{"plan", "", "Show what an apply would do", (*session).plan, "generate-config-out invoke show-sensitive deprecation"},
+		{"plan", "", "Show what an apply would do", (*session).plan, "invoke show-sensitive deprecation"},
 		{"apply", "[PLAN]", "Make the real objects match the configuration, or carry out a saved plan", (*session).apply, "invoke show-sensitive deprecation"},
 		{"destroy", "", "Destroy the objects in the state", (*session).destroy, "show-sensitive deprecation"},
 		{"refresh", "", "Update the state to match the real objects, without asking", (*session).refresh, ""},
@@ -49,12 +50,13 @@ func commands() []command {
 		{"workspace new", "NAME", "Make a workspace and select it", (*session).workspaceNew, "state"},
 		{"workspace select", "NAME", "Select a workspace", (*session).workspaceSelect, ""},
 		{"workspace delete", "NAME", "Delete a workspace", (*session).workspaceDelete, ""},
-		{"get", "", "Record the local modules", (*session).get, "json"},
+		{"get", "", "Install the modules", (*session).get, "json"},
 		{"providers", "", "List the providers that the configuration and the state need", (*session).providers, ""},
-		{"force-unlock", "ID", "Never needed: a lock ends with its process", (*session).forceUnlock, ""},
+		{"providers schema", "", "Print the types of those providers, with -json", (*session).providersSchema, ""},
+		{"force-unlock", "ID", "Remove a lock that was left behind in a remote backend", (*session).forceUnlock, ""},
 		{"version", "", "Print the version", (*session).version, ""},
 		{name: "env"}, {name: "login"}, {name: "logout"}, {name: "metadata"}, {name: "modules"}, {name: "query"}, {name: "stacks"}, {name: "test"},
-		{name: "providers lock"}, {name: "providers mirror"}, {name: "providers schema"}, {name: "state identities"}, {name: "state replace-provider"},
+		{name: "providers lock"}, {name: "providers mirror"}, {name: "state identities"}, {name: "state replace-provider"},
 	}
 }
 
@@ -127,6 +129,7 @@ func (s *session) start(c command, args []string) int {
 		s.style.Colour = s.style.Colour && !plain
 		return plain
 	})
+	s.loader.Workspace = workdir.Workspace()
 	if c.run == nil {
 		return s.fail(diag.Unsupported(nil, "the command "+c.name, ""))
 	}

@@ -3,12 +3,15 @@
 package command
 
 import (
+	"context"
 	"flag"
 	"fmt"
 	"io"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
@@ -40,17 +43,27 @@ func reference() string {
 		}
 	}
 	fmt.Fprintf(&page, "\nRefused: %s.\n\n## Resource types\n\n| Type | Provider | Arguments | Import |\n|---|---|---|---|\n", quoted(refused))
-	for _, data := range []bool{false, true} {
-		for _, name := range providers.Names(data) {
-			resource := addrs.Resource{Data: data, Type: name}
-			kind, _ := providers.Find(resource)
-			version, _ := providers.Version(resource.Provider())
-			arguments := slices.DeleteFunc(kind.Names(), func(name string) bool { return !kind.Attributes[name].Required && !kind.Attributes[name].Optional })
-			fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", strings.TrimSuffix(resource.String(), "."), strings.TrimSpace(resource.Provider()+" "+version),
-				quoted(arguments), map[bool]string{true: "yes", false: "no"}[kind.Import != nil])
+	for _, mode := range []addrs.Mode{addrs.Managed, addrs.Data, addrs.Ephemeral} {
+		for _, source := range providers.Names() {
+			provider := providers.Find(source)
+			if provider.Available(tool.Call{}).Failed() {
+				continue // the practice cloud has a page of its own
+			}
+			for _, name := range provider.Names(mode) {
+				schema, _ := provider.Schema(mode, name)
+				arguments := slices.DeleteFunc(schema.Names(), func(name string) bool { return !schema.Attributes[name].Settable() && schema.Blocks[name] == nil })
+				imports := "no"
+				if client, _ := provider.Configure(context.Background(), tool.Call{}, cty.EmptyObjectVal); mode == addrs.Managed {
+					if _, problems := client.Import(context.Background(), name, ""); problems == nil || problems[0].Summary != "Resource Import Not Implemented" {
+						imports = "yes"
+					}
+				}
+				fmt.Fprintf(&page, "| `%s` | %s | %s | %s |\n", strings.TrimSuffix(addrs.Resource{Mode: mode, Type: name}.String(), "."),
+					strings.TrimSpace(source+" "+provider.Version()), quoted(arguments), imports)
+			}
 		}
 	}
-	names := slices.DeleteFunc(config.Names(funcs.Table(funcs.Options{Dialect: dialect.Of("tofu")})), func(name string) bool { return strings.Contains(name, "::") })
+	names := slices.DeleteFunc(config.Names(funcs.Table(funcs.Options{Dialect: dialect.Of("tofu")})), func(name string) bool { return strings.HasPrefix(name, "core::") })
 	fmt.Fprintf(&page, "\n## Functions\n\n%s.\n", quoted(names))
 	return page.String()
 }

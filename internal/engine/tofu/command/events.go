@@ -6,12 +6,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
+	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/engine"
@@ -64,13 +64,16 @@ func (s *session) emitProblem(d *hcl.Diagnostic) {
 func (s *session) emit(e event.Tofu) { s.call.Emit(event.Event{Tofu: &e}) }
 
 func (s *session) emitState(access states.Access) {
-	s.emit(event.Tofu{State: &event.TofuState{Written: access.Written, Backup: access.Backup, Path: absolute(access.Path), SHA256: digest(access.Data),
+	if !access.Remote {
+		access.Path = absolute(access.Path)
+	}
+	s.emit(event.Tofu{State: &event.TofuState{Written: access.Written, Backup: access.Backup, Path: access.Path, SHA256: digest(access.Data),
 		Serial: access.State.Serial, Lineage: access.State.Lineage, Addresses: access.State.Addresses(), Outputs: config.Names(access.State.Outputs)}})
 }
 
 // report shows a step, and counts and emits each finished operation.
 func (s *session) report(p engine.Progress) {
-	line := render.Progress(p)
+	line := s.style.Progress(p)
 	switch {
 	case s.stream != nil:
 		s.stream.Progress(p, line)
@@ -136,15 +139,14 @@ func changeEvent(e *engine.Engine, c *plans.Change) event.TofuChange {
 	if c.MovedFrom != nil {
 		told.MovedFrom = c.MovedFrom.String()
 	}
-	var arguments hcl.Attributes
+	content := &config.Content{}
 	if n := e.Nodes[told.Block]; n != nil {
-		told.At, arguments = position(&n.Resource.Range), n.Arguments()
+		told.At, content = position(&n.Resource.Range), n.Content
 	}
 	if c.Action == plans.NoOp || c.Action == plans.Forget {
 		return told
 	}
-	schema, _ := providers.Find(c.Addr.Resource)
-	for _, name := range schema.Names() {
+	for _, name := range providers.Schema(c.Addr.Resource).Names() {
 		side := func(object plans.Value) cty.Value {
 			if object.IsNull() {
 				return object.Value
@@ -155,10 +157,8 @@ func changeEvent(e *engine.Engine, c *plans.Change) event.TofuChange {
 		if providers.Same(marks.Strip(before), marks.Strip(after)) && (before.IsNull() || before.ContainsMarked() == after.ContainsMarked()) {
 			continue
 		}
-		attribute := event.TofuAttribute{Name: name, Before: display(before), After: display(after), ForcesReplacement: slices.Contains(c.Forces, name)}
-		if argument := arguments[name]; argument != nil {
-			attribute.At = position(&argument.Range)
-		}
+		attribute := event.TofuAttribute{Name: name, Before: display(before), After: display(after), ForcesReplacement: c.Forces.Below(addrs.NameKey(name)) != nil,
+			At: position(content.Locate(cty.GetAttrPath(name), nil))}
 		told.Attributes = append(told.Attributes, attribute)
 	}
 	return told

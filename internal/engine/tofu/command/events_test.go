@@ -105,21 +105,18 @@ func (o outcome) problems() (unsupported, mistakes []event.Problem) {
 
 func TestWhatIsLackingIsRefusedByName(t *testing.T) {
 	for _, c := range []struct{ name, line, source string }{
-		{"aws", "tofu init", `resource "aws_instance" "a" {}`},
-		{"aws", "tofu plan", `provider "aws" {}`},
+		{"google", "tofu init", `resource "google_compute_instance" "a" {}`},
+		{"google", "tofu plan", `provider "google" {}`},
 		{"kreuzwerker/docker", "tofu init", "terraform {\nrequired_providers {\ndocker = { source = \"kreuzwerker/docker\" }\n}\n}"},
-		{"2.9.0", "tofu init", "terraform {\nrequired_providers {\nlocal = { version = \"2.4.0\" }\n}\n}"},
-		{`"s3" backend`, "tofu init", "terraform {\nbackend \"s3\" {}\n}"},
-		{`"s3" backend`, "tofu state list", "terraform {\nbackend \"s3\" {}\n}"},
-		{`"s3" backend`, "tofu plan", `data "terraform_remote_state" "a" { backend = "s3" }`},
+		{"2.9.0", "tofu init", "terraform {\nrequired_providers {\nlocal = { version = \"3.4.0\" }\n}\n}"},
+		{`"gcs" backend`, "tofu init", "terraform {\nbackend \"gcs\" {}\n}"},
+		{`"gcs" backend`, "tofu state list", "terraform {\nbackend \"gcs\" {}\n}"},
+		{`"gcs" backend`, "tofu plan", `data "terraform_remote_state" "a" { backend = "gcs" }`},
 		{"cloud", "terraform init", "terraform {\ncloud {}\n}"},
 		{"example/vpc/aws", "tofu init", `module "m" { source = "example/vpc/aws" }`},
 		{"provider::local::direxists", "tofu plan", `output "o" { value = try(provider::local::direxists("."), false) }`},
 		{"remote-exec", "tofu plan", "resource \"terraform_data\" \"a\" {\nprovisioner \"remote-exec\" {}\n}"},
-		{"ephemeral", "tofu plan", `ephemeral "random_password" "a" {}`},
 		{"command test", "tofu test", ""},
-		{"providers schema", "tofu providers schema -json", ""},
-		{"-generate-config-out", "tofu plan -generate-config-out=new.tf", ""},
 	} {
 		t.Run(c.line+" "+c.name, func(t *testing.T) {
 			folder(t, "main.tf", c.source)

@@ -21,7 +21,7 @@ func (s *session) importObject() int {
 		return 1
 	case root.Files == 0:
 		return s.fail(noFiles("No " + s.style.Product + " configuration files"))
-	case addr.Resource.Data:
+	case addr.Resource.Mode != addrs.Managed:
 		return s.fail(diag.Error(nil, "A managed resource address is required. Importing into a data resource is not allowed.", "A data source is read, never bound."))
 	case root.Resource(addr) == nil:
 		return s.complain("Error: resource address %q does not exist in the configuration.\n\nWrite its block first:\n\nresource %q %q {\n  # its arguments\n}", addr, addr.Resource.Type, addr.Resource.Name)
@@ -37,6 +37,9 @@ func (s *session) importObject() int {
 	variables, ok := s.variableValues(root, false)
 	e, diags := s.newEngine(root)
 	if !ok || e.Nodes[addr.Block()] == nil && !s.keep(diags) {
+		return 1
+	}
+	if !s.keep(e.CheckImportTarget(s.ctx, addr, variables, state.State)) {
 		return 1
 	}
 	id := s.args[1]

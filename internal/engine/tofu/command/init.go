@@ -1,14 +1,8 @@
 package command
 
 import (
-	"fmt"
-
-	"labctl/internal/engine/tofu/config"
-	"labctl/internal/engine/tofu/diag"
-	"labctl/internal/engine/tofu/providers"
 	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/states"
-	"labctl/internal/engine/tofu/workdir"
 )
 
 type initFlags struct {
@@ -36,6 +30,10 @@ func (s *session) init() int {
 	if !s.parse(0, 0) {
 		return s.status
 	}
+	var modules *installer
+	if f.get {
+		modules = s.newInstaller(f.upgrade)
+	}
 	root, diags := s.loader.Load()
 	if !s.keep(diags) {
 		return 1
@@ -59,7 +57,11 @@ func (s *session) init() int {
 		}
 		state = opened.State
 	}
-	if f.get && !s.installModules(root, f.upgrade) || !s.initProviders(root, state, f) {
+	if f.get && !modules.record(root) {
+		return 1
+	}
+	s.printf("\n%s\n", s.style.Paint(render.Bold, "Initializing provider plugins"+s.style.Pick("", " found in the configuration")+"..."))
+	if needs, ok := s.needs(state, root); !ok || !s.initProviders(needs, f) {
 		return 1
 	}
 	if f.backend && s.style.Terraform {
@@ -72,91 +74,14 @@ func (s *session) init() int {
 }
 
 func (s *session) get() int {
-	s.ignore("update")
+	update := s.flags.Bool("update", false, "copy remote modules anew")
 	s.variableFlags()
 	if !s.parse(0, 0) {
 		return s.status
 	}
-	if root, diags := s.loader.Load(); !s.keep(diags) || !s.installModules(root, false) {
+	modules := s.newInstaller(*update)
+	if root, diags := s.loader.Load(); !s.keep(diags) || !modules.record(root) {
 		return 1
 	}
 	return 0
-}
-
-func (s *session) installModules(root *config.Module, upgrade bool) bool {
-	if len(root.Calls) == 0 {
-		return true
-	}
-	if upgrade {
-		s.printf("%s\n", s.style.Paint(render.Bold, "Upgrading modules..."))
-	} else if s.command.name == "init" {
-		s.printf("%s\n", s.style.Paint(render.Bold, "Initializing modules..."))
-	}
-	installed := workdir.InstalledModules()
-	for _, m := range root.All()[1:] {
-		if record := workdir.ModuleOf(m); upgrade || installed[record.Key] != record {
-			s.printf("- %s in %s\n", record.Key, record.Dir)
-		}
-	}
-	if err := workdir.InstallModules(root); err != nil {
-		return s.keep(diag.Error(nil, "Failed to update module manifest", "%v.", err))
-	}
-	return true
-}
-
-func (s *session) initProviders(root *config.Module, state *states.State, f initFlags) bool {
-	s.printf("\n%s\n", s.style.Paint(render.Bold, "Initializing provider plugins"+s.style.Pick("", " found in the configuration")+"..."))
-	needs, ok := s.needs(root, state)
-	old, diags := workdir.ReadLocks()
-	if !ok || !s.keep(diags) {
-		return false
-	}
-	if _, used := needs["terraform"]; used {
-		s.printf("- terraform.io/builtin/terraform is built in to %s\n", s.style.Product)
-		delete(needs, "terraform")
-	}
-	locks, installing := workdir.Locks{}, ""
-	for _, name := range config.Names(needs) {
-		address, constraints := s.style.Source(name), needs[name].String()
-		version, _ := providers.Version(name)
-		lock, locked := old[address]
-		switch {
-		case locked && !f.upgrade:
-			s.printf("- Reusing previous version of hashicorp/%s from the dependency lock file\n", name)
-		case constraints == "":
-			s.printf("- Finding latest version of hashicorp/%s...\n", name)
-		default:
-			s.printf("- Finding hashicorp/%s versions matching %q...\n", name, constraints)
-		}
-		if !needs[name].Allow(version) || locked && !f.upgrade && lock.Version != version {
-			ok = s.keep(diag.As(diag.Lacking, diag.Error(nil, s.style.Pick("Failed to resolve provider packages", "Failed to query available provider packages"),
-				"labctl's built-in engine has hashicorp/%s %s only, which a version constraint or the lock file rules out. Loosen the constraint, and run init -upgrade.", name, version)))
-			continue
-		}
-		if lock.Version != version {
-			lock = workdir.Lock{Version: version}
-		}
-		lock.Constraints = constraints
-		locks[address] = lock
-		if locked && locks.Installed(address) {
-			installing += fmt.Sprintf("- Using previously-installed hashicorp/%s v%s\n", name, version)
-		} else {
-			installing += fmt.Sprintf("- Installing hashicorp/%s v%s...\n- Installed hashicorp/%[1]s v%[2]s (built into labctl)\n", name, version)
-		}
-		if f.lockfile == "readonly" && old[address].Version != version {
-			ok = s.keep(diag.Error(nil, "Provider dependency changes detected", "The lock file would have to change for hashicorp/%s. Run init without -lockfile=readonly.", name))
-		}
-	}
-	if !ok || len(locks)+len(old) == 0 {
-		return ok
-	}
-	s.printf("%s", installing)
-	if err := locks.Write(s.style.Command); err != nil {
-		return s.keep(diag.Error(nil, "Failed to update dependency lock file", "%v.", err))
-	}
-	if len(old) == 0 {
-		s.printf("\n")
-		s.note("The versions chosen are in %s. Keep that file in version control.", workdir.LockFile)
-	}
-	return true
 }

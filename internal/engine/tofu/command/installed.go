@@ -2,10 +2,13 @@ package command
 
 import (
 	"fmt"
-	"path"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
+
 	"labctl/internal/base/suggest"
+	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/providers"
@@ -14,24 +17,30 @@ import (
 )
 
 // needs returns the providers that a configuration and a state use, by name. It refuses those that the engine lacks.
-func (s *session) needs(root *config.Module, state *states.State) (map[string]config.Constraints, bool) {
+func (s *session) needs(state *states.State, trees ...*config.Module) (map[string]config.Constraints, bool) {
 	needs, ok := map[string]config.Constraints{}, true
 	var all []config.Need
-	for _, m := range root.All() {
-		all = append(all, m.Needs()...)
+	for _, tree := range trees {
+		for _, m := range tree.All() {
+			all = append(all, m.Needs()...)
+		}
 	}
 	for _, object := range state.Objects() {
-		all = append(all, config.Need{Name: object.Addr.Resource.Provider()})
+		all = append(all, config.Need{Name: object.ProviderConfig().Name})
 	}
 	for _, need := range all {
 		_, seen := needs[need.Name]
 		needs[need.Name] = append(needs[need.Name], need.Constraints...)
-		if _, builtIn := providers.Version(need.Name); builtIn || seen {
+		if seen {
 			continue
 		}
-		diags := diag.Unsupported(&need.Range, "the provider "+need.Name, "It has hashicorp/local, hashicorp/null, hashicorp/random and terraform_data.")
+		if provider := providers.Find(need.Name); provider != nil {
+			ok = s.keep(provider.Available(s.call).Diagnostics(func(cty.Path) *hcl.Range { return &need.Range })) && ok
+			continue
+		}
+		diags := diag.Unsupported(&need.Range, "the provider "+need.Name, "Its providers are "+strings.Join(providers.Names(), ", ")+".")
 		// A misspelt type, such as locl_file, implies a provider that does not exist. That is a mistake, not a missing feature.
-		if like := suggest.Closest(need.Type, providers.Names(false)); like != "" {
+		if like := suggest.Closest(need.Type, providers.TypeNames(addrs.Managed)); like != "" {
 			summary := s.style.Pick("Failed to resolve provider packages", "Failed to query available provider packages")
 			if s.command.name != "init" {
 				summary = "Inconsistent dependency lock file"
@@ -43,19 +52,31 @@ func (s *session) needs(root *config.Module, state *states.State) (map[string]co
 	return needs, ok
 }
 
+// inLab reports whether the command runs in a lab. There the learner may type either tool's name, and the lab's own
+// commands the other, so what one has initialised holds for both.
+func (s *session) inLab() bool { return s.call.Lab != nil }
+
+func (s *session) readLocks() (workdir.Locks, hcl.Diagnostics) {
+	locks, diags := workdir.ReadLocks()
+	if s.inLab() {
+		locks.Adopt(s.style.Dialect)
+	}
+	return locks, diags
+}
+
 const runInit = `This folder has not been prepared for %s. Run "%s init".`
 
 // installed checks that init has been run for every provider in use.
 func (s *session) installed(root *config.Module, state *states.State) bool {
-	needs, ok := s.needs(root, state)
-	locks, diags := workdir.ReadLocks()
+	needs, ok := s.needs(state, root)
+	locks, diags := s.readLocks()
 	if !ok || !s.keep(diags) || !s.lockedAreInstalled(locks) {
 		return false
 	}
 	var unlocked []string
 	for _, name := range config.Names(needs) {
 		address := s.style.Source(name)
-		if lock, locked := locks[address]; name != "terraform" && (!locked || !needs[name].Allow(lock.Version)) {
+		if lock, locked := locks[address]; name != "terraform" && (!locked || !needs[name].Allow(lock.Version) && s.command.name != "validate") {
 			unlocked = append(unlocked, address)
 		}
 	}
@@ -76,8 +97,8 @@ func (s *session) installed(root *config.Module, state *states.State) bool {
 // lockedAreInstalled fails in a fresh clone, which has the lock file but not what init puts beside it.
 func (s *session) lockedAreInstalled(locks workdir.Locks) bool {
 	for _, address := range config.Names(locks) {
-		name := path.Base(address)
-		if _, builtIn := providers.Version(name); !builtIn || address != s.style.Source(name) || locks.Installed(address) {
+		name := addrs.ProviderName(address)
+		if providers.Find(name) == nil || address != s.style.Source(name) || locks.Installed(address) || s.inLab() && locks.InstalledByEither(address) {
 			continue
 		}
 		const summary = "Required plugins are not installed"

@@ -1,10 +1,8 @@
 package command
 
 import (
-	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -46,9 +44,9 @@ func (s *session) loadCalls(root *config.Module, diags hcl.Diagnostics) hcl.Diag
 			found = false
 		}
 		if _, parentFound := installed[workdir.ModuleOf(m.Parent).Key]; !found && (parentFound || m.Parent == root) {
-			missing = append(missing, diag.Error(&m.Call.Range, "Module not installed", `Run "%s init" after adding a module block.`, s.call.Name)...)
+			missing = append(missing, s.notInstalled(m)...)
 		} else if found && record.Dir != m.Dir {
-			missing = append(missing, diag.Error(&m.Call.Range, "Module source has changed", `Run "%s init" after changing a module's source.`, s.call.Name)...)
+			missing = append(missing, s.sourceChanged(m)...)
 		}
 	}
 	if missing != nil {
@@ -57,30 +55,8 @@ func (s *session) loadCalls(root *config.Module, diags hcl.Diagnostics) hcl.Diag
 	return diags
 }
 
-// backend returns the settings that init has recorded, which are nil without a backend block.
-func (s *session) backend(root *config.Module) (*config.Backend, bool) {
-	if s.command.name != "init" {
-		locks, _ := workdir.ReadLocks() // a damaged one is reported by the commands that need its versions
-		if !s.lockedAreInstalled(locks) {
-			return nil, false
-		}
-	}
-	recorded := workdir.ReadBackend()
-	switch {
-	case recorded == nil && root.Backend == nil:
-		return nil, true
-	case recorded != nil && root.Backend != nil && *recorded.Written == *root.Backend:
-		return recorded.Settings, true
-	}
-	summary := fmt.Sprintf(`Backend initialization required, please run "%s init"`, s.style.Command)
-	if recorded != nil && root.Backend != nil {
-		summary = strings.Replace(summary, ",", ":", 1)
-	}
-	return nil, s.keep(diag.Error(nil, summary, "The backend block is new, changed or gone, and it decides where the state is."))
-}
-
 func (s *session) newEngine(root *config.Module) (*engine.Engine, hcl.Diagnostics) {
-	return engine.New(engine.Host{Dialect: s.style.Dialect, Workspace: workdir.Workspace(), StartDir: s.startDir, GivenAt: s.givenAt, Report: s.report, Busy: &s.busy}, root)
+	return engine.New(engine.Host{Call: s.call, Dialect: s.style.Dialect, Workspace: workdir.Workspace(), StartDir: s.startDir, GivenAt: s.givenAt, Report: s.report, Busy: &s.busy}, root)
 }
 
 // validEngine returns the engine of a configuration, if that is valid.

@@ -3,6 +3,7 @@ package command
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/plugin"
 	"labctl/internal/engine/tofu/states"
 	"labctl/internal/engine/tofu/workdir"
 )
@@ -58,33 +60,81 @@ func (s *session) openState(root *config.Module, lock bool) (opened, bool) {
 	if !ok || !validWorkspace(workspace) && !s.keep(diag.Error(nil, "Invalid workspace name", "%q cannot be a folder's name. Check TF_WORKSPACE.", workspace)) {
 		return opened{}, false
 	}
-	return s.openPath(cmp.Or(s.state.path, workdir.StatePath(backend, workspace)), lock)
+	if s.state.path != "" && (backend.IsLocal() || strings.HasPrefix(s.command.name, "state ")) {
+		return s.openPath(s.state.path, lock)
+	}
+	return s.open(backend.Store(workspace), lock)
 }
 
-func (s *session) openPath(path string, lock bool) (_ opened, ok bool) {
-	o := opened{close: func() {}, store: &states.Store{Dialect: s.style.Dialect, Path: path, OutPath: s.state.out, Notify: s.emitState}}
+func (s *session) openPath(path string, lock bool) (opened, bool) {
+	return s.open(&states.Store{Path: path}, lock)
+}
+
+func (s *session) open(store *states.Store, lock bool) (_ opened, ok bool) {
+	o, path := opened{close: func() {}, store: store}, store.Path
+	store.Dialect, store.Notify = s.style.Dialect, s.emitState
+	if store.Remote == nil {
+		store.OutPath = s.state.out
+	}
 	if s.state.backup != "-" {
-		o.store.Backup = cmp.Or(s.state.backup, cmp.Or(s.state.out, path)+".backup")
+		store.Backup = cmp.Or(s.state.backup, cmp.Or(s.state.out, path)+".backup")
+	}
+	if lock && s.state.lock {
+		unlock, err := store.Lock(s.ctx, s.operation(), s.state.timeout)
+		if err != nil {
+			return o, s.keep(s.lockError(store, err))
+		}
+		o.close = func() {
+			if err := unlock(); err != nil {
+				s.keep(diag.As(diag.Environmental, diag.Error(nil, "Error releasing the state lock", "%v. If the lock is still there, remove it with force-unlock.", err)))
+			}
+		}
 	}
 	var err error
+	if o.State, err = store.Read(); err == nil {
+		return o, true
+	}
+	o.close()
+	if store.Remote != nil {
+		return o, s.keep(diag.Error(nil, "Error loading state", "%s cannot be read: %v. It has not been changed.", path, err))
+	}
+	summary := "Unsupported state file format"
 	if lock && s.state.lock {
-		if o.close, err = o.store.Lock(s.ctx, s.command.name, s.state.timeout); err != nil {
-			cure := ""
-			if errors.Is(err, states.ErrLocked) {
-				cure = " Wait for that command to end, or give -lock-timeout."
-			}
-			return o, s.keep(diag.Error(nil, "Error acquiring the state lock", "%s: %v.%s", path, err, cure))
-		}
+		summary = "Error acquiring the state lock" // the real tools read the file as they lock it
 	}
-	if o.State, err = o.store.Read(); err != nil {
-		o.close()
-		summary := "Unsupported state file format"
-		if lock && s.state.lock {
-			summary = "Error acquiring the state lock" // the real tools read the file as they lock it
-		}
-		return o, s.keep(diag.Error(&hcl.Range{Filename: path}, summary, "%s cannot be read: %v. It has not been changed; %[1]s.backup may hold the state before it.", path, err))
+	return o, s.keep(diag.Error(&hcl.Range{Filename: path}, summary, "%s cannot be read: %v. It has not been changed; %[1]s.backup may hold the state before it.", path, err))
+}
+
+// operation names the command in the note of a lock, as the real tools do.
+func (s *session) operation() string {
+	switch s.command.name {
+	case "plan":
+		return "OperationTypePlan"
+	case "apply", "destroy":
+		return "OperationTypeApply"
+	case "refresh":
+		return "OperationTypeRefresh"
+	case "import":
+		return "OperationTypeInvalid"
+	case "init":
+		return "migration state"
 	}
-	return o, true
+	return strings.ReplaceAll(s.command.name, " ", "-")
+}
+
+func (s *session) lockError(store *states.Store, err error) hcl.Diagnostics {
+	const summary = "Error acquiring the state lock"
+	held, isHeld := errors.AsType[*plugin.LockedError](err)
+	if !isHeld {
+		return diag.Error(nil, summary, "%s: %v.", store.Path, err)
+	}
+	cure := "Wait for that command to end, or give -lock-timeout."
+	if store.Remote != nil {
+		cure += fmt.Sprintf(" If you are sure that it has died, run:\n    %s force-unlock %s", s.call.Name, cmp.Or(held.Holder.ID, "ID"))
+	}
+	info := held.Holder
+	return diag.Error(nil, summary, "Error message: %v\nLock Info:\n  ID:        %s\n  Path:      %s\n  Operation: %s\n  Who:       %s\n  Version:   %s\n  Created:   %s\n  Info:      %s\n\n%s",
+		err, info.ID, info.Path, info.Operation, info.Who, info.Version, info.Created, info.Info, cure)
 }
 
 // stateOnly opens the state for a command that plans nothing. Most of them still read every module.

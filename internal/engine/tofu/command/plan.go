@@ -1,11 +1,8 @@
 package command
 
 import (
-	"errors"
 	"os"
 	"strings"
-
-	"github.com/hashicorp/hcl/v2"
 
 	"labctl/internal/base/atomicfile"
 	"labctl/internal/engine/tofu/addrs"
@@ -16,7 +13,6 @@ import (
 	"labctl/internal/engine/tofu/jsonout"
 	"labctl/internal/engine/tofu/plans"
 	"labctl/internal/engine/tofu/render"
-	"labctl/internal/engine/tofu/workdir"
 	"labctl/internal/protocol/event"
 )
 
@@ -24,6 +20,7 @@ import (
 type planFlags struct {
 	destroy, refreshOnly, refresh, json bool
 	targets, excludes, replace          []string
+	generateTo                          string
 }
 
 func (s *session) planFlags() *planFlags {
@@ -71,8 +68,16 @@ func (s *session) options(f *planFlags) (plans.Options, bool) {
 		s.stream = &jsonout.Stream{Style: s.style, Out: s.call.Stdout}
 		s.stream.Version()
 	}
-	o := plans.Options{Mode: plans.Normal, SkipRefresh: !f.refresh}
+	if s.style.Terraform && s.state.path != "" {
+		s.keep(diag.Warning(nil, "Deprecated flag: -state", `Give the file as the path of a backend "local" block.`))
+	}
+	o := plans.Options{Mode: plans.Normal, SkipRefresh: !f.refresh, GenerateTo: f.generateTo}
+	_, noFile := os.Lstat(f.generateTo)
 	switch {
+	case noFile == nil:
+		return o, s.keep(diag.Error(nil, "Target generated file already exists", "-generate-config-out writes only a new file, and %s is there. Give another name.", f.generateTo))
+	case f.generateTo != "" && (f.destroy || f.refreshOnly):
+		return o, s.keep(diag.Error(nil, "Invalid generate-config-out flag", "Configuration is generated only by a normal plan."))
 	case f.destroy && f.refreshOnly:
 		return o, s.keep(diag.Error(nil, "Incompatible plan mode options", "A plan either destroys or only refreshes. Choose one."))
 	case f.refreshOnly && !f.refresh:
@@ -90,7 +95,7 @@ func (s *session) options(f *planFlags) (plans.Options, bool) {
 	parse := func(texts []string, what string) (targets []addrs.Target) {
 		for _, text := range texts {
 			target, diags := addrs.ParseTarget(text)
-			if diags == nil && what == "force-replace address" && (target.IsModule() || target.Resource.Data) {
+			if diags == nil && what == "force-replace address" && (target.IsModule() || target.Resource.Mode == addrs.Data) {
 				diags = diag.Error(nil, "", "Only an instance of a managed resource can be replaced.")
 			}
 			if diags != nil {
@@ -146,6 +151,9 @@ func (s *session) planWith(root *config.Module, state opened, options plans.Opti
 	if !ok {
 		return nil, nil
 	}
+	if options.GenerateTo != "" && !s.keep(engine.AddImportTargets(root)) {
+		return nil, nil
+	}
 	e, ok := s.validEngine(root)
 	if !ok {
 		return nil, nil
@@ -166,6 +174,7 @@ func (s *session) printPlan(plan *plans.Plan) {
 func (s *session) plan() int {
 	f := s.planFlags()
 	out := s.flags.String("out", "", "save the plan in this `file`")
+	s.flags.StringVar(&f.generateTo, "generate-config-out", "", "write into this new `file` a resource block for each import block that has none")
 	detailed := s.flags.Bool("detailed-exitcode", false, "exit with 2 if there are changes")
 	if !s.parse(0, 0) {
 		return s.status
@@ -175,8 +184,11 @@ func (s *session) plan() int {
 		return 1
 	}
 	defer r.close()
+	if r.plan.Generated != nil && !s.writeGenerated(r.plan) {
+		return 1
+	}
 	if *out != "" {
-		data, err := plans.File{Workspace: workdir.Workspace(), Sources: s.loader.Sources(), Plan: r.plan}.Encode()
+		data, err := s.planFileOf(r).Encode()
 		if err == nil && *out != os.DevNull {
 			err = atomicfile.Write(*out, data, 0o644)
 		}
@@ -188,6 +200,10 @@ func (s *session) plan() int {
 	s.emitPlan(event.TofuPlanned, r.engine, r.plan, r.file, r.plan.Errored)
 	s.printPlan(r.plan)
 	s.flush()
+	if r.plan.Generated != nil {
+		s.printf("%s\n%s has generated configuration and written it to %s.\n", render.Rule, s.style.Product, f.generateTo)
+		s.note("It lists every argument as the object has it now. Read it, and trim it, before you apply.")
+	}
 	switch {
 	case r.plan.Errored:
 		return 1
@@ -205,28 +221,4 @@ func (s *session) plan() int {
 		return 2
 	}
 	return 0
-}
-
-// readPlan loads a plan file, with the configuration that it holds.
-func (s *session) readPlan(path string, data []byte) (r run, file plans.File, diags hcl.Diagnostics) {
-	file, err := plans.Decode(data)
-	if errors.Is(err, plans.ErrForeign) {
-		return r, file, diag.Unsupported(nil, "plan files saved by the real tools", "Make the plan again.")
-	}
-	if err != nil {
-		return r, file, diag.Error(nil, `Failed to load "`+path+`" as a plan file`, "%s is no plan: %v.", path, err)
-	}
-	s.loader.Snapshot = map[string][]byte{}
-	if file.Sources != nil {
-		s.loader.Snapshot = file.Sources
-	}
-	root, diags := s.loader.Load()
-	if !diags.HasErrors() {
-		r.engine, diags = s.newEngine(root)
-	}
-	if !diags.HasErrors() {
-		diags = nil // its warnings were shown when the plan was made
-	}
-	r.plan, r.file = file.Plan, planFile{absolute(path), digest(data)}
-	return r, file, diags
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/jsonout"
 	"labctl/internal/engine/tofu/states"
 )
 
@@ -19,13 +20,13 @@ func (s *session) providers() int {
 		return s.fail(noFiles("No configuration files"))
 	}
 	state, ok := s.openState(root, false)
-	if _, known := s.needs(root, cmp.Or(state.State, states.New())); !ok || !known {
+	if _, known := s.needs(cmp.Or(state.State, states.New()), root); !ok || !known {
 		return 1
 	}
 	s.printf("\nProviders required by configuration:\n.\n%s\n", s.providerTree(root, ""))
 	stored := map[string]bool{}
 	for _, object := range state.Objects() {
-		stored[s.style.Source(object.Addr.Resource.Provider())] = true
+		stored[s.style.Source(object.ProviderConfig().Name)] = true
 	}
 	if len(stored) > 0 {
 		s.printf("Providers required by state:\n\n")
@@ -59,4 +60,25 @@ func (s *session) providerTree(m *config.Module, indent string) (tree string) {
 		tree += s.providerTree(call.Module, below)
 	}
 	return tree
+}
+
+func (s *session) providersSchema() int {
+	asJSON := s.flags.Bool("json", false, "print JSON, which is the only form")
+	s.variableFlags()
+	if !s.parse(0, 0) {
+		return s.status
+	}
+	if !*asJSON {
+		return s.complain("The `%s providers schema` command requires the `-json` flag.", s.call.Name)
+	}
+	root, ok := s.load()
+	if !ok {
+		return 1
+	}
+	state, ok := s.openState(root, false)
+	if !ok || !s.installed(root, state.State) {
+		return 1
+	}
+	needs, _ := s.needs(state.State, root) // installed has checked them
+	return s.printJSON(jsonout.Schemas(config.Names(needs), s.style.Dialect), false)
 }

@@ -49,7 +49,8 @@ type session struct {
 	state           stateFlags
 	variables       []variableFlag
 	givenAt         map[string]hcl.Range
-	undeclared      int // names in variable files
+	early           map[string]setting // the values given, once a module's source or the backend has needed one
+	undeclared      int                // names in variable files
 
 	pending     hcl.Diagnostics // not yet shown
 	shown       map[string]bool
@@ -62,6 +63,7 @@ func newSession(ctx context.Context, call tool.Call) *session {
 	s := &session{ctx: ctx, call: call, flags: flag.NewFlagSet("", flag.ContinueOnError), loader: config.NewLoader(d),
 		style: render.Style{Dialect: d, Colour: bool(term.For(call.Stdout))}, shown: map[string]bool{}, givenAt: map[string]hcl.Range{}, state: stateFlags{lock: true}}
 	s.stdin = bufio.NewReader(cmp.Or(call.Stdin, io.Reader(strings.NewReader(""))))
+	s.loader.Given, s.loader.Locate = s.givenEarly, s.locateInstalled
 	s.startDir, _ = os.Getwd() // only path.cwd needs it
 	input, err := strconv.ParseBool(os.Getenv("TF_INPUT"))
 	s.input = input || err != nil
@@ -141,48 +143,6 @@ func (s *session) printJSON(document any, indent bool) int {
 	return 0
 }
 
-// readLine returns a line of standard input, unless an interrupt comes first.
-func (s *session) readLine() (string, error) {
-	type result struct {
-		line string
-		err  error
-	}
-	read := make(chan result, 1)
-	go func() {
-		line, err := s.stdin.ReadString('\n')
-		if line != "" {
-			err = nil
-		}
-		read <- result{strings.TrimRight(line, " \t\r\n"), err}
-	}()
-	select {
-	case r := <-read:
-		return r.line, r.err
-	case <-s.ctx.Done():
-		return "", errors.New("interrupted")
-	}
-}
-
-// ask shows a question and returns the answer.
-func (s *session) ask(question string, description ...string) (string, error) {
-	s.printf("%s\n", s.style.Paint(render.Bold, question))
-	for _, line := range description {
-		if !strings.HasPrefix(line, "» ") {
-			line = "  " + line
-		}
-		s.printf("%s\n", line)
-	}
-	if len(description) > 0 {
-		s.printf("\n")
-	}
-	s.printf("  %s ", s.style.Paint(render.Bold, "Enter a value:"))
-	answer, err := s.readLine()
-	if err == nil {
-		s.printf("\n")
-	}
-	return answer, err
-}
-
 // keep holds diagnostics for flush, and reports whether the command may go on.
 func (s *session) keep(diags hcl.Diagnostics) bool {
 	s.pending = append(s.pending, diags...)
@@ -212,7 +172,7 @@ func (s *session) complain(format string, args ...any) int {
 // take returns the diagnostics not yet shown, each once: warnings first, then by place.
 func (s *session) take() (diags hcl.Diagnostics) {
 	for _, d := range s.pending {
-		if key := fmt.Sprint(d.Severity, d.Summary, d.Detail, d.Subject); !s.shown[key] {
+		if key := fmt.Sprint(d.Severity, d.Summary, d.Detail, d.Subject, diag.Address(d)); !s.shown[key] {
 			s.shown[key], diags = true, append(diags, d)
 		}
 	}

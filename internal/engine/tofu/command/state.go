@@ -5,7 +5,9 @@ import (
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/states"
+	"labctl/internal/engine/tofu/workdir"
 )
 
 // existingState opens a state that must be there.
@@ -94,9 +96,36 @@ func (s *session) stateShow() int {
 }
 
 func (s *session) forceUnlock() int {
-	s.ignore("force")
+	force := s.flags.Bool("force", false, "do not ask")
+	s.variableFlags()
 	if !s.parse(1, 1) {
 		return s.status
 	}
-	return s.complain("Failed to unlock state: a local state is locked only while a command runs. Wait for that command, or end it.")
+	root, _, ok := s.rootOnly()
+	if !ok {
+		return 1
+	}
+	backend, ok := s.backend(root)
+	if !ok {
+		return 1
+	}
+	store := backend.Store(workdir.Workspace())
+	if store.Remote == nil {
+		return s.complain("Failed to unlock state: a local state is locked only while a command runs. Wait for that command, or end it.")
+	}
+	if !*force {
+		answer, err := s.ask("Do you really want to force-unlock?", "» If the command that holds the lock is still running, two could then write the state. Type yes to go on.")
+		if err != nil {
+			return s.complain("Error asking for confirmation: %v. In a script, add -force.", err)
+		}
+		if answer != "yes" {
+			s.printf("force-unlock cancelled.\n")
+			return 1
+		}
+	}
+	if err := store.Remote.Unlock(store.Workspace, s.args[0]); err != nil {
+		return s.complain("Failed to unlock state: %v", err)
+	}
+	s.printf("%s\n", s.style.Paint(render.Success, s.style.Product+" state has been successfully unlocked!"))
+	return 0
 }

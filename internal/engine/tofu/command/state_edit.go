@@ -95,11 +95,11 @@ func (s *session) stateMove() int {
 		taken = slices.DeleteFunc(taken, func(o states.Object) bool { return o.Addr.Key != to.Key })
 	}
 	switch {
-	case len(objects) == 0:
-		return s.fail(diag.Error(nil, "Invalid source address", "The state has nothing at %s.", from))
+	case len(objects) == 0 || from.IsModule() && !slices.ContainsFunc(objects, func(o states.Object) bool { return slices.Equal(o.Addr.Module[:len(from.Module)], from.Module) }):
+		return s.fail(diag.Error(nil, "Invalid source address", "The state has nothing at %s. Of a module with count or for_each, move one instance at a time.", from))
 	case from.IsModule() != to.IsModule():
 		return s.fail(diag.Error(nil, "Invalid target address", "A module can only move to a module's address."))
-	case from.Resource.Type != to.Resource.Type || from.Resource.Data != to.Resource.Data:
+	case from.Resource.Type != to.Resource.Type || from.Resource.Mode != to.Resource.Mode:
 		return s.fail(diag.Error(nil, "Invalid state move request", "%s cannot become %s: a move keeps the type.", from, to))
 	case len(taken) > 0:
 		return s.fail(diag.Error(nil, "Invalid target address", "%s has an object already.", to))

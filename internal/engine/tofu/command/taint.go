@@ -16,7 +16,7 @@ func (s *session) taint(tainted bool) int {
 	if diags != nil {
 		return s.fail(diags)
 	}
-	if addr.Resource.Data {
+	if addr.Resource.Mode == addrs.Data {
 		return s.complain("Resource instance %s cannot be tainted", addr)
 	}
 	state, ok := s.stateOnly(true)

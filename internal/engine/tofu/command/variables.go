@@ -140,6 +140,20 @@ func (s *session) evaluate(v *config.Variable, given setting) (cty.Value, bool) 
 	return value, s.keep(diags)
 }
 
+// givenEarly returns the value given for a variable while the configuration is being loaded.
+func (s *session) givenEarly(root *config.Module, v *config.Variable) (cty.Value, bool) {
+	if s.early == nil {
+		undeclared := s.undeclared
+		s.early, _ = s.settings(root, true) // its errors have been kept
+		s.undeclared = undeclared           // the files are read again for the plan
+	}
+	given, set := s.early[v.Name]
+	if !set {
+		return cty.NilVal, false
+	}
+	return s.evaluate(v, given)
+}
+
 // variableValues returns the values of the root variables that are given one, and asks for those that must be.
 // With lenient, one that has none is left to be unknown.
 func (s *session) variableValues(root *config.Module, lenient bool) (map[string]plans.Value, bool) {
@@ -158,7 +172,11 @@ func (s *session) variableValues(root *config.Module, lenient bool) (map[string]
 			if v.Description != "" {
 				description = strings.Split(strings.TrimRight(v.Description, "\n"), "\n")
 			}
-			answer, err := s.ask("var."+v.Name, description...)
+			ask := s.ask
+			if v.Sensitive || v.Ephemeral {
+				ask = s.askSecret
+			}
+			answer, err := ask("var."+v.Name, description...)
 			given.text, set = answer, err == nil
 		}
 		if !set {

@@ -1,13 +1,15 @@
 package command
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"labctl/internal/base/suggest"
-	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/backends"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/states"
@@ -15,20 +17,28 @@ import (
 )
 
 // workspaces parses the command line, and returns the backend and its workspaces.
-func (s *session) workspaces(operands int) (backend *config.Backend, names []string, ok bool) {
+func (s *session) workspaces(operands int) (backend backends.Backend, names []string, ok bool) {
 	s.variableFlags()
 	if !s.parse(operands, operands) {
-		return nil, nil, false
+		return backend, nil, false
 	}
 	if operands == 1 && !validWorkspace(s.args[0]) {
 		s.complain("The workspace name %q is not allowed. Use letters, digits, dashes, underscores and dots.", s.args[0])
-		return nil, nil, false
+		return backend, nil, false
 	}
 	root, _, ok := s.rootOnly()
 	if ok {
 		backend, ok = s.backend(root)
 	}
-	return backend, workdir.Workspaces(backend), ok
+	if ok {
+		names, ok = s.workspacesOf(backend)
+	}
+	return backend, names, ok
+}
+
+func (s *session) workspacesOf(backend backends.Backend) ([]string, bool) {
+	names, err := backend.Workspaces()
+	return names, err == nil || s.keep(diag.Error(nil, "Failed to get existing workspaces", "%v", err))
 }
 
 func (s *session) workspaceList() int {
@@ -44,6 +54,9 @@ func (s *session) workspaceList() int {
 		}
 	}
 	s.printf("\n")
+	if os.Getenv("TF_WORKSPACE") != "" {
+		s.printf("\nThe active workspace is being overridden using the TF_WORKSPACE environment\nvariable.\n")
+	}
 	return 0
 }
 
@@ -87,12 +100,12 @@ func (s *session) noWorkspace(names []string) int {
 	return s.complain("Workspace %q doesn't exist.%s\n\n\"%s workspace new\" makes one.", s.args[0], suggest.Hint(s.args[0], names), s.call.Name)
 }
 
-func (s *session) switchTo(backend *config.Backend, name string, create bool) int {
+func (s *session) switchTo(backend backends.Backend, name string, create bool) int {
 	if forced := os.Getenv("TF_WORKSPACE"); forced != "" && forced != name {
 		return s.complain("TF_WORKSPACE selects the workspace %q. Unset it first.", forced)
 	}
 	if create {
-		if err := os.MkdirAll(filepath.Dir(workdir.StatePath(backend, name)), 0o755); err != nil {
+		if err := s.createWorkspace(backend.Store(name)); err != nil {
 			return s.failWith("Failed to create the workspace", err)
 		}
 	}
@@ -108,6 +121,17 @@ func (s *session) switchTo(backend *config.Backend, name string, create bool) in
 	return 0
 }
 
+// createWorkspace makes a folder, or in a remote backend an empty state.
+func (s *session) createWorkspace(store *states.Store) error {
+	if store.Remote == nil {
+		return os.MkdirAll(filepath.Dir(store.Path), 0o755)
+	}
+	empty := states.New()
+	empty.Lineage = states.NewID()
+	store.Dialect, store.Notify = s.style.Dialect, s.emitState
+	return store.Replace(empty)
+}
+
 func (s *session) workspaceDelete() int {
 	force := s.flags.Bool("force", false, "delete it even if its state holds objects")
 	s.lockFlags()
@@ -121,10 +145,10 @@ func (s *session) workspaceDelete() int {
 		return s.noWorkspace(names)
 	case name == workdir.Workspace():
 		return s.complain("Workspace %q is your active workspace.\n\nSelect another, and then delete it.", name)
-	case name == workdir.DefaultWorkspace:
+	case name == backends.DefaultWorkspace:
 		return s.complain("The default workspace cannot be deleted.")
 	}
-	state, ok := s.openPath(workdir.StatePath(backend, name), true)
+	state, ok := s.open(backend.Store(name), true)
 	if !ok {
 		return 1
 	}
@@ -133,14 +157,15 @@ func (s *session) workspaceDelete() int {
 	if len(managed) > 0 && !*force {
 		return s.fail(diag.Error(nil, "Workspace is not empty", "Its state still holds %s. Destroy them first, or add -force to forget them and leave them as they are.", strings.Join(state.Addresses(), ", ")))
 	}
-	if err := os.RemoveAll(filepath.Dir(state.store.Path)); err != nil {
+	if err := backend.Delete(name); err != nil {
 		return s.failWith("Failed to delete the workspace", err)
 	}
 	s.printf("%s\n", s.style.Paint(render.Green, `Deleted workspace "`+name+`"!`))
 	if len(managed) > 0 {
+		s.printf("%s\n", s.style.Paint(render.Yellow, fmt.Sprintf("WARNING: %q was non-empty.", name)))
 		s.note("Its objects still exist, and no state knows of them now.")
 	}
 	return 0
 }
 
-func isData(object states.Object) bool { return object.Addr.Resource.Data }
+func isData(object states.Object) bool { return object.Addr.Resource.Mode == addrs.Data }

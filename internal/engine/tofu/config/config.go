@@ -4,6 +4,7 @@ package config
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
@@ -33,6 +34,11 @@ type Module struct {
 	Requirements map[string]*Requirement // by local name
 	Providers    map[string]*Provider    // by local name, with ".alias" if there is one
 	Backend      *Backend
+
+	// Deferred holds what is wrong with the module, but is reported only by validation, and not by init.
+	Deferred hcl.Diagnostics
+
+	testKey string // of a module that a test runs in place of the root
 }
 
 // Variable is a variable block.
@@ -43,6 +49,8 @@ type Variable struct {
 	Defaults          *typeexpr.Defaults
 	Default           cty.Value // unset if the variable is required
 	Sensitive         bool
+	Ephemeral         bool
+	Const             bool // Terraform lets a module's source use it
 	Nullable          bool
 	Deprecated        string
 	Validations       []Condition
@@ -59,7 +67,10 @@ type Condition struct{ Test, Message hcl.Expression }
 type Output struct {
 	Name, Description string
 	Value             hcl.Expression
+	Type              *Variable // holds the declared type, if there is one
 	Sensitive         bool
+	Ephemeral         bool
+	Deprecated        string
 	DependsOn         []hcl.Expression
 	Preconditions     []Condition
 	Range             hcl.Range
@@ -82,13 +93,16 @@ func (r Repetition) KeyKind() addrs.KeyKind {
 	return addrs.Single
 }
 
-// Resource is a resource or data block.
+// Resource is a resource, data or ephemeral block.
 type Resource struct {
 	Repetition
 	Addr     addrs.Resource
 	Body     hcl.Body // what is left for the provider
 	Provider string   // the key in Module.Providers
 	Check    string   // the check block that holds this data source, if one does
+
+	// Generated marks a stand-in for the block that -generate-config-out is to write.
+	Generated bool
 
 	CreateBeforeDestroy bool
 	PreventDestroy      bool
@@ -104,6 +118,7 @@ type Resource struct {
 // Provisioner is a local-exec block.
 type Provisioner struct {
 	Arguments         hcl.Attributes
+	Connection        hcl.Attributes // checked, though local-exec has no use for it
 	OnDestroy         bool
 	ContinueOnFailure bool
 	Range             hcl.Range
@@ -112,11 +127,19 @@ type Provisioner struct {
 // Call is a module block.
 type Call struct {
 	Repetition
-	Name, Source string
-	Arguments    hcl.Attributes
-	Providers    map[string]string // the caller's provider for each of the module's, as Module.Providers names them
-	Module       *Module
-	Range        hcl.Range
+	Name            string
+	Source, Version string // set when the module is loaded, since they may use variables
+	source, version hcl.Expression
+	Arguments       hcl.Attributes
+	Providers       map[string]Passed // by the module's name for the provider, as in Module.Providers
+	Module          *Module
+	Range           hcl.Range
+}
+
+// Passed is an entry of a module block's providers.
+type Passed struct {
+	Name  string // the caller's name for the provider
+	Range hcl.Range
 }
 
 // Check is a check block.
@@ -142,7 +165,9 @@ type Removal struct {
 
 // Import is an import block.
 type Import struct {
-	Block           string // the resource block that To is in
+	Block           string       // the resource block that To is in
+	Target          addrs.Target // To, with each key that must be evaluated as 0
+	Provider        string
 	To, ID, ForEach hcl.Expression
 	Keys            []hcl.Expression // those in To that must be evaluated
 	Range           hcl.Range
@@ -150,7 +175,8 @@ type Import struct {
 
 // Requirement is an entry of required_providers.
 type Requirement struct {
-	Source      string // in lower case, as written; empty means hashicorp/ and the local name
+	Source      string   // in lower case, as written; empty means hashicorp/ and the local name
+	Aliases     []string // configuration_aliases, as NAME.ALIAS
 	Constraints Constraints
 	Range       hcl.Range
 }
@@ -160,13 +186,15 @@ type Provider struct {
 	Name, Alias string
 	Constraints Constraints
 	Body        hcl.Body
+	Empty       bool // it sets nothing but its alias
 	Range       hcl.Range
 }
 
-// Backend holds the settings of the local backend.
+// Backend is a backend block.
 type Backend struct {
-	Path         string `json:"path"`
-	WorkspaceDir string `json:"workspace_dir"`
+	Type      string
+	Arguments hcl.Attributes
+	Range     hcl.Range
 }
 
 // All returns the module and every module below it, parents first.
@@ -210,4 +238,12 @@ func Sorted[T any](blocks map[string]T) []T {
 		sorted = append(sorted, blocks[name])
 	}
 	return sorted
+}
+
+// Key returns the module's name in init's records: the names of the calls that lead to it, between dots.
+func (m *Module) Key() string {
+	if m.Parent == nil {
+		return m.testKey
+	}
+	return strings.TrimPrefix(m.Parent.Key()+"."+m.Call.Name, ".")
 }

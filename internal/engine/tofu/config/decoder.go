@@ -42,7 +42,7 @@ func schema(arguments string, blocks ...string) *hcl.BodySchema {
 
 func fileSchema() *hcl.BodySchema {
 	return schema("", "terraform", "provider name", "variable name", "locals", "output name", "module name", "resource type name",
-		"data type name", "ephemeral type name", "action type name", "moved", "removed", "import", "check name")
+		"data type name", "ephemeral type name", "action type name", "moved", "removed", "import", "check name", "required_providers")
 }
 
 func (d *decoder) block(block *hcl.Block) {
@@ -72,8 +72,10 @@ func (d *decoder) block(block *hcl.Block) {
 		d.output(block)
 	case "module":
 		d.call(block)
-	case "resource", "data":
+	case "resource", "data", "ephemeral":
 		d.resource(block)
+	case "required_providers":
+		d.fail(block.DefRange, "Invalid required_providers block", "It belongs inside a terraform block: terraform { required_providers { ... } }.")
 	case "moved":
 		d.moved(block)
 	case "removed":

@@ -12,12 +12,14 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	hcljson "github.com/hashicorp/hcl/v2/json"
+	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/dialect"
 	"labctl/internal/engine/tofu/files"
 	"labctl/internal/engine/tofu/funcs"
+	"labctl/internal/engine/tofu/sources"
 )
 
 const (
@@ -32,6 +34,11 @@ type Loader struct {
 	Snapshot map[string][]byte
 	// Files holds every file parsed, by its path.
 	Files map[string]*hcl.File
+	// Workspace and Given serve Static. Given, if set, returns the value given for a variable of the root module.
+	Workspace string
+	Given     func(root *Module, v *Variable) (cty.Value, bool)
+	// Locate returns the folder that holds the copy of a module whose source is not a local path.
+	Locate func(*Module, sources.Source) (string, hcl.Diagnostics)
 
 	modules int
 }
@@ -103,18 +110,15 @@ func (l *Loader) decode(m *Module) hcl.Diagnostics {
 	for _, block := range d.override(blocks, overrides) {
 		d.block(block)
 	}
+	d.checkLocalNames()
 	return d.diags
 }
 
 func (l *Loader) loadCall(parent *Module, call *Call) hcl.Diagnostics {
-	source := strings.ReplaceAll(call.Source, `\`, "/")
-	if !strings.HasPrefix(source, "./") && !strings.HasPrefix(source, "../") {
-		if info, err := os.Stat(path.Join(parent.Dir, source)); !path.IsAbs(source) && (err == nil && info.IsDir() || !strings.ContainsAny(source, ":.") && strings.Count(source, "/") < 2) {
-			return diag.Error(&call.Range, "Invalid module source address", "The path of a local module starts with ./ or ../: write \"./%s\".", source)
-		}
-		return diag.Unsupported(&call.Range, "the remote module "+call.Source, "Copy it into a folder, and give a source that starts with ./ or ../.")
+	child := &Module{Addr: parent.Addr.Child(call.Name, addrs.Key{}), Parent: parent, Call: call}
+	if diags := l.place(child, parent); diags != nil {
+		return diags
 	}
-	child := &Module{Addr: parent.Addr.Child(call.Name, addrs.Key{}), Dir: path.Join(parent.Dir, source), Parent: parent, Call: call}
 	for ancestor := parent; ancestor != nil; ancestor = ancestor.Parent {
 		if ancestor.Dir == child.Dir {
 			return diag.Error(&call.Range, "Module calls itself", "%s leads back to the folder %q, so the calls would never end. Check its source.", child.Addr, child.Dir)
@@ -126,11 +130,41 @@ func (l *Loader) loadCall(parent *Module, call *Call) hcl.Diagnostics {
 	}
 	call.Module = child
 	diags := l.LoadCalls(child, l.decode(child))
+	if !diags.HasErrors() {
+		diags = append(diags, checkPassing(child, l.Dialect)...)
+	}
 	for _, d := range diags {
 		if d.Subject == nil {
 			d.Subject = &call.Range
 		}
 	}
+	return diags
+}
+
+// place works out the source and the version of a module's call, and from them its folder.
+func (l *Loader) place(m, caller *Module) (diags hcl.Diagnostics) {
+	call := m.Call
+	if call.Source, diags = l.staticText(caller, call.source, "source"); diags != nil {
+		return diags
+	}
+	if call.Version, diags = l.staticText(caller, call.version, "version"); diags != nil {
+		return diags
+	}
+	source, valid := sources.Parse(call.Source)
+	if info, err := os.Stat(path.Join(caller.Dir, call.Source)); !valid || source.Kind == sources.Registry && err == nil && info.IsDir() {
+		return diag.Error(&call.Range, "Invalid module source address", "The path of a local module starts with ./ or ../: write \"./%s\".", call.Source)
+	}
+	if call.version != nil && source.Kind != sources.Registry {
+		return diag.Error(call.version.Range().Ptr(), "Invalid registry module source address", "Only a module from a registry has versions. Remove version; for git, add ?ref=TAG to the source.")
+	}
+	if _, err := ParseConstraints(call.Version); err != nil {
+		return diag.Error(call.version.Range().Ptr(), "Invalid version constraint", "%v.", err)
+	}
+	if source.Kind == sources.Local {
+		m.Dir = path.Join(caller.Dir, source.Package)
+		return nil
+	}
+	m.Dir, diags = l.Locate(m, source)
 	return diags
 }
 
@@ -205,7 +239,7 @@ func (l *Loader) Parse(name string, data []byte) (file *hcl.File, diags hcl.Diag
 	}
 	for _, d := range diags {
 		if !diag.Is(d, diag.Lacking) {
-			d.Extra = diag.Syntax
+			_ = diag.As(diag.Syntax, hcl.Diagnostics{d}) // marks it in place
 		}
 		if d.Summary == "Invalid character" && d.Subject != nil {
 			if r, _ := utf8.DecodeRune(d.Subject.SliceBytes(data)); r > '~' && r != utf8.RuneError {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -47,7 +48,7 @@ func (d *decoder) removed(block *hcl.Block) {
 	}
 	at := content.Attributes["from"].Expr.Range()
 	switch {
-	case from.Resource.Data:
+	case from.Resource.Mode == addrs.Data:
 		d.fail(at, "Data source address is not allowed", "A data source needs no removed block: delete its own.")
 	case from.Key.Kind != addrs.Single:
 		d.fail(at, d.dialect.Pick("Resource instance address with keys is not allowed", "Resource instance keys not allowed"), "A removed block is for a whole resource. Leave out the key.")
@@ -89,11 +90,15 @@ func (d *decoder) importBlock(block *hcl.Block) {
 	if d.add(diags) {
 		return
 	}
-	if target.IsModule() || target.Resource.Data {
+	if target.IsModule() || target.Resource.Mode != addrs.Managed {
 		d.fail(to.Range(), "Invalid import address", "Only a managed resource can be imported.")
 		return
 	}
-	d.module.Imports = append(d.module.Imports, Import{Block: addrs.Instance(target).Block(), To: to, Keys: keys,
+	provider := target.Resource.Provider()
+	if given := content.Attributes["provider"]; given != nil {
+		provider = cmp.Or(d.providerReference(given.Expr), provider)
+	}
+	d.module.Imports = append(d.module.Imports, Import{Target: target, Provider: provider, Block: addrs.Instance(target).Block(), To: to, Keys: keys,
 		ID: content.Attributes["id"].Expr, ForEach: expression(content.Attributes["for_each"]), Range: block.DefRange})
 }
 

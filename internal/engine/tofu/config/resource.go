@@ -12,9 +12,10 @@ import (
 )
 
 func (d *decoder) resource(block *hcl.Block) *Resource {
-	r := &Resource{Addr: addrs.Resource{Data: block.Type == "data", Type: block.Labels[0], Name: block.Labels[1]}, Range: block.DefRange, TypeRange: block.LabelRanges[0]}
+	mode, _ := addrs.ModeOf(block.Type)
+	r := &Resource{Addr: addrs.Resource{Mode: mode, Type: block.Labels[0], Name: block.Labels[1]}, Range: block.DefRange, TypeRange: block.LabelRanges[0]}
 	nested := []string{"lifecycle", "provisioner type", "connection"}
-	if r.Addr.Data {
+	if mode != addrs.Managed {
 		nested = nested[:1]
 	}
 	content, rest, diags := block.Body.PartialContent(schema("count for_each provider depends_on", nested...))
@@ -29,7 +30,6 @@ func (d *decoder) resource(block *hcl.Block) *Resource {
 		}
 		d.lifecycle(r, lifecycle)
 	}
-	// A connection block is read only by the provisioners that are refused here.
 	r.Provisioners = d.provisioners(content.Blocks)
 	if first := d.module.Resources[r.Addr.String()]; first != nil {
 		d.duplicateObject(r.Range, first.Range, fmt.Sprintf("Duplicate %s %q configuration", block.Type, r.Addr.Type))
@@ -47,9 +47,11 @@ func (d *decoder) lifecycle(r *Resource, block *hcl.Block) {
 	}
 	d.enabled(&r.Repetition, arguments["enabled"])
 	r.Preconditions, r.Postconditions = d.conditions(content.Blocks, "precondition"), d.conditions(content.Blocks, "postcondition")
+	d.forbidOwnName(r, "precondition", r.Preconditions)
+	d.forbidOwnName(r, "postcondition", r.Postconditions)
 	for _, argument := range Sorted(arguments) {
-		if r.Addr.Data && argument.Name != "enabled" {
-			d.fail(argument.NameRange, "Invalid data resource lifecycle argument", "%s is for resource blocks only.", argument.Name)
+		if r.Addr.Mode != addrs.Managed && argument.Name != "enabled" {
+			d.fail(argument.NameRange, "Invalid "+r.Addr.Mode.Keyword()+" resource lifecycle argument", "%s is for resource blocks only.", argument.Name)
 		}
 	}
 	r.CreateBeforeDestroy, r.PreventDestroy = d.flag(arguments["create_before_destroy"]), d.flag(arguments["prevent_destroy"])
@@ -64,6 +66,16 @@ func (d *decoder) lifecycle(r *Resource, block *hcl.Block) {
 	}
 	for _, item := range d.list(arguments["replace_triggered_by"]) {
 		r.ReplaceTriggers = append(r.ReplaceTriggers, d.replaceTrigger(item))
+	}
+}
+
+func (d *decoder) forbidOwnName(r *Resource, kind string, conditions []Condition) {
+	for _, condition := range conditions {
+		for _, ref := range addrs.References(condition.Test, condition.Message) {
+			if ref.Root == "" && ref.Resource == r.Addr {
+				d.fail(ref.Range, "Invalid reference in "+kind, "A condition cannot name the resource that it is in. In a postcondition, write self.")
+			}
+		}
 	}
 }
 
@@ -97,6 +109,7 @@ func (d *decoder) replaceTrigger(expr hcl.Expression) hcl.Expression {
 }
 
 func (d *decoder) provisioners(blocks hcl.Blocks) (provisioners []Provisioner) {
+	shared := d.connectionBlock(blocks)
 	for _, block := range blocks.OfType("provisioner") {
 		switch kind := block.Labels[0]; kind {
 		case "local-exec":
@@ -107,8 +120,9 @@ func (d *decoder) provisioners(blocks hcl.Blocks) (provisioners []Provisioner) {
 			d.fail(block.DefRange, fmt.Sprintf("unavailable provisioner %q", kind), `The provisioner that runs a command is "local-exec".`)
 			continue
 		}
-		arguments := d.content(block.Body, schema("command! working_dir interpreter environment quiet when on_failure", "connection")).Attributes
-		p := Provisioner{Arguments: arguments, Range: block.DefRange,
+		content := d.content(block.Body, schema("command! working_dir interpreter environment quiet when on_failure", "connection"))
+		arguments := content.Attributes
+		p := Provisioner{Arguments: arguments, Connection: d.connection(shared, d.connectionBlock(content.Blocks)), Range: block.DefRange,
 			OnDestroy: d.choice(arguments["when"], "create", "destroy"), ContinueOnFailure: d.choice(arguments["on_failure"], "fail", "continue")}
 		delete(arguments, "when")
 		delete(arguments, "on_failure")

@@ -10,12 +10,14 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"labctl/internal/base/suggest"
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/dialect"
 )
 
-// convert gives a value the variable's type, with the defaults of optional attributes.
-func (v *Variable) convert(value cty.Value) (cty.Value, error) {
+// Convert gives a value the variable's type, with the defaults of optional attributes.
+func (v *Variable) Convert(value cty.Value) (cty.Value, error) {
 	if v.Defaults != nil && !value.IsNull() {
 		value = v.Defaults.Apply(value)
 	}
@@ -24,7 +26,7 @@ func (v *Variable) convert(value cty.Value) (cty.Value, error) {
 
 // Accept returns what the variable holds when it is given a value at a place.
 func (v *Variable) Accept(given cty.Value, at *hcl.Range) (cty.Value, hcl.Diagnostics) {
-	value, err := v.convert(given)
+	value, err := v.Convert(given)
 	switch {
 	case err != nil:
 		return value, diag.Error(at, "Invalid value for input variable", "The value given for var.%s does not fit its type: %s.", v.Name, explain(err))
@@ -56,27 +58,59 @@ func explain(err error) string {
 	return fmt.Sprintf("at %s, %v", where, err)
 }
 
+// IgnoredAttributes gives OpenTofu's warnings for the attributes that an expression spells out and the variable's type lacks.
+func (v *Variable) IgnoredAttributes(expr hcl.Expression, d dialect.Dialect) hcl.Diagnostics {
+	if d.Terraform {
+		return nil
+	}
+	return ignoredAttributes(expr, v.Type)
+}
+
+func ignoredAttributes(expr hcl.Expression, t cty.Type) (diags hcl.Diagnostics) {
+	if t.IsListType() || t.IsSetType() {
+		items, _ := hcl.ExprList(expr) // anything but a literal has no items to look at
+		for _, item := range items {
+			diags = append(diags, ignoredAttributes(item, t.ElementType())...)
+		}
+		return diags
+	}
+	pairs, _ := hcl.ExprMap(expr)
+	for _, pair := range pairs {
+		key, _ := pair.Key.Value(nil)
+		switch {
+		case t.IsMapType():
+			diags = append(diags, ignoredAttributes(pair.Value, t.ElementType())...)
+		case !t.IsObjectType() || key.Type() != cty.String || !key.IsKnown() || key.IsNull():
+		case t.HasAttribute(key.AsString()):
+			diags = append(diags, ignoredAttributes(pair.Value, t.AttributeType(key.AsString()))...)
+		default:
+			diags = append(diags, diag.Warning(pair.Key.Range().Ptr(), "Object attribute is ignored", "The variable's type has no attribute %q, so this value is dropped.%s",
+				key.AsString(), suggest.Hint(key.AsString(), Names(t.AttributeTypes())))...)
+		}
+	}
+	return diags
+}
+
 // Literal reports whether text from the command line or the environment is the value itself, not an expression.
 func (v *Variable) Literal() bool { return !v.Typed || v.Type.IsPrimitiveType() }
 
 func (d *decoder) variable(block *hcl.Block) {
-	content := d.content(block.Body, schema("description default type sensitive nullable ephemeral deprecated", "validation"))
+	content := d.content(block.Body, schema("description default type sensitive nullable ephemeral deprecated"+d.dialect.Pick("", " const"), "validation"))
 	arguments := content.Attributes
 	v := &Variable{Name: block.Labels[0], Description: d.text(arguments["description"]), Type: cty.DynamicPseudoType, Range: block.DefRange,
 		Sensitive: d.flag(arguments["sensitive"]), Nullable: arguments["nullable"] == nil || d.flag(arguments["nullable"]),
+		Ephemeral: d.flag(arguments["ephemeral"]), Const: d.flag(arguments["const"]),
 		Deprecated: d.text(arguments["deprecated"]), Validations: d.conditions(content.Blocks, "validation")}
 	if slices.Contains([]string{"source", "version", "providers", "count", "for_each", "lifecycle", "depends_on", "locals", "provider"}, v.Name) {
 		d.fail(block.LabelRanges[0], "Invalid variable name", "%q has a meaning of its own in a module block. Choose another name.", v.Name)
-	}
-	if d.flag(arguments["ephemeral"]) {
-		d.refuse(arguments["ephemeral"].Range, "ephemeral values")
 	}
 	v.Typed = arguments["type"] != nil
 	if v.Typed {
 		d.variableType(v, arguments["type"].Expr)
 	}
 	if given := arguments["default"]; given != nil {
-		value, err := v.convert(d.constant(given, cty.DynamicPseudoType))
+		d.add(v.IgnoredAttributes(given.Expr, d.dialect))
+		value, err := v.Convert(d.constant(given, cty.DynamicPseudoType))
 		if err != nil {
 			d.fail(given.Expr.Range(), "Invalid default value for variable", "The default does not fit the variable's type: %v.", err)
 		} else {
@@ -130,10 +164,10 @@ func (d *decoder) output(block *hcl.Block) {
 	arguments := content.Attributes
 	o := &Output{Name: block.Labels[0], Description: d.text(arguments["description"]), Value: expression(arguments["value"]), Range: block.DefRange,
 		Sensitive: d.flag(arguments["sensitive"]), DependsOn: d.dependsOn(arguments["depends_on"]), Preconditions: d.conditions(content.Blocks, "precondition")}
-	for _, name := range []string{"ephemeral", "deprecated", "type"} {
-		if given := arguments[name]; given != nil && (name != "ephemeral" || d.flag(given)) {
-			d.refuse(given.Range, "the output argument "+name)
-		}
+	o.Ephemeral, o.Deprecated = d.flag(arguments["ephemeral"]), d.text(arguments["deprecated"])
+	if declared := arguments["type"]; declared != nil {
+		o.Type = &Variable{Type: cty.DynamicPseudoType}
+		d.variableType(o.Type, declared.Expr)
 	}
 	if first := d.module.Outputs[o.Name]; first != nil {
 		d.duplicateObject(o.Range, first.Range, "Duplicate output definition")
@@ -148,19 +182,12 @@ func (d *decoder) call(block *hcl.Block) {
 	if providers := content.Attributes["providers"]; providers != nil {
 		pairs, diags := hcl.ExprMap(providers.Expr)
 		d.add(diags)
-		call.Providers = map[string]string{}
+		call.Providers = map[string]Passed{}
 		for _, pair := range pairs {
-			call.Providers[d.providerReference(pair.Key)] = d.providerReference(pair.Value)
+			call.Providers[d.providerReference(pair.Key)] = Passed{d.providerReference(pair.Value), pair.Key.Range()}
 		}
 	}
-	if source := content.Attributes["source"]; source != nil && len(source.Expr.Variables()) > 0 && !d.dialect.Terraform {
-		d.refuse(source.Range, "variables in a module's source")
-	} else {
-		call.Source = d.text(source)
-	}
-	if version := content.Attributes["version"]; version != nil && len(call.Source) > 0 && call.Source[0] == '.' {
-		d.fail(version.Range, "Invalid registry module source address", "Only a module from a registry has versions. Remove version.")
-	}
+	call.source, call.version = expression(content.Attributes["source"]), expression(content.Attributes["version"])
 	for _, lifecycle := range content.Blocks {
 		d.enabled(&call.Repetition, d.content(lifecycle.Body, schema(d.dialect.Pick("enabled", ""))).Attributes["enabled"])
 	}

@@ -87,3 +87,39 @@ func (cs Constraints) String() string {
 	}
 	return strings.Join(slices.Compact(items), ", ")
 }
+
+// Newest returns the highest of the versions that meets the constraints, or "". What is no version is passed over.
+func (cs Constraints) Newest(versions []string) (newest string) {
+	for _, version := range versions {
+		if cs.Allow(version) && (newest == "" || Older(newest, version)) {
+			newest = version
+		}
+	}
+	return newest
+}
+
+// Older reports whether one version comes before another.
+func Older(a, b string) bool {
+	below, err := ParseConstraints("< " + b)
+	return err == nil && below.Allow(a)
+}
+
+// Near returns the versions that the constraints name, and their neighbours. If any version meets the constraints, one of these does.
+func (cs Constraints) Near() (versions []string) {
+	for _, c := range cs {
+		major, minor, patch := c.version[0], c.version[1], c.version[2]
+		near := [][3]int{c.version}
+		switch c.operator {
+		case ">", "!=":
+			near = [][3]int{{major, minor, patch + 1}}
+		case "<":
+			near = [][3]int{{major, minor, patch - 1}, {major, minor - 1, 0}, {major - 1, 0, 0}}
+		}
+		for _, v := range near {
+			if min(v[0], v[1], v[2]) >= 0 {
+				versions = append(versions, fmt.Sprintf("%d.%d.%d", v[0], v[1], v[2]))
+			}
+		}
+	}
+	return versions
+}

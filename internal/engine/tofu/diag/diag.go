@@ -7,7 +7,13 @@ import (
 	"github.com/hashicorp/hcl/v2"
 )
 
-// Kind is the Extra of a diagnostic that needs special treatment.
+// extra is what the engine keeps in a diagnostic's Extra.
+type extra struct {
+	kind    Kind
+	address string
+}
+
+// Kind marks a diagnostic that needs special treatment.
 type Kind int
 
 const (
@@ -46,15 +52,15 @@ func Unsupported(at *hcl.Range, feature, cure string) hcl.Diagnostics {
 // As gives the diagnostics a kind.
 func As(kind Kind, diags hcl.Diagnostics) hcl.Diagnostics {
 	for _, d := range diags {
-		d.Extra = kind
+		d.Extra = extra{kind, Address(d)}
 	}
 	return diags
 }
 
 // Is reports whether a diagnostic is of a kind.
 func Is(d *hcl.Diagnostic, kind Kind) bool {
-	found, _ := d.Extra.(Kind)
-	return found == kind
+	found, _ := d.Extra.(extra)
+	return found.kind == kind
 }
 
 // AsWarnings lowers the severity of the diagnostics.
@@ -63,4 +69,19 @@ func AsWarnings(diags hcl.Diagnostics) hcl.Diagnostics {
 		d.Severity = hcl.DiagWarning
 	}
 	return diags
+}
+
+// With says which resource instance, or provider block, the diagnostics are about.
+func With(address string, diags hcl.Diagnostics) hcl.Diagnostics {
+	for _, d := range diags {
+		found, _ := d.Extra.(extra)
+		d.Extra = extra{found.kind, address}
+	}
+	return diags
+}
+
+// Address returns what With was given, or "".
+func Address(d *hcl.Diagnostic) string {
+	found, _ := d.Extra.(extra)
+	return found.address
 }

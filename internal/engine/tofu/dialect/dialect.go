@@ -1,6 +1,8 @@
 // Package dialect tells OpenTofu from Terraform, where the two differ.
 package dialect
 
+import "strings"
+
 // Dialect is the tool that the engine stands in for.
 type Dialect struct {
 	Product   string
@@ -26,10 +28,15 @@ func (d Dialect) Pick(tofu, terraform string) string {
 	return tofu
 }
 
-// Source returns the full address of a built-in provider, such as registry.opentofu.org/hashicorp/local.
+// Source returns the full address of a provider, such as registry.opentofu.org/hashicorp/local, from its short name.
 func (d Dialect) Source(provider string) string {
-	if provider == "terraform" {
+	switch {
+	case provider == "terraform":
 		return "terraform.io/builtin/terraform"
+	case !strings.Contains(provider, "/"):
+		return d.Registry + "/hashicorp/" + provider
+	case strings.Count(provider, "/") == 1:
+		return d.Registry + "/" + provider
 	}
-	return d.Registry + "/hashicorp/" + provider
+	return provider
 }

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"maps"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,6 +13,7 @@ import (
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/plans"
+	"labctl/internal/engine/tofu/plugin"
 	"labctl/internal/engine/tofu/providers"
 	"labctl/internal/engine/tofu/states"
 )
@@ -55,7 +57,12 @@ func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*sta
 			e.Report(Progress{Step: Importing, Addr: change.Addr, ID: change.ImportID, Done: true})
 		}
 	}
+	a.knownOutputs = map[string]cty.Value{}
+	maps.Copy(a.knownOutputs, plan.ModuleOutputs)
 	for _, output := range plan.Outputs {
+		if output.Action != plans.Delete && output.After.IsWhollyKnown() {
+			a.knownOutputs["output."+output.Name] = output.After.Value
+		}
 		if output.Action == plans.Delete {
 			delete(a.state.Outputs, output.Name)
 		} else if plan.Mode == plans.RefreshOnly {
@@ -88,7 +95,7 @@ func (a *applier) finishState(plan *plans.Plan) {
 		return
 	}
 	for _, object := range a.state.Objects() {
-		if object.Addr.Resource.Data && (!plan.Partial() || contains(plan.Targets, object.Addr)) {
+		if object.Addr.Resource.Mode == addrs.Data && (!plan.Partial() || contains(plan.Targets, object.Addr)) {
 			a.state.Remove(object)
 		}
 	}
@@ -116,7 +123,7 @@ func (a *applier) saved(err error) bool {
 
 func (a *applier) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bool) {
 	planned := a.changes[addr.String()]
-	if planned == nil && addr.Resource.Data {
+	if planned == nil && addr.Resource.Mode == addrs.Data {
 		// It was read and checked by the plan. The real tools record no outcome for that.
 		if len(n.Resource.Preconditions)+len(n.Resource.Postconditions) > 0 {
 			s.outcome(subject{kind: "resource", name: addr.Resource.String(), key: addr.Key}).Status = "unknown"
@@ -131,7 +138,7 @@ func (a *applier) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 		return value, ok && s.postconditions(n, addr, value)
 	}
 	if planned.Action == plans.Read {
-		arguments, sensitive, ok := s.arguments(n)
+		arguments, sensitive, ok := s.arguments(n, addr)
 		if !ok {
 			return cty.NilVal, false
 		}
@@ -143,57 +150,67 @@ func (a *applier) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 	if planned.Action == plans.Update {
 		change.Before = planned.Before
 	}
-	if !s.propose(n, change) || !a.consistent(n, planned, change) {
+	arguments, ok := s.propose(n, change)
+	if !ok || !a.consistent(n, arguments, planned, change) {
 		return cty.NilVal, false
 	}
-	value, ok := change.After.Value, true
+	value := change.After.Value
 	if change.Action != plans.NoOp {
-		value, ok = a.make(n, s, change)
+		value, ok = a.make(n, s, change, arguments)
 	}
 	return value, ok && s.postconditions(n, addr, value)
 }
 
 // consistent checks that the arguments still have the values that the plan showed. A file may have been edited since.
-func (a *applier) consistent(n *Node, planned, final *plans.Change) bool {
-	shown, now := unmarked(planned.After.Value), unmarked(final.After.Value)
-	for name, argument := range n.arguments {
-		if !now[name].IsWhollyKnown() {
-			return a.fail(argument.Expr.Range(), "Configuration contains unknown value", "%s of %s is still unknown: something that it needs was left out of this apply.", name, final.Addr)
+func (a *applier) consistent(n *Node, arguments cty.Value, planned, final *plans.Change) bool {
+	shown, now := marks.Strip(planned.After.Value), marks.Strip(final.After.Value)
+	for _, name := range n.Content.Written() {
+		at := *n.Content.Locate(cty.GetAttrPath(name), nil)
+		if !arguments.GetAttr(name).IsWhollyKnown() {
+			return a.fail(at, "Configuration contains unknown value", "%s of %s is still unknown: something that it needs was left out of this apply.", name, final.Addr)
 		}
-		if shown[name].IsWhollyKnown() && !providers.Same(shown[name], now[name]) {
-			return a.fail(argument.Expr.Range(), "Provider produced inconsistent final plan", "%s of %s is no longer what the plan showed. Make a new plan.", name, final.Addr)
+		if shown.GetAttr(name).IsWhollyKnown() && !providers.Same(shown.GetAttr(name), now.GetAttr(name)) {
+			return a.fail(at, "Provider produced inconsistent final plan", "%s of %s is no longer what the plan showed. Make a new plan.", name, final.Addr)
 		}
 	}
-	return true
+	return final.Action != plans.Replace || a.fail(n.Resource.Range, "Provider produced inconsistent final plan", "The plan would update %s, but now it must be replaced. Make a new plan.", final.Addr)
 }
 
 // make creates or updates an object.
-func (a *applier) make(n *Node, s scope, change *plans.Change) (value cty.Value, ok bool) {
+func (a *applier) make(n *Node, s scope, change *plans.Change, arguments cty.Value) (value cty.Value, ok bool) {
 	progress, start := Progress{Step: Applying, Action: change.Action, Addr: change.Addr, ID: idOf(change.Before.Value)}, time.Now()
 	a.Report(progress)
 	defer func() {
 		progress.Done, progress.Failed, progress.Elapsed = true, !ok, time.Since(start)
 		a.Report(progress)
 	}()
-	bare, sensitive := marks.Split(change.After.Value)
-	attributes := providers.Object(bare.AsValueMap())
-	object := states.Object{Addr: change.Addr, Dependencies: n.ancestors, CreateBeforeDestroy: n.createFirst}
+	result, sensitive := marks.Split(change.After.Value)
+	request := plugin.Change{Type: change.Addr.Resource.Type, Prior: cty.NullVal(n.schema.ObjectType()), Config: arguments, Planned: result}
 	if change.Action == plans.Update {
-		if n.schema.Update != nil {
-			n.schema.Update(attributes)
-		}
-	} else {
-		if !a.add(providerError(n, n.schema.Create(attributes))) {
-			return cty.NilVal, false
-		}
-		if old, found := a.state.Get(change.Addr, ""); found {
-			old.Deposed = states.NewID()[:8]
-			a.deposed[change.Addr.String()] = old.Deposed
-			a.state.Put(old)
-		}
+		request.Prior = marks.Strip(change.Before.Value)
 	}
-	value = marked(n.schema, attributes, sensitive)
+	ok = true
+	if !providers.Same(request.Prior, request.Planned) { // or else only what is sensitive has changed
+		var problems plugin.Problems
+		result, problems = s.client(change.Addr, n.Provider).Apply(s.ctx, request)
+		ok = a.add(a.diagnose(change.Addr, problems))
+	}
+	if !ok && (result == cty.NilVal || result.IsNull()) {
+		return cty.NilVal, false
+	}
+	if old, found := a.state.Get(change.Addr, ""); found && change.Action == plans.Create {
+		old.Deposed = states.NewID()[:8]
+		a.deposed[change.Addr.String()] = old.Deposed
+		a.state.Put(old)
+	}
+	object := states.Object{Addr: change.Addr, Dependencies: n.ancestors, CreateBeforeDestroy: n.createFirst}
+	value = marked(n.schema, withoutWriteOnly(&n.schema.Block, cty.UnknownAsNull(result)), sensitive)
 	progress.ID = idOf(value)
+	if !ok {
+		object.Tainted = change.Action == plans.Create
+		_ = a.record(object, value) && a.persist(false) // it has failed either way
+		return cty.NilVal, false
+	}
 	if provisioners := provisionersFor(n.Resource.Provisioners, false); change.Action == plans.Create && len(provisioners) > 0 {
 		// The object counts as tainted until its provisioners have succeeded, however the run ends.
 		object.Tainted = true
@@ -236,8 +253,14 @@ func (a *applier) remove(change *plans.Change) (ok bool) {
 		if !a.provisionRemoval(object, change.Before.Value) {
 			return false
 		}
-		if schema, _ := providers.Find(change.Addr.Resource); schema.Delete != nil {
-			schema.Delete(unmarked(change.Before.Value))
+		client, prior := a.client(change.Addr, a.providerOf(object)), marks.Strip(change.Before.Value)
+		if client == nil {
+			return false
+		}
+		gone := cty.NullVal(prior.Type())
+		_, problems := client.Apply(a.ctx, plugin.Change{Type: change.Addr.Resource.Type, Prior: prior, Config: gone, Planned: gone})
+		if !a.add(a.diagnose(change.Addr, problems)) {
+			return false
 		}
 	}
 	a.state.Remove(object)

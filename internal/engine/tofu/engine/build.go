@@ -25,7 +25,9 @@ func New(host Host, root *config.Module) (*Engine, hcl.Diagnostics) {
 		for _, resource := range config.Sorted(module.Resources) {
 			diags = append(diags, e.addResource(module, resource)...)
 		}
+		diags = append(diags, module.Deferred...)
 	}
+	diags = append(diags, e.addProviders()...)
 	for key, node := range e.Nodes {
 		e.connect(key, node)
 	}
@@ -80,7 +82,7 @@ func (e *Engine) addModule(m *config.Module) (diags hcl.Diagnostics) {
 	if m.Call != nil {
 		e.add(Expand, m, m.Addr.String(), "", repetitionExpressions(m.Call.Repetition)...)
 		e.add(Close, m, m.Addr.String(), "")
-		diags = checkCall(m)
+		diags = e.checkCall(m)
 	}
 	for name, variable := range m.Variables {
 		e.add(Input, m, prefix+"var."+name, name, givenFor(m, name))
@@ -95,10 +97,6 @@ func (e *Engine) addModule(m *config.Module) (diags hcl.Diagnostics) {
 	for name, check := range m.Checks {
 		e.add(Check, m, prefix+"check."+name, name, conditionExpressions(check.Asserts)...)
 	}
-	for _, provider := range config.Sorted(m.Providers) {
-		_, more := provider.Body.Content(&hcl.BodySchema{})
-		diags = append(diags, more...)
-	}
 	return diags
 }
 
@@ -111,18 +109,28 @@ func givenFor(m *config.Module, variable string) hcl.Expression {
 }
 
 func (e *Engine) addResource(m *config.Module, r *config.Resource) hcl.Diagnostics {
-	schema, arguments, diags := decodeResource(m, r)
+	schema, content, diags := decodeResource(m, r)
 	address := m.Addr.Prefix() + r.Addr.String()
 	e.faulty[address] = diags.HasErrors()
 	if schema == nil {
 		return diags
 	}
-	expressions := slices.Concat(argumentExpressions(arguments), repetitionExpressions(r.Repetition), r.ReplaceTriggers, conditionExpressions(r.Preconditions, r.Postconditions))
+	expressions := slices.Concat(content.Expressions(), repetitionExpressions(r.Repetition), r.ReplaceTriggers, conditionExpressions(r.Preconditions, r.Postconditions))
 	for _, provisioner := range r.Provisioners {
-		expressions = append(expressions, argumentExpressions(provisioner.Arguments)...)
+		expressions = slices.Concat(expressions, argumentExpressions(provisioner.Arguments), argumentExpressions(provisioner.Connection))
 	}
 	node := e.add(Resource, m, address, "", expressions...)
-	node.Resource, node.schema, node.arguments, node.createFirst = r, schema, arguments, r.CreateBeforeDestroy
+	node.Resource, node.schema, node.Content, node.createFirst = r, schema, content, r.CreateBeforeDestroy
+	provider, found := m.ProviderConfig(r.Provider)
+	node.Provider = provider
+	switch {
+	case found:
+	case provider.Prefix != m.Addr.Prefix():
+		diags = append(diags, diag.Error(nil, "missing provider "+provider.In(e.Dialect), "A module block passes it on, but no provider block has that alias.")...)
+	default:
+		diags = append(diags, diag.Error(nil, "Provider configuration not present", "%s (%s:%d) uses %s, but no provider block has that name and alias. A module gets an alias only through the providers argument of its call.",
+			address, r.Range.Filename, r.Range.Start.Line, r.Provider)...)
+	}
 	return diags
 }
 
@@ -166,6 +174,9 @@ func (e *Engine) connect(key string, node *Node) {
 	case Variable:
 		e.Graph.Connect(key, nodeKey(Input, node.Address))
 	case Resource:
+		if provider := e.Nodes[node.Provider.In(e.Dialect)]; provider != nil && len(provider.references) > 0 {
+			e.Graph.Connect(key, provider.Address)
+		}
 		for _, block := range e.Root.Imports {
 			if block.Block == node.Address {
 				need(e.Root, addrs.References(append([]hcl.Expression{block.ID, block.ForEach}, block.Keys...)...))
@@ -205,7 +216,7 @@ func (e *Engine) inherit() {
 	for _, key := range e.order {
 		ancestors := map[string]bool{}
 		for needed := range e.Graph[key] {
-			if e.Nodes[needed].Kind == Resource {
+			if e.Nodes[needed].isStored() {
 				ancestors[needed] = true
 			}
 			for _, ancestor := range e.Nodes[needed].ancestors {
@@ -215,7 +226,7 @@ func (e *Engine) inherit() {
 		node := e.Nodes[key]
 		node.ancestors = slices.Sorted(maps.Keys(ancestors))
 		for _, ancestor := range node.ancestors {
-			if node.createFirst && !e.Nodes[ancestor].Resource.Addr.Data {
+			if node.createFirst && e.Nodes[ancestor].Resource.Addr.Mode == addrs.Managed {
 				e.Nodes[ancestor].createFirst = true
 			}
 		}

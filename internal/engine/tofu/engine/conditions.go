@@ -35,6 +35,7 @@ func (s scope) postconditions(n *Node, addr addrs.Instance, self cty.Value) bool
 
 // check evaluates a check block, whose failures only warn.
 func (s scope) check(c *config.Check) {
+	s.inCheck = c.Name
 	before := len(s.diags)
 	s.conditions(subject{kind: "check", name: "check." + c.Name, summary: "Check block assertion failed"}, c.Asserts)
 	if s.phase != validating {

@@ -10,7 +10,7 @@ import (
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/plans"
-	"labctl/internal/engine/tofu/providers"
+	"labctl/internal/engine/tofu/plugin"
 	"labctl/internal/engine/tofu/states"
 )
 
@@ -19,14 +19,14 @@ func (p *planner) dataSource(n *Node, s scope, addr addrs.Instance) (cty.Value, 
 	if !s.preconditions(n, addr) {
 		return cty.NilVal, false
 	}
-	arguments, sensitive, ok := s.arguments(n)
+	arguments, sensitive, ok := s.arguments(n, addr)
 	if !ok {
 		return cty.NilVal, false
 	}
-	planned, _ := n.schema.Propose(nil, arguments)
+	planned := MapAttributes(&n.schema.Block, arguments, UnknownIfComputed)
 	change := &plans.Change{Addr: addr, Action: plans.Read, Before: plans.Null(), After: plans.Value{Value: marked(n.schema, planned, sensitive)}}
 	switch {
-	case !arguments.Value().IsWhollyKnown():
+	case !arguments.IsWhollyKnown():
 		change.Reason = plans.ConfigUnknown
 	case p.pending(n, addr):
 		change.Reason = plans.DependencyPending
@@ -71,20 +71,26 @@ func (p *planner) pending(n *Node, addr addrs.Instance) bool {
 }
 
 // readData reads a data source into the state. Inside a check block a failure only warns.
-func (s scope) readData(n *Node, addr addrs.Instance, arguments providers.Object, sensitive []cty.Path) (cty.Value, bool) {
+func (s scope) readData(n *Node, addr addrs.Instance, arguments cty.Value, sensitive []cty.Path) (cty.Value, bool) {
+	client := s.client(addr, n.Provider)
+	if client == nil {
+		return cty.NilVal, false
+	}
 	progress, start := Progress{Step: Applying, Action: plans.Read, Addr: addr}, time.Now()
 	s.Report(progress)
-	diags := providerError(n, n.schema.Read(s.ctx, arguments))
-	if diags != nil {
+	result, problems := client.ReadData(s.ctx, addrs.Data, addr.Resource.Type, arguments)
+	diags := s.diagnose(addr, problems)
+	if diags.HasErrors() {
 		if addr.Resource.Provider() == "terraform" && !s.Dialect.Terraform {
 			diags = append(diag.Error(diags[0].Subject, addr.String()+": Unable to read remote state", "%s", diags[0].Detail), diags...)
 		}
-		if n.Resource.Check != "" {
+		if n.Resource.Check != "" && !slices.ContainsFunc(problems, func(p plugin.Problem) bool { return p.Lacking }) {
 			diags = diag.As(diag.Provisional, diag.AsWarnings(diags))
 		}
 		return cty.DynamicVal, s.add(diags)
 	}
-	value := marked(n.schema, arguments, sensitive)
+	s.add(diags)
+	value := marked(n.schema, cty.UnknownAsNull(result), sensitive)
 	progress.Done, progress.ID, progress.Elapsed = true, idOf(value), time.Since(start)
 	s.Report(progress)
 	return value, s.record(states.Object{Addr: addr}, value) && s.postconditions(n, addr, value)

@@ -15,11 +15,13 @@ import (
 	"labctl/internal/engine/tofu/dialect"
 	"labctl/internal/engine/tofu/graph"
 	"labctl/internal/engine/tofu/plans"
-	"labctl/internal/engine/tofu/providers"
+	"labctl/internal/engine/tofu/plugin"
+	"labctl/internal/protocol/tool"
 )
 
 // Host is what the engine needs from the command that runs it.
 type Host struct {
+	Call      tool.Call // for the providers
 	Dialect   dialect.Dialect
 	Workspace string
 	StartDir  string // path.cwd
@@ -29,6 +31,8 @@ type Host struct {
 	Report func(Progress)
 	// Busy is pointed at each expression in turn, and at nil during a wait, so that one that never ends can be named.
 	Busy *atomic.Pointer[hcl.Range]
+	// Intercept, if set, may put a stand-in in the place of a provider for one resource instance. It returns nil to leave the real one.
+	Intercept func(addrs.Instance, addrs.ProviderConfig) plugin.Client
 }
 
 // Step is what is being done to an object.
@@ -42,6 +46,8 @@ const (
 	Applying // the Action
 	Provisioning
 	ProvisionerOutput
+	Opening // an ephemeral resource
+	Closing
 )
 
 // Progress is the start or the end of a Step.
@@ -70,6 +76,7 @@ const (
 	Expand // works out the instances of a module call
 	Close  // needs everything in a module
 	Check
+	Provider
 )
 
 // Node is one block of the configuration.
@@ -78,13 +85,15 @@ type Node struct {
 	Address  string
 	Module   *config.Module // the module that holds the block; for Expand and Close, the one that is called
 	Resource *config.Resource
+	Provider addrs.ProviderConfig // the one that a resource uses, or that a provider block is
+	Content  *config.Content      // of a resource or a provider block
 
 	name        string // of a variable, local, output or check
-	schema      *providers.Type
-	arguments   hcl.Attributes
+	schema      *plugin.Schema
 	references  []addrs.Reference
 	ancestors   []string // the resource blocks that it needs, directly or not
 	createFirst bool
+	unused      bool // a provider block that no resource block uses
 }
 
 // Engine is a configuration with its graph.
@@ -118,5 +127,5 @@ func (e *Engine) ResourceGraph() graph.Graph {
 	return resources
 }
 
-// Arguments returns the arguments of a resource node, as written.
-func (n *Node) Arguments() hcl.Attributes { return n.arguments }
+// isStored reports whether the node is a resource or data block: one whose instances are in the state.
+func (n *Node) isStored() bool { return n.Kind == Resource && n.Resource.Addr.Mode != addrs.Ephemeral }

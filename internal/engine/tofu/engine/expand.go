@@ -9,6 +9,7 @@ import (
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/marks"
 )
 
 // maxInstances bounds the resource and module instances of one configuration.
@@ -43,6 +44,7 @@ func (s scope) expand(r config.Repetition) (instances []scope, known, ok bool) {
 
 // unknown is the outcome for a count or for_each that is not known.
 func (s scope) unknown(expr hcl.Expression, summary string) ([]scope, bool, bool) {
+	s.unexpanded = true
 	return nil, false, s.phase == validating || s.phase == reading || s.fail(expr.Range(), summary, mustBeKnown)
 }
 
@@ -79,6 +81,9 @@ func (s scope) expandCount(expr hcl.Expression) (instances []scope, known, ok bo
 	if !ok {
 		return nil, false, false
 	}
+	if s.Dialect.Terraform && marks.IsEphemeral(value) {
+		return nil, false, s.fail(expr.Range(), summary, "count cannot be ephemeral: it must be the same in the plan and the apply.")
+	}
 	value, _ = value.Unmark()
 	value, err := convert.Convert(value, cty.Number)
 	switch {
@@ -113,7 +118,7 @@ func (s scope) expandForEach(expr hcl.Expression, lists bool) (instances []scope
 	case !ok:
 		return nil, false, false
 	case value.IsMarked():
-		return nil, false, s.fail(expr.Range(), summary, "A sensitive value cannot be used here, since the keys would show in addresses.")
+		return nil, false, s.fail(expr.Range(), summary, "A sensitive or ephemeral value cannot be used here, since the keys would show in addresses.")
 	case value.IsNull():
 		return nil, false, s.fail(expr.Range(), summary, "for_each must be a map or a set of strings, but is null.")
 	case t != cty.DynamicPseudoType && !t.IsMapType() && !t.IsObjectType() && !t.IsSetType() && !lists:

@@ -75,7 +75,7 @@ func (p *planner) importInto(n *Node, addr addrs.Instance) (string, bool) {
 		return "", ok
 	}
 	p.Report(Progress{Step: PreparingImport, Addr: addr, ID: request.id})
-	_, ok = p.bind(n, addr, request.id)
+	ok = p.bind(n, addr, request.id, func() bool { return true })
 	return request.id, ok
 }
 
@@ -94,34 +94,53 @@ func (p *planner) checkImports() {
 	}
 }
 
-// bind has the provider find an object by its id, and records it.
-func (w *walk) bind(n *Node, addr addrs.Instance, id string) (cty.Value, bool) {
-	if n.schema.Import == nil {
-		return cty.NilVal, w.fail(n.Resource.Range, "Resource Import Not Implemented", "The provider cannot import a %s. Only an apply can make one.", addr.Resource.Type)
+// bind has the provider find an object by its id, and then reads and records it. In between it calls prepared, which may refuse.
+func (w *walk) bind(n *Node, addr addrs.Instance, id string, prepared func() bool) bool {
+	client := w.client(addr, n.Provider)
+	if client == nil {
+		return false
 	}
-	object := n.schema.Blank()
-	if !w.add(providerError(n, n.schema.Import(id, object))) {
-		return cty.NilVal, false
+	found, problems := client.Import(w.ctx, addr.Resource.Type, id)
+	if !w.add(problems.Diagnostics(func(cty.Path) *hcl.Range { return &n.Resource.Range })) || !prepared() {
+		return false
 	}
-	value := marked(n.schema, object, nil)
-	return value, w.record(states.Object{Addr: addr}, value)
+	object, value := states.Object{Addr: addr}, found
+	if !found.IsNull() {
+		value = marked(n.schema, found, nil)
+		progress := Progress{Step: Refreshing, Addr: addr, ID: idOf(value)}
+		w.Report(progress)
+		var ok bool
+		if value, ok = w.readObject(object, value); !ok {
+			return false
+		}
+		progress.Done, progress.ID = true, idOf(value)
+		w.Report(progress)
+	}
+	if value.IsNull() {
+		return w.add(diag.Error(nil, "Cannot import non-existent remote object", "There is no %s with the id %q for %s. Check the id, and the provider's region. Import only binds what exists; apply makes what does not.", addr.Resource.Type, id, addr))
+	}
+	return w.record(object, value)
 }
 
 // Import binds an existing object to an address, in the state given. Prepared is called once the object is found.
 func (e *Engine) Import(ctx context.Context, addr addrs.Instance, id string, variables map[string]plans.Value, state *states.State, prepared func()) hcl.Diagnostics {
-	_, bound := state.Get(addr, "")
-	if bound {
-		state = state.Clone() // the object is found first, and only then refused
-	}
 	w := e.newWalk(ctx, reading, variables, state, time.Time{})
-	value, ok := w.bind(e.Nodes[addr.Block()], addr, id)
+	ok := w.bind(e.Nodes[addr.Block()], addr, id, func() bool {
+		prepared()
+		_, bound := state.Get(addr, "")
+		return !bound || w.add(diag.Error(nil, "Resource already managed by "+e.Dialect.Product, "The state binds %s to an object already. To bind another, first run: %s state rm '%[1]s'", addr, e.Dialect.Command))
+	})
 	if !ok {
 		return w.diags
 	}
-	prepared()
-	if bound {
-		return diag.Error(nil, "Resource already managed by "+e.Dialect.Product, "The state binds %s to an object already. To bind another, first run: %s state rm '%[1]s'", addr, e.Dialect.Command)
+	return append(w.diags, e.read(ctx, variables, state).diags...)
+}
+
+// CheckImportTarget fails if count or for_each is known, and makes no instance with the address.
+func (e *Engine) CheckImportTarget(ctx context.Context, addr addrs.Instance, variables map[string]plans.Value, state *states.State) hcl.Diagnostics {
+	w := e.read(ctx, variables, state.Clone())
+	if w.expanded[addr.String()] || !w.done[addr.Block()] || w.unexpanded {
+		return nil
 	}
-	e.Report(Progress{Step: Refreshing, Addr: addr, ID: idOf(value)})
-	return e.read(ctx, variables, state).diags
+	return diag.Error(nil, "Configuration for import target does not exist", "The configuration has no instance %s. Check the key against count or for_each; with either, the address needs one.", addr)
 }

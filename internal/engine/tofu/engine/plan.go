@@ -39,6 +39,8 @@ func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[
 	p := &planner{walk: e.newWalk(ctx, planning, variables, plan.Prior, plan.Time), plan: plan, previous: previous,
 		movedFrom: map[string]*addrs.Instance{}, byBlock: map[string][]*plans.Change{}, imports: map[string]map[string]importRequest{}, traced: map[string]bool{}}
 	p.options, p.visit, p.output = options, p.instance, p.planOutput
+	plan.ModuleOutputs = map[string]cty.Value{}
+	p.knownOutputs = plan.ModuleOutputs
 	p.recorded = graph.Graph{}
 	for _, object := range previous.Objects() {
 		for _, dependency := range object.Dependencies {
@@ -47,6 +49,10 @@ func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[
 	}
 	if options.Partial() {
 		p.add(diag.Warning(nil, "Resource targeting is in effect", "This plan covers only part of the configuration. That is for getting out of trouble: afterwards, plan the whole again."))
+	}
+	if options.Mode == plans.Normal && !p.add(e.checkRefactoring()) {
+		plan.Errored = true
+		return plan, p.diags
 	}
 	if !p.move() {
 		return nil, p.diags
@@ -109,28 +115,24 @@ func (p *planner) refresh(object states.Object) (cty.Value, bool) {
 	}
 	progress := Progress{Step: Refreshing, Addr: object.Addr, Deposed: object.Deposed, ID: idOf(value)}
 	p.Report(progress)
-	exists := true
-	if schema, _ := providers.Find(object.Addr.Resource); schema.Exists != nil {
-		var err *providers.Error
-		exists, err = schema.Exists(unmarked(value))
-		if !p.add(providerError(p.Nodes[object.Addr.Block()], err)) {
-			return value, false
-		}
+	now, ok := p.readObject(object, value)
+	if !ok {
+		return value, false
 	}
-	progress.Done = true
-	if !exists {
-		progress.ID = ""
-	}
+	progress.Done, progress.ID = true, idOf(now)
 	p.Report(progress)
-	drift := &plans.Change{Addr: object.Addr, MovedFrom: p.movedFrom[object.Addr.String()], Action: plans.NoOp, Before: plans.Value{Value: value}, After: plans.Value{Value: value}}
-	if !exists {
-		drift.Action, drift.After = plans.Delete, plans.Null()
+	drift := &plans.Change{Addr: object.Addr, MovedFrom: p.movedFrom[object.Addr.String()], Action: plans.NoOp, Before: plans.Value{Value: value}, After: plans.Value{Value: now}}
+	switch {
+	case now.IsNull():
+		drift.Action = plans.Delete
 		p.state.Remove(object)
+	case !now.RawEquals(value):
+		drift.Action = plans.Update
 	}
-	if object.Deposed == "" && (!exists || drift.MovedFrom != nil && p.options.Mode == plans.RefreshOnly) {
+	if object.Deposed == "" && (drift.Action != plans.NoOp || drift.MovedFrom != nil && p.options.Mode == plans.RefreshOnly) {
 		p.plan.Drift = append(p.plan.Drift, drift)
 	}
-	return drift.After.Value, !exists || p.record(object, value)
+	return now, now.IsNull() || p.record(object, now)
 }
 
 // orphans plans to destroy or forget those of the chosen objects that the configuration no longer declares.
@@ -141,7 +143,7 @@ func (p *planner) orphans(chosen func(addrs.Instance) bool) {
 			len(p.options.Targets) > 0 && !contains(p.options.Targets, addr) || contains(p.options.Excludes, addr) {
 			continue
 		}
-		if addr.Resource.Data {
+		if addr.Resource.Mode == addrs.Data {
 			p.state.Remove(object)
 			continue
 		}
@@ -149,6 +151,9 @@ func (p *planner) orphans(chosen func(addrs.Instance) bool) {
 		forget := removal != nil && !removal.Destroy
 		value, diags := ValueOf(object)
 		ok := p.add(diags)
+		if ok && !forget {
+			ok = p.client(addr, p.providerOf(object)) != nil // the apply will need it, even if nothing is read now
+		}
 		if ok && !(forget && p.Dialect.Terraform) {
 			value, ok = p.refresh(object)
 		}
@@ -223,7 +228,7 @@ func (p *planner) planDestruction() {
 	for _, object := range objects {
 		wanted := len(p.options.Targets) == 0 || contains(p.options.Targets, object.Addr) ||
 			slices.ContainsFunc(p.dependenciesOf(object), func(block string) bool { return targeted[block] })
-		if !wanted || object.Addr.Resource.Data || spared[object.Addr.Block()] || contains(p.options.Excludes, object.Addr) {
+		if !wanted || object.Addr.Resource.Mode == addrs.Data || spared[object.Addr.Block()] || contains(p.options.Excludes, object.Addr) {
 			continue
 		}
 		if value, diags := ValueOf(object); p.add(diags) {

@@ -12,12 +12,13 @@ import (
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/plans"
+	"labctl/internal/engine/tofu/plugin"
 	"labctl/internal/engine/tofu/providers"
 )
 
 // instance plans one resource instance, and returns the value that it will have.
 func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bool) {
-	if addr.Resource.Data {
+	if addr.Resource.Mode == addrs.Data {
 		return p.dataSource(n, s, addr)
 	}
 	importID, ok := p.importInto(n, addr)
@@ -28,7 +29,18 @@ func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 	object, found := p.state.Get(addr, "")
 	if found {
 		object.Dependencies, object.CreateBeforeDestroy = p.dependenciesOf(object), n.createFirst
-		if before, ok = p.refresh(object); !ok {
+		if importID != "" {
+			before, ok = stored(n, s, addr) // the import has just read it
+		} else {
+			before, ok = p.refresh(object)
+		}
+		if !ok {
+			return cty.NilVal, false
+		}
+	}
+	generated := ""
+	if n.Resource.Generated {
+		if generated, ok = p.generate(n, before, importID); !ok {
 			return cty.NilVal, false
 		}
 	}
@@ -42,7 +54,7 @@ func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 		return before, s.postconditions(n, addr, before)
 	}
 
-	change := &plans.Change{Addr: addr, Before: plans.Value{Value: before}, CreateFirst: n.createFirst, ImportID: importID}
+	change := &plans.Change{Addr: addr, Before: plans.Value{Value: before}, CreateFirst: n.createFirst, ImportID: importID, Generated: generated}
 	triggered, ok := p.triggered(n, s)
 	switch {
 	case !ok:
@@ -55,7 +67,7 @@ func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 	case slices.ContainsFunc(p.options.Replace, addr.Equal):
 		change.Reason = plans.Requested
 	}
-	if !s.propose(n, change) {
+	if _, ok := s.propose(n, change); !ok {
 		return cty.NilVal, false
 	}
 	p.note(change)
@@ -74,33 +86,69 @@ func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 }
 
 // propose sets the Action and After of a change from its Before. A Reason that is already set forces replacement.
-func (s scope) propose(n *Node, change *plans.Change) bool {
-	arguments, sensitive, ok := s.arguments(n)
+// It returns the arguments as the provider was given them.
+func (s scope) propose(n *Node, change *plans.Change) (cty.Value, bool) {
+	arguments, sensitive, ok := s.arguments(n, change.Addr)
 	if !ok {
-		return false
+		return cty.NilVal, false
+	}
+	client := s.client(change.Addr, n.Provider)
+	if client == nil {
+		return cty.NilVal, false
+	}
+	ask := func(prior, arguments cty.Value) (cty.Value, []cty.Path, bool) {
+		planned, replace, problems := client.Plan(s.ctx, plugin.Change{Type: n.Resource.Addr.Type, Prior: prior, Config: arguments,
+			Planned: withoutWriteOnly(&n.schema.Block, proposed(&n.schema.Block, prior, arguments))})
+		if !s.add(s.diagnose(change.Addr, problems)) {
+			return cty.NilVal, nil, false
+		}
+		return withoutWriteOnly(&n.schema.Block, planned), replace, true
 	}
 	change.Action = plans.Create
 	if !change.Before.IsNull() {
 		change.Action = plans.Replace
 	}
 	if change.Action == plans.Replace && change.Reason != plans.Tainted {
-		prior := unmarked(change.Before.Value)
-		var planned providers.Object
-		planned, change.Forces = n.schema.Propose(prior, ignoreChanges(n, prior, arguments))
+		prior := marks.Strip(change.Before.Value)
+		kept := ignoreChanges(n, prior, arguments)
+		planned, replace, ok := ask(prior, kept)
+		switch {
+		case !ok:
+			return cty.NilVal, false
+		case n.schema.SDK && n.Resource.IgnoreAll:
+			planned = prior
+		case n.schema.SDK:
+			planned = ignoreChanges(n, prior, planned)
+		}
+		change.Forces = changedPaths(replace, prior, planned)
 		if change.Reason == "" && len(change.Forces) == 0 {
 			change.Action, change.After.Value = plans.Update, marked(n.schema, planned, sensitive)
-			if providers.Same(prior.Value(), planned.Value()) && sameMarks(change.Before.Value, change.After.Value) {
+			if providers.Same(prior, planned) && sameMarks(change.Before.Value, change.After.Value) {
 				change.Action = plans.NoOp
 			}
-			return true
+			return kept, true
 		}
 		if change.Reason == "" {
 			change.Reason = plans.CannotUpdate
 		}
 	}
-	planned, _ := n.schema.Propose(nil, arguments)
-	change.After.Value = marked(n.schema, planned, sensitive)
-	return true
+	planned, _, ok := ask(cty.NullVal(arguments.Type()), arguments)
+	if ok {
+		change.After.Value = marked(n.schema, planned, sensitive)
+	}
+	return arguments, ok
+}
+
+// changedPaths returns those of the paths at which two objects differ.
+func changedPaths(paths []cty.Path, prior, planned cty.Value) (changed plans.Paths) {
+	for _, path := range paths {
+		before, beforeErr := path.Apply(prior)
+		after, afterErr := path.Apply(planned)
+		if beforeErr != nil || afterErr != nil || !providers.Same(before, after) {
+			changed = append(changed, plans.PathOf(path))
+		}
+	}
+	return changed
 }
 
 func sameMarks(a, b cty.Value) bool {
@@ -110,22 +158,19 @@ func sameMarks(a, b cty.Value) bool {
 }
 
 // ignoreChanges returns the arguments with the prior values of what ignore_changes names.
-func ignoreChanges(n *Node, prior, arguments providers.Object) providers.Object {
-	arguments = maps.Clone(arguments)
-	settable := func(name string) bool {
-		return n.schema.Attributes[name].Optional || n.schema.Attributes[name].Required
-	}
-	for name := range arguments {
-		if n.Resource.IgnoreAll && settable(name) {
-			arguments[name] = prior[name]
+func ignoreChanges(n *Node, prior, arguments cty.Value) cty.Value {
+	parts := arguments.AsValueMap()
+	for name := range parts {
+		if n.Resource.IgnoreAll && settable(&n.schema.Block, name) {
+			parts[name] = prior.GetAttr(name)
 		}
 	}
 	for _, ignored := range n.Resource.IgnoreChanges {
-		if name := stepName(ignored[0]); settable(name) {
-			arguments[name] = keepPrior(prior[name], arguments[name], ignored[1:])
+		if name := stepName(ignored[0]); settable(&n.schema.Block, name) {
+			parts[name] = keepPrior(prior.GetAttr(name), parts[name], ignored[1:])
 		}
 	}
-	return arguments
+	return cty.ObjectVal(parts)
 }
 
 // keepPrior returns a value with the part at a path as it was in prior.

@@ -16,6 +16,8 @@ import (
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/marks"
 )
 
 func provisionersFor(all []config.Provisioner, destroy bool) []config.Provisioner {
@@ -24,9 +26,10 @@ func provisionersFor(all []config.Provisioner, destroy bool) []config.Provisione
 
 // command is the settings of one local-exec.
 type command struct {
-	argv, env        []string
-	dir              string
-	quiet, sensitive bool
+	argv, env []string
+	dir       string
+	quiet     bool
+	secret    string // "sensitive" or "ephemeral" if a setting is, and then no output is shown
 }
 
 // command evaluates a provisioner block. What is null or unknown is left out.
@@ -43,7 +46,13 @@ func (s scope) command(p config.Provisioner) (c command, ok bool) {
 		if err != nil {
 			valid = s.fail(argument.Expr.Range(), "Incorrect attribute value type", "%s does not fit: %v.", name, err)
 		}
-		ok, c.sensitive = ok && valid, c.sensitive || len(marked) > 0
+		ok = ok && valid
+		if marked.Has(marks.Sensitive) {
+			c.secret = "sensitive"
+		}
+		if marked.Has(marks.Ephemeral) && c.secret == "" {
+			c.secret = "ephemeral"
+		}
 		return value, valid && value.IsWhollyKnown() && !value.IsNull()
 	}
 	c.argv = []string{"/bin/sh", "-c"}
@@ -75,8 +84,17 @@ func (s scope) command(p config.Provisioner) (c command, ok bool) {
 	}
 	quiet, set := setting("quiet", cty.Bool)
 	c.quiet = set && quiet.True()
+	for _, argument := range config.Sorted(p.Connection) {
+		value, valid := s.eval(argument.Expr)
+		if _, err := convert.Convert(value, config.ConnectionType(argument.Name)); err != nil {
+			valid = s.fail(argument.Expr.Range(), "Incorrect attribute value type", "%s does not fit: %v.", argument.Name, err)
+		}
+		ok = ok && valid
+	}
 	return c, ok
 }
+
+const maxOutputInError = 8 << 10
 
 // provision runs provisioners in order, until one fails that may not.
 func (s scope) provision(addr addrs.Instance, self cty.Value, provisioners []config.Provisioner) bool {
@@ -88,12 +106,12 @@ func (s scope) provision(addr addrs.Instance, self cty.Value, provisioners []con
 		}
 		s.Busy.Store(nil)
 		s.Report(Progress{Step: Provisioning, Addr: addr})
-		var last string
+		var printed []byte // the end of the output, for the error
 		output := &lineWriter{line: func(line string) {
-			if c.sensitive {
-				line = "(output suppressed due to sensitive value in config)"
+			if c.secret != "" {
+				line = "(output suppressed due to " + c.secret + " value in config)"
 			}
-			last = line
+			printed = append(printed[max(0, len(printed)-maxOutputInError):], line+"\n"...)
 			s.Report(Progress{Step: ProvisionerOutput, Addr: addr, Line: line})
 		}}
 		if c.quiet {
@@ -101,7 +119,7 @@ func (s scope) provision(addr addrs.Instance, self cty.Value, provisioners []con
 		} else {
 			output.line(fmt.Sprintf("Executing: %q", c.argv))
 		}
-		last = ""
+		printed = nil
 		process := exec.CommandContext(s.ctx, c.argv[0], c.argv[1:]...)
 		process.Dir, process.Env, process.Stdout, process.Stderr = c.dir, append(os.Environ(), c.env...), output, output
 		process.WaitDelay = time.Second // for a child left in the background with the output still open
@@ -111,10 +129,10 @@ func (s scope) provision(addr addrs.Instance, self cty.Value, provisioners []con
 		s.Report(Progress{Step: Provisioning, Addr: addr, Done: true, Failed: failed})
 		if failed && !p.ContinueOnFailure {
 			shown := c.argv[len(c.argv)-1]
-			if c.sensitive {
-				shown = "(sensitive value)"
+			if c.secret != "" {
+				shown = "(" + c.secret + " value)"
 			}
-			return s.fail(p.Range, "local-exec provisioner error", "Error running command '%s': %v. Output: %s", shown, err, last)
+			return s.add(diag.With(addr.String(), diag.Error(&p.Range, "local-exec provisioner error", "Error running command '%s': %v. Output: %s", shown, err, bytes.ToValidUTF8(printed, nil))))
 		}
 	}
 	return true

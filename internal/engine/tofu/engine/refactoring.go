@@ -10,6 +10,7 @@ import (
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/plans"
 	"labctl/internal/engine/tofu/providers"
 	"labctl/internal/engine/tofu/states"
@@ -19,7 +20,7 @@ import (
 func (e *Engine) checkRefactoring() (diags hcl.Diagnostics) {
 	for _, block := range e.Root.Imports {
 		if e.Nodes[block.Block] == nil {
-			diags = append(diags, diag.Error(block.To.Range().Ptr(), "Configuration for import target does not exist", "Write a resource block for %s first.", block.Block)...)
+			diags = append(diags, diag.Error(block.To.Range().Ptr(), "Configuration for import target does not exist", "Write a resource block for %s, or have plan -generate-config-out=FILE write one.", block.Block)...)
 		}
 	}
 	return diags
@@ -165,14 +166,13 @@ func (p *planner) relocate(object states.Object, to addrs.Instance) bool {
 	if !p.add(diags) {
 		return false
 	}
-	schema, _ := providers.Find(to.Resource)
-	old, converted := unmarked(value), schema.Blank()
+	old, converted := marks.Strip(value).AsValueMap(), providers.Schema(to.Resource).Empty()
 	converted["id"] = old["id"]
 	if !old["triggers"].IsNull() {
 		converted["triggers_replace"] = cty.ObjectVal(old["triggers"].AsValueMap())
 	}
 	object.Addr = to
-	return p.record(object, converted.Value())
+	return p.record(object, cty.ObjectVal(converted))
 }
 
 // removalOf returns the removed block that covers an address, or nil.

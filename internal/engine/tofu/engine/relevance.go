@@ -9,7 +9,7 @@ import (
 )
 
 func (p *planner) traceBlock(n *Node, m *module) {
-	p.trace(m, append(argumentExpressions(n.arguments), n.Resource.Count, n.Resource.ForEach)...)
+	p.trace(m, append(n.Content.Expressions(), n.Resource.Count, n.Resource.ForEach)...)
 }
 
 // trace notes the resource attributes that expressions draw on. Drift is shown only where it may explain a change.
@@ -43,9 +43,10 @@ func (p *planner) trace(m *module, expressions ...hcl.Expression) {
 		case "":
 			addr := addrs.Instance{Module: m.addr, Resource: ref.Resource, Key: ref.Key}
 			p.plan.Relevant = append(p.plan.Relevant, plans.Attribute{Addr: addr, Path: path})
-			for _, argument := range config.Sorted(p.Nodes[addr.Block()].arguments) {
-				if len(path) == 0 || path[0] == argument.Name {
-					p.trace(m, argument.Expr)
+			content := p.Nodes[addr.Block()].Content
+			for _, name := range content.Written() {
+				if len(path) == 0 || path[0] == name {
+					p.trace(m, content.ExpressionsOf(name)...)
 				}
 			}
 		}

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"maps"
 	"path/filepath"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/funcs"
+	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/providers"
 )
 
@@ -25,6 +27,8 @@ type scope struct {
 	key                       addrs.Key
 	index, eachKey, eachValue cty.Value
 	self                      cty.Value
+	iterators                 map[string]cty.Value // of the dynamic blocks around the expression
+	inCheck                   string               // the check block whose asserts are evaluated
 	// late is set in conditions and provisioners, where a resource may name itself.
 	late bool
 }
@@ -46,11 +50,19 @@ func (s scope) eval(expr hcl.Expression) (cty.Value, bool) {
 	return value, true
 }
 
-// clarify rewords two failures of a call: a function that the engine lacks, and a library's panic at odd arguments.
+// clarify rewords the failures of a call: a function that is missing or was removed, and a library's panic at odd arguments.
 func (s scope) clarify(d *hcl.Diagnostic) *hcl.Diagnostic {
 	if call, ok := hcl.DiagnosticExtra[hclsyntax.FunctionCallUnknownDiagExtra](d); ok {
 		if name := call.CalledFunctionNamespace() + call.CalledFunctionName(); funcs.Lacks(name, s.Dialect) {
 			return diag.Unsupported(d.Subject, "the function "+name, "")[0]
+		}
+		switch name := call.CalledFunctionName(); {
+		case call.CalledFunctionNamespace() == funcs.TerraformProvider:
+			d.Summary = s.Dialect.Pick("Function not found in provider", "Unknown provider function")
+		case name == "list":
+			d.Summary, d.Detail = "Error in function call", "The list function was removed in version 0.15. Write [a, b], or tolist([a, b])."
+		case name == "map":
+			d.Summary, d.Detail = "Error in function call", "The map function was removed in version 0.15. Write { a = b }, or tomap({ a = b })."
 		}
 	}
 	if before, _, panicked := strings.Cut(d.Detail, "panic in function implementation"); panicked {
@@ -108,7 +120,9 @@ func (s scope) context(expr hcl.Expression) (*hcl.EvalContext, bool) {
 			used.put(path, value)
 		}
 	}
-	return &hcl.EvalContext{Variables: used.values(), Functions: s.functions}, ok
+	variables := used.values()
+	maps.Copy(variables, s.iterators)
+	return &hcl.EvalContext{Variables: variables, Functions: s.functions}, ok
 }
 
 // dependencies checks the items of a depends_on.
@@ -168,6 +182,9 @@ func (s scope) resolve(ref addrs.Reference) (cty.Value, bool) {
 		if c.Calls[ref.Name] == nil {
 			return undeclared("module", config.Names(c.Calls))
 		}
+		if output := c.Calls[ref.Name].Module.Outputs[ref.Attribute()]; output != nil && output.Deprecated != "" && s.phase == planning {
+			s.add(diag.As(diag.Quoted, diag.Warning(&ref.Range, s.Dialect.Pick("Value derived from a deprecated source", "Deprecated value used"), "%s", output.Deprecated)))
+		}
 		return s.callValue(c.Calls[ref.Name]), true
 	default:
 		return cty.NilVal, s.fail(ref.Range, `Invalid "`+ref.Root+`" attribute`,
@@ -203,10 +220,13 @@ func (s scope) resolveResource(ref addrs.Reference) (cty.Value, bool) {
 		}
 		return cty.NilVal, s.fail(ref.Range, "Reference to undeclared resource", "%s declares no %s.%s", describe(c), name, hint)
 	}
-	schema, _ := providers.Find(r.Addr)
-	attribute := ref.Attribute()
-	_, hasAttribute := schema.Attributes[attribute]
+	schema, attribute := providers.Schema(r.Addr), ref.Attribute()
+	if schema == nil { // its block has been reported
+		return cty.DynamicVal, true
+	}
 	switch repeated, keyed := r.KeyKind() != addrs.Single, ref.Key.Kind != addrs.Single; {
+	case r.Check != "" && r.Check != s.inCheck && r != s.within:
+		return cty.NilVal, s.fail(ref.Range, "Reference to scoped resource", "%s is inside check %q, and can be used only there.", name, r.Check)
 	case r == s.within && !s.late && s.phase != validating:
 		return cty.NilVal, s.fail(ref.Range, "Self-referential block", "The arguments of %s cannot use its own attributes, which do not exist yet.", name)
 	case repeated && !keyed && attribute != "":
@@ -216,10 +236,12 @@ func (s scope) resolveResource(ref addrs.Reference) (cty.Value, bool) {
 		return cty.NilVal, s.fail(ref.Range, "Unexpected resource instance key", "%s has neither count nor for_each. Remove the brackets.", name)
 	case attribute == "count":
 		return cty.NilVal, s.fail(ref.Range, "Invalid resource count attribute", "Write length(%s).", name)
-	case attribute != "" && !hasAttribute:
+	case attribute != "" && !schema.Has(attribute):
 		return cty.NilVal, s.add(noSuchAttribute(ref.Rest[0].SourceRange(), r.Addr, attribute, schema))
 	case r == s.within && !repeated && s.self != cty.NilVal:
 		return s.self, true
+	case r.Addr.Mode == addrs.Ephemeral:
+		return s.module.value(name).Mark(marks.Ephemeral), true
 	}
 	return s.module.value(name), true
 }
@@ -237,6 +259,9 @@ func (s scope) callValue(call *config.Call) cty.Value {
 			outputs[name] = child.value("output." + name)
 			if s.phase == validating {
 				outputs[name] = cty.DynamicVal
+			}
+			if call.Module.Outputs[name].Ephemeral {
+				outputs[name] = outputs[name].Mark(marks.Ephemeral)
 			}
 		}
 		keys[i], values[i] = child.caller.key, cty.ObjectVal(outputs)

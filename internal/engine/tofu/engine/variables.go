@@ -15,6 +15,9 @@ func (s scope) input(v *config.Variable) bool {
 			return false
 		}
 		at = expr.Range()
+		if !v.Ephemeral && marks.IsEphemeral(value) {
+			return s.fail(at, s.Dialect.Pick("Variable does not allow ephemeral value", "Ephemeral value not allowed"), "This value is ephemeral, so the module's variable %q needs ephemeral = true.", v.Name)
+		}
 	} else if given, ok := s.variables[v.Name]; ok && s.module.config.Parent == nil {
 		value = given.Value
 		if s.GivenAt[v.Name].Filename != "" {
@@ -27,10 +30,7 @@ func (s scope) input(v *config.Variable) bool {
 	if !s.add(diags) {
 		return false
 	}
-	if v.Sensitive {
-		value = value.Mark(marks.Sensitive)
-	}
-	s.module.values["var."+v.Name] = value
+	s.module.values["var."+v.Name] = markedAs(v, value)
 	return true
 }
 
@@ -39,10 +39,18 @@ func (s scope) validateVariable(v *config.Variable) bool {
 	ok := s.conditions(subject{kind: "var", name: name, summary: "Invalid value for variable", variable: v}, v.Validations)
 	if s.phase == validating {
 		// Whether a module is valid does not depend on what one caller gives it.
-		s.module.values[name] = cty.UnknownVal(v.Type.WithoutOptionalAttributesDeep())
-		if v.Sensitive {
-			s.module.values[name] = s.module.values[name].Mark(marks.Sensitive)
-		}
+		s.module.values[name] = markedAs(v, cty.UnknownVal(v.Type.WithoutOptionalAttributesDeep()))
 	}
 	return ok
+}
+
+// markedAs gives a value the marks that its variable declares.
+func markedAs(v *config.Variable, value cty.Value) cty.Value {
+	if v.Sensitive {
+		value = value.Mark(marks.Sensitive)
+	}
+	if v.Ephemeral {
+		value = value.Mark(marks.Ephemeral)
+	}
+	return value
 }

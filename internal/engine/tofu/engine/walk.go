@@ -2,9 +2,7 @@ package engine
 
 import (
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -16,8 +14,8 @@ import (
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/funcs"
 	"labctl/internal/engine/tofu/graph"
-	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/plans"
+	"labctl/internal/engine/tofu/plugin"
 	"labctl/internal/engine/tofu/providers"
 	"labctl/internal/engine/tofu/states"
 )
@@ -46,6 +44,16 @@ type walk struct {
 	// output, if set, hears the value of each root output.
 	output func(*config.Output, cty.Value)
 
+	// knownOutputs has the outputs that the plan knew, by address. A plan fills it, and an apply does not evaluate them again.
+	knownOutputs map[string]cty.Value
+	// forProvider is set in a walk that serves only to evaluate one provider block.
+	forProvider bool
+
+	settings   map[addrs.ProviderConfig]cty.Value     // the provider blocks evaluated so far
+	clients    map[addrs.ProviderConfig]plugin.Client // nil for one that could not be configured
+	opened     []addrs.Instance                       // ephemeral resources
+	unexpanded bool                                   // some count or for_each was unknown
+
 	modules   map[*config.Module][]*module
 	expanded  map[string]bool // resource instances that the configuration calls for
 	done      map[string]bool // nodes that succeeded
@@ -67,7 +75,8 @@ type module struct {
 func (e *Engine) newWalk(ctx context.Context, p phase, variables map[string]plans.Value, state *states.State, planTime time.Time) *walk {
 	w := &walk{Engine: e, ctx: ctx, phase: p, variables: variables, state: state,
 		functions: funcs.Table(funcs.Options{Dialect: e.Dialect, Planning: p == validating || p == planning, PlanTime: planTime, Console: p == reading}),
-		expanded:  map[string]bool{}, done: map[string]bool{}, checks: map[string]*states.Check{}}
+		settings:  map[addrs.ProviderConfig]cty.Value{}, clients: map[addrs.ProviderConfig]plugin.Client{},
+		expanded: map[string]bool{}, done: map[string]bool{}, checks: map[string]*states.Check{}}
 	w.modules = map[*config.Module][]*module{e.Root: {newModule(nil, e.Root, scope{})}}
 	return w
 }
@@ -90,6 +99,7 @@ func (w *walk) fail(at hcl.Range, summary, format string, args ...any) bool {
 // run visits in order each node all of whose needs have succeeded.
 func (w *walk) run(g graph.Graph, order []string, visit func(key string) bool) {
 	defer w.Busy.Store(nil)
+	defer w.closeEphemeral()
 nodes:
 	for _, key := range order {
 		for needed := range g[key] {
@@ -129,6 +139,8 @@ func (w *walk) node(key string) bool {
 			ok = s.call(n.Module) && ok
 		case Check:
 			s.check(m.config.Checks[n.name])
+		case Provider:
+			ok = s.providerSettings(n) && ok
 		}
 	}
 	return ok
@@ -158,7 +170,9 @@ func (s scope) resource(n *Node) bool {
 		addr := addrs.Instance{Module: s.module.addr, Resource: n.Resource.Addr, Key: instance.key}
 		s.expanded[addr.String()], instance.within = true, n.Resource
 		visit, valid := s.visit, false
-		if !s.selects(n, addr) {
+		if addr.Resource.Mode == addrs.Ephemeral && s.phase != validating {
+			visit = open
+		} else if !s.selects(n, addr) {
 			visit = stored
 		}
 		if s.ctx.Err() == nil {
@@ -222,50 +236,10 @@ func gather(r config.Repetition, keys []addrs.Key, values []cty.Value) cty.Value
 	return values[0]
 }
 
-func (s scope) evalOutput(o *config.Output) bool {
-	if !s.conditions(subject{kind: "output", name: "output." + o.Name, summary: "Module output value precondition failed"}, o.Preconditions) {
-		return false
-	}
-	value, ok := s.eval(o.Value)
-	if !s.dependencies(o.DependsOn) || !ok {
-		return false
-	}
-	root := s.module.config.Parent == nil
-	if root && !s.storable(value, o.Value) {
-		return false
-	}
-	if root && !o.Sensitive && value.ContainsMarked() && s.phase != reading {
-		return s.fail(o.Range, "Output refers to sensitive values", "This value is made from a sensitive one. Add sensitive = true to the output to say that you mean to export it.")
-	}
-	if o.Sensitive {
-		value = value.Mark(marks.Sensitive)
-	}
-	s.module.values["output."+o.Name] = value
-	if root && s.output != nil {
-		s.output(o, value)
-	}
-	return true
-}
-
-// storeOutput records a root output. A null one is dropped, and what is unknown is kept as null.
-func (w *walk) storeOutput(o *config.Output, value cty.Value) {
-	value = marks.Strip(value)
-	if value.IsNull() {
-		delete(w.state.Outputs, o.Name)
-		return
-	}
-	w.state.Outputs[o.Name] = states.Output{Value: cty.UnknownAsNull(value), Sensitive: o.Sensitive}
-}
-
 // record puts a value into the state, as an object that is otherwise like the one given.
 func (w *walk) record(object states.Object, value cty.Value) bool {
-	schema, _ := providers.Find(object.Addr.Resource)
-	object.Provider, object.SchemaVersion = fmt.Sprintf("provider[%q]", w.Dialect.Source(object.Addr.Resource.Provider())), schema.Version
-	if n := w.Nodes[object.Addr.Block()]; n != nil {
-		if owner, block := n.Module.ProviderBlock(n.Resource.Provider); block != nil {
-			object.Provider = strings.TrimSuffix(owner.Addr.Prefix()+object.Provider+"."+block.Alias, ".")
-		}
-	}
+	schema := providers.Schema(object.Addr.Resource)
+	object.Provider, object.SchemaVersion = w.providerOf(object).In(w.Dialect), schema.Version
 	if err := object.SetValue(value, schema.ObjectType()); err != nil {
 		return w.add(diag.Error(nil, "Failed to serialize resource instance in state", "%s: %v.", object.Addr, err))
 	}
@@ -277,8 +251,11 @@ func (w *walk) record(object states.Object, value cty.Value) bool {
 func (e *Engine) Validate(ctx context.Context) hcl.Diagnostics {
 	w := e.newWalk(ctx, validating, nil, states.New(), time.Time{})
 	w.visit = func(n *Node, s scope, addr addrs.Instance) (cty.Value, bool) {
-		_, _, ok := s.arguments(n)
 		value := cty.UnknownVal(n.schema.ObjectType())
+		if n.Resource.Generated {
+			return value, true
+		}
+		_, _, ok := s.arguments(n, addr)
 		ok = s.preconditions(n, addr) && s.postconditions(n, addr, value) && ok
 		for _, trigger := range n.Resource.ReplaceTriggers {
 			_, valid := s.context(trigger)
@@ -292,7 +269,6 @@ func (e *Engine) Validate(ctx context.Context) hcl.Diagnostics {
 		return value, ok
 	}
 	w.run(e.Graph, e.order, func(key string) bool { return !e.faulty[key] && w.node(key) })
-	w.add(e.checkRefactoring())
 	return w.diags
 }
 

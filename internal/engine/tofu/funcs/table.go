@@ -71,7 +71,7 @@ func Table(o Options) map[string]function.Function {
 		"distinct":         stdlib.DistinctFunc,
 		"element":          stdlib.ElementFunc,
 		"endswith":         testFunc(strings.HasSuffix),
-		"ephemeralasnull":  anyFunc(func(v cty.Value) cty.Value { return v }), // no value is ephemeral here
+		"ephemeralasnull":  anyFunc(ephemeralAsNull),
 		"file":             textFunc(readText),
 		"filebase64":       textFunc(readBase64),
 		"filebase64sha256": fileFunc(digest(sha256.New, toBase64)),
@@ -181,13 +181,14 @@ func Table(o Options) map[string]function.Function {
 	for name, f := range maps.Clone(table) {
 		table["core::"+name] = f
 	}
+	maps.Copy(table, terraformProviderFuncs())
 	templates.table = table
 	return table
 }
 
 // Lacks reports whether a name is that of a function that the real tool may have and Table does not.
 func Lacks(name string, d dialect.Dialect) bool {
-	return strings.HasPrefix(name, "provider::") || d.Terraform && strings.TrimPrefix(name, "core::") == "convert"
+	return strings.HasPrefix(name, "provider::") && !strings.HasPrefix(name, TerraformProvider) || d.Terraform && strings.TrimPrefix(name, "core::") == "convert"
 }
 
 // define makes a function of known, unmarked, non-null arguments of the given types.

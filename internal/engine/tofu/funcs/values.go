@@ -2,6 +2,7 @@ package funcs
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -13,15 +14,28 @@ import (
 func sensitive(value cty.Value) cty.Value { return value.Mark(marks.Sensitive) }
 
 func nonSensitive(value cty.Value) cty.Value {
-	bare, _ := value.Unmark()
-	return bare
+	bare, others := value.Unmark()
+	delete(others, marks.Sensitive)
+	return bare.WithMarks(others)
+}
+
+func ephemeralAsNull(value cty.Value) cty.Value {
+	bare, marked := value.UnmarkDeepWithPaths()
+	bare, _ = cty.Transform(bare, func(path cty.Path, part cty.Value) (cty.Value, error) { // it never fails
+		if slices.ContainsFunc(marked, func(m cty.PathValueMarks) bool { return m.Marks.Has(marks.Ephemeral) && m.Path.Equals(path) }) {
+			return cty.NullVal(part.Type()), nil
+		}
+		return part, nil
+	})
+	_, sensitive := marks.Split(value)
+	return marks.Apply(bare, sensitive)
 }
 
 func isSensitive(value cty.Value) cty.Value {
-	if !value.IsMarked() && !value.IsKnown() {
+	if !value.HasMark(marks.Sensitive) && !value.IsKnown() {
 		return cty.UnknownVal(cty.Bool)
 	}
-	return cty.BoolVal(value.IsMarked())
+	return cty.BoolVal(value.HasMark(marks.Sensitive))
 }
 
 // typeCapsule carries the result of the console's type function.
@@ -31,7 +45,7 @@ func typeOf(value cty.Value) cty.Value { return cty.CapsuleVal(typeCapsule, new(
 
 // AsType returns the type that a call of type() gave, if the value is one.
 func AsType(value cty.Value) (cty.Type, bool) {
-	value = nonSensitive(value)
+	value, _ = value.Unmark()
 	if value.Type() != typeCapsule || !value.IsKnown() || value.IsNull() {
 		return cty.NilType, false
 	}

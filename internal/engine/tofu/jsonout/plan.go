@@ -19,6 +19,9 @@ func Plan(plan *plans.Plan, e *engine.Engine) (Object, hcl.Diagnostics) {
 	prior, diags := State(plan.Prior, d)
 	variables := map[string]Object{}
 	for name, variable := range e.Root.Variables {
+		if variable.Ephemeral {
+			continue
+		}
 		if given, ok := plan.Variables[name]; ok {
 			variables[name] = Object{{"value", Plain(given.Value)}}
 		} else if !variable.Required() {
@@ -78,10 +81,6 @@ func resourceChange(c *plans.Change, e *engine.Engine) Object {
 			slices.Reverse(actions)
 		}
 	}
-	var paths [][]string
-	for _, name := range c.Forces {
-		paths = append(paths, []string{name})
-	}
 	afterUnknown := unknowns(c.After.Value)
 	if c.After.IsWhollyKnown() {
 		afterUnknown = Object{}
@@ -94,7 +93,8 @@ func resourceChange(c *plans.Change, e *engine.Engine) Object {
 			{"change", Object{
 				{"actions", actions}, {"before", Plain(c.Before.Value)}, {"after", Plain(c.After.Value)}, {"after_unknown", afterUnknown},
 				{"before_sensitive", sensitives(c.Before.Value)}, {"after_sensitive", sensitives(c.After.Value)},
-				{"replace_paths", when(paths != nil, paths)}, {"importing", when(c.ImportID != "", Object{{"id", c.ImportID}})},
+				{"replace_paths", when(c.Forces != nil, c.Forces)}, {"importing", when(c.ImportID != "", Object{{"id", c.ImportID}})},
+				{"generated_config", nonEmpty(c.Generated)},
 			}},
 			{"action_reason", nonEmpty(string(c.Reason))},
 		})
@@ -120,7 +120,7 @@ func checks(results []states.Check) any {
 				address["module"] = addr.Module.String()
 			}
 			if check.Kind == "resource" {
-				address["mode"], address["type"] = addr.Resource.Mode(), addr.Resource.Type
+				address["mode"], address["type"] = addr.Resource.Mode.String(), addr.Resource.Type
 			}
 		}
 		documents = append(documents, Object{{"address", address}, {"status", check.Status}, {"instances", when(instances != nil, instances)}})

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/engine"
 	"labctl/internal/engine/tofu/plans"
 	"labctl/internal/engine/tofu/render"
@@ -154,7 +155,7 @@ func (s Stream) Diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File) {
 }
 
 func diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File) Object {
-	document := Object{{"severity", "error"}, {"summary", d.Summary}, {"detail", d.Detail}}
+	document := Object{{"severity", "error"}, {"summary", d.Summary}, {"detail", d.Detail}, {"address", nonEmpty(diag.Address(d))}}
 	if d.Severity == hcl.DiagWarning {
 		document[0].Value = "warning"
 	}

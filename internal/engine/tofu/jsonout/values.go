@@ -133,8 +133,8 @@ func Outputs(outputs map[string]states.Output, secrets bool) map[string]Object {
 }
 
 func identity(addr addrs.Instance, d dialect.Dialect) Object {
-	return Object{{"mode", addr.Resource.Mode()}, {"type", addr.Resource.Type}, {"name", addr.Resource.Name},
-		{"index", addr.Key.JSON()}, {"provider_name", d.Source(addr.Resource.Provider())}}
+	return Object{{"mode", addr.Resource.Mode.String()}, {"type", addr.Resource.Type}, {"name", addr.Resource.Name},
+		{"index", addr.Key.JSON()}, {"provider_name", d.Source(providers.NameOf(addr.Resource))}}
 }
 
 // placed is a resource's document, with the module that it belongs in.
@@ -144,7 +144,7 @@ type placed struct {
 }
 
 func place(addr addrs.Instance, value cty.Value, d dialect.Dialect) placed {
-	schema, _ := providers.Find(addr.Resource)
+	schema := providers.Schema(addr.Resource)
 	return placed{addr.Module, slices.Concat(Object{{"address", addr.String()}}, identity(addr, d),
 		Object{{"schema_version", schema.Version}, {"values", Plain(value)}, {"sensitive_values", sensitives(value)}})}
 }

@@ -1,12 +1,18 @@
-// Package marks says which parts of a value are sensitive.
+// Package marks says which parts of a value are sensitive or ephemeral.
 package marks
 
 import "github.com/zclconf/go-cty/cty"
 
 type mark string
 
-// Sensitive is the only mark that the engine puts on values.
-const Sensitive = mark("sensitive")
+// The marks. An ephemeral value never reaches a plan or a state, so a mark there always means Sensitive.
+const (
+	Sensitive = mark("sensitive")
+	Ephemeral = mark("ephemeral")
+)
+
+// IsEphemeral reports whether any part of a value is ephemeral.
+func IsEphemeral(value cty.Value) bool { return value.HasMarkDeep(Ephemeral) }
 
 // Strip returns a value without its marks.
 func Strip(value cty.Value) cty.Value {
@@ -14,12 +20,14 @@ func Strip(value cty.Value) cty.Value {
 	return bare
 }
 
-// Split returns a value without its marks, and the paths that had one.
+// Split returns a value without its marks, and the paths that were sensitive.
 func Split(value cty.Value) (cty.Value, []cty.Path) {
 	bare, marked := value.UnmarkDeepWithPaths()
-	paths := make([]cty.Path, len(marked))
-	for i, found := range marked {
-		paths[i] = found.Path
+	var paths []cty.Path
+	for _, found := range marked {
+		if found.Marks.Has(Sensitive) {
+			paths = append(paths, found.Path)
+		}
 	}
 	return bare, paths
 }

@@ -27,6 +27,8 @@ type File struct {
 	Version   int
 	Workspace string
 	Sources   map[string][]byte
+	Modules   map[string]string `json:",omitempty"` // the folder of each module, by its key
+	Ephemeral []string          `json:",omitempty"` // the variables that must be given again
 	Plan      *Plan
 }
 
@@ -55,6 +57,9 @@ func Decode(data []byte) (File, error) {
 	}
 	if p := file.Plan; p == nil || p.Prior == nil || slices.Contains(p.Changes, nil) || slices.Contains(p.Drift, nil) || slices.Contains(p.Outputs, nil) {
 		return file, errors.New("it is damaged: a part is missing")
+	}
+	if file.Plan.Variables == nil {
+		file.Plan.Variables = map[string]Value{}
 	}
 	return file, nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/states"
 )
@@ -61,6 +63,7 @@ type Options struct {
 	Targets     []addrs.Target
 	Excludes    []addrs.Target
 	Replace     []addrs.Instance
+	GenerateTo  string `json:"-"` // the file of -generate-config-out
 }
 
 // Partial reports whether the plan leaves out part of the configuration.
@@ -75,12 +78,15 @@ type Plan struct {
 	KnownOutputsOnly bool
 	Variables        map[string]Value // as given, before conversion
 	// Prior is the state after moves, imports and the refresh, with the serial and lineage of the stored one.
-	Prior    *states.State
-	Drift    []*Change
-	Changes  []*Change // in the order of listings
-	Outputs  []*OutputChange
-	Relevant []Attribute // what the changes are derived from
-	Checks   []states.Check
+	Prior     *states.State
+	Drift     []*Change
+	Changes   []*Change // in the order of listings
+	Outputs   []*OutputChange
+	Relevant  []Attribute // what the changes are derived from
+	Checks    []states.Check
+	Generated []string `json:"-"` // the blocks for Options.GenerateTo, also after an error
+	// ModuleOutputs has each output of a called module that the plan knew, by address. A plan file does not keep them.
+	ModuleOutputs map[string]cty.Value `json:"-"`
 }
 
 // Change is the action on one object.
@@ -89,10 +95,11 @@ type Change struct {
 	MovedFrom     *addrs.Instance `json:",omitempty"`
 	Deposed       string          `json:",omitempty"`
 	Action        Action
-	Reason        Reason   `json:",omitempty"`
-	CreateFirst   bool     `json:",omitempty"` // create_before_destroy applies
-	Forces        []string `json:",omitempty"` // the attributes that force replacement
-	ImportID      string   `json:",omitempty"`
+	Reason        Reason `json:",omitempty"`
+	CreateFirst   bool   `json:",omitempty"` // create_before_destroy applies
+	Forces        Paths  `json:",omitempty"` // the parts whose change forces replacement
+	Generated     string `json:",omitempty"` // the resource block that -generate-config-out wrote
+	ImportID      string `json:",omitempty"`
 	Before, After Value
 }
 

@@ -8,9 +8,11 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/protocol/tool"
 )
 
@@ -106,4 +108,19 @@ func (ps Problems) Failed() bool {
 		}
 	}
 	return false
+}
+
+// Diagnostics returns the problems as diagnostics, each at the place that a function finds for its path.
+func (ps Problems) Diagnostics(locate func(cty.Path) *hcl.Range) (diags hcl.Diagnostics) {
+	for _, p := range ps {
+		d := diag.Error(locate(p.Path), p.Summary, "%s", p.Detail)
+		switch {
+		case p.Warning:
+			d = diag.AsWarnings(d)
+		case p.Lacking:
+			d = diag.As(diag.Lacking, d)
+		}
+		diags = append(diags, d...)
+	}
+	return diags
 }

@@ -12,14 +12,27 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
+	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/files"
+	"labctl/internal/engine/tofu/plugin"
+	"labctl/internal/protocol/tool"
 )
+
+func localTypes() typeTable {
+	return typeTable{
+		{addrs.Managed, "local_file"}:           localFile(false),
+		{addrs.Managed, "local_sensitive_file"}: localFile(true),
+		{addrs.Data, "local_command"}:           nil,
+		{addrs.Data, "local_file"}:              localFileSource(false),
+		{addrs.Data, "local_sensitive_file"}:    localFileSource(true),
+		{addrs.Ephemeral, "local_command"}:      nil,
+	}
+}
 
 func fileAttributes() map[string]Attribute {
 	attributes := map[string]Attribute{"filename": required(cty.String), "id": computed(cty.String)}
@@ -43,27 +56,27 @@ func localFile(sensitive bool) *Type {
 	attributes["directory_permission"] = defaulted(cty.StringVal(mode))
 	return &Type{
 		Attributes: attributes,
-		Validate:   func(o Object) *Error { return validateFile(o, sources) },
-		Create: func(o Object) *Error {
+		Validate:   func(o Object) plugin.Problems { return validateFile(o, sources) },
+		Create: func(o Object) plugin.Problems {
 			if err := createFile(o); err != nil {
 				summary := "Create local file error"
 				if sensitive {
 					summary = "Create local sensitive file error"
 				}
-				return fail(summary, "The file %q could not be made: %v.", o.text("filename"), err)
+				return plugin.Fail(summary, "The file %q could not be made: %v.", o.text("filename"), err)
 			}
 			return nil
 		},
-		Exists: fileExists,
+		Refresh: fileExists,
 		// As with the real provider, a file that cannot be removed is forgotten all the same.
 		Delete: func(o Object) { _ = os.Remove(o.text("filename")) },
 	}
 }
 
-func validateFile(o Object, sources []string) *Error {
+func validateFile(o Object, sources []string) plugin.Problems {
 	for _, name := range []string{"file_permission", "directory_permission"} {
 		if _, ok := permission(o.text(name)); o.has(name) && !ok {
-			return fail("Invalid File Permission String Value", `%s must be three or four octal digits, such as "0644", but is %q.`, name, o.text(name)).about(name)
+			return plugin.Fail("Invalid File Permission String Value", `%s must be three or four octal digits, such as "0644", but is %q.`, name, o.text(name)).About(name)
 		}
 	}
 	given := 0
@@ -78,13 +91,13 @@ func validateFile(o Object, sources []string) *Error {
 	if given == 1 {
 		return nil
 	}
-	var first *Error // the real provider complains once for each
-	for _, name := range slices.Backward(sources) {
+	var problems plugin.Problems // the real provider complains once for each
+	for _, name := range sources {
 		state := map[bool]string{true: "is set", false: "is not set"}[o.has(name)]
-		complaint := fail("Invalid Attribute Combination", "%s %s. Set exactly one of %s; this block sets %d.", name, state, strings.Join(sources, ", "), given)
-		first, complaint.Next = complaint.about(name), first
+		complaint := plugin.Fail("Invalid Attribute Combination", "%s %s. Set exactly one of %s; this block sets %d.", name, state, strings.Join(sources, ", "), given)
+		problems = append(problems, complaint.About(name)...)
 	}
-	return first
+	return problems
 }
 
 func permission(text string) (fs.FileMode, bool) {
@@ -116,13 +129,13 @@ func createFile(o Object) (err error) {
 }
 
 // fileExists takes a file with other content for another object, since the id is the content's SHA-1.
-func fileExists(o Object) (bool, *Error) {
+func fileExists(o Object) (bool, plugin.Problems) {
 	content, err := files.Read(o.text("filename"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}
 	if err != nil {
-		return false, fail("Read local file error", "The file could not be read: %v.", err)
+		return false, plugin.Fail("Read local file error", "The file could not be read: %v.", err)
 	}
 	sum := sha1.Sum(content)
 	return hex.EncodeToString(sum[:]) == o.text("id"), nil
@@ -143,14 +156,14 @@ func localFileSource(sensitive bool) *Type {
 	attributes := fileAttributes()
 	attributes["content"] = computed(cty.String).secret(sensitive)
 	attributes["content_base64"] = computed(cty.String).secret(sensitive)
-	return &Type{Attributes: attributes, Read: func(_ context.Context, o Object) *Error {
+	return &Type{Attributes: attributes, Read: func(_ context.Context, _ tool.Call, o Object) plugin.Problems {
 		content, err := files.Read(o.text("filename"))
 		if err != nil {
 			summary := "Read local file data source error"
 			if sensitive {
 				summary = "Read local sensitive file data source error"
 			}
-			return fail(summary, "The file could not be read: %v. If a resource makes it, refer to that resource so that the read waits for it.", err)
+			return plugin.Fail(summary, "The file could not be read: %v. If a resource makes it, refer to that resource so that the read waits for it.", err)
 		}
 		o.setText("content", strings.ToValidUTF8(string(content), "\uFFFD"))
 		o.setText("content_base64", base64.StdEncoding.EncodeToString(content))

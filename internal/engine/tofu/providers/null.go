@@ -6,12 +6,23 @@ import (
 	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
+
+	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/plugin"
+	"labctl/internal/protocol/tool"
 )
+
+func nullTypes() typeTable {
+	return typeTable{
+		{addrs.Managed, "null_resource"}: nullResource(),
+		{addrs.Data, "null_data_source"}: nullDataSource(),
+	}
+}
 
 func nullResource() *Type {
 	return &Type{
-		Attributes: map[string]Attribute{"id": computed(cty.String), "triggers": optional(cty.Map(cty.String))},
-		Create: func(o Object) *Error {
+		Attributes: map[string]Attribute{"id": computed(cty.String), "triggers": keepers()},
+		Create: func(o Object) plugin.Problems {
 			o.setText("id", strconv.FormatInt(rand.Int64(), 10))
 			return nil
 		},
@@ -28,7 +39,7 @@ func nullDataSource() *Type {
 			"outputs":              computed(cty.Map(cty.String)),
 			"random":               computed(cty.String),
 		},
-		Read: func(_ context.Context, o Object) *Error {
+		Read: func(_ context.Context, _ tool.Call, o Object) plugin.Problems {
 			o["outputs"] = o["inputs"]
 			o.setText("id", "static")
 			o.setText("random", strconv.FormatInt(rand.Int64(), 10))

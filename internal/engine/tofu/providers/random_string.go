@@ -7,6 +7,8 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 	"golang.org/x/crypto/bcrypt"
+
+	"labctl/internal/engine/tofu/plugin"
 )
 
 // randomString is random_string, or random_password.
@@ -22,13 +24,13 @@ func randomString(password bool) *Type {
 	if password {
 		t.Version, t.Attributes["bcrypt_hash"] = 3, computed(cty.String).secret(true)
 	}
-	set := func(o Object, result string) *Error {
+	set := func(o Object, result string) plugin.Problems {
 		o.setText("result", result)
 		o.setText("id", result)
 		if password {
 			hash, err := bcrypt.GenerateFromPassword([]byte(result[:min(len(result), 72)]), bcrypt.DefaultCost)
 			if err != nil {
-				return fail("Hash Generation Error", "%v.", err)
+				return plugin.Fail("Hash Generation Error", "%v.", err)
 			}
 			o.setText("id", "none")
 			o.setText("bcrypt_hash", string(hash))
@@ -42,14 +44,14 @@ func randomString(password bool) *Type {
 		}
 		planned["number"] = planned["numeric"]
 	}
-	t.Create = func(o Object) *Error {
+	t.Create = func(o Object) plugin.Problems {
 		result, err := drawString(o)
 		if err != nil {
 			return err
 		}
 		return set(o, result)
 	}
-	t.Import = func(id string, o Object) *Error {
+	t.Import = func(id string, o Object) plugin.Problems {
 		for name, attribute := range t.Attributes {
 			if attribute.Default != cty.NilVal {
 				o[name] = attribute.Default
@@ -61,18 +63,18 @@ func randomString(password bool) *Type {
 	return t
 }
 
-func validateString(o Object) *Error {
+func validateString(o Object) plugin.Problems {
 	if err := o.within(0, maxLength, "min_lower", "min_upper", "min_numeric", "min_special"); err != nil {
 		return err
 	}
 	off := func(name string) bool { return o[name].RawEquals(cty.False) }
 	if off("lower") && off("upper") && off("special") && (off("numeric") || off("number")) {
-		return fail("Invalid Attribute Combination", "At least one of lower, upper, numeric and special must be true.")
+		return plugin.Fail("Invalid Attribute Combination", "At least one of lower, upper, numeric and special must be true.")
 	}
 	return o.within(max(1, o.number("min_lower")+o.number("min_upper")+o.number("min_numeric")+o.number("min_special")), maxLength, "length")
 }
 
-func drawString(o Object) (string, *Error) {
+func drawString(o Object) (string, plugin.Problems) {
 	var seed [32]byte
 	_, _ = cryptorand.Read(seed[:]) // documented never to fail
 	source := rand.New(rand.NewChaCha8(seed))
@@ -92,7 +94,7 @@ func drawString(o Object) (string, *Error) {
 		}
 	}
 	if len(allowed) == 0 {
-		return "", fail("Random Read Error", "There is no character to draw from.")
+		return "", plugin.Fail("Random Read Error", "There is no character to draw from.")
 	}
 	draw(allowed, o.number("length")-int64(len(result)))
 	source.Shuffle(len(result), func(i, j int) { result[i], result[j] = result[j], result[i] })

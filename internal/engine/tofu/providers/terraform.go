@@ -4,20 +4,31 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"path/filepath"
 
 	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
 
-	"labctl/internal/engine/tofu/files"
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/backends"
+	"labctl/internal/engine/tofu/plugin"
 	"labctl/internal/engine/tofu/states"
+	"labctl/internal/protocol/tool"
 )
+
+func terraformTypes() typeTable {
+	return typeTable{
+		{addrs.Managed, "terraform_data"}:      terraformData(),
+		{addrs.Data, "terraform_remote_state"}: remoteState(),
+	}
+}
 
 func terraformData() *Type {
 	return &Type{
 		Attributes: map[string]Attribute{
 			"id":               computed(cty.String),
-			"input":            {Type: cty.DynamicPseudoType, Optional: true, InPlace: true},
-			"output":           {Type: cty.DynamicPseudoType, Computed: true, InPlace: true},
+			"input":            {Type: cty.DynamicPseudoType, Optional: true, InPlace: always},
+			"output":           {Type: cty.DynamicPseudoType, Computed: true, InPlace: always},
 			"triggers_replace": optional(cty.DynamicPseudoType),
 		},
 		Plan: func(prior, planned Object) {
@@ -28,21 +39,18 @@ func terraformData() *Type {
 				planned["output"] = cty.UnknownVal(input.Type())
 			}
 		},
-		Create: func(o Object) *Error {
+		Create: func(o Object) plugin.Problems {
 			o.setText("id", states.NewID())
 			o["output"] = o["input"]
 			return nil
 		},
 		Update: func(o Object) { o["output"] = o["input"] },
-		Import: func(id string, o Object) *Error {
+		Import: func(id string, o Object) plugin.Problems {
 			o.setText("id", id)
 			return nil
 		},
 	}
 }
-
-// RemoteBackend is the Summary of the error for a terraform_remote_state whose backend is not local.
-const RemoteBackend = "Not supported by labctl: a remote backend"
 
 func remoteState() *Type {
 	return &Type{
@@ -53,42 +61,61 @@ func remoteState() *Type {
 			"outputs":   computed(cty.DynamicPseudoType),
 			"workspace": optional(cty.String),
 		},
-		Validate: func(o Object) *Error {
-			if o.has("backend") && o.text("backend") != "local" {
-				return fail(RemoteBackend, `labctl's built-in engine does not have the %q backend. Use backend = "local".`, o.text("backend")).about("backend")
-			}
+		Validate: func(o Object) plugin.Problems {
 			for _, name := range []string{"config", "defaults"} {
 				if t := o[name].Type(); o.has(name) && !t.IsObjectType() && !t.IsMapType() {
-					return fail("Invalid backend configuration", "%s must be an object.", name).about(name)
+					return plugin.Fail("Invalid backend configuration", "%s must be an object.", name).About(name)
 				}
 			}
-			return nil
+			if !o.has("backend") {
+				return nil
+			}
+			_, problems := backends.Schema(o.text("backend"))
+			if problems != nil && !problems[0].Lacking {
+				problems[0].Summary = "Invalid backend configuration"
+			}
+			return problems.About("backend")
 		},
 		Read: readRemoteState,
 	}
 }
 
-func readRemoteState(_ context.Context, o Object) *Error {
-	settings := Object{"path": cty.NullVal(cty.String), "workspace_dir": cty.NullVal(cty.String)}
-	if o.has("config") {
-		for name, value := range o["config"].AsValueMap() {
-			if _, known := settings[name]; !known || value.Type() != cty.String {
-				return fail("Invalid backend configuration", "The local backend takes the strings path and workspace_dir; check %q.", name).about("config")
-			}
-			settings[name] = value
+// remoteSettings holds the config argument against the schema of the backend.
+func remoteSettings(o Object) (cty.Value, plugin.Problems) {
+	schema, _ := backends.Schema(o.text("backend")) // Validate has found it
+	settings := schema.Empty()
+	if !o.has("config") {
+		return cty.ObjectVal(settings), nil
+	}
+	for name, given := range o["config"].AsValueMap() {
+		if !schema.Has(name) {
+			return cty.NilVal, plugin.Fail("Invalid backend configuration", "The %s backend has no setting %q.%s", o.text("backend"), name, suggest.Hint(name, schema.Names()))
 		}
+		value, err := convert.Convert(given, settings[name].Type())
+		if err != nil {
+			return cty.NilVal, plugin.Fail("Invalid backend configuration", "%s does not fit: %v.", name, err)
+		}
+		settings[name] = value
 	}
-	path := cmp.Or(settings.text("path"), "terraform.tfstate")
-	if workspace := o.text("workspace"); workspace != "" && workspace != "default" {
-		path = filepath.Join(cmp.Or(settings.text("workspace_dir"), "terraform.tfstate.d"), workspace, "terraform.tfstate")
+	return cty.ObjectVal(settings), nil
+}
+
+func readRemoteState(ctx context.Context, call tool.Call, o Object) plugin.Problems {
+	settings, problems := remoteSettings(o)
+	if problems != nil {
+		return problems.About("config")
 	}
-	data, err := files.Read(path)
+	backend, problems := backends.Open(ctx, call, o.text("backend"), settings)
+	if problems.Failed() {
+		return problems.About("config")
+	}
+	store := backend.Store(cmp.Or(o.text("workspace"), backends.DefaultWorkspace))
+	state, err := store.Read()
 	if err != nil {
-		return fail("Unable to find remote state", "There is no state to read: %v. Apply the other configuration first.", err)
+		return plugin.Fail("Error loading state", "%s: %v.", store.Path, err)
 	}
-	state, err := states.Decode(data)
-	if err != nil {
-		return fail("Error loading state", "%s: %v.", path, err)
+	if !store.Exists() {
+		return plugin.Fail("Unable to find remote state", "There is no state at %s. Apply the other configuration first.", store.Path)
 	}
 	outputs := map[string]cty.Value{}
 	if o.has("defaults") {

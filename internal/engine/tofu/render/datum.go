@@ -32,6 +32,8 @@ type datum struct {
 	entries   map[string]*datum
 	untyped   bool // an attribute of any type, whose known values carry no "# forces replacement"
 	typedMap  bool // a map attribute of a schema, whose keys are quoted
+	set       bool // a set attribute of a schema, whose elements have no order
+	blank     bool // an empty string that Terraform shows as null
 }
 
 func datumOf(value cty.Value) *datum {
@@ -74,6 +76,31 @@ func (d *datum) typed(value cty.Value) *datum {
 			d.entries[key].typed(entry)
 			if entry.IsNull() && !d.typedMap {
 				delete(d.entries, key)
+			}
+		}
+	}
+	return d
+}
+
+// ofSchema adds what an attribute's declared type tells.
+func (d *datum) ofSchema(t cty.Type, terraform bool) *datum {
+	switch {
+	case t == cty.DynamicPseudoType:
+		d.untyped = true
+	case t.IsCollectionType():
+		d.set, d.typedMap = t.IsSetType(), t.IsMapType()
+		for _, part := range slices.AppendSeq(slices.Clone(d.elements), maps.Values(d.entries)) {
+			part.ofSchema(t.ElementType(), terraform)
+		}
+	case t.IsObjectType():
+		for name, entry := range d.entries {
+			switch {
+			case entry.is(null):
+				delete(d.entries, name)
+			case terraform && entry.is(text) && entry.literal == "":
+				d.entries[name] = &datum{blank: true}
+			default:
+				entry.ofSchema(t.AttributeType(name), terraform)
 			}
 		}
 	}
@@ -136,6 +163,22 @@ func align(before, after []*datum) (pairs []pair) {
 			pairs = append(pairs, pair{before[i], after[j]})
 			i, j = i+1, j+1
 		}
+	}
+	return pairs
+}
+
+// alignSets pairs the equal elements of two sets. Those that are new come last.
+func alignSets(before, after []*datum) (pairs []pair) {
+	after = slices.Clone(after)
+	for _, old := range before {
+		if i := slices.IndexFunc(after, func(d *datum) bool { return same(old, d, true) }); i >= 0 {
+			pairs, after = append(pairs, pair{old, after[i]}), slices.Delete(after, i, i+1)
+		} else {
+			pairs = append(pairs, pair{old, nil})
+		}
+	}
+	for _, added := range after {
+		pairs = append(pairs, pair{nil, added})
 	}
 	return pairs
 }

@@ -32,7 +32,12 @@ func SnippetOf(d *hcl.Diagnostic, files map[string]*hcl.File) *Snippet {
 	if d.Context != nil {
 		span = hcl.RangeOver(span, *d.Context)
 	}
-	snippet := &Snippet{Context: hcled.ContextString(file, d.Subject.Start.Byte), StartLine: span.Start.Line, Values: valuesOf(d)}
+	// A block's own header does not count as inside it, except in a provider's complaint about the whole block.
+	inside := d.Subject.Start.Byte
+	if diag.Address(d) == "" {
+		inside--
+	}
+	snippet := &Snippet{Context: hcled.ContextString(file, inside), StartLine: span.Start.Line, Values: valuesOf(d)}
 	number := 0
 	for line := range bytes.Lines(file.Bytes) {
 		number++
@@ -111,6 +116,9 @@ func (s Style) Diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File) string 
 		label, paint = "Warning: ", Yellow
 	}
 	out.WriteString(s.Paint(paint, label) + s.Paint(Bold, d.Summary) + "\n\n")
+	if address := diag.Address(d); address != "" {
+		fmt.Fprintf(&out, "  with %s,\n", address)
+	}
 	if snippet := SnippetOf(d, files); snippet != nil {
 		fmt.Fprintf(&out, "  on %s line %d", d.Subject.Filename, d.Subject.Start.Line)
 		if snippet.Context != "" {

@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -206,6 +207,9 @@ func (d differ) pairs(before, after *datum) []pair {
 	if after != nil {
 		next = after.elements
 	}
+	if cmp.Or(before, after).set {
+		return alignSets(old, next)
+	}
 	// Terraform compares sequences of one length place by place, unless they are merely in another order.
 	missing := func(element *datum) bool {
 		return !slices.ContainsFunc(next, func(other *datum) bool { return same(element, other, false) })
@@ -220,7 +224,7 @@ func (d differ) pairs(before, after *datum) []pair {
 	return pairs
 }
 
-// sequence shows the elements that change, each with a neighbour on either side.
+// sequence shows the elements that change, in a list each with a neighbour on either side.
 func (d differ) sequence(before, after *datum) string {
 	action, pairs := actionOf(before, after), d.pairs(before, after)
 	if len(pairs) == 0 {
@@ -231,16 +235,18 @@ func (d differ) sequence(before, after *datum) string {
 	}
 	var out strings.Builder
 	out.WriteString("[" + d.forcing() + "\n")
-	inner, hidden := d.inner(), 0
+	inner, hidden, set := d.inner(), 0, cmp.Or(before, after).set
 	for i, p := range pairs {
-		if !d.showAll && !changes(i-1) && !changes(i) && !changes(i+1) {
+		if !d.showAll && !changes(i) && (set || !changes(i-1) && !changes(i+1)) {
 			hidden++
 			continue
 		}
 		inner.showAll = d.showAll || !changes(i)
-		out.WriteString(inner.hiddenLine(hidden, "element") + inner.warning(p.before, p.after) +
-			inner.margin(actionOf(p.before, p.after)) + inner.value(p.before, p.after) + ",\n")
-		hidden = 0
+		if !set { // a set counts all its hidden elements at the end
+			out.WriteString(inner.hiddenLine(hidden, "element"))
+			hidden = 0
+		}
+		out.WriteString(inner.warning(p.before, p.after) + inner.margin(actionOf(p.before, p.after)) + inner.value(p.before, p.after) + ",\n")
 	}
 	return out.String() + inner.hiddenLine(hidden, "element") + d.margin(plans.NoOp) + "]" + d.toNull(action)
 }
@@ -267,7 +273,7 @@ func (d differ) object(before, after *datum) string {
 	}
 	entries := make([]entry, len(keys))
 	for i, key := range keys {
-		entries[i] = entry{label: key, pair: pair{old[key], next[key]}}
+		entries[i] = entry{label: key, pair: withoutBlanks(old[key], next[key])}
 		if typedMap || !hclsyntax.ValidIdentifier(key) {
 			entries[i].label = strconv.Quote(key)
 		}
@@ -277,6 +283,20 @@ func (d differ) object(before, after *datum) string {
 		inner.noArrow, noun = action == plans.Delete, "element"
 	}
 	return "{" + d.forcing() + "\n" + inner.entries(entries, noun) + d.margin(plans.NoOp) + "}" + d.toNull(action)
+}
+
+// withoutBlanks takes a blank for an absent attribute. One that is nothing else on either side still counts, as an unchanged null.
+func withoutBlanks(before, after *datum) pair {
+	if before != nil && before.blank {
+		before = nil
+	}
+	if after != nil && after.blank {
+		after = nil
+	}
+	if before == nil && after == nil {
+		return pair{&datum{}, &datum{}}
+	}
+	return pair{before, after}
 }
 
 // entries writes aligned lines. Unchanged ones are only counted, apart from those that identify an object.

@@ -46,6 +46,8 @@ func drawnName(n *engine.Node) string {
 		return n.Address + " (expand, input)"
 	case n.Kind == engine.Variable:
 		return n.Address + " (expand, reference)"
+	case n.Kind == engine.Provider:
+		return n.Address
 	case n.Kind == engine.Close:
 		return n.Address + " (close)"
 	}
@@ -60,6 +62,9 @@ func PlanGraph(e *engine.Engine) string {
 		lines = append(lines, fmt.Sprintf("\t\t%q [label = %q, shape = %q]\n", "[root] "+name, label, shape))
 	}
 	for key, n := range e.Nodes {
+		if n.Kind == engine.Provider && len(e.Graph[key]) == 0 {
+			continue // it is drawn with the resources that use it
+		}
 		name := drawnName(n)
 		g.Connect("root", name)
 		for needed := range e.Graph[key] {
@@ -71,7 +76,7 @@ func PlanGraph(e *engine.Engine) string {
 		case n.Kind == engine.Check:
 			g.Connect(name, n.Address+" (report)")
 		case n.Kind == engine.Resource:
-			provider := fmt.Sprintf("provider[%q]", e.Dialect.Source(n.Resource.Addr.Provider()))
+			provider := n.Provider.In(e.Dialect)
 			declare(name, n.Address, "box")
 			declare(provider, provider, "diamond")
 			g.Connect(name, provider)

@@ -7,9 +7,7 @@ import (
 
 	"github.com/zclconf/go-cty/cty"
 
-	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/plans"
-	"labctl/internal/engine/tofu/providers"
 )
 
 // Plan returns a plan as the plan command prints it.
@@ -129,24 +127,21 @@ func (s Style) legend(changes []*plans.Change) string {
 func (s Style) drift(plan *plans.Plan) string {
 	found := ""
 	for _, change := range plan.ReportedDrift() {
-		entries := s.attributeEntries(change.Addr.Resource, change.Before.Value, change.After.Value, nil)
-		shown := plan.Mode == plans.RefreshOnly
-		for i, e := range entries {
-			if plan.Mode == plans.RefreshOnly || slices.ContainsFunc(plan.Relevant, func(a plans.Attribute) bool {
-				return a.Addr.Equal(change.Addr) && (len(a.Path) == 0 || a.Path[0] == e.label)
-			}) {
-				shown = true
-			} else {
-				entries[i].after = e.before
-			}
+		after, shown := change.After.Value, true
+		if plan.Mode != plans.RefreshOnly {
+			after, shown = relevantPart(plan, change)
 		}
-		if shown {
-			headline := s.Paint(Bold, "  # "+change.Addr.String()) + " has been deleted"
-			if change.Action == plans.NoOp {
-				headline = s.headline(change)
-			}
-			found += "\n" + headline + "\n" + s.block(differ{Style: s}, s.symbol(change.Action)+" ", change.Addr.Resource, entries)
+		if !shown {
+			continue
 		}
+		headline := s.Paint(Bold, "  # "+change.Addr.String()) + " has been deleted"
+		switch change.Action {
+		case plans.NoOp:
+			headline = s.headline(change)
+		case plans.Update:
+			headline = s.Paint(Bold, "  # "+change.Addr.String()) + " has changed"
+		}
+		found += "\n" + headline + "\n" + s.resource(differ{Style: s}, s.symbol(change.Action)+" ", change.Addr.Resource, change.Before.Value, after, nil)
 	}
 	if found == "" {
 		return ""
@@ -159,49 +154,28 @@ func (s Style) drift(plan *plans.Plan) string {
 		Note("Reading the real objects showed that these are no longer as the state has them:") + found + "\n" + Note(closing)
 }
 
+// relevantPart returns an object with only the drift that the plan's changes draw on, and whether there is any.
+func relevantPart(plan *plans.Plan, drift *plans.Change) (cty.Value, bool) {
+	parts, found := drift.Before.AsValueMap(), false
+	for _, a := range plan.Relevant {
+		if !a.Addr.Equal(drift.Addr) {
+			continue
+		}
+		for name, before := range drift.Before.AsValueMap() {
+			if after := part(drift.After.Value, name); (len(a.Path) == 0 || a.Path[0] == name) && !(before.IsNull() && after.IsNull()) && !before.RawEquals(after) {
+				parts[name], found = after, true
+			}
+		}
+	}
+	return cty.ObjectVal(parts), found
+}
+
 func (s Style) change(c *plans.Change) string {
 	d, after := differ{Style: s, showAll: c.ImportID != ""}, c.After.Value
 	if c.Action == plans.Forget {
 		after, d.bare, d.showAll = c.Before.Value, !s.Terraform, !s.Terraform
 	}
-	return s.headline(c) + "\n" + s.block(d, s.changeSymbol(c)+" ", c.Addr.Resource, s.attributeEntries(c.Addr.Resource, c.Before.Value, after, c.Forces))
-}
-
-func (s Style) block(d differ, symbol string, resource addrs.Resource, entries []entry) string {
-	keyword, inner := "resource", d
-	inner.depth++
-	if resource.Data {
-		keyword = "data"
-	}
-	return fmt.Sprintf("%s%s %q %q {\n%s%s}\n", symbol, keyword, resource.Type, resource.Name, inner.entries(entries, "attribute"), d.margin(plans.NoOp))
-}
-
-// attributeEntries returns the attributes that are set before or after.
-func (s Style) attributeEntries(resource addrs.Resource, before, after cty.Value, forces []string) (entries []entry) {
-	schema, _ := providers.Find(resource)
-	for _, name := range schema.Names() {
-		blank := false
-		side := func(object cty.Value) *datum {
-			if object.IsNull() || object.GetAttr(name).IsNull() {
-				return nil
-			}
-			d := datumOf(object.GetAttr(name))
-			// The real tools show an empty string as they do null. Terraform still counts the attribute.
-			if d.is(text) && d.literal == "" {
-				blank = s.Terraform
-				return nil
-			}
-			d.untyped = schema.Attributes[name].Type == cty.DynamicPseudoType
-			d.typedMap = schema.Attributes[name].Type.IsMapType()
-			return d
-		}
-		if e := (entry{name, pair{side(before), side(after)}, slices.Contains(forces, name)}); e.before != nil || e.after != nil {
-			entries = append(entries, e)
-		} else if blank {
-			entries = append(entries, entry{label: name, pair: pair{&datum{}, &datum{}}})
-		}
-	}
-	return entries
+	return s.headline(c) + "\n" + s.resource(d, s.changeSymbol(c)+" ", c.Addr.Resource, c.Before.Value, after, c.Forces)
 }
 
 func (s Style) headline(c *plans.Change) string {
@@ -251,6 +225,9 @@ func (s Style) headline(c *plans.Change) string {
 		if c.Action == plans.Replace {
 			lines = append(lines, s.Paint(Yellow, "Warning: this will destroy the imported resource"))
 		}
+	}
+	if c.Generated != "" {
+		lines = append(lines, "(config will be generated)")
 	}
 	return s.Paint(Bold, "  # "+name) + " " + strings.Join(lines, "\n  # ")
 }

@@ -14,7 +14,7 @@ func Noun(action plans.Action) string {
 }
 
 // Progress returns the status line of a step, or "" if it has none.
-func Progress(p engine.Progress) string {
+func (s Style) Progress(p engine.Progress) string {
 	name, id := p.Addr.String(), ""
 	if p.Deposed != "" && !p.Done {
 		name += " (deposed object " + p.Deposed + ")"
@@ -30,7 +30,15 @@ func Progress(p engine.Progress) string {
 		return name + ": " + map[plans.Action]string{plans.Create: "Creating", plans.Update: "Modifying", plans.Delete: "Destroying", plans.Read: "Reading"}[p.Action] + "..." + id
 	case p.Step == engine.Importing && p.Done:
 		return name + ": Import complete" + id
+	case p.Step == engine.Opening && p.Done:
+		return fmt.Sprintf("%s: %s complete after %s", name, s.Pick("Open", "Opening"), p.Elapsed.Round(time.Second))
+	case p.Step == engine.Closing && p.Done:
+		return fmt.Sprintf("%s: %s complete after %s", name, s.Pick("Close", "Closing"), p.Elapsed.Round(time.Second))
 	case p.Done:
+	case p.Step == engine.Opening:
+		return name + ": Opening..."
+	case p.Step == engine.Closing:
+		return name + ": Closing..."
 	case p.Step == engine.Importing:
 		return name + ": Importing..." + id
 	case p.Step == engine.PreparingImport:

@@ -18,8 +18,7 @@ func (s Style) Object(object states.Object, value cty.Value) string {
 	} else if object.Tainted {
 		header += " (tainted)"
 	}
-	resource := object.Addr.Resource
-	return header + "\n" + s.block(differ{Style: s, bare: true, showAll: true}, "", resource, s.attributeEntries(resource, value, value, nil))
+	return header + "\n" + s.resource(differ{Style: s, bare: true, showAll: true}, "", object.Addr.Resource, value, value, nil)
 }
 
 // StateOutputs returns the outputs of a state as show prints them.

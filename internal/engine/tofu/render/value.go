@@ -9,6 +9,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/engine/tofu/funcs"
+	"labctl/internal/engine/tofu/marks"
 )
 
 // Value returns a value as console and output print it.
@@ -33,6 +34,8 @@ func valueText(value cty.Value, indent string) string {
 	switch {
 	case !value.IsKnown():
 		return "(known after apply)"
+	case value.HasMark(marks.Ephemeral):
+		return "(ephemeral value)"
 	case value.IsMarked():
 		return "(sensitive value)"
 	case value.IsNull() && t == cty.DynamicPseudoType:

@@ -75,7 +75,7 @@ func (s *State) Encode(d dialect.Dialect) ([]byte, error) {
 	for _, object := range s.Objects() {
 		if addr := object.Addr; addr.Resource != previous.Resource || !slices.Equal(addr.Module, previous.Module) {
 			previous = addr
-			doc.Resources = append(doc.Resources, resourceDocument{Module: addr.Module.String(), Mode: addr.Resource.Mode(),
+			doc.Resources = append(doc.Resources, resourceDocument{Module: addr.Module.String(), Mode: addr.Resource.Mode.String(),
 				Type: addr.Resource.Type, Name: addr.Resource.Name, Provider: object.Provider})
 		}
 		resource := &doc.Resources[len(doc.Resources)-1]
@@ -161,7 +161,10 @@ func (s *State) decodeResource(doc resourceDocument) error {
 	if doc.Mode != "managed" && doc.Mode != "data" || doc.Type == "" || doc.Name == "" {
 		return errors.New(`it needs a type, a name and the mode "managed" or "data"`)
 	}
-	addr := addrs.Instance{Resource: addrs.Resource{Data: doc.Mode == "data", Type: doc.Type, Name: doc.Name}}
+	addr := addrs.Instance{Resource: addrs.Resource{Type: doc.Type, Name: doc.Name}}
+	if doc.Mode == "data" {
+		addr.Resource.Mode = addrs.Data
+	}
 	if doc.Module != "" {
 		module, diags := addrs.ParseTarget(doc.Module)
 		if diags.HasErrors() || !module.IsModule() {

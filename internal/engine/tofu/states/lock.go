@@ -4,48 +4,68 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
 	"time"
+
+	"labctl/internal/engine/tofu/plugin"
 )
 
-// ErrLocked is wrapped by the error for a state that another command is using.
-var ErrLocked = errors.New("the state is in use")
+// errLocked is lockFile's error for a file that another process holds.
+var errLocked = errors.New("another command is using the state")
 
-type lockInfo struct {
-	ID, Operation, Who, Version string
-	Created                     time.Time
-	Path                        string
+// Lock keeps other commands from the state until unlock is called. While one holds it, Lock tries again until
+// the timeout, and then returns a *plugin.LockedError. A file's lock also ends with the process, however that ends.
+func (s *Store) Lock(ctx context.Context, operation string, timeout time.Duration) (unlock func() error, err error) {
+	info := plugin.LockInfo{ID: NewID(), Operation: operation, Who: who(), Version: s.Dialect.Version, Created: time.Now().UTC()}
+	deadline := time.Now().Add(timeout)
+	for {
+		if s.Remote != nil {
+			unlock, err = func() error { return s.Remote.Unlock(s.Workspace, info.ID) }, s.Remote.Lock(s.Workspace, info)
+		} else {
+			unlock, err = s.lockLocal(info)
+		}
+		if _, held := errors.AsType[*plugin.LockedError](err); !held || ctx.Err() != nil || !time.Now().Before(deadline) {
+			return unlock, err
+		}
+		time.Sleep(20 * time.Millisecond)
+	}
 }
 
-// Lock keeps other commands from the state until unlock is called or the process ends, however it ends.
-// The lock is on a file beside the state, since each write replaces the state file itself.
-func (s *Store) Lock(ctx context.Context, operation string, timeout time.Duration) (unlock func(), err error) {
+// lockLocal locks a file beside the state, since each write replaces the state file itself.
+func (s *Store) lockLocal(info plugin.LockInfo) (unlock func() error, err error) {
 	path := filepath.Join(filepath.Dir(s.Path), "."+filepath.Base(s.Path)+".lock.info")
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return nil, err
 	}
-	deadline := time.Now().Add(timeout)
-	for {
-		file, err := lockFile(path)
-		if err == nil {
-			info := lockInfo{NewID(), operation, fmt.Sprintf("process %d", os.Getpid()), s.Dialect.Version, time.Now().UTC(), s.Path}
-			// The note only informs: the lock holds without it.
-			_ = file.Truncate(0)
-			_ = json.NewEncoder(file).Encode(info)
-			return func() { unlockFile(file) }, nil
+	// The note in the file only informs: the lock holds without it.
+	file, err := lockFile(path)
+	if errors.Is(err, errLocked) {
+		held := &plugin.LockedError{Reason: err.Error()}
+		if data, err := os.ReadFile(path); err == nil {
+			_ = json.Unmarshal(data, &held.Holder)
 		}
-		if !errors.Is(err, ErrLocked) {
-			return nil, err
-		}
-		if ctx.Err() != nil || !time.Now().Before(deadline) {
-			var holder lockInfo
-			if data, readErr := os.ReadFile(path); readErr == nil && json.Unmarshal(data, &holder) == nil {
-				err = fmt.Errorf("%w by %s (%s, since %s)", err, holder.Who, holder.Operation, holder.Created.Format(time.RFC3339))
-			}
-			return nil, err
-		}
-		time.Sleep(20 * time.Millisecond)
+		return nil, held
 	}
+	if err != nil {
+		return nil, err
+	}
+	info.Path = s.Path
+	_ = file.Truncate(0)
+	_ = json.NewEncoder(file).Encode(info)
+	return func() error {
+		unlockFile(file)
+		return nil
+	}, nil
+}
+
+// who returns USER@HOST, as far as they can be found.
+func who() string {
+	name := os.Getenv("USER")
+	if current, err := user.Current(); err == nil {
+		name = current.Username
+	}
+	host, _ := os.Hostname()
+	return name + "@" + host
 }

@@ -17,7 +17,7 @@ func lockFile(path string) (*os.File, error) {
 		if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
 			_ = file.Close()
 			if errors.Is(err, syscall.EWOULDBLOCK) {
-				err = ErrLocked
+				err = errLocked
 			}
 			return nil, err
 		}

@@ -16,7 +16,7 @@ func lockFile(path string) (*os.File, error) {
 	handle, err := windows.CreateFile(name, windows.GENERIC_READ|windows.GENERIC_WRITE, windows.FILE_SHARE_READ, nil,
 		windows.OPEN_ALWAYS, windows.FILE_ATTRIBUTE_NORMAL, 0)
 	if errors.Is(err, windows.ERROR_SHARING_VIOLATION) {
-		return nil, ErrLocked
+		return nil, errLocked
 	}
 	if err != nil {
 		return nil, err

@@ -120,7 +120,7 @@ func (s *State) Addresses() []string {
 	return slices.Compact(addresses)
 }
 
-// Value returns the attributes as an object of a type, with marks. Attributes that the type lacks are left out.
+// Value returns the attributes as an object of a type, without marks. Attributes that the type lacks are left out.
 func (o Object) Value(t cty.Type) (cty.Value, error) {
 	var stored map[string]json.RawMessage
 	if err := json.Unmarshal(o.Attributes, &stored); err != nil {
@@ -137,7 +137,7 @@ func (o Object) Value(t cty.Type) (cty.Value, error) {
 			values[name] = value
 		}
 	}
-	return marks.Apply(cty.ObjectVal(values), o.Sensitive), nil
+	return cty.ObjectVal(values), nil
 }
 
 // SetValue stores a wholly known value of a type as the attributes.
@@ -152,4 +152,12 @@ func (o Object) ID() string {
 	var attributes struct{ ID string }
 	_ = json.Unmarshal(o.Attributes, &attributes)
 	return attributes.ID
+}
+
+// ProviderConfig returns the provider block that the object was made with. If the record is damaged, the type's name decides.
+func (o Object) ProviderConfig() addrs.ProviderConfig {
+	if provider, ok := addrs.ParseProviderConfig(o.Provider); ok {
+		return provider
+	}
+	return addrs.ProviderConfig{Name: o.Addr.Resource.Provider()}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -12,8 +13,10 @@ import (
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
+	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/dialect"
 )
 
 // LockFile is the name of the dependency lock file.
@@ -81,4 +84,25 @@ func (locks Locks) Write(command string) error {
 func (locks Locks) Installed(address string) bool {
 	_, err := os.Stat(dataPath("providers", address, locks[address].Version))
 	return err == nil
+}
+
+// InstalledByEither is Installed for either tool's init.
+func (locks Locks) InstalledByEither(address string) bool {
+	return slices.ContainsFunc([]string{"tofu", "terraform"}, func(tool string) bool {
+		other := dialect.Of(tool).Source(addrs.ProviderName(address))
+		return Locks{other: locks[address]}.Installed(other)
+	})
+}
+
+// Adopt renames the selections made under the other tool's registry, unless there is one under its own, and returns their old addresses.
+func (locks Locks) Adopt(d dialect.Dialect) (renamed []string) {
+	for _, address := range config.Names(locks) {
+		own := d.Source(addrs.ProviderName(address))
+		if _, has := locks[own]; !has {
+			locks[own] = Lock{Version: locks[address].Version, Constraints: locks[address].Constraints}
+			delete(locks, address)
+			renamed = append(renamed, address)
+		}
+	}
+	return renamed
 }

@@ -8,15 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"labctl/internal/base/atomicfile"
+	"labctl/internal/engine/tofu/backends"
 	"labctl/internal/engine/tofu/config"
 )
-
-// DefaultWorkspace is the workspace that always exists.
-const DefaultWorkspace = "default"
 
 func dataPath(parts ...string) string {
 	return filepath.Join(cmp.Or(os.Getenv("TF_DATA_DIR"), ".terraform"), filepath.Join(parts...))
@@ -50,48 +47,18 @@ func readJSON(path string, document any) {
 // Workspace returns the selected workspace.
 func Workspace() string {
 	data, _ := os.ReadFile(dataPath("environment")) // no file means the default
-	return cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(data)), DefaultWorkspace)
+	return cmp.Or(os.Getenv("TF_WORKSPACE"), strings.TrimSpace(string(data)), backends.DefaultWorkspace)
 }
 
 // SelectWorkspace makes a workspace the selected one.
 func SelectWorkspace(name string) error { return write(dataPath("environment"), []byte(name)) }
 
-func workspaceDir(backend *config.Backend) string {
-	if backend != nil && backend.WorkspaceDir != "" {
-		return backend.WorkspaceDir
-	}
-	return "terraform.tfstate.d"
-}
-
-// Workspaces lists the workspaces of a backend, which may be nil.
-func Workspaces(backend *config.Backend) []string {
-	names := []string{DefaultWorkspace}
-	entries, _ := os.ReadDir(workspaceDir(backend)) // no folder means no others
-	for _, entry := range entries {
-		if entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	return names
-}
-
-// StatePath returns where a backend, which may be nil, keeps the state of a workspace.
-func StatePath(backend *config.Backend, workspace string) string {
-	switch {
-	case workspace != DefaultWorkspace:
-		return filepath.Join(workspaceDir(backend), workspace, "terraform.tfstate")
-	case backend != nil && backend.Path != "":
-		return backend.Path
-	}
-	return "terraform.tfstate"
-}
-
 // Backend is the backend that init has set up.
 type Backend struct {
 	Type     string          `json:"type"`
-	Settings *config.Backend `json:"config"`
+	Settings json.RawMessage `json:"config"`
 	// Written is the block as it was then, without -backend-config. The real tools do not record it.
-	Written *config.Backend `json:"written,omitempty"`
+	Written json.RawMessage `json:"written,omitempty"`
 }
 
 type backendFile struct {
@@ -106,7 +73,9 @@ func ReadBackend() *Backend {
 	if file.Backend == nil || file.Backend.Settings == nil {
 		return nil
 	}
-	file.Backend.Written = cmp.Or(file.Backend.Written, file.Backend.Settings)
+	if file.Backend.Written == nil {
+		file.Backend.Written = file.Backend.Settings
+	}
 	return file.Backend
 }
 
@@ -122,11 +91,15 @@ func WriteBackend(backend *Backend) error {
 }
 
 // Module is one installed module call.
-type Module struct{ Key, Source, Dir string }
+type Module struct {
+	Key, Source string
+	Version     string `json:",omitempty"` // of one from a registry
+	Dir         string
+}
 
 // ModuleOf returns the record of a module.
 func ModuleOf(m *config.Module) Module {
-	record := Module{Key: strings.ReplaceAll(strings.TrimPrefix(m.Addr.String(), "module."), ".module.", "."), Dir: m.Dir}
+	record := Module{Key: m.Key(), Dir: m.Dir}
 	if m.Call != nil {
 		record.Source = m.Call.Source
 	}
@@ -146,12 +119,10 @@ func InstalledModules() map[string]Module {
 	return installed
 }
 
-// InstallModules records the modules of a configuration. Local ones are used where they are.
-func InstallModules(root *config.Module) error {
-	var file manifest
-	for _, m := range root.All() {
-		file.Modules = append(file.Modules, ModuleOf(m))
-	}
-	slices.SortFunc(file.Modules, func(a, b Module) int { return cmp.Compare(a.Key, b.Key) })
-	return writeJSON(dataPath("modules", "modules.json"), file)
+// ModuleDir returns the folder into which a remote module is copied.
+func ModuleDir(key string) string { return filepath.ToSlash(dataPath("modules", key)) }
+
+// WriteModules records the modules that are installed. Local ones are used where they are.
+func WriteModules(records map[string]Module) error {
+	return writeJSON(dataPath("modules", "modules.json"), manifest{config.Sorted(records)})
 }
