@@ -17,6 +17,10 @@ func returningUser(t *testing.T) user {
 	t.Parallel()
 	u := newUser(t)
 	must(t, os.CopyFS(u.dir, os.DirFS(release)))
+	// The release's init left these empty folders, which git cannot store.
+	for _, provider := range []string{"local/2.9.0", "random/3.9.0"} {
+		must(t, os.MkdirAll(filepath.Join(u.dir, "tofu/.terraform/providers/registry.opentofu.org/hashicorp", provider), 0o755))
+	}
 	for _, marker := range []string{"started/.labctl/folder.json", "unsaved/.labctl/folder.json"} {
 		moved := strings.Replace(u.read(marker), `"/tmp/course/greeting"`, strconv.Quote(filepath.Join(u.dir, "greeting")), 1)
 		must(t, os.WriteFile(filepath.Join(u.dir, marker), []byte(moved), 0o644))
