@@ -48,7 +48,13 @@ func runAssemble(t *kit.Task) (kit.Result, error) {
 		if name, bare := bareName(t, dest); bare {
 			t.Args = t.With("dest", t.Locate("./"+name))
 		}
-		return runCopy(t)
+		result, err := runCopy(t)
+		if diffs, ok := result["diff"].([]kit.Result); ok && len(diffs) == 1 {
+			result["diff"] = diffs[0]
+		} else if ok {
+			delete(result, "diff")
+		}
+		return result, err
 	}
 	t.Manage(dest)
 	content, err := assemble(t.Args, src, kit.ReadFile)

@@ -23,7 +23,7 @@ var Copy = kit.Module{
 		{Name: "directory_mode", Type: kit.Mode},
 		{Name: "remote_src", Type: kit.Bool},
 		{Name: "follow", Type: kit.Bool},
-		{Name: "local_follow", Type: kit.Bool, Default: "true"},
+		{Name: "local_follow", Type: kit.Bool},
 		{Name: "checksum"},
 		{Name: "decrypt", Type: kit.Bool, Default: "true"},
 	},
@@ -90,9 +90,10 @@ func sendTree(c *kit.Control, source string, contentsOnly bool) (kit.Result, err
 		base, source = source, source+"/"
 	}
 	args := c.With("dest", dest).With("follow", "false")
+	follows := c.Bool("local_follow") || !c.Has("local_follow") // but with remote_src, links stay links by default
 	var files []string
 	var others []kit.Args
-	_ = Walk(source, c.Bool("local_follow"), func(dir string, entries []fs.DirEntry) error {
+	_ = Walk(source, follows, func(dir string, entries []fs.DirEntry) error {
 		if name, _ := filepath.Rel(base, dir); len(entries) == 0 && name != "." {
 			others = append(others, args.With(argName, name).With(argFolder, "true"))
 		}
@@ -101,7 +102,7 @@ func sendTree(c *kit.Control, source string, contentsOnly bool) (kit.Result, err
 			name, _ := filepath.Rel(base, path)
 			target, err := os.Readlink(path)
 			loops := kit.IsDir(path) && strings.HasPrefix(kit.Resolve(dir)+"/", kit.Resolve(path)+"/")
-			if err == nil && (!c.Bool("local_follow") || !kit.Exists(path) || loops) {
+			if err == nil && (!follows || !kit.Exists(path) || loops) {
 				others = append(others, args.With(argName, name).With(argLink, target))
 			} else if !kit.IsDir(path) {
 				files = append(files, name)

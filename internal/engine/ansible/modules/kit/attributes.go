@@ -53,6 +53,9 @@ func (t *Task) setOwner(path, owner string, info Info, change Change) (bool, err
 	uid, err := strconv.Atoi(owner)
 	if err != nil {
 		user, ok := FindUser(owner)
+		if !ok && t.Check {
+			t.Warn("failed to look up user %s. Create user up to this point in real play", owner)
+		}
 		if !ok {
 			return false, Result{"path": path}.Fail("chown failed: failed to look up user %s", owner)
 		}
@@ -74,6 +77,9 @@ func (t *Task) setGroup(path, name string, info Info, change Change) (bool, erro
 	gid, err := strconv.Atoi(name)
 	if err != nil {
 		group, ok := FindGroup(name)
+		if !ok && t.Check {
+			t.Warn("failed to look up group %s. Create group up to this point in real play", name)
+		}
 		if !ok {
 			return false, Result{"path": path}.Fail("chgrp failed: failed to look up group %s", name)
 		}
