@@ -2,26 +2,49 @@ package facts
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strconv"
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
-	"labctl/internal/engine/ansible/python"
 )
 
-func hardware(_ *kit.Task, facts kit.Result) {
+func hardware(t *kit.Task, facts kit.Result) {
 	processors(facts)
 	memory(facts)
-	facts["mounts"] = mounts()
+	links := readDeviceLinks("")
+	facts["mounts"] = mounts(links)
 	if uptime, _, ok := strings.Cut(read("/proc/uptime"), "."); ok {
 		facts["uptime_seconds"], _ = strconv.Atoi(uptime)
 	}
-	for name := range strings.FieldsSeq("bios_date bios_vendor bios_version board_name board_vendor product_name product_serial product_uuid product_version") {
+	for name := range strings.FieldsSeq("bios_date bios_vendor bios_version board_asset_tag board_name board_serial board_vendor board_version " +
+		"chassis_asset_tag chassis_serial chassis_vendor chassis_version product_name product_serial product_uuid product_version") {
 		facts[name] = cmp.Or(read("/sys/devices/virtual/dmi/id/"+name), "NA")
 	}
 	facts["system_vendor"] = cmp.Or(read("/sys/devices/virtual/dmi/id/sys_vendor"), "NA")
-	facts["devices"] = devices()
+	facts["form_factor"] = formFactor(read("/sys/devices/virtual/dmi/id/chassis_type"))
+	facts["devices"], facts["device_links"] = disks("", links), links
+	if t.Tool("vgs") == "" || os.Getuid() != 0 {
+		facts["lvm"] = "N/A"
+	}
+}
+
+// formFactor names a chassis type of the SMBIOS specification.
+func formFactor(code string) string {
+	names := strings.Split("Unknown,Other,Unknown,Desktop,Low Profile Desktop,Pizza Box,Mini Tower,Tower,Portable,Laptop,Notebook,Hand Held,"+
+		"Docking Station,All In One,Sub Notebook,Space-saving,Lunch Box,Main Server Chassis,Expansion Chassis,Sub Chassis,Bus Expansion Chassis,"+
+		"Peripheral Chassis,RAID Chassis,Rack Mount Chassis,Sealed-case PC,Multi-system,CompactPCI,AdvancedTCA,Blade,Blade Enclosure,Tablet,"+
+		"Convertible,Detachable,IoT Gateway,Embedded PC,Mini PC,Stick PC", ",")
+	n, err := strconv.Atoi(code)
+	switch {
+	case err != nil:
+		return "NA"
+	case n < 0 || n >= len(names):
+		return "unknown (" + code + ")"
+	}
+	return names[n]
 }
 
 func processors(facts kit.Result) {
@@ -35,6 +58,9 @@ func processors(facts kit.Result) {
 			if cpu[name] != "" {
 				described = append(described, cpu[name])
 			}
+		}
+		if flags, ok := cpu["flags"]; ok {
+			facts["flags"] = strings.Fields(flags)
 		}
 		logical++
 		sockets[cmp.Or(cpu["physical id"], "cpu"+cpu["processor"])] = true
@@ -71,7 +97,7 @@ func memory(facts kit.Result) {
 	})
 }
 
-func mounts() []kit.Result {
+func mounts(links deviceLinks) []kit.Result {
 	found := []kit.Result{}
 	for line := range strings.Lines(read("/proc/mounts")) {
 		f := strings.Fields(line)
@@ -79,32 +105,10 @@ func mounts() []kit.Result {
 			continue
 		}
 		path := strings.ReplaceAll(f[1], `\040`, " ")
-		mount := kit.Result{"device": f[0], "mount": path, "fstype": f[2], "options": f[3], "dump": 0, "passno": 0, "uuid": "N/A"}
+		mount := kit.Result{"device": f[0], "mount": path, "fstype": f[2], "options": f[3], "dump": 0, "passno": 0, "uuid": cmp.Or(links.uuid(filepath.Base(f[0])), "N/A")}
 		found = append(found, mount.With(usage(path)))
 	}
 	return found
-}
-
-func devices() kit.Result {
-	found := kit.Result{}
-	for _, path := range python.Glob("", "/sys/block/*") {
-		device, partitions := blockDevice(path), kit.Result{}
-		name := strings.TrimPrefix(path, "/sys/block/")
-		for _, part := range python.Glob(path, name+"*") {
-			partitions[part[len(path)+1:]] = blockDevice(part)
-		}
-		found[name] = device.With(kit.Result{"partitions": partitions, "removable": read(path + "/removable")})
-	}
-	return found
-}
-
-func blockDevice(path string) kit.Result {
-	sectors, _ := strconv.Atoi(read(path + "/size"))
-	size, units := float64(sectors)*512, []string{"Bytes", "KB", "MB", "GB", "TB", "PB"}
-	for ; size >= 1024 && len(units) > 1; units = units[1:] {
-		size /= 1024
-	}
-	return kit.Result{"sectors": sectors, "size": strconv.FormatFloat(size, 'f', 2, 64) + " " + units[0]}
 }
 
 func loadAverage(_ *kit.Task, facts kit.Result) {

@@ -2,7 +2,10 @@ package facts
 
 import (
 	"encoding/binary"
+	"encoding/hex"
 	"net"
+	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -12,24 +15,35 @@ import (
 func network(_ *kit.Task, facts kit.Result) {
 	names, allV4, allV6, defaultV4 := []string{}, []string{}, []string{}, kit.Result{}
 	routeDevice, gateway := defaultRoute()
+	routeDeviceV6, gatewayV6 := defaultRouteV6()
+	defaultV6, reachable := kit.Result{}, map[string][]string{"ipv4": {}, "ipv6": {}}
 	interfaces, _ := net.Interfaces()
 	for _, link := range interfaces {
 		device := kit.Result{"device": link.Name, "active": link.Flags&net.FlagUp != 0, "mtu": link.MTU, "promisc": false, "type": "loopback"}
 		if link.Flags&net.FlagLoopback == 0 {
 			device["type"], device["macaddress"] = "ether", link.HardwareAddr.String()
 		}
-		var v6 []kit.Result
+		describeAdapter("/sys/class/net/"+link.Name, device)
+		var v6, secondaries []kit.Result
 		addresses, _ := link.Addrs()
 		for _, address := range addresses {
 			subnet, ok := address.(*net.IPNet)
 			if !ok {
 				continue
 			}
-			all := &allV4
+			all, family := &allV4, "ipv4"
 			if subnet.IP.To4() == nil {
 				all, v6 = &allV6, append(v6, describeV6(subnet))
-				device["ipv6"] = v6
-			} else if device["ipv4"] == nil {
+				device["ipv6"], family = v6, "ipv6"
+				if link.Name == routeDeviceV6 && len(defaultV6) == 0 && subnet.IP.IsGlobalUnicast() {
+					defaultV6 = describeV6(subnet).With(kit.Result{
+						"interface": link.Name, "gateway": gatewayV6, "macaddress": device["macaddress"], "mtu": link.MTU, "type": device["type"],
+					})
+				}
+			} else if device["ipv4"] != nil {
+				secondaries = append(secondaries, describeV4(subnet))
+				device["ipv4_secondaries"] = secondaries
+			} else {
 				device["ipv4"] = describeV4(subnet)
 				if link.Name == routeDevice {
 					defaultV4 = describeV4(subnet).With(kit.Result{
@@ -40,12 +54,16 @@ func network(_ *kit.Task, facts kit.Result) {
 			}
 			if !subnet.IP.IsLoopback() {
 				*all = append(*all, subnet.IP.String())
+			} else if family == "ipv4" {
+				reachable[family] = append(reachable[family], "127.0.0.0/8")
 			}
+			reachable[family] = append(reachable[family], subnet.IP.String())
 		}
 		names, facts[link.Name] = append(names, link.Name), device
 	}
 	facts.With(kit.Result{
-		"interfaces": names, "all_ipv4_addresses": allV4, "all_ipv6_addresses": allV6, "default_ipv4": defaultV4, "default_ipv6": kit.Result{},
+		"interfaces": names, "all_ipv4_addresses": allV4, "all_ipv6_addresses": allV6, "default_ipv4": defaultV4, "default_ipv6": defaultV6,
+		"locally_reachable_ips": reachable,
 	})
 }
 
@@ -81,4 +99,26 @@ func defaultRoute() (device, gateway string) {
 		}
 	}
 	return "", ""
+}
+
+func defaultRouteV6() (device, gateway string) {
+	for line := range strings.Lines(read("/proc/net/ipv6_route")) {
+		if f := strings.Fields(line); len(f) > 9 && f[1] == "00" && f[9] != "lo" {
+			address, _ := hex.DecodeString(f[4])
+			return f[9], net.IP(address).String()
+		}
+	}
+	return "", ""
+}
+
+// describeAdapter adds what sysfs knows of an interface's hardware.
+func describeAdapter(dir string, device kit.Result) {
+	for key, link := range map[string]string{"pciid": "/device", "module": "/device/driver/module"} {
+		if target, err := os.Readlink(dir + link); err == nil {
+			device[key] = filepath.Base(target)
+		}
+	}
+	if speed, err := strconv.Atoi(read(dir + "/speed")); err == nil {
+		device["speed"] = speed
+	}
 }

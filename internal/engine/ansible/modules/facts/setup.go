@@ -33,7 +33,8 @@ type collector struct {
 }
 
 var collectors = []collector{
-	{"platform system kernel kernel_version machine architecture machine_id python_version", true, "", platform},
+	{"platform system kernel kernel_version machine architecture machine_id", true, "", platform},
+	{"python python_version", true, "", pythonFacts},
 	{"distribution distribution_version distribution_release distribution_major_version os_family", true, "", distribution},
 	{"lsb", true, "", lsb},
 	{"pkg_mgr", true, "distribution", func(t *kit.Task, facts kit.Result) { facts["pkg_mgr"] = PackageManager() }},
@@ -43,15 +44,20 @@ var collectors = []collector{
 	{"env", true, "", environment},
 	{"dns", true, "", resolver},
 	{"cmdline", true, "", kernelCommandLine},
-	{"selinux apparmor fips caps system_capabilities system_capabilities_enforced", true, "", security},
-	{"ssh_pub_keys ssh_host_pub_keys", true, "", hostKeys},
+	{"selinux apparmor fips", true, "", security},
+	{"caps system_capabilities system_capabilities_enforced", true, "", capabilities},
+	{"ssh_pub_keys ssh_host_pub_keys ssh_host_key_dsa_public ssh_host_key_ecdsa_public ssh_host_key_ed25519_public ssh_host_key_rsa_public", true, "", hostKeys},
 	{"local", true, "", localFacts},
 	{"hardware processor processor_cores processor_count mounts devices", false, "platform", hardware},
 	{"loadavg", false, "", loadAverage},
 	{"network interfaces default_ipv4 default_ipv6 all_ipv4_addresses all_ipv6_addresses", false, "platform distribution", network},
 	{"virtual virtualization_type virtualization_role virtualization_tech_guest virtualization_tech_host", false, "", virtual},
-	// These subsets exist in Ansible, and have nothing to say about a node.
-	{"python facter ohai chroot is_chroot iscsi nvme fibre_channel_wwn systemd", false, "", func(*kit.Task, kit.Result) {}},
+	{"chroot is_chroot", false, "", chroot},
+	{"iscsi", false, "", iscsi},
+	{"nvme", false, "", nvme},
+	{"fibre_channel_wwn", false, "", fibreChannel},
+	{"systemd", false, "", systemd},
+	{"facter ohai", false, "", func(*kit.Task, kit.Result) {}}, // no node has these programs
 }
 
 func runSetup(t *kit.Task) (kit.Result, error) {

@@ -148,7 +148,8 @@ func security(_ *kit.Task, facts kit.Result) {
 		selinux["mode"] = mode
 	}
 	facts.With(kit.Result{
-		"selinux": selinux, "apparmor": status("/sys/kernel/security/apparmor"), "fips": read("/proc/sys/crypto/fips_enabled") == "1",
+		"selinux": selinux, "selinux_python_present": true,
+		"apparmor": status("/sys/kernel/security/apparmor"), "fips": read("/proc/sys/crypto/fips_enabled") == "1",
 	})
 }
 
