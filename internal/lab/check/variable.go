@@ -91,7 +91,7 @@ func (v *variable) judge(seen *event.Variable, inv *event.Inventory) (Verdict, e
 		}
 		return failure(ReasonWrongWinner, said, message.New("check-inventory.winner-missing").WithMessage("Host", host), unread(inv)).at(winner.At), nil
 	}
-	if v.Value != nil && !sameJSON(seen.Value, *v.Value) {
+	if v.Value != nil && !hasValue(seen, *v.Value) {
 		// Quotes are easy to overlook.
 		onlyType := strings.Trim(string(seen.Value), `"`) == strings.Trim(string(*v.Value), `"`)
 		return failure(ReasonWrongValue, said, either(onlyType, message.New("check-inventory.wrong-type"), message.New("check-inventory.wrong-value"))).at(winner.At), nil
@@ -126,6 +126,13 @@ func located(what message.Message, at event.Position) message.Message {
 }
 
 func briefValue(value json.RawMessage) string { return brief(string(value), 120) }
+
+func hasValue(seen *event.Variable, want Value) bool {
+	if seen.Digest != "" {
+		return seen.Digest == event.Digest([]byte(want))
+	}
+	return sameJSON(seen.Value, want)
+}
 
 func sameJSON(got json.RawMessage, want Value) bool {
 	var decoded any

@@ -1,6 +1,8 @@
 package event
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 
 	"labctl/internal/base/message"
@@ -46,6 +48,28 @@ type Variable struct {
 	Settings []Setting `json:"settings"`       // lowest to highest: the last one wins
 	// Value is the winner's value after templating.
 	Value json.RawMessage `json:"value,omitempty"`
+	// Digest is set when Value is Concealed. It is the Digest of the real value, so that a check can compare it.
+	Digest string `json:"digest,omitempty"`
+}
+
+// Concealed is the JSON that stands for a value which is vaulted, set under no_log, or made from either.
+const Concealed = `"(secret)"`
+
+// Conceal replaces the value by its digest.
+func (v *Variable) Conceal() {
+	if v.Value != nil {
+		v.Digest, v.Value = Digest(v.Value), json.RawMessage(Concealed)
+	}
+}
+
+// Digest is the same for any two spellings of one JSON value.
+func Digest(value []byte) string {
+	var decoded any
+	if json.Unmarshal(value, &decoded) == nil {
+		value, _ = json.Marshal(decoded) // what was decoded can be encoded
+	}
+	sum := sha256.Sum256(value)
+	return hex.EncodeToString(sum[:])
 }
 
 // Setting is one place that sets a variable.
