@@ -28,7 +28,7 @@ type Lab struct {
 	Order        int                  `toml:"order" doc:"Its place in labctl list: lower comes first."`
 	Ansible      string               `toml:"ansible" doc:"The ansible-core version to behave as, such as \"2.17\". The default is the newest."`
 	Runtime      string               `toml:"runtime" enum:"auto,docker" doc:"Set it to docker if the lab must not run in the sandbox. A lab with images, packages or servers runs on both."`
-	Engine       string               `toml:"engine" enum:"builtin,real" doc:"Set it to real if the lab needs the real tools, as for Galaxy roles, collections or other providers."`
+	Engine       string               `toml:"engine" enum:"builtin,real" doc:"Set it to real if the lab needs the real tools, as for Python plugins, modules of other collections, or other providers."`
 	Network      bool                 `toml:"network" doc:"Join the nodes in a private network, on which they reach each other by name and nothing else."`
 	Generated    []string             `toml:"generated" doc:"Globs of files that are never copied in or saved back. The default is *.tfstate* and .terraform/."`
 	Parameters   map[string]Parameter `toml:"parameters" doc:"Values that differ from learner to learner, by name. Write @@name@@ where one belongs."`

@@ -1,32 +1,21 @@
-// Package callback shows a run on standard output, in the formats of Ansible's default, minimal and oneline callbacks.
+// Package callback shows a run on standard output, in the formats of Ansible's default, minimal, oneline, json and debug callbacks.
 package callback
 
 import (
 	"strings"
 
-	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules"
-	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/protocol/event"
-	"labctl/internal/protocol/tool"
 )
-
-// Configured gives the format that the setting stdout_callback names.
-func Configured(call tool.Call, cfg *config.Config) Callback {
-	setting, _ := cfg.Lookup("DEFAULT_STDOUT_CALLBACK")
-	if name := plugin.Short(jinja.Str(setting)); name == "minimal" || name == "oneline" {
-		return NewMinimal(call, cfg, name == "oneline")
-	}
-	return newDefault(call, cfg)
-}
 
 // Callback hears what happens in a run. Its methods are called one at a time.
 type Callback interface {
-	// Banner starts a play, or announces something of the same rank.
-	Banner(title string)
+	Play(Heading)
 	// Task announces the task whose results follow.
-	Task(title string, at event.Position)
+	Task(Heading)
+	// Banner announces anything else of that rank.
+	Banner(title string)
 	Result(*Result)
 	// Retry tells of an attempt at a task that is to be made again.
 	Retry(r *Result, task string, left int)
@@ -37,15 +26,24 @@ type Callback interface {
 	Recap(hosts []event.HostRecap, custom *jinja.Dict)
 }
 
+// Heading names a play or a task.
+type Heading struct {
+	Title string // the whole banner, such as "TASK [Install]"
+	Name  string
+	At    event.Position
+}
+
 // Result is how a task, or one item of its loop, ended on a host.
 type Result struct {
 	Host string
 	// Delegate is the host that the task was delegated to, and DelegateAddress how that was reached.
 	Delegate, DelegateAddress string
-	Module                    string
+	Module, Action            string // its short name, and the name as written
 	Outcome                   event.Outcome
 	Data                      *jinja.Dict
 	Diffs                     []modules.Diff
+	// Invocation holds the module's arguments, where Data does not and they are to be shown.
+	Invocation jinja.Value
 	// Cause explains a failure, with its position and cure.
 	Cause error
 
@@ -90,8 +88,8 @@ func (r *Result) colour() Colour {
 	return Green
 }
 
-// shown gives the part of a result that is printed.
-func (r *Result) shown() *jinja.Dict {
+// shown gives the part of a result that is printed. In full, as from -vvv on, it has the diff and the invocation.
+func (r *Result) shown(full bool) *jinja.Dict {
 	if r.NoLog {
 		d := jinja.DictOf("censored", "the output has been hidden due to the fact that 'no_log: true' was specified for this result")
 		for _, key := range []string{"changed", "attempts"} {
@@ -101,10 +99,17 @@ func (r *Result) shown() *jinja.Dict {
 		}
 		return d
 	}
-	d, _ := public(r.Data).(*jinja.Dict)
-	for _, key := range []string{"failed", "skipped", "exception", "diff", "invocation", "warnings", "deprecations"} {
+	d := r.Data.Clone()
+	for _, key := range []string{"failed", "skipped", "exception", "warnings", "deprecations"} {
 		d.Delete(key)
 	}
+	if !full {
+		d.Delete("diff")
+		d.Delete("invocation")
+	} else if r.Invocation != nil {
+		d.Set("invocation", r.Invocation)
+	}
+	d, _ = public(d).(*jinja.Dict)
 	return d
 }
 

@@ -36,9 +36,12 @@ func (d *Default) Banner(title string) {
 	d.Print(Plain, "\n"+title+" "+strings.Repeat("*", max(3, d.width-term.Width(title))))
 }
 
+// Play implements Callback.
+func (d *Default) Play(h Heading) { d.Banner(h.Title) }
+
 // Task implements Callback.
-func (d *Default) Task(title string, at event.Position) {
-	d.waiting, d.waitingAt = title, at
+func (d *Default) Task(h Heading) {
+	d.waiting, d.waitingAt = h.Title, h.At
 	if d.config.DisplayOkHosts && d.config.DisplaySkippedHosts {
 		d.announce()
 	}
@@ -61,7 +64,7 @@ func (d *Default) Note(colour Colour, text string) { d.Print(colour, text) }
 func (d *Default) Retry(r *Result, task string, left int) {
 	line := fmt.Sprintf("FAILED - RETRYING: [%s]: %s (%d retries left).", r.HostLabel(), task, left)
 	if r.Loud || d.config.Verbosity > 2 {
-		line += "Result was: " + d.dump(r.shown(), true)
+		line += "Result was: " + d.dump(r.shown(d.config.Verbosity > 2), true)
 	}
 	d.Print(Grey, line)
 }
@@ -104,6 +107,9 @@ func (d *Default) success(r *Result) {
 
 func (d *Default) failure(r *Result) {
 	d.announce()
+	if d.config.ShowTaskPath && d.config.Verbosity < 2 && r.Outcome == event.Failed && !r.IsItem {
+		d.Print(Grey, "task path: "+diag.InEvent(d.waitingAt).String())
+	}
 	out := d.out
 	if d.config.FailedToStderr {
 		d.out = d.errOut

@@ -24,7 +24,10 @@ func NewMinimal(call tool.Call, cfg *config.Config, oneLine bool) *Minimal {
 func (*Minimal) Banner(string) {}
 
 // Task implements Callback.
-func (*Minimal) Task(string, event.Position) {}
+func (*Minimal) Task(Heading) {}
+
+// Play implements Callback.
+func (*Minimal) Play(Heading) {}
 
 // Retry implements Callback.
 func (*Minimal) Retry(*Result, string, int) {}
@@ -50,7 +53,7 @@ func (m *Minimal) Result(r *Result) {
 	if !m.oneLine {
 		m.explain(r)
 	}
-	line, data := r.Host+" | "+state, r.shown()
+	line, data := r.Host+" | "+state, r.shown(false)
 	isCommand := (r.Module == "command" || r.Module == "shell" || r.Module == "raw") && !data.Has("ansible_job_id")
 	switch {
 	case r.Outcome == event.Skipped:
@@ -94,7 +97,7 @@ func (m *Minimal) data(r *Result) string {
 	if !m.oneLine {
 		return m.dump(m.brief(r), true)
 	}
-	lines := strings.Split(toJSON(r.shown(), true), "\n")
+	lines := strings.Split(toJSON(r.shown(false), true), "\n")
 	for i := range lines {
 		if !r.Loud {
 			lines[i] = strings.TrimLeft(lines[i], " ")

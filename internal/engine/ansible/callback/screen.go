@@ -23,12 +23,13 @@ type screen struct {
 	logPath     string // empty for no log
 	config      *config.Config
 	colours     bool
+	format      string // of results: json, yaml or debugFormat
 	explained   map[string]bool
 }
 
 func newScreen(call tool.Call, cfg *config.Config) screen {
 	colours := cfg.ForceColor || !cfg.NoColor && bool(term.For(call.Stdout))
-	return screen{call.Stdout, call.Stderr, cfg.LogPath, cfg, colours, map[string]bool{}}
+	return screen{call.Stdout, call.Stderr, cfg.LogPath, cfg, colours, cfg.ResultFormat, map[string]bool{}}
 }
 
 func (s *screen) paint(colour Colour, text string) string {
@@ -73,7 +74,10 @@ func (s *screen) explain(r *Result) {
 
 // brief is the printed part of a result, less what debug leaves out.
 func (s *screen) brief(r *Result) *jinja.Dict {
-	d := r.shown()
+	d := r.shown(s.config.Verbosity > 2)
+	if s.config.Version.Has(version.RedactsVault) && r.Module == "include_vars" {
+		d, _ = jinja.MapLeaves(d, redact).(*jinja.Dict)
+	}
 	if r.Module != "debug" {
 		return d
 	}
@@ -90,8 +94,33 @@ func (s *screen) brief(r *Result) *jinja.Dict {
 	return d
 }
 
+func redact(leaf jinja.Value) jinja.Value {
+	if _, isVault := leaf.(*jinja.Vault); isVault {
+		return "<redacted>"
+	}
+	return leaf
+}
+
+// debugFormat is that of ansible.posix.debug, which prints messages and output below the JSON, as they are.
+const debugFormat = "debug"
+
+func debugDump(d *jinja.Dict) string {
+	var sections strings.Builder
+	for _, key := range []string{"stdout", "stderr", "msg", "module_stdout", "module_stderr"} {
+		if jinja.Truthy(d.Value(key)) {
+			fmt.Fprintf(&sections, "\n\n%s:\n\n%s\n", strings.ToUpper(key), jinja.Str(d.Value(key)))
+		}
+		d.Delete(key)
+		d.Delete(key + "_lines")
+	}
+	return toJSON(d, true) + sections.String()
+}
+
 func (s *screen) dump(d *jinja.Dict, indented bool) string {
-	if s.config.ResultFormat == "yaml" {
+	if s.format == debugFormat {
+		return debugDump(d)
+	}
+	if s.format == "yaml" {
 		text := strings.TrimSuffix(yaml.Dump(d, yaml.DumpOptions{Indent: 4, Readable: true}), "\n")
 		return "\n    " + strings.ReplaceAll(text, "\n", "\n    ")
 	}

@@ -3,6 +3,8 @@ package cmdline
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/diag"
@@ -23,6 +25,7 @@ type Options struct {
 	askVault      bool
 	verbosity     int
 	connects      bool // the command runs tasks
+	FlushCache    bool
 	overrides     []func(*config.Config)
 }
 
@@ -45,7 +48,7 @@ func (o *Options) AddInventory(p *Parser) {
 	p.Strings(&o.Sources, "-i --inventory --inventory-file", "SOURCE", "a file, a folder, a script or a list such as web1,web2; may be repeated")
 	p.String(&o.Limit, "-l --limit", "PATTERN", "keep only the hosts that also match this")
 	p.Strings(&o.Extra, "-e --extra-vars", "VARS", "set variables: key=value, YAML, JSON or @FILE")
-	p.Bool(new(bool), "--flush-cache", "") // facts are never kept between runs
+	p.Bool(&o.FlushCache, "--flush-cache", "forget the cached facts of every host")
 	o.AddVault(p)
 }
 
@@ -80,7 +83,11 @@ func (o *Options) AddRun(p *Parser) {
 	})
 
 	o.addAccess(p)
-	p.Refuse("-M --module-path", "DIR")
+	o.override(p, "-M --module-path", "DIR", "look here for modules as well", func(c *config.Config, dirs string) {
+		for _, dir := range filepath.SplitList(dirs) {
+			c.ModulePath = slices.Insert(c.ModulePath, 0, config.ExpandPath(dir, ""))
+		}
+	})
 }
 
 func (o *Options) override(p *Parser, names, placeholder, help string, set func(*config.Config, string)) {

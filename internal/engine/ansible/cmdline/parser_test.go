@@ -49,14 +49,11 @@ func TestWrongCallsExitWithTwo(t *testing.T) {
 	}
 }
 
-func TestHelpVersionAndRefusal(t *testing.T) {
+func TestHelpAndVersion(t *testing.T) {
 	t.Setenv("LABCTL_ANSIBLE_VERSION", "2.17")
 	for line, want := range map[string]string{"-h": "-l, --limit PATTERN", "--version": "ansible [core 2.17.6]\n"} {
 		if _, _, out, err := parse(line); !errors.Is(err, ErrDone) || !strings.Contains(out, want) {
 			t.Errorf("%s: %v:\n%s", line, err, out)
 		}
-	}
-	if _, _, _, err := parse("-M|library"); !diag.IsUnsupported(err) {
-		t.Errorf("got %v", err)
 	}
 }

@@ -61,6 +61,14 @@ type Config struct {
 	NoLog                 bool
 	ModuleName            string // of an ad hoc command
 	ModuleArgs            string
+	ModulePath            []string
+	Executable            string // the shell
+	TaskDebugger          bool
+	StrictKeywords        bool // an unknown keyword is an error
+
+	// The fact cache.
+	FactCache, FactCacheDir, FactCachePrefix string
+	FactCacheTimeout                         int // seconds; 0 is none
 
 	// Connecting.
 	Transport    string
@@ -72,6 +80,9 @@ type Config struct {
 
 	// Output.
 	Verbosity           int
+	StdoutCallback      string
+	Callbacks           []string
+	ShowTaskPath        bool // of a task that fails
 	DisplaySkippedHosts bool
 	DisplayOkHosts      bool
 	ResultFormat        string // json or yaml
@@ -134,6 +145,26 @@ func (c *Config) WrittenKeys() iter.Seq2[string, event.Position] {
 			}
 		}
 	}
+}
+
+// IsSet reports whether the file or the environment gives a setting.
+func (c *Config) IsSet(name string) bool {
+	i, found := slices.BinarySearchFunc(c.Values, name, func(v Value, name string) int { return strings.Compare(v.Name, name) })
+	return found && c.Values[i].Changed()
+}
+
+// PluginPath gives the folders in which plugins of a kind, such as "filter", are sought.
+func (c *Config) PluginPath(kind string) []string {
+	setting, _ := c.Lookup("DEFAULT_" + strings.ToUpper(kind) + "_PLUGIN_PATH")
+	dirs, _ := setting.([]string)
+	return dirs
+}
+
+// HasJinjaExtension reports whether jinja2_extensions names one of Jinja's own, such as "do".
+func (c *Config) HasJinjaExtension(name string) bool {
+	setting, _ := c.Lookup("DEFAULT_JINJA2_EXTENSIONS")
+	enabled, _ := setting.([]string)
+	return slices.Contains(enabled, "jinja2.ext."+name)
 }
 
 // HashMerge reports whether a dict is merged into the one that it beats instead of replacing it.
@@ -262,6 +293,12 @@ func (v Value) spelling() string {
 
 func (c *Config) refuseUnsupported() error {
 	for _, v := range c.Values {
+		if (v.Name == "DEFAULT_UNDEFINED_VAR_BEHAVIOR" || v.Name == "DEFAULT_ALLOW_UNSAFE_LOOKUPS") && c.Version.Has(version.TracksTrust) {
+			continue // it does nothing any more
+		}
+		if v.Name == "VAULT_ENCRYPT_SALT" || v.Name == "VERBOSE_TO_STDERR" && c.Verbosity == 0 {
+			continue // ansible-vault refuses the first when it encrypts; the second needs -v
+		}
 		if only, ok := v.use.(onlyValues); ok && v.Changed() {
 			if refused := only.refuses(v); refused != "" {
 				return diag.Unsupportedf(v.At, "The setting %s = %s", v.spelling(), refused)

@@ -33,11 +33,11 @@ func TestEveryDefaultIsValid(t *testing.T) {
 }
 
 func TestWhatWouldChangeARunIsRefusedByName(t *testing.T) {
-	_, _, err := load(t, "[defaults]\n\ncallbacks_enabled = timer\n")
-	if !diag.IsUnsupported(err) || !strings.Contains(err.Error(), "callbacks_enabled = timer") || diag.From(err).Pos.Line != 3 {
+	_, _, err := load(t, "[defaults]\n\nplaybook_vars_root = all\n")
+	if !diag.IsUnsupported(err) || !strings.Contains(err.Error(), "playbook_vars_root = all") || diag.From(err).Pos.Line != 3 {
 		t.Errorf("got %v", err)
 	}
-	harmless := "[defaults]\nretry_files_enabled = no\nstdout_callback = ansible.builtin.default\nhost_key_checking = False\n[ssh_connection]\npipelining = True\n"
+	harmless := "[defaults]\nretry_files_enabled = no\ncallbacks_enabled = timer\nstdout_callback = ansible.builtin.default\nhost_key_checking = False\n[ssh_connection]\npipelining = True\n"
 	if _, warnings, err := load(t, harmless); err != nil || warnings != "" {
 		t.Errorf("got %v, %s", err, warnings)
 	}

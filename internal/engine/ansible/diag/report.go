@@ -55,6 +55,9 @@ func (r *Reporter) Warnf(format string, args ...any) {
 // Warn shows an error that does not end the command as a warning, with its source line, once.
 func (r *Reporter) Warn(err error) { r.once(Format("WARNING", err)) }
 
+// Deprecate is Warn for a use that a later version of Ansible will not allow.
+func (r *Reporter) Deprecate(err error) { r.once(Format("DEPRECATION WARNING", err)) }
+
 func (r *Reporter) once(text string) {
 	if r == nil {
 		return

@@ -114,6 +114,9 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		return jinja.DictOf("msg", message), nil
 	}
 	at := options.frame.PosOf("var")
+	if err := a.templar.RequireTrust(expression, at, "var takes an expression with no {{ }} in it, as in hostvars[inventory_hostname].x. For a template, use msg."); err != nil {
+		return nil, err
+	}
 	value, problems := a.templar.ExpressionLenient(expression, at)
 	for _, problem := range problems {
 		if !templar.IsUndefined(problem) {
@@ -122,7 +125,7 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		if a.Config.Version.Has(version.SaysNotDefined) {
 			return jinja.DictOf(expression, "VARIABLE IS NOT DEFINED!"), nil
 		}
-		a.Report.Warn(diag.At(at, problem))
+		a.templar.Env.Warn(diag.At(at, problem))
 	}
 	return jinja.DictOf(expression, value), nil
 }

@@ -58,9 +58,9 @@ func (a *attempt) moduleDefaults() (*jinja.Dict, error) {
 			defaults, _ := item.(*jinja.Dict)
 			for key, value := range defaults.All() {
 				if strings.HasPrefix(jinja.Str(key), "group/") {
-					return nil, diag.Unsupportedf(f.PosOf("module_defaults"), "The action group %s", jinja.Str(key))
+					continue // only collections have groups, and their modules are refused
 				}
-				name, err := resolve(jinja.Str(key), f.PosOf("module_defaults"))
+				name, err := a.resolveAction(jinja.Str(key), f.PosOf("module_defaults"))
 				if err != nil {
 					return nil, err
 				}

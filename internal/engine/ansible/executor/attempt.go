@@ -20,10 +20,11 @@ import (
 // attempt is a job with one item of its loop, through all its retries.
 type attempt struct {
 	*job
-	scope   *vars.Scope
-	templar templar.Templar
-	result  *result
-	route   route
+	scope       *vars.Scope
+	templar     templar.Templar
+	result      *result
+	route       route
+	environment map[string]string
 	// sourceMissing is set when a module found no file on the control node. No failed_when or retry undoes that.
 	sourceMissing bool
 	argumentsErr  error           // from templating them
@@ -32,8 +33,10 @@ type attempt struct {
 }
 
 func (j *job) attempt(scope *vars.Scope) *attempt {
-	r := &result{Result: callback.Result{Host: j.host.Name, Module: j.task.Module}}
-	return &attempt{job: j, scope: scope, templar: j.templar(j.task, scope), result: r, ctx: j.ctx}
+	r := &result{Result: callback.Result{Host: j.host.Name, Module: j.task.Module, Action: j.task.Action}}
+	t := j.templar(j.task, scope)
+	t.Env = j.env
+	return &attempt{job: j, scope: scope, templar: t, result: r, ctx: j.ctx}
 }
 
 func (a *attempt) use(scope *vars.Scope) { a.scope, a.templar.Vars = scope, scope }
@@ -53,8 +56,13 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 	if condition, unmet, err := unmetWhen(a.templar, a.task); unmet || err != nil {
 		return skipped(condition), err
 	}
-	if err := a.resolveModule(); err != nil {
+	if err := cmp.Or(a.resolveModule(), a.checkConnectionVariables()); err != nil {
 		return nil, err
+	}
+	if !a.task.Includes {
+		if err := a.checkKeywords(); err != nil {
+			return nil, err
+		}
 	}
 	k := a.keywords()
 	a.result.check = k.boolean("check_mode", a.Check)
@@ -122,7 +130,7 @@ func (a *attempt) resolveModule() error {
 	}
 	name, err := a.templar.Text(jinja.Trust(a.task.Action, a.task.At))
 	if err == nil {
-		a.result.Module, err = resolve(name, a.task.At)
+		a.result.Module, err = a.resolveAction(name, a.task.At)
 	}
 	return err
 }
@@ -151,6 +159,9 @@ func (a *attempt) dispatch() (*jinja.Dict, error) {
 		return a.runModule()
 	}
 	if err := action.checkOptions(a.result.args, a.task.At); err != nil {
+		return nil, err
+	}
+	if err := a.checkAction(action); err != nil {
 		return nil, err
 	}
 	if action.run == nil {
@@ -245,7 +256,7 @@ func (a *attempt) finish(data *jinja.Dict, err error) *result {
 		}
 	}
 	k := a.keywords()
-	r.NoLog = a.hidden()
+	r.NoLog = r.NoLog || a.hidden()
 	switch r.Outcome {
 	case event.Failed:
 		r.Ignored = k.boolean("ignore_errors", false)

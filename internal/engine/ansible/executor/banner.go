@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"labctl/internal/engine/ansible/callback"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/version"
@@ -77,7 +78,7 @@ func (j *job) announce() {
 	title += name + j.shownArguments() + "]" + j.checkMarker()
 	if key := title + j.task.At.String(); j.turns == nil || key != j.lastShown {
 		j.lastShown = key
-		j.Callback.Task(title, j.task.At)
+		j.Callback.Task(callback.Heading{Title: title, Name: name, At: j.task.At})
 	}
 }
 

@@ -118,7 +118,7 @@ func (b *batch) sections(gathering playbook.Step, hosts []*host) error {
 	started := true
 	at := position{started: &started}
 	if gathering != nil {
-		unknown := where(hosts, func(h *host) bool { return b.Config.Gathering != "smart" || !b.gathered[h.Name] })
+		unknown := where(hosts, func(h *host) bool { return b.Config.Gathering != "smart" || !b.vars.HasGathered(h.Name) })
 		if err := b.steps([]playbook.Step{gathering}, unknown, at); err != nil {
 			return err
 		}

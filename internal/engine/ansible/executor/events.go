@@ -45,8 +45,12 @@ func (j *job) emit(at position) {
 			messages = append(messages, text)
 		}
 	}
+	e.Module = eventModule(e.Module)
 	slices.Sort(e.Paths)
 	e.Paths, e.Command, e.Message = slices.Compact(e.Paths), strings.Join(commands, "\n"), strings.Join(messages, "\n")
+	if !r.succeeded() { // what debug prints, the playbook has chosen to show
+		e.Message = j.notices.mask(e.Message)
+	}
 	e.Message = strings.ToValidUTF8(e.Message[:min(len(e.Message), maxMessage)], "")
 	j.Call.Emit(event.Event{Task: e})
 }
@@ -102,8 +106,15 @@ func (j *job) provenance(name string) *event.Variable {
 		return nil
 	}
 	variable := &event.Variable{Name: name, Host: j.host.Name, Task: j.name, At: diag.InEvent(j.task.At), Settings: settings}
-	if value, _, err := j.templar(j.task, j.scope).Variable(name); err == nil {
+	var read notices
+	t, env := j.templar(j.task, j.scope), *j.vars.Env
+	j.noteSecrets(&env, &read)
+	t.Env = &env
+	if value, _, err := t.Variable(name); err == nil {
 		variable.Value = inventory.EventValue(value)
+	}
+	if len(read.secrets) > 0 {
+		variable.Conceal()
 	}
 	return variable
 }

@@ -64,7 +64,7 @@ func (b *batch) include(task *playbook.Task, jobs []*job, at position) error {
 	inclusions := groupInclusions(jobs)
 	for _, in := range inclusions {
 		var err error
-		in.steps, err = b.Loader.Include(b.plan.Play.Play, task, in.args, in.loopVars)
+		in.steps, err = b.Loader.Include(b.plan.Play.Play, task, in.args, in.jobs[0].secretIfTainted(in.loopVars, in.result))
 		if diag.IsUnsupported(err) || diag.ExitStatus(err) == diag.ExitParse {
 			return err
 		} else if err != nil {
@@ -93,6 +93,7 @@ func (b *batch) include(task *playbook.Task, jobs []*job, at position) error {
 			j.emit(at)
 		}
 	}
+	b.spreadFailure(jobs, at)
 	for _, in := range inclusions {
 		var hosts []*host
 		for _, j := range in.jobs {
@@ -111,13 +112,13 @@ func (b *batch) failInclusion(in *inclusion, err error, at position) {
 	fmt.Fprint(b.Call.Stderr, diag.Format("ERROR", err))
 	for _, j := range in.jobs {
 		j.result = &result{Result: callback.Result{
-			Host: j.host.Name, Module: j.task.Module, Outcome: event.Failed, NoLog: in.NoLog,
+			Host: j.host.Name, Module: j.task.Module, Action: j.task.Action, Outcome: event.Failed, NoLog: in.NoLog,
 			Data: jinja.DictOf("changed", false, "failed", true, "reason", err.Error()),
 		}}
 		if !in.IsItem {
 			b.Callback.Result(&j.result.Result)
 		}
-		j.result.Cause = err
+		j.result.Cause, j.result.harmless = err, j.attempt(j.scope).keywords().boolean("ignore_errors", false)
 		j.counts().Failed++
 		b.fail(j.host, at)
 		j.emit(position{})

@@ -3,6 +3,7 @@ package executor
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,6 +35,9 @@ func includeVars(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		var document jinja.Value
 		// Not through the run's cache: an earlier task may have written the file.
 		document, err = yaml.LoadFile(paths[i], a.YAML)
+		if d, ok := document.(*jinja.Dict); ok && slices.ContainsFunc(d.Entries(), func(e jinja.Entry) bool { return e.Secret }) {
+			a.result.NoLog = true
+		}
 		if d, ok := document.(*jinja.Dict); ok && merge {
 			loaded = jinja.Merge(loaded, d)
 		} else if ok || document == nil {
@@ -81,7 +85,7 @@ func (a *attempt) variableFiles(options *keywords) ([]string, error) {
 		search.extensions = texts(given)
 	}
 	search.matching, search.ignored = options.text("files_matching", ""), texts(options.value("ignore_files"))
-	return search.walk(path, int(options.number("depth", 0)))
+	return search.walk(path, int(options.number("depth", 0)), nil)
 }
 
 func texts(v jinja.Value) []string {
@@ -98,8 +102,8 @@ type variableSearch struct {
 	skipUnknown         bool
 }
 
-// walk lists a folder's files, and then its folders', to a depth; 0 is any.
-func (s variableSearch) walk(dir string, depth int) ([]string, error) {
+// walk lists a folder's files, and then its folders', to a depth; 0 is any. It follows links, but not back to a folder above.
+func (s variableSearch) walk(dir string, depth int, above []fs.FileInfo) ([]string, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err
@@ -107,9 +111,9 @@ func (s variableSearch) walk(dir string, depth int) ([]string, error) {
 	var here, below []string
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
-		if entry.IsDir() {
-			if depth != 1 {
-				more, err := s.walk(path, depth-1)
+		if info, err := os.Stat(path); err == nil && info.IsDir() {
+			if depth != 1 && !slices.ContainsFunc(above, func(outer fs.FileInfo) bool { return os.SameFile(outer, info) }) {
+				more, err := s.walk(path, depth-1, append(slices.Clip(above), info))
 				below = append(below, more...)
 				if err != nil {
 					return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/jinja"
 )
 
@@ -30,7 +31,12 @@ func addHost(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 			groups = append(groups, strings.TrimSpace(group))
 		}
 	}
-	changed, err := a.Inventory.AddHost(jinja.Str(name), groups, variables, a.task.At)
+	a.result.NoLog = a.hidden()
+	changed, err := a.Inventory.AddHost(jinja.Str(name), groups, a.secretIfTainted(variables, a.result), a.task.At)
+	if host, port, _ := hostpattern.ParseAddress(jinja.Str(name), false); port != 0 {
+		name = host
+		variables.Set("ansible_ssh_port", port)
+	}
 	return jinja.DictOf("changed", changed, "add_host", jinja.DictOf("host_name", name, "groups", jinja.ListOf(groups), "host_vars", variables)), err
 }
 

@@ -84,6 +84,14 @@ func (k *keywords) number(name string, otherwise float64) float64 {
 	return otherwise
 }
 
+func (k *keywords) integer(name string, otherwise int) int {
+	n := k.number(name, float64(otherwise))
+	if n != math.Trunc(n) {
+		k.fail(name, k.frame.PosOf(name), fmt.Errorf("The value %v could not be converted to 'int'.", n))
+	}
+	return int(n)
+}
+
 // toNumber reads a number or its text, within what a count or a number of seconds can be.
 func toNumber(v jinja.Value) (float64, bool) {
 	n, ok := jinja.Number(v)
@@ -99,22 +107,41 @@ func toNumber(v jinja.Value) (float64, bool) {
 func (k *keywords) environment(report *diag.Reporter) map[string]string {
 	var env map[string]string
 	for _, f := range k.frame.Setters("environment") {
-		v, err := k.templar.Template(f.Own("environment"))
-		if err != nil {
-			k.fail("environment", f.PosOf("environment"), err)
-			continue
-		}
-		for _, item := range playbook.Listed(v) {
-			d, ok := item.(*jinja.Dict)
-			if _, omitted := item.(jinja.OmitType); !ok && !omitted {
-				report.Warn(diag.Errorf(f.PosOf("environment"), "environment must be a dictionary, so this sets nothing."))
-			}
-			for name, value := range d.All() {
-				if env == nil {
-					env = map[string]string{}
+		at := f.PosOf("environment")
+		for _, raw := range playbook.Listed(f.Own("environment")) {
+			items := []jinja.Value{raw}
+			if d, isDict := raw.(*jinja.Dict); isDict { // each variable by itself
+				items = nil
+				for name, value := range d.All() {
+					items = append(items, jinja.DictOf(name, value))
 				}
-				env[jinja.Str(name)] = jinja.Str(value)
 			}
+			for _, item := range items {
+				v, err := k.templar.Template(item)
+				if templar.IsUndefined(err) && strings.Contains(err.Error(), "ansible_env") {
+					continue // Ansible leaves out what needs this fact before it is gathered
+				} else if err != nil {
+					k.fail("environment", at, err)
+					continue
+				}
+				env = addEnvironment(env, v, at, report)
+			}
+		}
+	}
+	return env
+}
+
+func addEnvironment(env map[string]string, v jinja.Value, at event.Position, report *diag.Reporter) map[string]string {
+	for _, item := range playbook.Listed(v) {
+		d, ok := item.(*jinja.Dict)
+		if _, omitted := item.(jinja.OmitType); !ok && !omitted {
+			report.Warn(diag.Errorf(at, "environment must be a dictionary, so this sets nothing."))
+		}
+		for name, value := range d.All() {
+			if env == nil {
+				env = map[string]string{}
+			}
+			env[jinja.Str(name)] = jinja.Str(value)
 		}
 	}
 	return env

@@ -21,6 +21,11 @@ const maxItems = 100_000
 // run works out the job's result, or the error that ends the run.
 func (j *job) run() {
 	j.watch()
+	defer func() {
+		if j.Config.Version.Has(version.RegistersNotices) {
+			j.notices.addTo(j.result.Data)
+		}
+	}()
 	if j.Config.ShowPerHostStart {
 		j.show(func() {
 			j.Callback.Note(callback.Green, " [started TASK: "+j.task.WithRole(j.name)+" on "+j.host.Name+"]")
@@ -100,6 +105,9 @@ func (j *job) loop(whole *attempt, items []jinja.Value) (*result, error) {
 		if templar.IsUndefined(a.argumentsErr) && j.Config.Version.Has(version.EndsLoopAtBadArguments) {
 			return nil, a.argumentsErr
 		}
+		if name := j.task.Own("register"); name != nil && j.Config.Version.Has(version.RegistersEachItem) {
+			a.use(a.scope.With(jinja.DictOf(name, r.Data)))
+		}
 		scope = a.scope // a later item sees the facts and the result of this one
 		r.IsItem, r.Label, r.loopVars = true, item, loopVars
 		r.Data.Update(loopVars)
@@ -147,7 +155,7 @@ func loopPosition(items []jinja.Value, i int, withAll bool) *jinja.Dict {
 
 // summary makes the result of a whole loop.
 func (a *attempt) summary(items []*result) *result {
-	r := &result{Result: callback.Result{Host: a.host.Name, Module: a.task.Module, Looped: true}, items: items}
+	r := &result{Result: callback.Result{Host: a.host.Name, Module: a.task.Module, Action: a.task.Action, Looped: true}, items: items}
 	list := jinja.NewList()
 	some := func(outcome event.Outcome) bool {
 		return slices.ContainsFunc(items, func(item *result) bool { return item.Outcome == outcome })

@@ -64,7 +64,7 @@ func (b *batch) meta(task *playbook.Task, hosts []*host, at position) error {
 				return err
 			}
 		}
-		j.result = &result{Result: callback.Result{Host: h.Name, Module: "meta", Outcome: event.OK, Data: jinja.DictOf("msg", name)}}
+		j.result = &result{Result: callback.Result{Host: h.Name, Module: "meta", Action: task.Action, Outcome: event.OK, Data: jinja.DictOf("msg", name)}}
 		if unmet {
 			j.result.Outcome = event.Skipped
 			j.result.Data.Set("skip_reason", name+" conditional evaluated to False")
@@ -112,7 +112,6 @@ func (b *batch) doMeta(name string, task *playbook.Task, hosts []*host, at posit
 	case "clear_facts":
 		for _, name := range b.plan.Batch {
 			b.vars.ClearFacts(name)
-			delete(b.gathered, name)
 		}
 	case "clear_host_errors":
 		// They are back for the next play, not for the rest of this one.

@@ -10,6 +10,7 @@ import (
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules"
+	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/templar"
@@ -38,41 +39,61 @@ func resolve(name string, at event.Position) (string, error) {
 }
 
 func fullName(module string) string {
+	if strings.HasPrefix(module, localPrefix) {
+		return module
+	}
 	if m := modules.Find(module); m != nil {
 		return m.FullName()
 	}
 	return "ansible.builtin." + module
 }
 
+func (a *attempt) module() (*modules.Module, error) {
+	name := a.result.Module
+	if strings.HasPrefix(name, localPrefix) {
+		return a.localModule(name, a.task.At)
+	} else if m := modules.Find(name); m != nil {
+		return m, nil
+	}
+	return nil, modules.Unknown(a.task.At, name, nil)
+}
+
 // runModule runs a module that touches a node.
 func (a *attempt) runModule() (*jinja.Dict, error) {
 	r, k := a.result, a.keywords()
-	m := modules.Find(r.Module)
-	if m == nil {
-		return nil, modules.Unknown(a.task.At, r.Module, nil)
+	m, err := a.module()
+	if err != nil {
+		return nil, err
 	}
 	if r.args.Has(playbook.RawParams) && !m.FreeForm {
 		return nil, strayWords(m.FullName(), a.task.At)
 	}
+	// Only a loop registers the invocation. Elsewhere it is at most shown.
+	inLoop := a.task.Loop != nil
+	_, showsAll := a.Callback.(*callback.JSON)
 	call := modules.Call{
-		Args: r.args, InLoop: a.task.Loop != nil, Check: r.check, Diff: k.boolean("diff", a.Config.DiffAlways),
-		Async: int(k.number("async", 0)), Poll: int(k.number("poll", 15)),
+		Args: r.args, WithInvocation: inLoop || showsAll || a.Config.Verbosity > 2, Env: a.environment,
+		Check: r.check, Diff: k.boolean("diff", a.Config.DiffAlways), Async: k.integer("async", 0), Poll: k.integer("poll", 15),
+	}
+	if m.Program != nil {
+		call.Internal = a.internalArguments(call.Diff)
 	}
 	gathers := m.Name == "setup" || m.Name == "gather_facts"
-	// An environment that is built from facts cannot be known while they are gathered.
-	environment := a.keywords()
-	call.Env = environment.environment(a.Report)
-	if gathers && templar.IsUndefined(environment.err) {
-		environment.err = nil
-	}
-	if err := cmp.Or(k.err, environment.err, a.connect()); err != nil {
+	_, interpreterErr := a.route.variable("", "ansible_python_interpreter")
+	shell, _ := a.route.variable(a.Config.Executable, "ansible_shell_executable")
+	if err := cmp.Or(k.err, a.connect()); err != nil {
 		return nil, err
+	} else if interpreterErr != nil && m.Invocation != kit.NoInvocation { // raw and script need no Python
+		return nil, interpreterErr
+	}
+	if (r.Module == "shell" || r.Module == "raw") && shell != "/bin/sh" && !r.args.Has("executable") {
+		call.Args = r.args.Clone()
+		call.Args.Set("executable", shell)
 	}
 	if a.route.local {
 		call.Dir = a.plan.Dir
 	}
 	var outcome modules.Outcome
-	var err error
 	a.unlocked(func() { outcome, err = modules.Run(a.ctx, m, call, moduleHost{a}) })
 	if err != nil {
 		return nil, err
@@ -82,6 +103,10 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	}
 	if len(outcome.Warnings) > 0 {
 		outcome.Result.Set("warnings", jinja.ListOf(outcome.Warnings))
+	}
+	if !inLoop {
+		r.Invocation = outcome.Result.Value("invocation")
+		outcome.Result.Delete("invocation")
 	}
 	a.declined = outcome.Declined
 	if outcome.Cause != "" {

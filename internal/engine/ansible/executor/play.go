@@ -109,8 +109,9 @@ func (r *Runner) play(loaded *playbook.Play) error {
 	if r.Config.CheckModeMarkers && p.keywords.boolean("check_mode", r.Check) {
 		title += checkModeMarker
 	}
+	heading := callback.Heading{Title: title, Name: p.Name, At: p.At}
 	if len(p.Matched) == 0 {
-		r.Callback.Banner(title)
+		r.Callback.Play(heading)
 		r.Callback.Note(callback.Cyan, "skipping: no hosts matched")
 		r.unmatched = append(r.unmatched, event.Problem{Message: strings.Join(p.Patterns, ","), At: diag.InEvent(p.PosOf("hosts"))})
 	}
@@ -123,7 +124,7 @@ func (r *Runner) play(loaded *playbook.Play) error {
 	for i, rest := 0, p.Matched; len(rest) > 0; i++ {
 		hosts := rest[:min(len(rest), sizes[min(i, len(sizes)-1)])]
 		rest = rest[len(hosts):]
-		r.Callback.Banner(title)
+		r.Callback.Play(heading)
 		lostBefore := len(r.failed) + len(r.unreachable)
 		b, err := newBatch(p, hosts)
 		if err == nil {
@@ -168,11 +169,11 @@ func (p *Plan) batchSizes() ([]int, error) {
 // isFree reports whether each host runs at its own pace.
 func (p *Plan) isFree() (bool, error) {
 	switch name := plugin.Short(p.keywords.text("strategy", p.runner.Config.Strategy)); {
-	case name == "linear":
+	case name == "linear" || name == "debug":
 		return false, nil
 	case name == "free" || name == "host_pinned":
 		return true, nil
-	case name == "debug" || strings.Contains(name, "mitogen"):
+	case strings.Contains(name, "mitogen") || p.runner.Plugins.Find("strategy", name) != "":
 		return false, diag.Unsupportedf(p.PosOf("strategy"), "The strategy %q", name)
 	default:
 		return false, diag.Errorf(p.PosOf("strategy"), "Invalid play strategy specified: %s.", name).

@@ -22,21 +22,23 @@ func (r *Runner) Preflight(book *playbook.Playbook) (err error) {
 				return
 			}
 			if selected, _ := p.Selected(task); selected {
-				err = cmp.Or(lacking(task), lackingInTemplate(play, task))
+				err = cmp.Or(r.lacking(task), lackingInTemplate(play, task))
 			}
 		})
 	}
 	return err
 }
 
-func lacking(task *playbook.Task) error {
+func (r *Runner) lacking(task *playbook.Task) error {
 	var err error
-	if m := modules.Find(task.Module); m != nil {
+	if strings.HasPrefix(task.Module, localPrefix) {
+		_, err = r.localModule(task.Module, task.At)
+	} else if m := modules.Find(task.Module); m != nil {
 		err = modules.Refuse(task.At, m, task.Args)
 	} else if task.Module != "" && actionNamed(task.Module) == nil {
 		err = modules.Unknown(task.At, task.Action, nil)
 	}
-	if task.LoopWith != "" {
+	if task.LoopWith != "" && r.Plugins.Find("lookup", task.LoopWith) == "" {
 		err = cmp.Or(err, templar.CheckLookup(task.LoopWith, task.At))
 	}
 	return diag.At(task.At, cmp.Or(err, templar.Scan(task.Args), templar.Scan(task.Loop)))

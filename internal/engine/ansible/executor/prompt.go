@@ -53,13 +53,26 @@ func (r *Runner) prompt(play *vars.Play) error {
 		if answer == "" && (fallback != nil || !asked) {
 			answer = jinja.Str(fallback)
 		}
-		entry := jinja.Entry{Key: name, Value: answer, KeyPos: question.Pos}
+		if question.Value("encrypt") != nil {
+			if answer, err = encryptAnswer(answer, &k); err != nil {
+				return playError(err)
+			}
+		}
+		entry := jinja.Entry{Key: name, Value: answer, KeyPos: question.Pos, Secret: hidden && asked}
 		if !unsafe {
 			entry.Value = jinja.Trust(answer, question.Pos)
 		}
 		play.Prompted.SetEntry(entry)
 	}
 	return r.interrupted()
+}
+
+// encryptAnswer hashes an answer as the options of its question ask.
+func encryptAnswer(answer string, question *keywords) (string, error) {
+	t := question.templar
+	t.Vars = jinja.DictOf("answer", answer, "scheme", question.value("encrypt"), "salt", question.value("salt"), "size", question.value("salt_size"))
+	hash, err := t.Expression("answer | password_hash(scheme, salt, size)", question.frame.At)
+	return jinja.Str(hash), cmp.Or(question.err, err)
 }
 
 // ask reads a line from the terminal. It returns false if there is none, or the run is interrupted.

@@ -14,6 +14,8 @@ type result struct {
 	args     *jinja.Dict // templated
 	loopVars *jinja.Dict
 	notify   []string
+	// harmless is set for an include under ignore_errors that cannot be loaded: it fails its own host, but no other.
+	harmless bool
 
 	facts      *jinja.Dict
 	factPlaces []place.Place
@@ -36,4 +38,6 @@ func (r *result) turns() []*result {
 func (r *result) succeeded() bool { return r.Outcome == event.OK || r.Outcome == event.Changed }
 
 // lost reports whether the host failed, or was unreachable, and that is not ignored.
-func (r *result) lost() bool { return !r.succeeded() && r.Outcome != event.Skipped && !r.Ignored }
+func (r *result) lost() bool {
+	return !r.succeeded() && r.Outcome != event.Skipped && !r.Ignored && !r.harmless
+}

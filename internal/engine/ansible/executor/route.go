@@ -46,13 +46,15 @@ func (a *attempt) findRoute() error {
 		}
 		return k.err
 	}
-	a.route = route{target: a.host.Name, templar: a.templar}
+	a.route = route{target: a.host.Name, templar: a.batch.templar(a.task, a.scope)}
+	known := jinja.NewDict()
 	if delegate != "" {
 		scope, err := a.batch.scope(a.task, a.delegateHost(delegate))
 		if err != nil {
 			return err
 		}
 		a.route.target, a.route.templar.Vars, a.result.Delegate = delegate, scope, delegate
+		known.Set("ansible_delegated_vars", jinja.DictOf(delegate, scope))
 		if toDelegate {
 			a.result.factsOwner = delegate
 		}
@@ -63,7 +65,7 @@ func (a *attempt) findRoute() error {
 	if plugin.Short(connection) != "local" {
 		a.result.DelegateAddress = address
 	}
-	known := jinja.DictOf("ansible_connection", connection, "ansible_host", address, "ansible_ssh_host", address, "ansible_timeout", a.Config.Timeout)
+	known.Update(jinja.DictOf("ansible_connection", connection, "ansible_host", address, "ansible_ssh_host", address, "ansible_timeout", a.Config.Timeout))
 	if user, _ := a.route.variable(k.text("remote_user", a.Config.RemoteUser), "ansible_ssh_user", "ansible_user"); user != "" {
 		known.Update(jinja.DictOf("ansible_user", user, "ansible_ssh_user", user))
 	}
@@ -98,6 +100,9 @@ func (a *attempt) delegateHost(name string) *inventory.Host {
 // variable gives the first of some variables that the target has.
 func (r route) variable(otherwise string, names ...string) (string, error) {
 	for _, name := range names {
+		if _, isSet := r.templar.Vars.Lookup(name); !isSet {
+			continue // most are not, and this is quicker
+		}
 		if v, found, err := r.templar.Variable(name); err != nil {
 			return otherwise, err
 		} else if found && v != nil {
@@ -126,9 +131,12 @@ func (a *attempt) connect() error {
 		failure = cmp.Or(failure, checkPlugin("become method", method, "sudo su", "runas doas pbrun pfexec dzdo ksu machinectl pmrun sesu sudosu enable run0"))
 	}
 	r.local = connection == "local"
+	if path := a.Plugins.Find("connection", connection); path != "" {
+		return diag.Unsupportedf(event.Position{}, "Loading a connection plugin, such as %s,", path)
+	}
 	access, err := a.serverAccess(get)
 	r.account.Server = access
-	return cmp.Or(failure, err, checkPlugin("connection", connection, "local ssh smart paramiko paramiko_ssh",
+	return cmp.Or(failure, a.checkPluginVariables(), err, checkPlugin("connection", connection, "local ssh smart paramiko paramiko_ssh",
 		"winrm psrp docker podman chroot lxc lxd kubectl network_cli netconf httpapi"))
 }
 

@@ -17,6 +17,7 @@ import (
 	"labctl/internal/engine/ansible/inventory"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/playbook"
+	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/vars"
 	"labctl/internal/engine/ansible/vault"
@@ -34,29 +35,31 @@ type Options struct {
 	Inventory *inventory.Inventory
 	Callback  callback.Callback
 
-	Vault   *vault.Keyring
-	YAML    yaml.Options
-	Extra   []string // each -e
-	Limit   string
-	Check   bool
-	StartAt string // a task's name, or a glob
+	Vault      *vault.Keyring
+	YAML       yaml.Options
+	Extra      []string // each -e
+	Limit      string
+	Check      bool
+	FlushCache bool
+	StartAt    string // a task's name, or a glob
 }
 
 // Runner is one run of ansible-playbook or ansible.
 type Runner struct {
 	Options
-	Loader *playbook.Loader
+	Loader  *playbook.Loader
+	Plugins *plugin.Local
 
 	mu    sync.Mutex
 	ctx   context.Context
 	vars  *vars.Manager
 	files map[string]jinja.Value
 
-	failed, unreachable, gathered map[string]bool
-	stats                         map[string]*event.HostRecap
-	customStats                   *jinja.Dict // by host; "" is the whole run
-	lastName                      string      // in the last banner of a task
-	unmatched                     []event.Problem
+	failed, unreachable map[string]bool
+	stats               map[string]*event.HostRecap
+	customStats         *jinja.Dict // by host; "" is the whole run
+	lastName            string      // in the last banner of a task
+	unmatched           []event.Problem
 }
 
 // New prepares a run.
@@ -65,15 +68,25 @@ func New(ctx context.Context, o Options) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
+	cache, err := vars.OpenFactCache(o.Config, o.Report)
+	if err != nil {
+		return nil, err
+	}
+	if o.FlushCache {
+		cache.Forget("localhost")
+		for _, host := range o.Inventory.Hosts() {
+			cache.Forget(host.Name)
+		}
+	}
 	r := &Runner{
 		Options: o, ctx: ctx, files: map[string]jinja.Value{}, stats: map[string]*event.HostRecap{}, customStats: jinja.NewDict(),
-		failed: map[string]bool{}, unreachable: map[string]bool{}, gathered: map[string]bool{},
+		failed: map[string]bool{}, unreachable: map[string]bool{}, Plugins: configuredPlugins(o.Config),
 	}
 	r.vars = &vars.Manager{
-		Config: o.Config, Inventory: o.Inventory, Report: o.Report, Read: r.read, Extra: extra, Run: r.runVariables(), Env: r.templarEnv(),
+		Config: o.Config, Inventory: o.Inventory, Report: o.Report, Read: r.read, Extra: extra, Run: r.runVariables(), Env: r.templarEnv(), Cache: cache,
 	}
 	r.Loader = &playbook.Loader{
-		Config: o.Config, Report: o.Report, Read: r.read, Resolve: resolve,
+		Config: o.Config, Report: o.Report, Read: r.read, Resolve: r.resolveAction, Plugins: r.Plugins,
 		Template: func(v jinja.Value, play *playbook.Play, f *playbook.Frame) (jinja.Value, error) {
 			if _, plain := v.(string); plain {
 				return v, nil
@@ -94,11 +107,10 @@ func (r *Runner) templarEnv() *templar.Env {
 		Warn:             r.Report.Warn,
 		Managed:          r.Config.AnsibleManaged,
 		TruthyConditions: r.Config.AllowBrokenConditionals || r.Config.Version.Has(version.HasTruthyConditionals),
-		Deprecate: func(err error) {
-			if r.Config.DeprecationWarnings {
-				r.Report.Warn(err)
-			}
-		},
+		TracksTrust:      r.Config.Version.Has(version.TracksTrust),
+		Plugins:          r.Plugins,
+		Extensions:       jinja.Extensions{LoopControls: r.Config.HasJinjaExtension("loopcontrols"), Do: r.Config.HasJinjaExtension("do")},
+		Deprecate:        func(d templar.Deprecation) { r.showDeprecation(d, event.Position{}) },
 		Config: func(name string) (jinja.Value, bool) {
 			value, found := r.Config.Lookup(name)
 			if list, ok := value.([]string); ok {
@@ -108,6 +120,9 @@ func (r *Runner) templarEnv() *templar.Env {
 		},
 		Hosts: func(pattern string) ([]string, error) {
 			hosts, err := r.Inventory.MatchAll(pattern)
+			if errors.Is(err, inventory.ErrNoTargets) {
+				return nil, nil
+			}
 			return inventory.Names(hosts), err
 		},
 	}

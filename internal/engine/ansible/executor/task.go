@@ -6,6 +6,7 @@ import (
 
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/playbook"
+	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/vars"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/place"
@@ -20,6 +21,10 @@ type job struct {
 	name  string // as the banner shows it, less the role
 	// keepsBanner is set when the name is not text: Ansible then repeats the last task's banner.
 	keepsBanner bool
+	severity    // set for the first job of a task
+
+	env     *templar.Env // fills notices
+	notices notices
 
 	result *result
 	err    error // ends the run
@@ -39,7 +44,9 @@ func (j *job) show(print func()) {
 
 func (b *batch) newJob(task *playbook.Task, h *host) (*job, error) {
 	scope, err := b.scope(task, h.Host)
-	return &job{batch: b, task: task, host: h, scope: scope}, err
+	j := &job{batch: b, task: task, host: h, scope: scope}
+	j.env = b.notingEnv(&j.notices, task.At)
+	return j, err
 }
 
 // task runs a task on hosts, and then whatever it includes.
@@ -57,10 +64,13 @@ func (b *batch) task(task *playbook.Task, hosts []*host, at position) error {
 	if b.turns != nil {
 		b.turns.give()
 	}
-	if err != nil || !task.Includes {
+	if err != nil {
 		return err
+	} else if task.Includes {
+		return b.include(task, jobs, at)
 	}
-	return b.include(task, jobs, at)
+	b.spreadFailure(jobs, at)
+	return nil
 }
 
 func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job, error) {
@@ -79,7 +89,7 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 	}
 	once := k.boolean("run_once", false) && b.turns == nil
 	fatal := k.boolean("any_errors_fatal", b.Config.AnyErrorsFatal) && b.turns == nil
-	byKeyword := fatal && !once
+	first.once, first.byKeyword = once, fatal && !once
 	width := b.Config.Forks
 	if throttle := int(k.number("throttle", 0)); throttle > 0 {
 		width = min(width, throttle)
@@ -97,6 +107,7 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 	if once {
 		others, fatal = nil, true
 	}
+	first.fatal = fatal
 	for _, h := range others {
 		j, err := b.newJob(task, h)
 		if err != nil {
@@ -120,20 +131,32 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 		}
 		j.store(sharing)
 	}
-	if fatal && slices.ContainsFunc(jobs, func(j *job) bool { return j.result.lost() }) {
+	return jobs, nil
+}
+
+// severity says what one host's failure means for the others.
+type severity struct {
+	fatal     bool // they fail too
+	once      bool // the task ran for them all
+	byKeyword bool // fatal because of any_errors_fatal alone
+}
+
+// spreadFailure applies any_errors_fatal, run_once and max_fail_percentage once a task is over.
+func (b *batch) spreadFailure(jobs []*job, at position) {
+	first := jobs[0]
+	if first.fatal && slices.ContainsFunc(jobs, func(j *job) bool { return j.result.lost() }) {
 		for _, h := range where(b.hosts, func(h *host) bool { return !h.gone }) {
-			h.skipsRecovery = once && h != first.host && first.result.Outcome == event.Failed
+			h.skipsRecovery = first.once && h != first.host && first.result.Outcome == event.Failed
 			if h.skipsRecovery {
 				b.plan.Removed[h.Name] = true
 			}
-			if byKeyword && !h.failing { // a rescue lets it finish this play, but start no other
+			if first.byKeyword && !h.failing { // a rescue lets it finish this play, but start no other
 				b.failed[h.Name], b.plan.Removed[h.Name] = true, true
 			}
 			b.fail(h, at)
 		}
 	}
 	b.enforceFailPercentage()
-	return jobs, nil
 }
 
 // execute runs jobs, width at a time, and reports them in order.
@@ -221,7 +244,7 @@ func (j *job) report(at position) error {
 	case r.Outcome == event.Failed && at.rescued:
 		j.counts().Rescued++
 		j.fail(h, at)
-		j.vars.Set(h.Name, place.SetFact, j.failureVariables(), j.task.At)
+		j.vars.Set(h.Name, place.SetFact, j.secretIfTainted(j.failureVariables(), r), j.task.At)
 	case r.Outcome == event.Failed:
 		j.counts().Failed++
 		j.fail(h, at)
@@ -240,7 +263,7 @@ func (j *job) report(at position) error {
 	if !j.task.Includes || !r.succeeded() {
 		j.emit(at)
 	}
-	return nil
+	return j.checkDebugger()
 }
 
 func (j *job) countSuccess() {
@@ -265,16 +288,13 @@ func (j *job) store(hosts []*host) {
 		}
 		for _, owner := range owners {
 			for _, where := range r.factPlaces {
-				j.vars.Set(owner, where, r.facts, j.task.At)
-			}
-			if r.Module == "setup" || r.Module == "gather_facts" {
-				j.gathered[owner] = true
+				j.vars.Set(owner, where, j.secretIfTainted(r.facts, r), j.task.At)
 			}
 		}
 	}
 	if name := j.task.Own("register"); name != nil {
 		for _, h := range hosts {
-			j.vars.Set(h.Name, place.SetFact, jinja.DictOf(name, j.result.Data), j.task.PosOf("register"))
+			j.vars.Set(h.Name, place.SetFact, j.secretIfTainted(jinja.DictOf(name, j.result.Data), j.result), j.task.PosOf("register"))
 		}
 	}
 }

@@ -15,7 +15,9 @@ func dictToItems(c *call) (value, error) {
 	}
 	items := jinja.NewList()
 	for key, item := range c.Mapping(c.Subject).All() {
-		c.Fail(jinja.Require(item))
+		if _, isScope := c.Subject.(*jinja.Evaluator); !isScope { // a host's variables stay lazy
+			c.Fail(jinja.Require(item))
+		}
 		items.Append(jinja.DictOf(c.Key(c.Or("key_name", "key")), key, c.Key(c.Or("value_name", "value")), item))
 	}
 	return items, nil
@@ -153,7 +155,11 @@ func Subelements(c *jinja.Call, parents jinja.Value, path []jinja.Value, skipMis
 	}
 	for _, element := range elements {
 		children := element
-		for _, key := range path {
+		for i, key := range path {
+			if skipMissing && !jinja.IsMapping(children) && i > 0 {
+				children = list(nil)
+				break
+			}
 			var found bool
 			children, found = c.Mapping(children).Get(key)
 			if !found {

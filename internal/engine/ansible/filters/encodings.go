@@ -205,12 +205,12 @@ func toYAML(nice bool) run {
 				if style, _ := option.(string); len(style) == 1 && strings.Contains(`'"|>`, style) {
 					options.Quote = style[0]
 				}
-			case "canonical", "line_break", "encoding", "version", "tags", "vault_behavior":
+			case "canonical", "line_break", "encoding", "version", "tags":
 				return nil, jinja.Refuse("The YAML option %s", name)
 			default:
 				return nil, fmt.Errorf("got an unexpected keyword argument '%s'", name)
 			}
 		}
-		return yaml.Dump(c.Subject, options), checkData(c.Subject)
+		return yaml.Dump(jinja.Reencrypted(c.Subject), options), checkData(c.Subject)
 	}
 }

@@ -168,7 +168,7 @@ func join(c *call) (value, error) {
 	if !c.Afford(len(parts), len(separator)) {
 		return nil, nil
 	}
-	return strings.Join(parts, separator), nil
+	return strings.Clone(strings.Join(parts, separator)), nil // new text, even from one part
 }
 
 func sum(c *call) (total value, err error) {

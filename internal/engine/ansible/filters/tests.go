@@ -1,6 +1,7 @@
 package filters
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -75,6 +76,7 @@ var Tests = sync.OnceValue(func() map[string]jinja.Func {
 		"uri":                          plain("schemes?", isURI),
 		"url":                          plain("schemes?", isURL),
 		"urn":                          jinja.OnText(isURN),
+		"vault_encrypted":              open("", isVaultEncrypted),
 		"vaulted_file":                 plain("", isVaultedFile),
 		"version version_compare":      plain("version operator? strict? version_type?", compareVersions),
 	} {
@@ -159,4 +161,14 @@ func isVaultedFile(c *call) (value, error) {
 	}
 	data, err := os.ReadFile(c.Text())
 	return strings.HasPrefix(string(data), "$ANSIBLE_VAULT;"), err
+}
+
+func isVaultEncrypted(c *call) (value, error) {
+	if undefined := jinja.Require(c.Subject); undefined != nil {
+		if errors.As(undefined, &jinja.Undecryptable{}) {
+			return true, nil
+		}
+		return nil, undefined
+	}
+	return jinja.VaultOf(c.Subject) != nil, nil
 }

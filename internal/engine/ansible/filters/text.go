@@ -83,11 +83,14 @@ func xmlAttr(c *call) (value, error) {
 	return strings.TrimPrefix(b.String(), " "), nil
 }
 
+// toString and shellQuote are lazy, so that text which they leave alone keeps its tags, as it does in Ansible.
+func toString(c *call) (value, error) { return jinja.Str(c.Plained(c.Subject)), nil }
+
 func shellQuote(c *call) (value, error) {
 	if c.Subject == nil {
 		return python.Join(""), nil
 	}
-	return python.Join(c.Text()), nil
+	return python.Join(jinja.Str(c.Plained(c.Subject))), nil
 }
 
 const (

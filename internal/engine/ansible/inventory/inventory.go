@@ -206,7 +206,7 @@ func (inv *Inventory) AddHost(name string, groups []string, vars *jinja.Dict, at
 	name, port, _ := hostpattern.ParseAddress(name, false)
 	vars = vars.Clone()
 	if port != 0 {
-		vars.Set("ansible_port", port)
+		vars.Set("ansible_ssh_port", port)
 	}
 	return inv.mutate(func(g *graph) error {
 		host, err := g.addHost(name, 0, "", at)

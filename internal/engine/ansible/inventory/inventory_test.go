@@ -202,7 +202,7 @@ func TestAddedHostsAndGroupsSurviveARefresh(t *testing.T) {
 		}
 	}
 	layers, _ := inv.Layers(inv.Host("new"), "")
-	if got := jinja.Repr(Flatten(layers, false)); got != "{'a': 1, 'ansible_port': 2222}" || layers[0].Pos("a").Line != 3 {
+	if got := jinja.Repr(Flatten(layers, false)); got != "{'a': 1, 'ansible_ssh_port': 2222}" || layers[0].Pos("a").Line != 3 {
 		t.Errorf("got %s at %v", got, layers[0].Pos("a"))
 	}
 }

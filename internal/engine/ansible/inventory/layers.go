@@ -49,11 +49,19 @@ func Flatten(layers []Layer, merge bool) *jinja.Dict {
 func Settings(layers []Layer, name string) []event.Setting {
 	var settings []event.Setting
 	for _, layer := range layers {
-		if value, ok := layer.Vars.Get(name); ok {
-			settings = append(settings, event.Setting{Place: layer.Place.String(), Scope: layer.Scope, At: diag.InEvent(layer.Pos(name)), Value: EventValue(value)})
+		if entry, ok := layer.Vars.Entry(name); ok {
+			settings = append(settings, event.Setting{Place: layer.Place.String(), Scope: layer.Scope, At: diag.InEvent(layer.Pos(name)), Value: SettingValue(entry)})
 		}
 	}
 	return settings
+}
+
+// SettingValue is EventValue for a variable as it was set, which is not told if it holds a secret.
+func SettingValue(entry jinja.Entry) json.RawMessage {
+	if len(entry.Secrets()) > 0 {
+		return json.RawMessage(event.Concealed)
+	}
+	return EventValue(entry.Value)
 }
 
 // EventValue gives a value as events carry it. JSON has no infinity, so a value that holds one travels as text.

@@ -131,8 +131,11 @@ func (c *command) emitWatched(call tool.Call) {
 				continue
 			}
 			variable := &event.Variable{Name: name, Host: host.Name, Settings: inventory.Settings(layers, name)}
-			if value, ok := inventory.Flatten(layers, c.config.HashMerge()).Get(name); ok {
-				variable.Value = inventory.EventValue(value)
+			if entry, ok := inventory.Flatten(layers, c.config.HashMerge()).Entry(name); ok {
+				variable.Value = inventory.EventValue(entry.Value)
+				if len(entry.Secrets()) > 0 {
+					variable.Conceal()
+				}
 			}
 			call.Emit(event.Event{Variable: variable})
 		}

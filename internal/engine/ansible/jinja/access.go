@@ -142,6 +142,11 @@ func GetItem(v, key Value) Value {
 			return found
 		}
 	}
+	if d, ok := v.(*Dict); ok {
+		if refused, isLacking := d.Lacking(key); isLacking {
+			return refused
+		}
+	}
 	message := fmt.Sprintf("object of type '%s' has no attribute %s", TypeName(v), Repr(key))
 	if e, ok := v.(*Evaluator); ok {
 		if scope, ok := e.scope.(interface{ Missing(name string) string }); ok {

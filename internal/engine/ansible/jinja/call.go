@@ -89,6 +89,9 @@ func (e *Evaluator) Call(f Func, subject Value, args []Value, named *Dict) (Valu
 	}
 	v = force(v)
 	if f.Takes == PlainValues {
+		if _, onText := c.Subject.(string); onText {
+			v = untagged(v)
+		}
 		return v, e.Spend(1 + cost(v))
 	}
 	return v, e.Spend(1)
@@ -127,7 +130,10 @@ func (c *Call) bind(args []Value, named *Dict, takes Takes) {
 		arg = c.prepare(arg, takes)
 		if i < fixed {
 			c.args[i] = arg
-		} else if c.Rest = append(c.Rest, arg); !slices.Contains(c.params, "*") {
+			continue
+		}
+		c.Rest = append(c.Rest, arg)
+		if !slices.Contains(c.params, "*") {
 			c.Failf("takes at most %d arguments, but %d were given", fixed, len(args))
 		}
 	}

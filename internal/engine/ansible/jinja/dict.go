@@ -13,6 +13,8 @@ import (
 type Entry struct {
 	Key, Value       Value
 	KeyPos, ValuePos event.Position
+	// Secret is set for an entry of a vaulted file, and for a variable that a task made from a secret or under no_log.
+	Secret bool
 }
 
 // Dict is Python's dict: it keeps the order of insertion, and keys need not be strings.
@@ -24,6 +26,7 @@ type Dict struct {
 
 	entries []Entry
 	index   map[any]int // nil while a linear search is quicker
+	lacking []string
 }
 
 const smallDict = 8
@@ -202,7 +205,7 @@ func (d *Dict) Clone() *Dict {
 	if d == nil {
 		return &Dict{}
 	}
-	return &Dict{Pos: d.Pos, entries: slices.Clone(d.entries), index: maps.Clone(d.index)}
+	return &Dict{Pos: d.Pos, entries: slices.Clone(d.entries), index: maps.Clone(d.index), lacking: d.lacking}
 }
 
 // Sorted returns a shallow copy in the order of its keys.
@@ -231,4 +234,16 @@ func Merge(low, high *Dict) *Dict {
 		merged.SetEntry(e)
 	}
 	return merged
+}
+
+// SetLacking names facts that Ansible would have put in the dict. Reading one that is not there is refused.
+func (d *Dict) SetLacking(keys []string) { d.lacking = keys }
+
+// Lacking gives the value of such a fact.
+func (d *Dict) Lacking(key Value) (Value, bool) {
+	name, _ := key.(string)
+	if d == nil || !slices.Contains(d.lacking, name) || d.Has(name) {
+		return nil, false
+	}
+	return &Undefined{Name: name, Err: Refuse("Gathering the fact '%s' on this node", name)}, true
 }

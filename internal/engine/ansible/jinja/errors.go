@@ -73,6 +73,11 @@ func (e PluginError) Error() string {
 
 func (e PluginError) Unwrap() error { return e.Err }
 
+// Undecryptable is the error of a !vault value that no password fits.
+type Undecryptable struct{ error }
+
+func (e Undecryptable) Unwrap() error { return e.error }
+
 // Refuse returns the error for something that Ansible has and this engine lacks.
 func Refuse(format string, args ...any) *Error {
 	return NewError(Unsupported, fmt.Sprintf(format, args...)+" works in Ansible, but labctl's built-in engine does not support it.",

@@ -141,7 +141,11 @@ func (e sliceExpr) eval(f *frame) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.slice(v, bounds)
+	part, err := f.slice(v, bounds)
+	if text, ok := part.(string); ok {
+		part = untagged(text)
+	}
+	return part, err
 }
 
 func (e unaryExpr) eval(f *frame) (Value, error) {
@@ -174,7 +178,11 @@ func (e binaryExpr) eval(f *frame) (Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	return f.Arithmetic(e.operator, left, right)
+	v, err := f.Arithmetic(e.operator, left, right)
+	if text, ok := v.(string); ok && (v == left || v == right) {
+		v = untagged(text)
+	}
+	return v, err
 }
 
 func (e compareExpr) eval(f *frame) (Value, error) {

@@ -16,6 +16,9 @@ type Library interface {
 	Global(name string) (Value, bool)
 	// Deprecated hears of a use that Ansible warns against.
 	Deprecated(message string)
+	// Used hears of each variable that is read.
+	Used(scope Scope, name string)
+	Extensions() Extensions
 }
 
 // Source is the text of a template file.
@@ -149,6 +152,7 @@ func (e *Evaluator) Render(source Source, syntax Syntax, load Loader) (Value, er
 	if source.Text == "" {
 		return "", nil
 	}
+	syntax.Extensions = e.library.Extensions()
 	t, err := parseFile(source, syntax)
 	if err != nil {
 		return nil, err
@@ -167,13 +171,13 @@ func parseFile(source Source, syntax Syntax) (*Template, error) {
 }
 
 // ParseInline parses text from a playbook or a variable.
-func ParseInline(text Trusted) (*Template, error) {
-	t, err := Parse(text.Text, Syntax{rawStrings: true})
+func ParseInline(text Trusted, extensions Extensions) (*Template, error) {
+	t, err := Parse(text.Text, Syntax{Extensions: extensions, rawStrings: true})
 	return t, At(text.Pos, err)
 }
 
 func (e *Evaluator) inline(text Trusted) (Value, error) {
-	t, err := ParseInline(text)
+	t, err := ParseInline(text, e.library.Extensions())
 	if err != nil {
 		return nil, err
 	}

@@ -60,7 +60,9 @@ func (f *frame) exec(statements body, out *output) error {
 	}
 	for _, s := range statements {
 		f.steps++
-		if err := s.exec(f, out); err != nil {
+		if err := s.exec(f, out); errors.Is(err, errBreak) || errors.Is(err, errContinue) {
+			return err
+		} else if err != nil {
 			return At(f.at(s.line), err)
 		}
 	}
@@ -177,7 +179,9 @@ func (s *forStatement) run(f *frame, items []Value, depth int, out *output) erro
 		if err := pass.assign(s.target, items[loop.index]); err != nil {
 			return err
 		}
-		if err := pass.exec(s.body, out); err != nil {
+		if err := pass.exec(s.body, out); errors.Is(err, errBreak) {
+			break
+		} else if err != nil && !errors.Is(err, errContinue) {
 			return err
 		}
 	}

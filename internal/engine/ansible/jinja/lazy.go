@@ -30,7 +30,9 @@ func force(v Value) Value {
 	switch source := t.source.(type) {
 	case *Vault:
 		t.result, err = source.Plaintext()
-		err = At(source.Pos, err)
+		if err != nil {
+			err = At(source.Pos, Undecryptable{err})
+		}
 	case Trusted:
 		if t.running {
 			return &Undefined{Err: At(source.Pos, NewError(Failed, "Recursive loop detected in template: "+source.Text,
@@ -49,7 +51,7 @@ func force(v Value) Value {
 }
 
 func (e *Evaluator) wrap(v Value) Value {
-	return mapLeaves(v, func(leaf Value) Value {
+	return MapLeaves(v, func(leaf Value) Value {
 		e.steps++
 		switch leaf := leaf.(type) {
 		case Trusted, *Vault:
@@ -75,6 +77,7 @@ func (e *Evaluator) Variable(name string) (Value, bool) {
 		if e.known == nil {
 			e.known = map[string]Value{}
 		}
+		e.library.Used(e.scope, name)
 		v = e.wrap(v)
 		e.known[name] = v
 	}
@@ -209,7 +212,7 @@ func (e *Evaluator) copyItems(items []Value, mode copyMode, depth int) ([]Value,
 }
 
 func (e *Evaluator) copyDict(d *Dict, mode copyMode, depth int) (Value, error) {
-	copied := &Dict{Pos: d.Pos, entries: make([]Entry, 0, d.Len())}
+	copied := &Dict{Pos: d.Pos, lacking: d.lacking, entries: make([]Entry, 0, d.Len())}
 	for _, entry := range d.entries {
 		var err error
 		if entry.Value, err = e.copy(entry.Value, mode, depth+1); err != nil {

@@ -20,6 +20,7 @@ type Syntax struct {
 	BlockStart, BlockEnd       string
 	VariableStart, VariableEnd string
 	CommentStart, CommentEnd   string
+	Extensions                 Extensions
 
 	// rawStrings takes backslashes inside {{ }} as written, since YAML has read its own escapes already.
 	rawStrings bool

@@ -195,6 +195,11 @@ func dictValues(c *Call) (Value, error) {
 }
 
 func dictGet(c *Call) (Value, error) {
+	if d, ok := c.Subject.(*Dict); ok {
+		if refused, isLacking := d.Lacking(c.Arg("key")); isLacking {
+			return refused, nil
+		}
+	}
 	if v, ok := item(c.Subject, c.Key(c.Arg("key"))); ok {
 		return v, nil
 	}

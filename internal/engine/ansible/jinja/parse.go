@@ -147,14 +147,14 @@ func (s *Syntax) Set(name string, value Value) error {
 
 // parser keeps its first error and from then on sees only the end of the source, so its methods return none.
 type parser struct {
-	bare     bool // an expression without braces, in which a tuple needs brackets
-	tokens   []token
-	at       int
-	depth    int
-	err      *Error
-	template *Template
-	inIf     bool
-	macros   []*macroExpr // those being parsed
+	bare         bool // an expression without braces, in which a tuple needs brackets
+	tokens       []token
+	at           int
+	depth        int
+	err          *Error
+	template     *Template
+	inIf, inLoop bool
+	macros       []*macroExpr // those being parsed
 }
 
 func (p *parser) peek() token { return p.ahead(0) }
@@ -246,6 +246,9 @@ func (p *parser) body(opener string, ends ...string) (statements body, end strin
 	defer p.nest()()
 	defer func(inIf bool) { p.inIf = inIf }(p.inIf)
 	p.inIf = opener == "if"
+	defer func(inLoop bool) { p.inLoop = inLoop }(p.inLoop)
+	// Only the main body of a for may end in else.
+	p.inLoop = opener == "for" && slices.Contains(ends, "else") || p.inLoop && !slices.Contains([]string{"macro", "call", "block"}, opener)
 	openedAt := p.ahead(-min(p.at, 1)).line
 	for {
 		t := p.next()

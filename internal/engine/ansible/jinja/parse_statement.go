@@ -56,7 +56,7 @@ func (p *parser) statement(word string) statement {
 	case "block":
 		return p.blockStatement()
 	}
-	return nil
+	return p.extensionStatement(word)
 }
 
 func (p *parser) unknownTag(word, opener string, ends []string) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"strings"
+	"sync/atomic"
 
 	"labctl/internal/protocol/event"
 )
@@ -36,17 +37,17 @@ func IsTemplate(text string) bool {
 		strings.HasPrefix(text, "#jinja2:")
 }
 
-// Trust returns text as Trusted if it holds a template, and as a string if not.
+// Trust returns text as Trusted if it holds a template, and as a Written string if not.
 func Trust(text string, pos event.Position) Value {
 	if IsTemplate(text) {
 		return Trusted{text, pos}
 	}
-	return text
+	return Written(text)
 }
 
 // TrustAll returns a deep copy of v in which every string has gone through Trust.
 func TrustAll(v Value, pos event.Position) Value {
-	return mapLeaves(v, func(leaf Value) Value {
+	return MapLeaves(v, func(leaf Value) Value {
 		if s, ok := leaf.(string); ok {
 			return Trust(s, pos)
 		}
@@ -71,6 +72,8 @@ type Vault struct {
 	Pos        event.Position
 	// Decrypt is nil when no password can be had.
 	Decrypt func(ciphertext string) (string, error)
+
+	plain atomic.Pointer[string]
 }
 
 // Plaintext decrypts the value.
@@ -78,7 +81,16 @@ func (v *Vault) Plaintext() (string, error) {
 	if v.Decrypt == nil {
 		return "", fmt.Errorf("attempt to use undecryptable variable: no vault password was given")
 	}
-	return v.Decrypt(v.Ciphertext)
+	if plain := v.plain.Load(); plain != nil {
+		return *plain, nil
+	}
+	plain, err := v.Decrypt(v.Ciphertext)
+	if err != nil {
+		return "", err
+	}
+	plain = tagDecrypted(plain, v)
+	v.plain.Store(&plain)
+	return plain, nil
 }
 
 // OmitType is the type of Omit.
@@ -150,8 +162,8 @@ func Items(v Value) ([]Value, bool) {
 	return nil, false
 }
 
-// mapLeaves copies containers, and passes everything else but keys through f.
-func mapLeaves(v Value, f func(Value) Value) Value {
+// MapLeaves copies containers, and passes everything else but keys through f.
+func MapLeaves(v Value, f func(Value) Value) Value {
 	switch v := v.(type) {
 	case *List:
 		return &List{Items: mapItems(v.Items, f), Positions: v.Positions}
@@ -160,7 +172,7 @@ func mapLeaves(v Value, f func(Value) Value) Value {
 	case *Dict:
 		d := v.Clone()
 		for i := range d.entries {
-			d.entries[i].Value = mapLeaves(d.entries[i].Value, f)
+			d.entries[i].Value = MapLeaves(d.entries[i].Value, f)
 		}
 		return d
 	}
@@ -170,7 +182,7 @@ func mapLeaves(v Value, f func(Value) Value) Value {
 func mapItems(items []Value, f func(Value) Value) []Value {
 	mapped := make([]Value, len(items))
 	for i, item := range items {
-		mapped[i] = mapLeaves(item, f)
+		mapped[i] = MapLeaves(item, f)
 	}
 	return mapped
 }

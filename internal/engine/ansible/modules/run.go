@@ -16,9 +16,11 @@ type Call struct {
 	// Args are templated. A free-form module's command line is under RawParams.
 	Args        *jinja.Dict
 	Check, Diff bool
-	// InLoop keeps "invocation" in the result. Elsewhere, Ansible drops it before it is registered.
-	InLoop bool
-	Env    map[string]string
+	// WithInvocation adds the arguments to the result, as "invocation".
+	WithInvocation bool
+	// Internal is added to the arguments of a Local module.
+	Internal *jinja.Dict
+	Env      map[string]string
 	// Dir is the working folder, for a local connection that of the playbook. Empty means the Worker's own.
 	Dir string
 	// Async is the task's time limit in seconds, or 0. Run then waits for the end, unless Poll is 0.
@@ -59,10 +61,14 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 	delete(result, kit.CauseKey)
 	delete(result, kit.DeclinedKey)
 	var arguments *jinja.Dict
-	if call.InLoop && m.Invocation != kit.NoInvocation {
+	if call.WithInvocation && m.Invocation != kit.NoInvocation {
 		arguments = invocation(m, call.Args, result)
 	}
 	outcome.Result, err = registered(result, m.Order, arguments)
+	if secrets := secretArguments(m, call.Args); err == nil && len(secrets) > 0 {
+		outcome.Result, _ = withoutSecrets(outcome.Result, secrets).(*jinja.Dict)
+		outcome.Cause, _ = withoutSecrets(outcome.Cause, secrets).(string)
+	}
 	if err == nil && call.Diff {
 		outcome.Diffs = diffsOf(outcome.Result.Value("diff"))
 	}
@@ -82,6 +88,8 @@ func (r *run) module(m *Module, given *jinja.Dict) (kit.Result, error) {
 		return nil, kit.Fail("This action (%s) does not support async.", m.Name)
 	case r.call.Async > 0 && r.call.Check:
 		return nil, kit.Fail("check mode and async cannot be used on same task.")
+	case m.Program != nil:
+		return r.local(m, given)
 	}
 	args, err := checkArguments(m, given)
 	if err != nil {

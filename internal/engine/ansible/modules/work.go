@@ -37,6 +37,9 @@ func Work(ctx context.Context, message []byte) []byte {
 // perform runs a module. Its only errors are refusals: a failure is a result.
 func perform(task *kit.Task, name string) (kit.Result, error) {
 	m := Find(name)
+	if name == localProgram.Name {
+		m = &localProgram
+	}
 	switch {
 	case m == nil || m.Run == nil:
 		return nil, kit.Lack("The module %q on a node with another build of labctl", name)

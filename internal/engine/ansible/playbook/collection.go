@@ -38,4 +38,9 @@ func (in section) findInCollection(role *Role, from *Frame) bool {
 }
 
 // ShortName is the role's name without its collection.
-func (r *Role) ShortName() string { return strings.TrimPrefix(r.Name, r.Collection+".") }
+func (r *Role) ShortName() string {
+	if r.Collection == "" {
+		return r.Name
+	}
+	return strings.TrimPrefix(r.Name, r.Collection+".")
+}

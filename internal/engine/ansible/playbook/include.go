@@ -84,7 +84,7 @@ func (in section) imported(t *Task) (Step, error) {
 	var steps []Step
 	var err error
 	if t.Module == "import_role" {
-		steps, err = in.roleByTask(t, t.Frame, args)
+		steps, err = in.roleByTask(t, t.Frame, args, t.Vars)
 	} else {
 		steps, err = in.taskFile(t.Frame, in.play.TaskFile(t, jinja.Str(Target(t.Module, args))))
 	}
@@ -138,10 +138,11 @@ func (in section) taskFile(parent *Frame, path string) ([]Step, error) {
 // and loopVars the variables of one turn of its loop. An error that exits with diag.ExitParse ends
 // the whole run; any other fails the hosts.
 func (l *Loader) Include(play *Play, t *Task, args, loopVars *jinja.Dict) ([]Step, error) {
-	in := section{l, play, t.Handler}
+	in := section{Loader: l, play: play, handler: t.Handler, included: true}
 	f := t.Parent.child(OfInclude, t.Keywords, t.At)
-	f.Vars = t.Vars.Clone()
-	f.Vars.Update(loopVars)
+	variables := t.Vars.Clone()
+	variables.Update(loopVars)
+	f.Vars = variables
 	if apply, ok := t.Args.Value("apply").(*jinja.Dict); ok {
 		var err error
 		if f, err = frame(f, OfBlock, apply, OnBlock, "Block", nil); err != nil {
@@ -149,7 +150,7 @@ func (l *Loader) Include(play *Play, t *Task, args, loopVars *jinja.Dict) ([]Ste
 		}
 	}
 	if t.Module == "include_role" {
-		return in.roleByTask(t, f, args)
+		return in.roleByTask(t, f, args, variables)
 	}
 	return in.taskFile(f, play.TaskFile(t, jinja.Str(Target(t.Module, args))))
 }

@@ -1,7 +1,9 @@
 package playbook
 
 import (
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"labctl/internal/base/suggest"
@@ -33,7 +35,7 @@ type Keyword struct {
 	Note  string // how the engine differs from Ansible, if it does
 }
 
-const noSSH = "accepted, with no effect"
+const noSSH = "checked, with no effect"
 
 // Keywords is the table of playbook keywords.
 var Keywords = []Keyword{
@@ -52,7 +54,7 @@ var Keywords = []Keyword{
 	{"check_mode", anywhere, ""},
 	{"collections", anywhere | OnInclude, "where roles are looked for; every supported module answers to its short name anyway"},
 	{"connection", anywhere, "ssh and local"},
-	{"debugger", anywhere | OnInclude, "refused, unless it is never"},
+	{"debugger", anywhere | OnInclude, "refused at a task where the debugger would start"},
 	{"delay", OnTask, ""},
 	{"delegate_facts", OnRole | OnBlock | OnTask, ""},
 	{"delegate_to", OnRole | OnBlock | OnTask, ""},
@@ -73,7 +75,7 @@ var Keywords = []Keyword{
 	{"loop", OnTask | OnInclude, "also with_NAME, for every supported lookup"},
 	{"loop_control", OnTask | OnInclude, ""},
 	{"max_fail_percentage", OnPlay, ""},
-	{"module_defaults", anywhere, "action groups (group/NAME) are refused"},
+	{"module_defaults", anywhere, "action groups (group/NAME) are accepted; no supported module is in one"},
 	{"name", anywhere | OnInclude, ""},
 	{"no_log", anywhere | OnInclude, ""},
 	{"notify", OnBlock | OnTask, ""},
@@ -89,7 +91,7 @@ var Keywords = []Keyword{
 	{"roles", OnPlay, ""},
 	{"run_once", anywhere | OnInclude, ""},
 	{"serial", OnPlay, ""},
-	{"strategy", OnPlay, "linear, free and host_pinned"},
+	{"strategy", OnPlay, "linear, free and host_pinned; debug until a task fails"},
 	{"tags", anywhere | OnInclude, ""},
 	{"tasks", OnPlay, ""},
 	{"throttle", anywhere, ""},
@@ -98,7 +100,7 @@ var Keywords = []Keyword{
 	{"user", OnPlay, "the old name of remote_user"},
 	{"vars", anywhere | OnInclude, ""},
 	{"vars_files", OnPlay, ""},
-	{"vars_prompt", OnPlay, "encrypt is refused"},
+	{"vars_prompt", OnPlay, ""},
 	{"when", OnRole | OnBlock | OnTask | OnInclude | OnImport, ""},
 }
 
@@ -128,10 +130,13 @@ func keywordNames(on Where) []string {
 	return names
 }
 
+var errUnknownKeyword = errors.New("unknown keyword")
+
 // misplaced is the error for a key that is no keyword of the thing that it is written on.
 func misplaced(entry jinja.Entry, on Where, noun string) *diag.Error {
 	name := jinja.Str(entry.Key)
 	err := diag.Parsef(entry.KeyPos, "'%s' is not a valid attribute for a %s.", name, noun)
+	err.Cause = errUnknownKeyword
 	loops := name == "loop" || strings.HasPrefix(name, "with_")
 	switch {
 	case on&OnInclude != 0 && allowed(name, OnTask):
@@ -159,8 +164,9 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 		}
 	}
 	f := parent.child(kind, d, d.Pos)
-	if debugger := f.Own("debugger"); debugger != nil && debugger != "never" {
-		return nil, diag.Unsupportedf(f.PosOf("debugger"), "The keyword debugger")
+	if debugger, ok := f.Own("debugger").(string); ok && !slices.Contains([]string{"always", "never", "on_failed", "on_skipped", "on_unreachable"}, debugger) {
+		return nil, diag.Parsef(f.PosOf("debugger"), "'%s' is not a valid value for debugger.", debugger).
+			WithCure("Choose always, never, on_failed, on_skipped or on_unreachable.")
 	}
 	for _, item := range Listed(f.Own("module_defaults")) {
 		if _, ok := item.(*jinja.Dict); !ok {

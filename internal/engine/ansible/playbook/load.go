@@ -27,6 +27,8 @@ const (
 type Loader struct {
 	Config *config.Config
 	Report *diag.Reporter
+	// Plugins gains those of each playbook and role.
+	Plugins *plugin.Local
 	// Read loads a YAML file. The Loader never changes what it returns.
 	Read func(path string) (jinja.Value, error)
 	// Resolve gives the short name of an action, or the error of a name that Ansible does not know either.
@@ -147,7 +149,7 @@ func (l *Loader) play(d *jinja.Dict, dir string, importer *Frame) (*Play, error)
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(checkHosts(f), refusePlugins(dir, f.At)); err != nil {
+	if err := cmp.Or(checkHosts(f), l.addPlugins(dir, f.At)); err != nil {
 		return nil, err
 	}
 	if user, ok := d.Entry("user"); ok && !d.Has("remote_user") {
@@ -158,7 +160,7 @@ func (l *Loader) play(d *jinja.Dict, dir string, importer *Frame) (*Play, error)
 	if play.Prompts, err = prompts(f); err != nil {
 		return nil, err
 	}
-	in := section{l, play, false}
+	in := section{Loader: l, play: play}
 	roles, err := in.roleList(f, f.Keywords, "roles", nil)
 	if err != nil {
 		return nil, err
@@ -198,9 +200,6 @@ func prompts(f *Frame) ([]*jinja.Dict, error) {
 		}
 		if err := onlyKeys(d, known, "vars_prompt"); err != nil {
 			return nil, err
-		}
-		if d.Value("encrypt") != nil {
-			return nil, diag.Unsupportedf(d.Pos, "The encrypt option of vars_prompt")
 		}
 		found = append(found, d)
 	}

@@ -9,42 +9,25 @@ import (
 	"labctl/internal/protocol/event"
 )
 
-// A project's own plugins are Python, which the engine cannot run. Without these refusals, their use
-// would pass for a misspelling.
-
-// refusePlugins looks for filters, lookups and their like beside a playbook or in a role.
-func refusePlugins(dir string, at event.Position) error {
-	entries, _ := os.ReadDir(dir)
-	for _, entry := range entries {
-		if !strings.HasSuffix(entry.Name(), "_plugins") {
-			continue
-		}
-		files, _ := os.ReadDir(filepath.Join(dir, entry.Name()))
-		for _, file := range files {
-			if strings.HasSuffix(file.Name(), ".py") {
-				return diag.Unsupportedf(at, "Loading a plugin such as %s", filepath.Join(dir, entry.Name(), file.Name()))
-			}
+// addPlugins notes the modules and plugins beside a playbook or in a role. Most are refused only where they
+// are used, but Ansible runs vars plugins and some callbacks without being asked.
+func (l *Loader) addPlugins(dir string, at event.Position) error {
+	l.Plugins.AddProject(dir)
+	for _, path := range l.Plugins.Files("callback") {
+		l.Report.Warnf("Skipping callback plugin '%s', unable to load", path)
+	}
+	for _, path := range l.Plugins.Files("vars") {
+		if text, _ := os.ReadFile(path); !strings.Contains(string(text), "REQUIRES_ENABLED = True") {
+			return diag.Unsupportedf(at, "Loading a vars plugin, such as %s,", path)
 		}
 	}
 	return nil
 }
 
-// refuseOwn returns a refusal if a module or role that was not found is in the project's library or collections.
-func (p *Play) refuseOwn(name string, role *Role, at event.Position) error {
+// refuseOwn returns a refusal if a module or role that was not found is in one of the project's collections.
+func (p *Play) refuseOwn(name string, at event.Position) error {
 	if parts := strings.Split(name, "."); len(parts) == 3 && exists(filepath.Join(p.Dir, "collections", "ansible_collections", parts[0], parts[1])) {
 		return diag.Unsupportedf(at, "Loading %s from a collection", name)
-	}
-	dirs := []string{p.Dir}
-	if role != nil {
-		dirs = append(dirs, role.Path)
-	}
-	for _, dir := range dirs {
-		files, _ := os.ReadDir(filepath.Join(dir, "library"))
-		for _, file := range files {
-			if strings.TrimSuffix(file.Name(), filepath.Ext(file.Name())) == name {
-				return diag.Unsupportedf(at, "Running a module from library/, such as %s,", name)
-			}
-		}
 	}
 	return nil
 }

@@ -94,19 +94,19 @@ func (in section) roleEntry(parent *Frame, item jinja.Value, at event.Position) 
 		return use{}, err
 	}
 	f.Role.Params, f.Role.EntryVars, f.Vars = params, f.Vars, nil
-	f.Role.Identity = identity(f.Role.Path, params.Sorted(), f.Role.EntryVars.Sorted(), jinja.NewList(Listed(f.Own("when"))...), jinja.NewList(Listed(f.Own("tags"))...))
+	f.Role.Identity = identity(f.Role.Name, f.Role.Path, params.Sorted(), f.Role.EntryVars.Sorted(), jinja.NewList(Listed(f.Own("when"))...), jinja.NewList(Listed(f.Own("tags"))...))
 	return use{role: f.Role, frame: f}, nil
 }
 
 func identity(parts ...jinja.Value) string { return jinja.Repr(jinja.Tuple(parts)) }
 
-// roleByTask loads the role that an import_role or include_role names.
-func (in section) roleByTask(t *Task, parent *Frame, args *jinja.Dict) ([]Step, error) {
+// roleByTask loads the role that an import_role or include_role names. Uses with other variables are no duplicates.
+func (in section) roleByTask(t *Task, parent *Frame, args, variables *jinja.Dict) ([]Step, error) {
 	role, err := in.findRole(jinja.Str(roleArgument(args)), t.Frame, t.At)
 	if err != nil {
 		return nil, err
 	}
-	role.Identity = identity(role.Path, t.Vars.Sorted(), args.Value("tasks_from"), args.Value("vars_from"), args.Value("defaults_from"))
+	role.Identity = identity(role.Name, role.Path, variables.Sorted(), args.Value("tasks_from"), args.Value("vars_from"), args.Value("defaults_from"))
 	role.Public = option(args, "public", t.Module == "import_role" && !in.Config.PrivateRoleVars)
 	f := parent.child(OfRole, nil, t.At)
 	f.Role = role
@@ -160,7 +160,7 @@ func (in section) findRole(name string, from *Frame, at event.Position) (*Role, 
 // role loads a role's files, adds its handlers to the play, and returns its dependencies' tasks and its own.
 func (in section) role(u use) ([]Step, error) {
 	role := u.role
-	err := cmp.Or(in.spend(u.frame), refusePlugins(role.Path, u.frame.At))
+	err := cmp.Or(in.spend(u.frame), in.addPlugins(role.Path, u.frame.At))
 	if err != nil {
 		return nil, err
 	}
@@ -224,7 +224,12 @@ func (u use) part(folder string) (string, error) {
 	if chosen == nil {
 		return roleFile(u.role, folder, "main"), nil
 	}
-	name := jinja.Str(chosen)
+	name, dir := jinja.Str(chosen), filepath.Join(u.role.Path, folder)
+	if !strings.HasPrefix(within(dir, name), dir+string(filepath.Separator)) {
+		return "", diag.Parsef(u.frame.At, "Failed loading '%s' for role (%s) as it is not inside the expected role path: '%s'.", name, u.role.Name, dir)
+	} else if filepath.IsAbs(name) {
+		name = strings.TrimPrefix(name, dir)
+	}
 	if path := roleFile(u.role, folder, name); path != "" {
 		return path, nil
 	}

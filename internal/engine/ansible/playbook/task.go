@@ -2,6 +2,7 @@ package playbook
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -16,8 +17,9 @@ import (
 // section loads the tasks or the handlers of a play.
 type section struct {
 	*Loader
-	play    *Play
-	handler bool
+	play     *Play
+	handler  bool
+	included bool // by include_tasks
 }
 
 func (in section) steps(parent *Frame, v jinja.Value, at event.Position) ([]Step, error) {
@@ -88,6 +90,9 @@ func (in section) block(parent *Frame, d *jinja.Dict) (Step, error) {
 				WithCure("Write %s: with no dash, indented as far as its block:.", name)
 		}
 	}
+	if in.handler && in.included { // Ansible takes only the main part of such a block
+		block.Rescue, block.Always = nil, nil
+	}
 	return block, nil
 }
 
@@ -110,7 +115,7 @@ func (in section) handlers(parent *Frame, v jinja.Value, at event.Position) erro
 
 // Task loads one task that is written in no file, as part of a play.
 func (l *Loader) Task(play *Play, d *jinja.Dict) (Step, error) {
-	return section{l, play, false}.step(play.Frame, d)
+	return section{Loader: l, play: play}.step(play.Frame, d)
 }
 
 // NewPlay makes a play that is written in no file.
@@ -124,7 +129,7 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := in.readAction(task, d, action, parent.Role); err != nil {
+	if err := in.readAction(task, d, action); err != nil {
 		return nil, err
 	}
 	on, noun := OnTask, "Task"
@@ -134,8 +139,10 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 	if in.handler {
 		on |= OnHandler
 	}
-	task.Frame, err = frame(parent, OfTask, d, on, noun, func(key string) bool { return key == action.Key || isLoop(key) })
-	if err != nil {
+	task.Frame, err = frame(parent, OfTask, d, on, noun, func(key string) bool { return key == action.Key || in.isLoop(key) })
+	if errors.Is(err, errUnknownKeyword) && !in.Config.StrictKeywords {
+		return nil, diag.Unsupportedf(diag.From(err).Pos, "Passing over an unknown keyword, as invalid_task_attribute_failed = False asks,")
+	} else if err != nil {
 		return nil, err
 	}
 	if action.Key == "local_action" {
@@ -143,7 +150,7 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 		task.Keywords.Set("delegate_to", "localhost")
 	}
 	for _, entry := range d.Entries() {
-		if key := jinja.Str(entry.Key); isLoop(key) {
+		if key := jinja.Str(entry.Key); in.isLoop(key) {
 			if entry.Value == nil {
 				return nil, diag.Errorf(entry.KeyPos, "%s has no value.", key).WithCure("Indent its items under it.")
 			}
@@ -204,7 +211,7 @@ func (in section) findAction(d *jinja.Dict) (jinja.Entry, error) {
 }
 
 // readAction fills in a task's action and arguments.
-func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry, role *Role) (err error) {
+func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry) (err error) {
 	task.Action = jinja.Str(action.Key)
 	given, at := action.Value, action.ValuePos
 	var beside *jinja.Dict
@@ -222,7 +229,7 @@ func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry, role
 	}
 	if !jinja.IsTemplate(task.Action) {
 		if task.Module, err = in.Resolve(task.Action, action.KeyPos); err != nil {
-			if refusal := in.play.refuseOwn(task.Action, role, action.KeyPos); refusal != nil {
+			if refusal := in.play.refuseOwn(task.Action, action.KeyPos); refusal != nil {
 				return refusal
 			}
 			if hint := suggest.Hint(task.Action, keywordNames(OnTask|OnBlock)); hint != "" && diag.From(err).Cure == "" {
@@ -308,11 +315,11 @@ func takesRawParams(module string) bool {
 }
 
 // isLoop reports whether a key is with_ and the name of a lookup that Ansible has.
-func isLoop(key string) bool {
+func (l *Loader) isLoop(key string) bool {
 	name, ok := strings.CutPrefix(key, "with_")
 	if !ok {
 		return false
 	}
 	err := templar.CheckLookup(name, event.Position{})
-	return err == nil || diag.IsUnsupported(err)
+	return err == nil || diag.IsUnsupported(err) || l.Plugins.Find("lookup", name) != ""
 }

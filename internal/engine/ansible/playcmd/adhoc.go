@@ -81,7 +81,9 @@ func (c *adHocCommand) run(ctx context.Context) (int, error) {
 	}
 	var out callback.Callback = callback.NewMinimal(c.call, cfg, c.oneLine)
 	if cfg.AdHocCallbacks && !c.oneLine {
-		out = callback.Configured(c.call, cfg)
+		if out, err = callback.Configured(c.call, cfg, c.report); err != nil {
+			return 0, err
+		}
 	}
 	runner, err := newRunner(ctx, c.call, &c.Options, setup, out)
 	if err != nil {
@@ -141,6 +143,7 @@ func (c *adHocCommand) playbook(runner *executor.Runner) (*playbook.Playbook, er
 	play := playbook.NewPlay(keywords, cfg.PlaybookDir)
 
 	// An unknown module fails on each host, as it does in Ansible, and does not stop the command.
+	runner.Plugins.AddProject(cfg.PlaybookDir)
 	loader := *runner.Loader
 	loader.Resolve = func(action string, at event.Position) (string, error) {
 		name, _ := runner.Loader.Resolve(action, at)

@@ -49,11 +49,11 @@ func TestRefusals(t *testing.T) {
 		tasks, name string
 		ranBefore   int
 	}{
-		{"    - community.general.ufw: {rule: allow}\n", "community.general.ufw", 0},
-		{"    - debug: {msg: \"{{ 1 | community.general.json_query('a') }}\"}\n", "json_query", 0},
-		{"    - {ping: , debugger: on_failed}\n", "debugger", 0},
-		{"    - mine: {}\n-- library/mine.py --\n", "mine", 0},
-		{"    - import_role: {name: r}\n-- roles/r/filter_plugins/shout.py --\n", "shout.py", 0},
+		{"    - community.general.zfs: {name: a}\n", "community.general.zfs", 0},
+		{"    - debug: {msg: \"{{ 1 | community.general.dict_kv('a') }}\"}\n", "dict_kv", 0},
+		{"    - {fail: , debugger: on_failed}\n", "debugger", 2},
+		{"    - mine: {}\n-- library/mine.py --\nfrom ansible.module_utils.basic import AnsibleModule\n", "mine", 0},
+		{"    - debug: {msg: \"{{ 1 | shout }}\"}\n-- filter_plugins/shout.py --\n{'shout': shout}\n", "shout.py", 1},
 		{"    - {ping: , name: \"{{ 1 | community.general.counter }}\"}\n", "counter", 1},
 		{"    - {iptables: {}, when: true, ignore_errors: true}\n", "iptables", 1},
 		{"    - {ping: , connection: winrm, ignore_errors: true}\n", "winrm", 1},
@@ -78,9 +78,9 @@ func TestWhatNeverRunsIsNotRefused(t *testing.T) {
     - {template: src=t.j2 dest=out, loop: []}
     - {template: "src=t.j2 dest=out variable_start_string=<<", check_mode: true}
 -- branch.j2 --
-{% if false %}{{ 1 | ipaddr }}{% endif %}
+{% if false %}{{ 1 | urlize }}{% endif %}
 -- t.j2 --
-{{ 1 | ipaddr }}
+{{ 1 | urlize }}
 `)
 	if o := play(t, &fakeLab{}); o.status != 0 || len(o.refusals()) > 0 {
 		t.Errorf("%+v", o)
@@ -88,7 +88,7 @@ func TestWhatNeverRunsIsNotRefused(t *testing.T) {
 }
 
 func TestATemplateFileIsRefusedBeforeTheRun(t *testing.T) {
-	workIn(t, onePlay+"    - ping:\n    - template: src=t.j2 dest=out\n-- templates/t.j2 --\none\n{{ 1 | ipaddr }}\n")
+	workIn(t, onePlay+"    - ping:\n    - template: src=t.j2 dest=out\n-- templates/t.j2 --\none\n{{ 1 | urlize }}\n")
 	o := play(t, &fakeLab{})
 	if found := o.refusals(); len(found) != 1 || !strings.HasSuffix(found[0].At.String(), "t.j2:2") || len(o.tasks()) > 0 {
 		t.Errorf("%+v\n%+v", found, o)

@@ -84,7 +84,11 @@ func (c *playbookCommand) run(ctx context.Context) (int, error) {
 	if cfg.PlaybookDir, err = filepath.Abs(filepath.Dir(paths[0])); err != nil {
 		return 0, err
 	}
-	runner, err := newRunner(ctx, c.call, &c.Options, setup, callback.Configured(c.call, cfg))
+	out, err := callback.Configured(c.call, cfg, c.report)
+	if err != nil {
+		return 0, err
+	}
+	runner, err := newRunner(ctx, c.call, &c.Options, setup, out)
 	if err != nil {
 		return 0, err
 	}
@@ -144,6 +148,6 @@ func newRunner(ctx context.Context, call tool.Call, o *cmdline.Options, setup *c
 	}
 	return executor.New(ctx, executor.Options{
 		Call: call, Config: setup.Config, Report: setup.Report, Inventory: inv, Callback: out,
-		Vault: setup.Vault, YAML: setup.YAML(), Extra: o.Extra, Limit: o.Limit, Check: o.Check,
+		Vault: setup.Vault, YAML: setup.YAML(), Extra: o.Extra, Limit: o.Limit, Check: o.Check, FlushCache: o.FlushCache,
 	})
 }

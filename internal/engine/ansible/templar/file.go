@@ -64,7 +64,10 @@ func (t Templar) read(path string) (string, error) {
 	if err != nil || !strings.HasPrefix(string(data), "$ANSIBLE_VAULT;") {
 		return string(data), err
 	}
-	return (&jinja.Vault{Ciphertext: string(data), Decrypt: t.env().Decrypt}).Plaintext()
+	if t.env().Decrypt == nil {
+		return "", fmt.Errorf("%s is encrypted, and no vault password was given", path)
+	}
+	return t.Env.Decrypt(string(data))
 }
 
 func (t Templar) searchPath() []string {

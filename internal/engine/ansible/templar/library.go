@@ -2,7 +2,6 @@ package templar
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -19,18 +18,25 @@ import (
 // library gives templates Ansible's plugins and global names.
 type library struct{ Templar }
 
-func (library) Plugin(kind jinja.PluginKind, name string) (jinja.Func, error) {
+func (l library) Plugin(kind jinja.PluginKind, name string) (jinja.Func, error) {
 	table := filters.Filters()
 	if kind == jinja.Test {
 		table = filters.Tests()
 	}
-	return resolve(table, kind, name)
+	return resolveBeside(l.env().Plugins, table, kind, name)
 }
 
-func (l library) Deprecated(message string) {
-	if deprecate := l.env().Deprecate; deprecate != nil {
-		deprecate(errors.New(message))
+// resolveBeside is resolve for a project that may have Python plugins of its own.
+func resolveBeside[T any](local *plugin.Local, table map[string]T, kind jinja.PluginKind, name string) (T, error) {
+	found, err := resolve(table, kind, name)
+	path := local.Find(fmt.Sprint(kind), name)
+	if path == "" && err != nil {
+		path = local.Mentioning(fmt.Sprint(kind), name)
 	}
+	if path != "" {
+		return found, jinja.Refuse("The %s '%s' of %s", kind, name, path)
+	}
+	return found, err
 }
 
 func (l library) Global(name string) (jinja.Value, bool) {
@@ -78,8 +84,6 @@ func lacking(kind jinja.PluginKind) []string {
 	case jinja.Filter:
 		return strings.Fields(`urlize reduce_on_network cidr_merge hwaddr macaddr slaac ip4_hex
 			random_mac dict_kv parse_cli parse_cli_textfsm parse_xml vlan_parser comp_type5 hash_salt type5_pw k8s_config_resource_name`)
-	case jinja.Test:
-		return []string{"vault_encrypted"}
 	case jinja.Lookup:
 		return strings.Fields(`url cartesian flattened filetree dig dnstxt passwordstore keyring redis etcd etcd3 consul_kv credstash
 			hashi_vault hiera lastpass onepassword onepassword_raw shelvefile chef_databag cyberarkpassword mongodb k8s
@@ -120,12 +124,14 @@ func CheckLookup(name string, at event.Position) error {
 	return jinja.At(at, err)
 }
 
+var everyExtension = jinja.Extensions{LoopControls: true, Do: true}
+
 // Scan returns the refusal of the first unsupported filter, test or lookup that a template in v names.
 // Other mistakes are left for the run, since Ansible reports them only there.
 func Scan(v jinja.Value) (err error) {
 	switch v := v.(type) {
 	case jinja.Trusted:
-		if t, _ := jinja.ParseInline(v); t != nil {
+		if t, _ := jinja.ParseInline(v, everyExtension); t != nil {
 			for _, use := range t.Uses {
 				err = cmp.Or(err, refusal(use, v.Pos))
 			}
@@ -148,7 +154,7 @@ func ScanFile(path string) error {
 	if err != nil {
 		return nil
 	}
-	t, err := jinja.Parse(source.Text, jinja.Syntax{})
+	t, err := jinja.Parse(source.Text, jinja.Syntax{Extensions: everyExtension})
 	if err != nil {
 		return nil
 	}

@@ -59,7 +59,7 @@ type lookup struct {
 }
 
 func (l *lookup) run(name string) ([]jinja.Value, error) {
-	plugin, err := resolve(lookups(), jinja.Lookup, name)
+	plugin, err := resolveBeside(l.templar.env().Plugins, lookups(), jinja.Lookup, name)
 	if err != nil {
 		return nil, err
 	}

@@ -2,19 +2,27 @@
 package templar
 
 import (
-	"errors"
 	"fmt"
 	"os/exec"
 	"strings"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/protocol/event"
 )
 
 // Env is what one run offers to all its templates. Any field may be nil; the functions are called concurrently.
 type Env struct {
-	Decrypt         func(ciphertext string) (string, error)
-	Warn, Deprecate func(error)
+	Decrypt   func(ciphertext string) (string, error)
+	Warn      func(error)
+	Deprecate func(Deprecation)
+	// Use hears of each variable that a template reads.
+	Use func(scope jinja.Scope, name string)
+	// Plugins are the project's own, which are refused where they are used.
+	Plugins    *plugin.Local
+	Extensions jinja.Extensions
+	// TracksTrust lets only text that the user wrote be an expression, as from 2.19 on.
+	TracksTrust bool
 	// Hosts lists the inventory's hosts that match a pattern.
 	Hosts func(pattern string) ([]string, error)
 	// Config returns a setting by a name such as DEFAULT_FORKS.
@@ -89,6 +97,15 @@ func (t Templar) Variable(name string) (v jinja.Value, found bool, err error) {
 	return v, found, err
 }
 
+// RequireTrust returns an error unless text may be evaluated as an expression.
+func (t Templar) RequireTrust(text string, at event.Position, cure string) error {
+	if !t.env().TracksTrust || jinja.IsWritten(text) {
+		return nil
+	}
+	return jinja.At(at, jinja.NewError(jinja.Failed,
+		"Encountered untrusted template or expression: only text that is written in a playbook or a variable can be an expression, and this was computed.", cure))
+}
+
 // Expression evaluates an expression that has no braces round it.
 func (t Templar) Expression(text string, at event.Position) (jinja.Value, error) {
 	e := t.evaluator()
@@ -113,21 +130,24 @@ func (t Templar) ExpressionLenient(text string, at event.Position) (jinja.Value,
 
 // Condition evaluates one item of when, until, that and the like. Its result must be a boolean.
 func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
-	text, isText := jinja.Text(v)
-	text = strings.TrimSpace(text)
 	var err error
 	truthy := t.env().TruthyConditions
-	if isAllTemplate(text) || truthy && jinja.IsTemplate(text) {
-		if v, err = t.Template(v); err != nil {
-			return false, jinja.At(at, err)
+	if source, isTemplate := v.(jinja.Trusted); isTemplate {
+		source.Text = strings.TrimSpace(source.Text)
+		v = jinja.Written(source.Text)
+		if isAllTemplate(source.Text) || truthy {
+			if v, err = t.Template(source); err != nil {
+				return false, jinja.At(at, err)
+			}
 		}
-		if _, ok := v.(string); ok && !truthy && strings.Count(text, "{{") != 1 {
-			return false, jinja.At(at, jinja.NewError(jinja.Failed, "Encountered untrusted template or expression: text that a template has put together cannot be a condition.",
-				"Remove the {{ }}: a condition is an expression already."))
+		if _, isText := v.(string); !isText {
+			t.deprecate("Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.")
 		}
-		text, isText = v.(string)
-		if !isText && t.env().Deprecate != nil {
-			t.Env.Deprecate(jinja.At(at, errors.New("Conditionals should not be surrounded by templating delimiters such as {{ }} or {% %}.")))
+	}
+	text, isText := v.(string)
+	if strings.TrimSpace(text) != "" && !truthy {
+		if err := t.RequireTrust(text, at, "Remove the {{ }}: a condition is an expression already."); err != nil {
+			return false, err
 		}
 	}
 	if v == nil || isText && strings.TrimSpace(text) == "" {
@@ -138,7 +158,7 @@ func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
 	}
 	if isText {
 		e := t.evaluator()
-		v, err = e.Condition(text, at)
+		v, err = e.Condition(strings.TrimSpace(text), at)
 		if err == nil {
 			v, err = e.Final(v)
 		}

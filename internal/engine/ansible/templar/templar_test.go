@@ -72,7 +72,7 @@ func TestAnErrorInAFileNamesItsLine(t *testing.T) {
 func TestWhatWeLackIsRefusedBeforeAndDuringTheRun(t *testing.T) {
 	for _, template := range []string{
 		"{{ 1 | dict_kv('a') }}", "{{ 1 | ansible.utils.hwaddr | default(1) }}", "{{ [1] | map('community.general.dict') }}",
-		"{{ lookup('dig', 'a', errors='ignore') }}", "{{ 1 is vault_encrypted }}",
+		"{{ lookup('dig', 'a', errors='ignore') }}", "{{ 1 is ansible.utils.private }}",
 	} {
 		_, err := Templar{}.Template(trusted(template))
 		if scanned := Scan(jinja.DictOf("a", jinja.NewList(trusted(template)))); !diag.IsUnsupported(err) || !diag.IsUnsupported(scanned) {

@@ -1,8 +1,8 @@
 package vars
 
 import (
+	"cmp"
 	"slices"
-	"strings"
 
 	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/diag"
@@ -20,6 +20,7 @@ type Manager struct {
 	Inventory *inventory.Inventory
 	Report    *diag.Reporter
 	Env       *templar.Env
+	Cache     *FactCache
 	// Read loads a YAML file, and should remember it: vars_files are read for every task.
 	Read  func(path string) (jinja.Value, error)
 	Extra []Layer
@@ -44,7 +45,10 @@ type Play struct {
 
 // learnt is what a run has found out about a host, or set for it.
 type learnt struct {
-	facts, namespaced, included, set *jinja.Dict
+	// The same facts three times: as modules returned them, as variables, and as the keys of ansible_facts.
+	returned, facts, namespaced *jinja.Dict
+	included, set               *jinja.Dict
+	cacheErr                    error
 }
 
 func (m *Manager) learnt(host string) *learnt {
@@ -52,7 +56,9 @@ func (m *Manager) learnt(host string) *learnt {
 		if m.hosts == nil {
 			m.hosts = map[string]*learnt{}
 		}
-		m.hosts[host] = &learnt{jinja.NewDict(), jinja.NewDict(), jinja.NewDict(), jinja.NewDict()}
+		cached, err := m.Cache.load(host)
+		m.hosts[host] = &learnt{jinja.NewDict(), jinja.NewDict(), jinja.NewDict(), jinja.NewDict(), jinja.NewDict(), err}
+		m.addFacts(m.hosts[host], cached)
 	}
 	return m.hosts[host]
 }
@@ -60,7 +66,7 @@ func (m *Manager) learnt(host string) *learnt {
 // Set gives a host variables at place.Facts, place.IncludeVars or place.SetFact, for the rest of the run.
 // A variable that has no position takes at.
 func (m *Manager) Set(host string, where place.Place, values *jinja.Dict, at event.Position) {
-	l := m.learnt(host)
+	l, facts := m.learnt(host), jinja.NewDict()
 	for _, entry := range values.Entries() {
 		if entry.KeyPos.File == "" {
 			entry.KeyPos = at
@@ -75,39 +81,16 @@ func (m *Manager) Set(host string, where place.Place, values *jinja.Dict, at eve
 		case place.SetFact:
 			l.set.SetEntry(entry)
 		default:
-			if m.Config.InjectFactsAsVars || entry.Key == "ansible_local" {
-				l.facts.SetEntry(entry)
-			}
-			l.namespaced.Set(factName(jinja.Str(entry.Key)), entry.Value)
+			facts.SetEntry(entry)
 		}
 	}
-}
-
-// factName gives the key under which a fact is in ansible_facts.
-func factName(name string) string {
-	if name == "ansible_local" {
-		return name
+	if facts.Len() == 0 {
+		return
 	}
-	return strings.TrimPrefix(name, "ansible_")
-}
-
-// AsFacts gives the variables through which a task sees, at once, the facts that it has just returned.
-func (m *Manager) AsFacts(host string, facts *jinja.Dict) *jinja.Dict {
-	namespaced, seen := m.learnt(host).namespaced.Clone(), jinja.NewDict()
-	for name, value := range facts.All() {
-		namespaced.Set(factName(jinja.Str(name)), value)
+	m.addFacts(l, facts)
+	if err := m.Cache.save(host, l.returned); err != nil {
+		m.Report.Warnf("The facts of %s could not be cached: %v", host, err)
 	}
-	if m.Config.InjectFactsAsVars {
-		seen.Update(facts)
-	}
-	seen.Set("ansible_facts", namespaced)
-	return seen
-}
-
-// ClearFacts forgets a host's facts.
-func (m *Manager) ClearFacts(host string) {
-	l := m.learnt(host)
-	l.facts, l.namespaced = jinja.NewDict(), jinja.NewDict()
 }
 
 // Scope gives the variables that a host sees in a frame of a play. The host may be nil, and so may
@@ -122,7 +105,7 @@ func (m *Manager) Scope(play *Play, f *playbook.Frame, host *inventory.Host) (*S
 	if host != nil {
 		s.host, known = host, m.learnt(host.Name)
 		layers, err := m.Inventory.Layers(host, m.Dir)
-		if err != nil {
+		if err := cmp.Or(err, known.cacheErr); err != nil {
 			return nil, err
 		}
 		for _, layer := range layers {
@@ -243,7 +226,7 @@ func (s *Scope) addVarsFile(choices []jinja.Value) error {
 			d, ok := item.(*jinja.Dict)
 			if !ok {
 				return diag.Errorf(event.Position{File: path, Line: 1}, "A file in vars_files must hold a dictionary, but this holds a %s.", jinja.TypeName(item)).
-					WithCure("Write one `name: value` a line, with a space after the colon.")
+					WithCure("Write one `name: value` a line, with a space after the colon.").WithExit(diag.ExitParse)
 			}
 			s.add(place.VarsFiles, "", d)
 		}

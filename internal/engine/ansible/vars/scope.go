@@ -68,7 +68,34 @@ func (s *Scope) Lookup(name string) (jinja.Value, bool) {
 	if v, ok := s.ofHost(name); ok {
 		return v, true
 	}
-	return s.under.Lookup(name)
+	if v, ok := s.under.Lookup(name); ok {
+		return v, true
+	}
+	return s.lackingFact(name)
+}
+
+// winner finds the highest setting of a variable. What With added counts as set_fact.
+func (s *Scope) winner(name string) (jinja.Entry, place.Place, bool) {
+	if entry, ok := s.over.Entry(name); ok {
+		return entry, place.SetFact, true
+	}
+	for _, layer := range slices.Backward(s.layers) {
+		if entry, ok := layer.Vars.Entry(name); ok {
+			return entry, layer.Place, true
+		}
+	}
+	return jinja.Entry{}, 0, false
+}
+
+// Secrets lists the secret parts of a variable's value, untemplated.
+func (s *Scope) Secrets(name string) []jinja.Value {
+	entry, _, found := s.winner(name)
+	if !found {
+		entry.Value, _ = s.ofHost(name)
+	} else if s.manager.Config.HashMerge() {
+		entry.Value, _ = s.Lookup(name)
+	}
+	return entry.Secrets()
 }
 
 // merged lays a dict over the dicts of the same name in the layers below, as far as they are dicts.
@@ -113,7 +140,7 @@ func (s *Scope) Settings(name string) []event.Setting {
 		if at.File == "" {
 			at = layer.At
 		}
-		setting := event.Setting{Place: layer.Place.String(), Scope: layer.Owner, At: diag.InEvent(at), Value: inventory.EventValue(entry.Value)}
+		setting := event.Setting{Place: layer.Place.String(), Scope: layer.Owner, At: diag.InEvent(at), Value: inventory.SettingValue(entry)}
 		// A role's files are laid twice, for the play and for its own tasks. The higher one counts.
 		found = append(slices.DeleteFunc(found, func(lower event.Setting) bool {
 			return lower.Place == setting.Place && lower.At == setting.At && lower.At.Line > 0

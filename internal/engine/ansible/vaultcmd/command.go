@@ -99,6 +99,9 @@ func (c *command) run(report *diag.Reporter) error {
 
 // chosen gives the one secret to encrypt with.
 func (c *command) chosen(secrets []vault.Secret) (vault.Secret, error) {
+	if c.config.IsSet("VAULT_ENCRYPT_SALT") {
+		return vault.Secret{}, diag.Unsupportedf(event.Position{}, "The setting vault_encrypt_salt")
+	}
 	id := cmp.Or(c.encryptID, c.config.VaultEncryptIdentity)
 	var labels []string
 	for _, secret := range secrets {

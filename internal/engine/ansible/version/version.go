@@ -42,8 +42,22 @@ var (
 	EndsLoopAtBadArguments = Behaviour{oldest, 18}
 	// HidesItemsAsNone: under no_log an item is labelled None, and a line for the whole loop follows.
 	HidesItemsAsNone = Behaviour{oldest, 18}
+	// HasYAMLCallback: the community.general of its time has stdout_callback = yaml.
+	HasYAMLCallback = Behaviour{oldest, 19}
 	// NeedsNamesAsText: a task whose name is a template that gives no text is shown under the last task's name.
 	NeedsNamesAsText = Behaviour{19, newest}
+	// TracksTrust: only text that the user wrote may be evaluated as an expression.
+	TracksTrust = Behaviour{19, newest}
+	// RedactsVault: a result that holds a !vault value shows "<redacted>" for it.
+	RedactsVault = Behaviour{19, newest}
+	// RegistersNotices: templates give deprecations, and a task's result lists them and its warnings.
+	RegistersNotices = Behaviour{19, newest}
+	// RegistersEachItem: a loop's label and its next item see the registered result of an item that was skipped.
+	RegistersEachItem = Behaviour{18, newest}
+	// WrapsCachedFacts: a file of the fact cache is named s1_HOST, and holds its JSON as a string.
+	WrapsCachedFacts = Behaviour{19, newest}
+	// DeprecatesTopLevelFacts: ansible_NAME is deprecated in favour of ansible_facts.NAME.
+	DeprecatesTopLevelFacts = Behaviour{20, newest}
 	// NamesJSONProfile: ansible-inventory --list has _meta.profile.
 	NamesJSONProfile = Behaviour{19, newest}
 )

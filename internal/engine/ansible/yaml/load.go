@@ -45,7 +45,8 @@ func LoadFile(path string, options Options) (jinja.Value, error) {
 // Load reads the one YAML or JSON document in data, which may be vaulted. A file of only comments gives nil.
 // Errors are *diag.Error.
 func Load(data []byte, file string, options Options) (jinja.Value, error) {
-	if bytes.HasPrefix(data, []byte("$ANSIBLE_VAULT;")) {
+	isVaulted := bytes.HasPrefix(data, []byte("$ANSIBLE_VAULT;"))
+	if isVaulted {
 		if options.Decrypt == nil {
 			return nil, diag.Errorf(event.Position{File: file}, "Attempting to decrypt but no vault secrets found.").
 				WithCure("Give the password with --vault-password-file or --ask-vault-pass.")
@@ -57,7 +58,7 @@ func Load(data []byte, file string, options Options) (jinja.Value, error) {
 		data = []byte(plain)
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	l := &loader{Options: options, file: file, source: data}
+	l := &loader{Options: options, file: file, source: data, isVaulted: isVaulted}
 	if value, ok := l.json(); ok {
 		return value, nil
 	}
@@ -84,11 +85,11 @@ func LoadAll(data []byte, file string, options Options) ([]jinja.Value, error) {
 
 type loader struct {
 	Options
-	file        string
-	source      []byte
-	isJSON      bool
-	aliasDepth  int
-	aliasedSize int
+	file              string
+	source            []byte
+	isJSON, isVaulted bool
+	aliasDepth        int
+	aliasedSize       int
 }
 
 // json loads a JSON file, whose numbers and escapes differ from YAML's. The YAML parser adds positions if it can.
@@ -108,6 +109,9 @@ func (l *loader) json() (jinja.Value, bool) {
 	}
 	if !l.Data {
 		value = jinja.TrustAll(value, event.Position{File: l.file})
+	}
+	if d, ok := value.(*jinja.Dict); ok && l.isVaulted {
+		value = d.AsSecret()
 	}
 	return value, true
 }
@@ -216,7 +220,7 @@ func (l *loader) mapping(n *goyaml.Node, depth int) (jinja.Value, error) {
 		if own.Has(key) && l.Warn != nil && l.aliasDepth == 0 && !l.isJSON {
 			l.Warn(l.pos(keyNode), fmt.Sprintf("Found duplicate mapping key %s. Using last defined value only.", jinja.Repr(key)))
 		}
-		own.SetEntry(jinja.Entry{Key: key, Value: pairs[i+1], KeyPos: l.pos(keyNode), ValuePos: l.pos(n.Content[i+1])})
+		own.SetEntry(jinja.Entry{Key: key, Value: pairs[i+1], KeyPos: l.pos(keyNode), ValuePos: l.pos(n.Content[i+1]), Secret: l.isVaulted})
 	}
 	if merged.Len() == 0 {
 		return own, nil

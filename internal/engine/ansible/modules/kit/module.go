@@ -32,6 +32,9 @@ type Module struct {
 	// NAME=YAML has a default that Options lacks, and NAME=? the value in the result. Other options follow.
 	Invocation string
 
+	// Program is the file of a module that the project supplies, which has no options, Control or Run.
+	Program []byte
+
 	// Control runs on the control node. When it is nil, the arguments go straight to Run.
 	Control func(*Control) (Result, error)
 	// Run runs on the managed node.
