@@ -46,7 +46,7 @@ type RefusedError struct {
 func (e *RefusedError) Error() string { return e.Reason }
 
 // neverGraded lists what other programs keep in a learner's folder.
-var neverGraded = []string{".git/", ".labctl/", ".DS_Store", "__MACOSX/"}
+var neverGraded = []string{".git/", ".labctl/", ".DS_Store", "__MACOSX/", ".venv/"}
 
 // Ignores reports whether a path of a submission is left out of a replay.
 func (l *Lab) Ignores(path string) bool {
@@ -57,8 +57,14 @@ func (l *Lab) Ignores(path string) bool {
 // read as links. A folder that is over the lab's limits gives a *RefusedError.
 func (l *Lab) ReadSubmission(folder fs.FS) (Files, error) {
 	return read(folder, func(name string, isDir bool) bool {
-		return l.Ignores(name) || (isDir || path.Base(name) == FileName) && l.isOfALab(folder, name)
+		return l.Ignores(name) || isDir && isVirtualEnv(folder, name) || (isDir || path.Base(name) == FileName) && l.isOfALab(folder, name)
 	}, l.Limits)
+}
+
+// isVirtualEnv reports whether a folder is a Python virtual environment, in which learners install Ansible.
+func isVirtualEnv(submission fs.FS, dir string) bool {
+	_, err := fs.Lstat(submission, path.Join(dir, "pyvenv.cfg"))
+	return err == nil
 }
 
 // isOfALab reports whether a path of a submission is this lab's folder, or else the file, solution or
