@@ -41,6 +41,10 @@ type Result struct {
 	Runtime          string `json:"runtime,omitempty"`
 	Engine           string `json:"engine,omitempty"`
 	Shard            *Shard `json:"shard,omitempty"`
+
+	HandIn
+	Course *CoursePlace `json:"course,omitempty"`
+
 	// Seconds is the only field that differs between two grades of the same files, apart from what
 	// the learner's own commands print.
 	Seconds float64 `json:"seconds,omitempty"`

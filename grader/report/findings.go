@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 )
 
@@ -79,8 +80,31 @@ func ownCause(result grader.Result) finding {
 	return finding{message: clean(result.Message)}
 }
 
-// headline says in a line why a submission did not pass.
+// flags says what a score alone does not, in a few words each.
+func flags(result grader.Result) (words []string) {
+	if result.Late {
+		words = append(words, "late")
+	}
+	if result.StartedAs != "" {
+		words = append(words, fmt.Sprintf("started as %q", term.Truncate(term.Line(result.StartedAs), 60)))
+	} else if result.Withheld == grader.OtherID {
+		words = append(words, "started under another id")
+	}
+	if result.Withheld != "" && result.Status != grader.Error {
+		words = append(words, "held back")
+	}
+	return words
+}
+
+// headline gives a result's flags, and says in a line why it did not pass.
 func headline(result grader.Result) string {
+	if words := flags(result); len(words) > 0 {
+		return strings.TrimSpace("(" + strings.Join(words, ", ") + ") " + firstProblem(result))
+	}
+	return firstProblem(result)
+}
+
+func firstProblem(result grader.Result) string {
 	if result.Message != "" {
 		return firstLine(ownCause(result).String())
 	}
@@ -100,14 +124,26 @@ func unexplained(result grader.Result) bool {
 
 // summary is the verdict, with the result's message and notes.
 func summary(result grader.Result) string {
-	lines := []string{verdict(result) + "."}
+	lines := []string{message.New("report.verdict-sentence").With("Verdict", verdict(result)).In(result.Lang)}
 	if result.Message != "" {
 		lines = append(lines, ownCause(result).String())
 	}
-	for _, note := range result.Notes {
-		lines = append(lines, "Note: "+clean(note))
+	return strings.Join(append(lines, notes(result)...), "\n")
+}
+
+// notes words a result's notes, and says if the work was late or its score is held back.
+func notes(result grader.Result) (lines []string) {
+	texts := slices.Clone(result.Notes)
+	if result.Late {
+		texts = append(texts, message.New("report.late").In(result.Lang))
 	}
-	return strings.Join(lines, "\n")
+	if result.Withheld != "" && result.Status != grader.Error {
+		texts = append(texts, message.New("report.withheld").In(result.Lang))
+	}
+	for _, text := range texts {
+		lines = append(lines, message.New("report.note").With("Note", clean(text)).In(result.Lang))
+	}
+	return lines
 }
 
 // transcript is a step's command and what it printed, in at most about limit bytes.
@@ -121,13 +157,16 @@ func transcript(step grader.StepResult, limit int) string {
 
 // verdict is a result in a few words. One that could not be graded has no points.
 func verdict(result grader.Result) string {
-	switch result.Status {
-	case grader.Passed:
-		return fmt.Sprintf("Passed: %d of %s", result.Score, term.Plural(result.MaxScore, "point"))
-	case grader.Failed:
-		return fmt.Sprintf("Failed: %d of %s", result.Score, term.Plural(result.MaxScore, "point"))
+	words := message.New("report.ungraded")
+	switch {
+	case result.Withheld == grader.NotHandedIn:
+		words = message.New("report.not-handed-in")
+	case result.Status == grader.Passed:
+		words = message.New("report.passed")
+	case result.Status == grader.Failed:
+		words = message.New("report.failed")
 	}
-	return "Could not grade"
+	return words.WithInt("Score", result.Score).Count(result.MaxScore).In(result.Lang)
 }
 
 // stepPoints returns "2/3", or "" for a step that has no points or could not be graded.

@@ -25,17 +25,28 @@ const (
 // writeGitHub writes the job's log and annotations, and appends the job's summary to the file that
 // GitHub names. Where there is no such file the summary takes the log's place.
 func writeGitHub(j *job) error {
+	summary, err := j.markdown()
+	if err != nil {
+		return err
+	}
 	path := os.Getenv("GITHUB_STEP_SUMMARY")
 	if path == "" {
-		j.fenced(func() { j.printf("%s", j.markdown()) })
+		resume := j.stopCommands()
+		j.printf("%s", summary)
+		resume()
 		j.annotations()
 		return nil
 	}
-	j.fenced(j.terminal)
+	resume := j.stopCommands()
+	err = j.terminal()
+	resume()
+	if err != nil {
+		return err
+	}
 	j.annotations()
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
 	if err == nil {
-		_, err = file.WriteString(j.markdown())
+		_, err = file.WriteString(summary)
 		err = errors.Join(err, file.Close())
 	}
 	if err != nil {
@@ -63,11 +74,20 @@ func (j *job) annotations() {
 		}
 		j.printf("::%s %stitle=%s::%s\n", level, place, escapeProperty(title), escapeCommand(clip(f.message, annotationBytes)))
 	}
-	several := count(j.results) > 1
+	several := !j.isAlone()
 	for result := range j.results {
 		prefix := ""
 		if several {
 			prefix = term.Line(result.Submission) + ": "
+		}
+		if result.Course != nil {
+			prefix += term.Line(result.Lab) + ": "
+		}
+		if result.Withheld == grader.NotHandedIn {
+			continue
+		}
+		if result.Withheld != "" && result.Status != grader.Error {
+			annotate("warning", prefix+"Score held back", "", finding{message: summary(result)})
 		}
 		if result.Status == grader.Error {
 			cause := ownCause(result)

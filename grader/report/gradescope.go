@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 )
 
 type gradescopeResult struct {
@@ -57,7 +58,7 @@ func writeGradescope(j *job) error {
 	}
 	if withheld { // the verdict would give away how the hidden checks went
 		_, remarks, _ := strings.Cut(out.Output, "\n")
-		out.Output = strings.TrimSpace("Some checks, and the total, are shown once grades are published.\n" + remarks)
+		out.Output = strings.TrimSpace(message.New("report.shown-later").In(result.Lang) + "\n" + remarks)
 	}
 	return j.json(out)
 }

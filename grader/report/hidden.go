@@ -1,7 +1,6 @@
 package report
 
 import (
-	"iter"
 	"slices"
 
 	"labctl/grader"
@@ -16,16 +15,6 @@ func hiddenErrorMessage() message.Message { return message.New("replay.hidden-er
 // isHiddenFailure reports whether a text is what stands for a concealed failure, in any language.
 func isHiddenFailure(text string) bool {
 	return text == hiddenFailureMessage().In(message.English) || text == hiddenFailureMessage().In(message.Japanese)
-}
-
-func concealed(results iter.Seq[grader.Result]) iter.Seq[grader.Result] {
-	return func(yield func(grader.Result) bool) {
-		for result := range results {
-			if !yield(Conceal(result)) {
-				return
-			}
-		}
-	}
 }
 
 // Conceal leaves of each hidden check only its status and points.

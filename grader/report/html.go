@@ -2,48 +2,44 @@ package report
 
 import (
 	"cmp"
-	_ "embed"
+	"embed"
 	"fmt"
 	"html/template"
 	"io"
 	"iter"
 	"slices"
+	"sync"
+	"time"
 
 	"labctl/grader"
 	"labctl/internal/base/term"
 )
 
 var (
-	//go:embed page.html
-	pageTemplate string
-	//go:embed page.css
+	//go:embed pages/*.html
+	pages embed.FS
+	//go:embed pages/page.css
 	pageStyle string
 )
 
 // Transcripts share this many bytes, so that a large class's page still opens.
 const htmlTranscripts = 48 << 20
 
-type htmlPage struct {
-	Title    string
-	Style    template.CSS
-	First    grader.Result
-	Class    tally
-	Bars     []bar
-	Steps    []*stepColumn
-	Causes   []*cause
-	Learners iter.Seq[htmlLearner]
+// labPage is the report of one lab.
+type labPage struct {
+	*labSummary
+	First           grader.Result
+	Held            []string
+	Bars            []bar
+	CoursePage      string
+	TranscriptLimit int
+	Learners        iter.Seq[htmlLearner]
 }
 
 // bar is a column of the score distribution.
 type bar struct {
 	Label         string
 	Count, Height int // Height is a percentage of the tallest
-}
-
-// stepColumn heads a column of the heat map.
-type stepColumn struct {
-	ID, Title string
-	passed    int
 }
 
 type htmlLearner struct {
@@ -56,34 +52,61 @@ type cell struct{ Class, Text string }
 
 // writeHTML writes one page that loads nothing and runs no script.
 func writeHTML(j *job) error {
-	page := htmlPage{
-		Title: labTitle(j.first()), Style: template.CSS(pageStyle), First: j.first(),
-		Class: tallyOf(j.results), Steps: stepColumns(j.results), Causes: commonCauses(j.results),
+	class, err := survey(j.results, j.Roster, true)
+	if err != nil {
+		return err
 	}
-	page.Bars = distribution(page.Class)
+	if len(class.Labs) > 1 {
+		return renderPage(j, "course.html", newCoursePage(class, j.LabPages, time.Now()))
+	}
+	page := labPage{labSummary: &labSummary{}, First: j.first(), Held: class.Held(), CoursePage: j.CoursePage}
+	if len(class.Labs) == 1 {
+		page.labSummary = class.Labs[0]
+	}
+	page.Bars = distribution(page.Tally)
 	page.Learners = func(yield func(htmlLearner) bool) {
 		number := 0
 		for result := range j.results {
 			number++
-			if !yield(htmlLearner{result, number, cells(result, page.Steps)}) {
+			if result.Withheld != grader.NotHandedIn && !yield(htmlLearner{result, number, cells(result, page.Steps)}) {
 				return
 			}
 		}
 	}
-	limit := min(htmlTranscripts/max(page.Class.Total*len(page.Steps), 1), 64<<10)
-	t, err := template.New("page").Funcs(template.FuncMap{
-		"line": term.Line, "clean": clean, "symbol": symbol, "headline": headline,
-		"stepTitle": stepTitle, "stepPoints": stepPoints, "explain": explain,
-		"transcript": func(step grader.StepResult) string { return transcript(step, limit) },
+	page.TranscriptLimit = min(htmlTranscripts/max(page.Tally.Total*len(page.Steps), 1), 64<<10)
+	return renderPage(j, "lab.html", page)
+}
+
+// parsedPages is parsed once, since a class has hundreds of pages of feedback.
+var parsedPages = sync.OnceValues(func() (*template.Template, error) {
+	return template.New("").Funcs(template.FuncMap{
+		"style": func() template.CSS { return template.CSS(pageStyle) },
+		"line":  term.Line, "clean": clean, "symbol": symbol, "headline": headline, "notes": notes,
+		"stepTitle": stepTitle, "stepPoints": stepPoints, "explain": explain, "transcript": transcript,
 		"checkText": func(c grader.CheckResult) string {
 			return finding{message: clean(c.Message), file: term.Line(c.File), line: c.Line}.String()
 		},
-	}).Parse(pageTemplate)
+		"causesAt": func(page string, causes []*cause) causeList { return causeList{page, causes} },
+	}).ParseFS(pages, "pages/*.html")
+})
+
+func renderPage(w io.Writer, name string, page any) error {
+	t, err := parsedPages()
 	if err != nil {
 		return err
 	}
-	return t.Execute(defusing{j}, page)
+	return t.ExecuteTemplate(defusing{w}, name, page)
 }
+
+// causeList is causes, and the page that their learners' names lead to.
+type causeList struct {
+	Page string
+	All  []*cause
+}
+
+// Common is the first few, and Rest the others.
+func (l causeList) Common() causeList { return causeList{l.Page, l.All[:min(len(l.All), 10)]} }
+func (l causeList) Rest() causeList   { return causeList{l.Page, l.All[len(l.Common().All):]} }
 
 // defusing applies defuseMarkup to each write. A template writes each value in one call, so no mark is split.
 type defusing struct{ io.Writer }
@@ -118,25 +141,6 @@ func distribution(class tally) []bar {
 	}
 	return bars
 }
-
-func stepColumns(results iter.Seq[grader.Result]) []*stepColumn {
-	var columns []*stepColumn
-	for result := range results {
-		for _, step := range result.Steps {
-			i := slices.IndexFunc(columns, func(c *stepColumn) bool { return c.ID == step.ID })
-			if i < 0 {
-				i, columns = len(columns), append(columns, &stepColumn{ID: step.ID, Title: stepTitle(step)})
-			}
-			if result.Status != grader.Error && step.Status == grader.Passed {
-				columns[i].passed++
-			}
-		}
-	}
-	return columns
-}
-
-// PassRate is the percentage of graded submissions that passed the step.
-func (p htmlPage) PassRate(c *stepColumn) int { return 100 * c.passed / max(len(p.Class.scores), 1) }
 
 func cells(result grader.Result, columns []*stepColumn) []cell {
 	row := make([]cell, len(columns))

@@ -72,7 +72,10 @@ func junitSuiteOf(result grader.Result, transcriptLimit int) junitSuite {
 		Time:       strconv.FormatFloat(result.Seconds, 'f', 3, 64),
 		Properties: []junitProperty{{"status", string(result.Status)}},
 	}
-	if result.Status != grader.Error {
+	for _, remark := range flags(result) {
+		suite.Properties = append(suite.Properties, junitProperty{"remark", remark})
+	}
+	if result.Scored() {
 		suite.Properties = append(suite.Properties,
 			junitProperty{"score", strconv.Itoa(result.Score)}, junitProperty{"max_score", strconv.Itoa(result.MaxScore)})
 	}
@@ -94,6 +97,10 @@ func junitSuiteOf(result grader.Result, transcriptLimit int) junitSuite {
 		}
 		suite.Tests++
 		suite.Cases = append(suite.Cases, c)
+	}
+	if result.Withheld == grader.NotHandedIn {
+		add("submission", grader.Blocked, clean(result.Message), "")
+		return suite
 	}
 	for _, step := range result.Steps {
 		name := term.Line(step.ID)

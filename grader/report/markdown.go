@@ -3,9 +3,11 @@ package report
 import (
 	"fmt"
 	"html"
+	"slices"
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 )
 
@@ -13,8 +15,9 @@ import (
 const markdownLimit = 900 << 10
 
 func writeMarkdown(j *job) error {
-	j.printf("%s", j.markdown())
-	return nil
+	text, err := j.markdown()
+	j.printf("%s", text)
+	return err
 }
 
 // page is Markdown that stops growing, between two blocks, at markdownLimit.
@@ -34,23 +37,61 @@ func (p *page) add(format string, args ...any) {
 	}
 }
 
-func (j *job) markdown() string {
+func (j *job) markdown() (string, error) {
 	var p page
-	class := tallyOf(j.results)
-	if class.Total == 1 {
+	if j.isAlone() {
 		p.submission(j.first())
-		return p.String()
+		return p.String(), nil
 	}
-	p.add("## %s\n\n%s\n\n| | Submission | Points | First problem |\n|:-:|---|--:|---|\n", markdownText(labTitle(j.first())), class)
-	for result := range j.results {
-		points := fmt.Sprintf("%d/%d", result.Score, result.MaxScore)
-		if result.Status == grader.Error {
+	class, err := survey(j.results, j.Roster, false)
+	if err != nil {
+		return "", err
+	}
+	if len(class.Labs) == 1 {
+		p.class(class.Labs[0])
+	} else {
+		p.course(class)
+	}
+	p.list("Held back from gradebooks", class.Held())
+	p.list("Possible copies", class.copies())
+	return p.String(), nil
+}
+
+func (p *page) class(lab *labSummary) {
+	p.add("## %s\n\n%s\n\n| | Submission | Points | First problem |\n|:-:|---|--:|---|\n", markdownText(lab.Title), lab.Tally)
+	for _, m := range slices.DeleteFunc(slices.Clone(lab.marks), (*mark).Missing) {
+		points := fmt.Sprintf("%d/%d", m.Score, m.MaxScore)
+		if m.Status == grader.Error {
 			points = "could not grade"
 		}
-		p.add("| %s | %s | %s | %s |\n", emoji(result.Status), markdownCode(result.Submission), points,
-			markdownCode(term.Truncate(headline(result), 160)))
+		p.add("| %s | %s | %s | %s |\n", emoji(m.Status), markdownCode(m.Submission), points, markdownCode(term.Truncate(m.Headline, 160)))
 	}
-	return p.String()
+}
+
+func (p *page) course(class *overview) {
+	p.add("## %s\n\n", markdownText(class.Title()))
+	names := ""
+	for _, lab := range class.Labs {
+		p.add("- **%s**: %s\n", markdownText(term.Line(lab.Name)), lab.Tally)
+		names += " " + markdownText(term.Line(lab.Name)) + " |"
+	}
+	p.add("\n%s\n\n| Learner |%s Total |\n|---|%s--:|\n", markdownText(cellLegend), names, strings.Repeat("--:|", len(class.Labs)))
+	for _, row := range class.Learners {
+		cells := []string{markdownCode(row.ID)}
+		for _, m := range row.Marks {
+			cells = append(cells, markdownText(m.Cell()))
+		}
+		p.add("| %s | %s |\n", strings.Join(cells, " | "), class.Total(row))
+	}
+}
+
+func (p *page) list(heading string, lines []string) {
+	if len(lines) > 0 {
+		p.add("\n### %s\n\n", heading)
+	}
+	for _, line := range lines {
+		p.add("- %s\n", markdownCode(line))
+	}
 }
 
 func (p *page) submission(result grader.Result) {
@@ -59,7 +100,7 @@ func (p *page) submission(result grader.Result) {
 		p.add("%s\n\n", markdownBlock(remarks))
 	}
 	if len(result.Steps) > 0 {
-		p.add("| | Step | Points |\n|:-:|---|--:|\n")
+		p.add("| | %s | %s |\n|:-:|---|--:|\n", message.New("report.step").In(result.Lang), message.New("report.points").In(result.Lang))
 	}
 	for _, step := range result.Steps {
 		p.add("| %s | %s | %s |\n", emoji(step.Status), markdownText(stepTitle(step)), stepPoints(step))
@@ -73,13 +114,13 @@ func (p *page) submission(result grader.Result) {
 		}
 		p.add("\n### %s %s\n\n", emoji(step.Status), markdownText(stepTitle(step)))
 		if repeated && !isHiddenFailure(why) {
-			p.add("Same cause as in “%s”.\n", markdownText(before))
+			p.add("%s\n", message.New("report.same-cause").With("Steps", "“"+markdownText(before)+"”").In(result.Lang))
 			continue
 		}
 		told[why] = stepTitle(step)
 		p.add("%s\n", markdownBlock(clip(why, 16<<10)))
 		if text := transcript(step, 16<<10); text != "" {
-			p.add("\n<details><summary>Output</summary>\n\n%s\n\n</details>\n", markdownBlock(text))
+			p.add("\n<details><summary>%s</summary>\n\n%s\n\n</details>\n", message.New("report.output").In(result.Lang), markdownBlock(text))
 		}
 	}
 }

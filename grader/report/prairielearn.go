@@ -1,6 +1,9 @@
 package report
 
-import "labctl/grader"
+import (
+	"labctl/grader"
+	"labctl/internal/base/message"
+)
 
 // PrairieLearn takes 1 MB, and escaping can make text six times as long.
 const prairieLearnText = 150 << 10
@@ -27,7 +30,10 @@ func writePrairieLearn(j *job) error {
 	limit := prairieLearnText / (2*len(result.Steps) + 1)
 	out := prairieLearnResult{Message: clip(summary(result), limit)}
 	if result.Status == grader.Error {
-		out.FormatErrors = []string{"The grader could not run. This is no fault in your work: try again, or tell your instructor."}
+		out.FormatErrors = []string{message.New("report.grader-failed").In(result.Lang)}
+		if result.Withheld != "" {
+			out.FormatErrors = []string{out.Message}
+		}
 		return j.json(out)
 	}
 	fraction := 1.0

@@ -5,14 +5,17 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"iter"
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/base/term"
+	"labctl/internal/class/roster"
 )
 
 // formats is every format, in the order in which help lists them.
@@ -26,8 +29,9 @@ var formats = []format{
 	{name: "classroom50", write: writeClassroom50, single: true},
 	{name: "gradescope", write: writeGradescope, single: true, keepsHidden: true},
 	{name: "prairielearn", write: writePrairieLearn, single: true},
-	{name: "canvas", write: writeCanvas, gradebook: true},
-	{name: "moodle", write: writeMoodle, gradebook: true},
+	{name: "canvas", write: writeCanvas, check: checkCanvas},
+	{name: "moodle", write: writeMoodle, check: checkGradebook},
+	{name: "csv", write: writeCSV, check: checkGradebook},
 }
 
 type format struct {
@@ -37,8 +41,8 @@ type format struct {
 	keepsHidden bool
 	// single formats hold one submission.
 	single bool
-	// gradebook formats match submissions to a roster.
-	gradebook bool
+	// check, which gradebook formats have, finds what is wrong with the roster before anything is graded.
+	check func(*job) error
 }
 
 // Options adjusts a report. The zero value suits a learner.
@@ -47,13 +51,17 @@ type Options struct {
 	Verbose bool
 	// ShowHidden tells what hidden checks ask and why they failed. Without it only json and html do.
 	ShowHidden bool
-	// Roster is the path of a CSV file of learners, for canvas and moodle. Without one, a
-	// submission's name is taken for the learner's login.
+	// Roster is the path of a CSV file of learners, which gives gradebooks their rows. Without
+	// one, a submission's name is taken for the learner's login.
 	Roster string
-	// Assignment heads the column of scores in canvas and moodle. It is the lab's name if empty.
+	// Assignment heads the column of scores in a gradebook of one lab. It is the lab's name if empty.
 	Assignment string
 	// Notify, if set, is told whom a gradebook leaves out, and why.
 	Notify func(message string)
+	// LabPages is the folder, from a course's html report, that has each lab's own report under its PageName.
+	LabPages string
+	// CoursePage is the path from a lab's html report back to the course's.
+	CoursePage string
 }
 
 // job is a report that is being written. Its writer keeps the first error, so formats need not check each write.
@@ -74,7 +82,7 @@ func Formats() []string {
 	return names
 }
 
-// Write renders the results of one lab. It may range over them several times and keeps none, so a
+// Write renders results, of one lab or several. It may range over them several times and keeps none, so a
 // class can be read from disk as it goes.
 func Write(w io.Writer, formatName string, results iter.Seq[grader.Result], options Options) error {
 	f, err := choose(formatName, results, options)
@@ -82,7 +90,10 @@ func Write(w io.Writer, formatName string, results iter.Seq[grader.Result], opti
 		return err
 	}
 	if !f.keepsHidden && !options.ShowHidden {
-		results = concealed(results)
+		results = each(results, Conceal)
+	}
+	if f.single {
+		results = each(results, withoutWithheldScore)
 	}
 	j := &job{bufio.NewWriter(w), options, results, term.For(w), term.Columns(w)}
 	if err := f.write(j); err != nil {
@@ -95,8 +106,12 @@ func Write(w io.Writer, formatName string, results iter.Seq[grader.Result], opti
 // told before they are graded. Of each result it needs only Lab, Submission and Learner.
 func Check(formatName string, results iter.Seq[grader.Result], options Options) error {
 	f, err := choose(formatName, results, options)
-	if err == nil && f.gradebook {
-		_, _, err = matchRoster(results, options.Roster)
+	switch {
+	case err != nil:
+	case f.check != nil:
+		err = f.check(&job{Options: options, results: results})
+	case options.Roster != "":
+		_, err = roster.Read(options.Roster)
 	}
 	return err
 }
@@ -111,8 +126,8 @@ func choose(name string, results iter.Seq[grader.Result], options Options) (form
 	switch {
 	case err != nil:
 		return f, err
-	case !f.gradebook && (options.Roster != "" || options.Assignment != ""):
-		return f, fmt.Errorf("--roster and --assignment go with --format canvas or moodle, not %s.", name)
+	case f.check == nil && options.Assignment != "":
+		return f, fmt.Errorf("--assignment goes with --format canvas, moodle or csv, not %s.", name)
 	case f.single && count(results) != 1:
 		return f, fmt.Errorf("The %s format holds one submission, and there are %d. Grade one at a time, or choose another --format.", name, count(results))
 	}
@@ -137,6 +152,38 @@ func (j *job) first() grader.Result {
 		return result
 	}
 	return grader.Result{}
+}
+
+// each changes results as they are read.
+func each(results iter.Seq[grader.Result], change func(grader.Result) grader.Result) iter.Seq[grader.Result] {
+	return func(yield func(grader.Result) bool) {
+		for result := range results {
+			if !yield(change(result)) {
+				return
+			}
+		}
+	}
+}
+
+// withoutWithheldScore is for the formats that put a score straight into a gradebook.
+func withoutWithheldScore(result grader.Result) grader.Result {
+	if result.Withheld != "" && result.Status != grader.Error {
+		result.Status = grader.Error
+		result.Message = cmp.Or(result.Message, message.New("report.withheld").In(result.Lang))
+	}
+	return result
+}
+
+// isAlone reports whether there is just one result.
+func (j *job) isAlone() bool {
+	n := 0
+	for range j.results {
+		n++
+		if n > 1 {
+			break
+		}
+	}
+	return n == 1
 }
 
 func count(results iter.Seq[grader.Result]) (n int) {

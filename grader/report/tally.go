@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"iter"
 	"math"
 	"slices"
 	"strconv"
@@ -11,31 +10,34 @@ import (
 	"labctl/internal/base/term"
 )
 
-// tally sums up a class. Submissions that could not be graded count in no average.
+// tally sums up a class in one lab. A result without a score counts in no average.
 type tally struct {
 	Total, Passed, Failed, Errors int
+	Held, Missing                 int // those that wait for the instructor; and those not handed in, which are not in Total
 	MaxScore                      int
 	scores                        []int // sorted
 }
 
-func tallyOf(results iter.Seq[grader.Result]) tally {
-	var t tally
-	for result := range results {
-		t.Total++
-		t.MaxScore = max(t.MaxScore, result.MaxScore)
-		switch result.Status {
-		case grader.Passed:
-			t.Passed++
-		case grader.Failed:
-			t.Failed++
-		default:
-			t.Errors++
-			continue
-		}
-		t.scores = append(t.scores, result.Score)
+func (t *tally) add(result grader.Result) {
+	t.MaxScore = max(t.MaxScore, result.MaxScore)
+	switch {
+	case result.Withheld == grader.NotHandedIn:
+		t.Missing++
+		return
+	case result.Status == grader.Error:
+		t.Errors++
+	case result.Withheld != "":
+		t.Held++
+	case result.Status == grader.Passed:
+		t.Passed++
+	default:
+		t.Failed++
 	}
-	slices.Sort(t.scores)
-	return t
+	t.Total++
+	if result.Scored() {
+		at, _ := slices.BinarySearch(t.scores, result.Score)
+		t.scores = slices.Insert(t.scores, at, result.Score)
+	}
 }
 
 // Mean is "" if nothing was graded.
@@ -63,6 +65,12 @@ func (t tally) String() string {
 	text := fmt.Sprintf("%s: %d passed, %d failed", term.Plural(t.Total, "submission"), t.Passed, t.Failed)
 	if t.Errors > 0 {
 		text += fmt.Sprintf(", %d could not be graded", t.Errors)
+	}
+	if t.Held > 0 {
+		text += fmt.Sprintf(", %d held back", t.Held)
+	}
+	if t.Missing > 0 {
+		text += fmt.Sprintf("; %d not handed in", t.Missing)
 	}
 	if len(t.scores) == 0 {
 		return text + "."

@@ -3,12 +3,12 @@ package report
 import (
 	"cmp"
 	"crypto/rand"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 )
 
@@ -19,59 +19,45 @@ const (
 
 func writeTerminal(j *job) error {
 	if os.Getenv("GITHUB_ACTIONS") != "" {
-		j.fenced(j.terminal)
-	} else {
-		j.terminal()
+		defer j.stopCommands()()
 	}
-	return nil
+	return j.terminal()
 }
 
-// fenced keeps GitHub's runner from obeying workflow commands in what write prints. Indenting is
-// not enough: the runner finds ##[name] anywhere in a line.
-func (j *job) fenced(write func()) {
+// stopCommands keeps GitHub's runner from obeying workflow commands in what is printed until resume.
+// Indenting is not enough: the runner finds ##[name] anywhere in a line.
+func (j *job) stopCommands() (resume func()) {
 	token := rand.Text()
 	j.printf("::stop-commands::%s\n", token)
-	write()
-	j.printf("::%s::\n", token)
+	return func() { j.printf("::%s::\n", token) }
 }
 
-func (j *job) terminal() {
-	class := tallyOf(j.results)
-	switch {
-	case class.Total == 1:
+func (j *job) terminal() error {
+	if j.isAlone() {
 		j.submission(j.first())
-		return
-	case j.Verbose:
+		return nil
+	}
+	class, err := survey(j.results, j.Roster, false)
+	if err != nil {
+		return err
+	}
+	if j.Verbose {
 		for result := range j.results {
 			j.submission(result)
 			j.printf("\n")
 		}
-	case class.Total > 0:
-		j.class(class)
 	}
-	j.printf("%s\n", j.palette.Bold(class.String()))
-}
-
-// class prints a line for each submission.
-func (j *job) class(class tally) {
-	table := term.Table{Right: []int{1}}
-	for result := range j.results {
-		// One very long name must not push every row to the right.
-		table.Measure(term.Truncate(term.Line(result.Submission), 48), fmt.Sprintf("%d/%[1]d", class.MaxScore))
+	switch len(class.Labs) {
+	case 0:
+		j.printf("%s\n", j.palette.Bold(tally{}.String()))
+	case 1:
+		j.class(class.Labs[0])
+	default:
+		j.course(class)
 	}
-	j.printf("%s\n\n", j.palette.Bold(labTitle(j.first())))
-	for result := range j.results {
-		points, why := fmt.Sprintf("%d/%d", result.Score, result.MaxScore), headline(result)
-		if result.Status == grader.Error {
-			points, why = "", "could not grade: "+why
-		}
-		line := strings.Join(table.Cells(term.Line(result.Submission), points), term.Gap)
-		if why != "" {
-			line += "  " + j.palette.Dim(term.Truncate(why, max(cmp.Or(j.columns, 200)-term.Width(line)-7, 20)))
-		}
-		j.printf("  %s %s\n", j.mark(result.Status), line)
-	}
-	j.printf("\n")
+	j.list("Held back from gradebooks until you decide:", class.Held())
+	j.list("Possible copies, for you to judge; no score is changed:", class.copies())
+	return nil
 }
 
 // submission prints a line for each step, and under it what went wrong.
@@ -89,29 +75,29 @@ func (j *job) submission(result grader.Result) {
 		if j.Verbose {
 			j.everything(step)
 		} else if step.Message == "" || step.Message != result.Message { // else it is told once, below
-			j.causes(step, result.Steps[:i])
+			j.causes(step, result.Steps[:i], result.Lang)
 		}
 	}
 	if len(result.Steps) > 0 {
 		j.printf("\n")
 	}
-	for _, note := range result.Notes {
-		j.paragraph("", "Note: "+clean(note), j.palette.Dim)
+	for _, note := range notes(result) {
+		j.paragraph("", note, j.palette.Dim)
 	}
 	j.printf("%s\n", j.palette.Bold(j.colour(result.Status)(verdict(result))))
 	if result.Message != "" {
 		j.paragraph("", ownCause(result).String(), plain)
 	}
 	if result.Status == grader.Error {
-		j.paragraph("", "This says nothing about the work: there is no score.", j.palette.Dim)
+		j.paragraph("", message.New("report.no-score").In(result.Lang), j.palette.Dim)
 	}
 }
 
 // causes prints why a step did not pass, and only refers to what an earlier step has told.
-func (j *job) causes(step grader.StepResult, earlier []grader.StepResult) {
+func (j *job) causes(step grader.StepResult, earlier []grader.StepResult, lang string) {
 	found := findings(step)
 	if step.Status == grader.Blocked {
-		j.paragraph(underStep, cmp.Or(clean(step.Message), "Blocked by an earlier step."), j.palette.Dim)
+		j.paragraph(underStep, cmp.Or(clean(step.Message), message.New("report.blocked").In(lang)), j.palette.Dim)
 		return
 	}
 	var repeats []string
@@ -129,14 +115,14 @@ func (j *job) causes(step grader.StepResult, earlier []grader.StepResult) {
 		j.finding(f, len(found)+len(repeats) > 1)
 	}
 	if more := len(found) - findingsShown; more > 0 {
-		j.paragraph(underStep, fmt.Sprintf("and %d more (--verbose shows all)", more), j.palette.Dim)
+		j.paragraph(underStep, message.New("report.more").Count(more).In(lang), j.palette.Dim)
 	}
 	if len(repeats) > 0 {
-		lead := "Same cause as in "
+		lead := message.New("report.same-cause")
 		if len(found) > 0 {
-			lead = "Also what failed in "
+			lead = message.New("report.also-failed")
 		}
-		j.paragraph(underStep, lead+strings.Join(repeats, " and ")+".", j.palette.Dim)
+		j.paragraph(underStep, lead.WithMessage("Steps", message.And(message.Names(repeats...)...)).In(lang), j.palette.Dim)
 	}
 }
 

@@ -73,7 +73,7 @@ func escapes(format, out string) string {
 		if markup := regexp.MustCompile(`<blink|<a |<h1|<strong>b|<code>x|<pre><code`).FindString(page.String()); markup != "" {
 			return markup
 		}
-	case "canvas", "moodle":
+	case "canvas", "moodle", "csv":
 		for _, separator := range ",;" {
 			reader := csv.NewReader(strings.NewReader(out))
 			reader.Comma, reader.LazyQuotes, reader.FieldsPerRecord = separator, separator == ';', -1

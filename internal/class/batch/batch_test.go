@@ -42,7 +42,9 @@ func (f *fake) Ungraded(_, why string) grader.Result {
 	return grader.Result{Format: 1, Lab: "web", Status: grader.Error, MaxScore: 1, Message: why}
 }
 
-func (f *fake) Current(path string, _ grader.Result) bool { return path != f.changed }
+func (f *fake) Current(path string, earlier grader.Result) (grader.Result, bool) {
+	return earlier, path != f.changed
+}
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -148,9 +150,10 @@ func TestResumeLeavesOtherFilesAlone(t *testing.T) {
 func TestAJournalThatCannotBeWrittenStillGivesAReport(t *testing.T) {
 	journal := ScratchJournal()
 	defer journal.Close()
+	defer journal.file.Close()
 	g := &fake{during: func(name string) {
 		if name == "b" {
-			must(0, journal.file.Close())
+			journal.file = must(os.Open(os.DevNull)) // only for reading
 		}
 	}}
 	outcome := must(Class{Paths: []string{"a", "b", "c"}, Grader: g, Journal: journal}.Run(t.Context()))
@@ -189,7 +192,7 @@ func TestMerge(t *testing.T) {
 		"1 2 moved":   "Shard 2/2 is doubled",
 		"1 third":     "Split the class the same way",
 		"1 other":     "different lists of submissions",
-		"1 lab":       "one lab at a time",
+		"1 lab":       "web: Shard 2/2 is missing",
 		"1 edited":    "different copies of the lab",
 		"newer":       "upgrade labctl",
 		"junk":        "entry 1 is not a result",

@@ -4,26 +4,29 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 
 	"labctl/grader"
 	"labctl/internal/base/atomicfile"
 )
 
 // Journal is a file of results in the json format, to which each is added as it finishes.
+// A result that cannot be written is kept in memory, so that there is still a report.
 type Journal struct {
 	path    string
-	file    *os.File // nil once a write has failed: results are then kept in memory, so that there is still a report
+	file    *os.File
 	size    int64
 	scratch bool
-	earlier map[string]entry // by submission; the last one counts
+	earlier map[journalKey]entry // the last one counts
 }
 
 // OpenJournal starts the journal at path anew, or with resume goes on with what is there.
 func OpenJournal(path string, resume bool) (*Journal, error) {
-	j := &Journal{path: path, earlier: map[string]entry{}}
+	j := &Journal{path: path, earlier: map[journalKey]entry{}}
 	var kept []entry
 	if resume {
 		old, err := readFile(path)
@@ -32,24 +35,35 @@ func OpenJournal(path string, resume bool) (*Journal, error) {
 		}
 		kept = old.entries
 	}
-	// Writing the file again drops a torn last line, after which nothing could be added.
-	if err := j.rewrite(kept); err != nil {
-		return nil, err
+	// A file in UTF-8 is continued where it is, since a full disk has no room for a copy.
+	inPlace := len(kept) > 0 && kept[0].data == nil
+	if !inPlace {
+		if err := j.rewrite(kept); err != nil {
+			return nil, err
+		}
 	}
 	for _, e := range kept {
-		j.earlier[e.submission] = e
+		j.earlier[e.key()] = e
 	}
 	var err error
-	j.file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	return j, err
+	if j.file, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil || !inPlace {
+		return j, err
+	}
+	// This drops a torn last line, after which nothing could be added.
+	last := kept[len(kept)-1]
+	j.size = last.offset + int64(last.size) + 1
+	_, err = j.file.WriteAt([]byte("\n"), j.size-1)
+	return j, errors.Join(err, j.file.Truncate(j.size))
 }
 
-// ScratchJournal returns a journal that Close removes.
+// ScratchJournal returns a journal that lasts until Close.
 func ScratchJournal() *Journal {
 	file, err := os.CreateTemp("", "labctl-results-*.jsonl")
 	if err != nil {
-		return &Journal{}
+		return &Journal{scratch: true}
 	}
+	// With no name, it is not left behind however labctl ends. Windows refuses this, and Close tries again.
+	_ = os.Remove(file.Name())
 	return &Journal{path: file.Name(), file: file, scratch: true}
 }
 
@@ -59,31 +73,71 @@ func (j *Journal) add(result grader.Result) (entry, error) {
 		return entry{}, err
 	}
 	e := entryOf(result)
-	e.path, e.offset, e.size = j.path, j.size, len(line)
-	if j.file != nil {
-		if _, err := j.file.Write(line); err == nil {
-			j.size += int64(len(line))
-			return e, nil
-		}
-		j.closeFile()
-	}
-	e.data = line
+	e.size, e.data = len(line), line
+	j.store(&e)
 	return e, nil
 }
 
-// Finish leaves just these results in the file, in their order.
+// store moves an entry from memory to the file, if the disk has room now.
+func (j *Journal) store(e *entry) {
+	if j.file == nil || e.data == nil {
+		return
+	}
+	if _, err := j.file.WriteAt(e.data, j.size); err != nil {
+		_ = j.file.Truncate(j.size) // if this fails, the next write covers the torn line, or a reader drops it
+		return
+	}
+	e.path, e.offset, e.data = j.path, j.size, nil
+	j.size += int64(e.size)
+	if j.scratch {
+		e.file = j.file
+	}
+}
+
+// Finish leaves just these results in the file, in their order. If it cannot, its error says where they are.
 func (j *Journal) Finish(results *Results) error {
-	j.closeFile()
-	if j.scratch || j.path == "" {
+	if j.scratch {
 		return nil
 	}
-	return j.rewrite(results.entries)
+	unsaved := 0
+	for i := range results.entries {
+		j.store(&results.entries[i])
+		if results.entries[i].data != nil {
+			unsaved++
+		}
+	}
+	j.closeFile()
+	err := j.rewrite(results.entries)
+	if err == nil {
+		return nil
+	}
+	if unsaved == 0 {
+		return fmt.Errorf("%w\nNo grade is lost: all are in %s. Make room, and give the same command with --resume.", err, j.path)
+	}
+	if spare, spareErr := saveElsewhere(results.entries); spareErr == nil {
+		return fmt.Errorf("%w\nAll the results are saved in %s. Make room, move that file to %s, and give the same command with --resume.", err, spare, j.path)
+	}
+	return fmt.Errorf("%w\n%s has all but %d of the results. Make room, and give the same command with --resume.", err, j.path, unsaved)
+}
+
+// saveElsewhere writes the results to the temporary folder, which may be on another disk.
+func saveElsewhere(entries []entry) (string, error) {
+	file, err := os.CreateTemp("", "labctl-saved-results-*.jsonl")
+	if err != nil {
+		return "", err
+	}
+	_ = file.Close() // it only takes the name
+	spare := Journal{path: file.Name()}
+	if err := spare.rewrite(slices.Clone(entries)); err != nil {
+		return "", errors.Join(err, os.Remove(spare.path))
+	}
+	return spare.path, nil
 }
 
 // Close removes a scratch journal, after which its results cannot be read.
 func (j *Journal) Close() {
 	j.closeFile()
-	if j.scratch {
+	if j.scratch && j.path != "" {
 		_ = os.Remove(j.path)
 	}
 }

@@ -6,77 +6,149 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/internal/class/submission"
+	"labctl/internal/lab/normalize"
 	"labctl/internal/learn/workspace"
 	"labctl/labs"
 	"labctl/runner"
 )
 
-// LabGrader is the Grader of a real lab.
+// Options say how a class is graded.
+type Options struct {
+	Nodes runner.Options
+	// Course is set if each hand-in holds a folder for each lab.
+	Course *labs.Course
+	// For work that was started under another id: whose is graded with that id, and whose with their own all the same.
+	UseStartedID, UseOwnID Learners
+}
+
+// LabGrader is the Grader of a real lab. Its paths are those of a class's hand-ins.
 type LabGrader struct {
 	// Unavailable is why nodes cannot be started, if so. Every result is then an error, and there is still a report.
 	Unavailable error
 
-	lab     *labs.Lab
-	digest  string
-	learner string
-	asked   runner.Options
-	opening submission.Options
-	grader  *grader.Grader
+	lab       *labs.Lab
+	isBuiltin bool
+	digest    string
+	starter   labs.Files
+	labsText  string // the starter and the solution, with no learner's values
+	class     *HandIns
+	options   Options
+	query     submission.Query
+	values    *classValues
+	grader    *grader.Grader
+	replays   replays
 }
 
-// NewLabGrader chooses a runtime. With an empty learner, each submission's name is its learner.
-func NewLabGrader(ctx context.Context, lab *labs.Lab, options runner.Options, learner string) (*LabGrader, error) {
+// NewLabGrader chooses a runtime.
+func NewLabGrader(ctx context.Context, lab *labs.Lab, class *HandIns, options Options) (*LabGrader, error) {
+	l, err := newLabReader(lab, class, options)
+	if err == nil {
+		l.grader, l.Unavailable = grader.New(ctx, lab, options.Nodes)
+	}
+	return l, err
+}
+
+// newLabReader is a LabGrader that can find and read work, and has no runtime yet.
+func newLabReader(lab *labs.Lab, class *HandIns, options Options) (*LabGrader, error) {
+	l := &LabGrader{lab: lab, class: class, options: options, values: newClassValues(lab, class.Owners())}
 	solution, err := lab.Folder("solution")
 	if err != nil {
 		return nil, err
 	}
-	starter, err := lab.Starter()
-	if err != nil {
+	if l.starter, err = lab.Starter(); err != nil {
 		return nil, err
-	}
-	l := &LabGrader{lab: lab, learner: learner, asked: options}
-	l.opening = submission.Options{MaxBytes: int64(lab.Limits.Submission), MaxFiles: lab.Limits.Files, Skip: func(name string) bool {
-		return lab.Ignores(name) && !strings.HasSuffix(name, workspace.MarkerPath)
-	}}
-	for name := range starter.Overlay(solution) {
-		// Any repository has a README, so it does not show where the work is.
-		if !strings.Contains(name, "/") && !strings.HasPrefix(name, "README") {
-			l.opening.Names = append(l.opening.Names, name)
-		}
 	}
 	if l.digest, err = lab.Digest(); err != nil {
 		return nil, err
 	}
-	l.grader, l.Unavailable = grader.New(ctx, lab, options)
+	l.isBuiltin = slices.Contains(labs.BuiltinNames(), lab.Name)
+	known := newLabNames(append([]string{lab.Name}, labs.BuiltinNames()...), true)
+	if options.Course != nil {
+		known = newLabNames(LabNames(options.Course), false)
+	}
+	l.query = submission.Query{
+		Options: submission.Options{MaxBytes: int64(lab.Limits.Submission), MaxFiles: lab.Limits.Files, Skip: lab.Ignores},
+		Expects: normalize.TopNames(lab, l.starter, solution), Marker: workspace.MarkerPath, Lab: lab.Name, LabOf: known.of,
+	}
+	if len(lab.Parameters) > 0 {
+		for dir, files := range map[string]labs.Files{"starter": l.starter, "solution": solution} {
+			for name := range files {
+				l.labsText += rawFile(lab, dir+"/"+name) + "\n"
+			}
+		}
+	}
 	return l, nil
+}
+
+// LabNames lists a course's labs.
+func LabNames(course *labs.Course) (names []string) {
+	for _, entry := range course.Labs {
+		names = append(names, entry.Lab.Name)
+	}
+	return names
+}
+
+// PlaceOf returns a lab's place in a course, or nil if it has none.
+func PlaceOf(course *labs.Course, lab string) *grader.CoursePlace {
+	if course == nil || course.Lab(lab) == nil {
+		return nil
+	}
+	entry := course.Lab(lab)
+	return &grader.CoursePlace{
+		Name: course.Name, Title: course.Title, Index: slices.Index(LabNames(course), lab) + 1, Of: len(course.Labs),
+		Weight: float64(entry.Weight), Due: entry.Due.Time, Assignment: entry.Assignment,
+	}
 }
 
 // Close releases the runtime.
 func (l *LabGrader) Close() error {
+	l.replays.close()
 	if l.Unavailable != nil {
 		return nil
 	}
 	return l.grader.Close()
 }
 
+// prepared is a hand-in that is ready for its replay.
+type prepared struct {
+	grader.Submission
+	facts grader.HandIn
+	dir   string // where the work is in a folder on disk
+	notes []message.Message
+}
+
 func (l *LabGrader) Grade(ctx context.Context, name string) grader.Result {
-	work, opened, err := l.read(name)
-	if err = cmp.Or(err, l.Unavailable); err != nil {
-		return l.ungraded(work, err)
+	p, err := l.prepare(name)
+	if err != nil || l.Unavailable != nil {
+		return l.ungraded(p, cmp.Or(err, l.Unavailable))
 	}
-	result := l.grader.Grade(ctx, work)
-	result.Notes = append(opened.Notes, result.Notes...)
+	// A replay depends on nothing of a learner but their files and their values.
+	key := fmt.Sprintf("%s %q", p.Files.Digest(), l.lab.ValuesFor(p.Learner))
+	result := l.replays.once(ctx, key, func() grader.Result { return l.grader.Grade(ctx, p.Submission) })
 	for i := range result.Steps {
 		step := &result.Steps[i]
-		step.File = under(opened.Dir, step.File)
+		step.File = under(p.dir, step.File)
 		for k := range step.Checks {
-			step.Checks[k].File = under(opened.Dir, step.Checks[k].File)
+			step.Checks[k].File = under(p.dir, step.Checks[k].File)
 		}
 	}
+	return l.finish(result, p)
+}
+
+// finish adds what is known of the hand-in to its result.
+func (l *LabGrader) finish(result grader.Result, p prepared) grader.Result {
+	result.Submission, result.Learner, result.HandIn = p.Name, p.Learner, p.facts
+	result.Course = PlaceOf(l.options.Course, l.lab.Name)
+	if result.Status == grader.Passed {
+		result.Withheld = "" // no doubt can have lowered full marks
+	}
+	result.AddNotes(p.notes...)
 	return result
 }
 
@@ -92,51 +164,106 @@ func (l *LabGrader) Ungraded(name, why string) grader.Result {
 	return l.ungraded(l.named(name), errors.New(why))
 }
 
-func (l *LabGrader) Current(name string, earlier grader.Result) bool {
-	work, _, err := l.read(name)
+func (l *LabGrader) Current(name string, earlier grader.Result) (grader.Result, bool) {
+	p, err := l.prepare(name)
 	if err != nil {
-		return false
+		return earlier, false
 	}
-	now := l.ungraded(work, errors.New("not graded yet"))
+	now := l.ungraded(p, errors.New("not graded yet"))
 	// Good results must not be lost because Docker is down today.
 	if l.Unavailable != nil {
-		now.Runtime, now.Engine = cmp.Or(l.asked.Runtime, runner.Auto), cmp.Or(l.asked.Engine, runner.Engines()[0])
+		now.Runtime, now.Engine = cmp.Or(l.options.Nodes.Runtime, runner.Auto), cmp.Or(l.options.Nodes.Engine, runner.Engines()[0])
 	}
-	return earlier.Lab == now.Lab && earlier.LabDigest == now.LabDigest && earlier.SubmissionDigest == now.SubmissionDigest &&
+	holds := earlier.Lab == now.Lab && earlier.LabDigest == now.LabDigest && earlier.SubmissionDigest == now.SubmissionDigest &&
 		earlier.Learner == now.Learner && earlier.Version == now.Version && earlier.Engine == now.Engine &&
-		(earlier.Runtime == now.Runtime || now.Runtime == runner.Auto)
+		(earlier.Runtime == now.Runtime || now.Runtime == runner.Auto) && earlier.StartedAs == now.StartedAs &&
+		(earlier.Withheld == now.Withheld || earlier.Status == grader.Passed)
+	p.notes = nil // it has them already
+	return l.finish(earlier, p), holds
 }
 
-func (l *LabGrader) named(name string) grader.Submission {
-	return grader.Submission{Name: Label(name), Learner: cmp.Or(l.learner, Label(submission.Name(name)))}
+func (l *LabGrader) named(name string) prepared {
+	h := l.class.At(name)
+	return prepared{Submission: grader.Submission{Name: Label(name), Learner: h.Owner}, facts: grader.HandIn{Owner: h.Owner}}
 }
 
-func (l *LabGrader) read(name string) (grader.Submission, *submission.Submission, error) {
-	work := l.named(name)
-	opened, err := submission.Open(name, l.opening)
-	if refusal, refused := errors.AsType[submission.Refusal](err); refused {
-		return work, nil, &labs.RefusedError{Reason: string(refusal)}
-	} else if err != nil {
-		return work, nil, err
+// prepare finds and reads the work, and settles the id from which its values are drawn.
+func (l *LabGrader) prepare(name string) (prepared, error) {
+	p, h := l.named(name), l.class.At(name)
+	w, err := l.findWork(h)
+	if err != nil {
+		return p, err
 	}
-	defer opened.Close()
-	files, err := l.lab.ReadSubmission(opened.FS)
-	if err == nil {
-		work.Files = files
+	p.Files, p.dir, p.notes = w.files, w.place.Dir, w.notes
+	p.facts.Late, p.facts.LeftOut = w.place.Upload.Late, w.unused
+	p.facts.StartedLang, _ = workspace.ParseLang(w.marker.Lang)
+	l.settleID(&p, h, w.marker.Learner)
+	if !w.doubt.IsZero() {
+		p.facts.Withheld, p.notes = grader.Ambiguous, append(p.notes, w.doubt)
 	}
-	// The marker only explains: it can be copied with the work, so the id never comes from it.
-	if started := workspace.LearnerOf(opened.FS); started != "" && !workspace.SameValues(l.lab, started, work.Learner) {
-		opened.Notes = append(opened.Notes, fmt.Sprintf("This folder was started as %q, but is graded as %q, who has other values. "+
-			"Start in a new folder with `labctl start LAB DIR --learner ID`, or grade it with --learner.", started, work.Learner))
+	starter := w.starter
+	if len(l.lab.Parameters) > 0 && !l.values.same(p.Learner, cmp.Or(w.marker.Learner, h.Owner)) {
+		if starter, err = l.starterFor(p.Learner); err != nil {
+			return p, err
+		}
 	}
-	return work, opened, err
+	var text string
+	p.facts.Fingerprints, text = l.ownWork(w.files, starter)
+	p.facts.Untouched = w.untouched
+	// The id that the instructor accepted may still be a classmate's.
+	own := h.Owner
+	if p.facts.StartedAs == "" {
+		own = p.Learner
+	}
+	p.facts.ValuesOf = l.values.holders(text, l.labsText, own)
+	return p, nil
 }
 
-func (l *LabGrader) ungraded(work grader.Submission, cause error) grader.Result {
+// settleID takes the id that the work was started under if that is one of the owner's, or the instructor says so.
+func (l *LabGrader) settleID(p *prepared, h *HandIn, started string) {
+	if len(l.lab.Parameters) == 0 {
+		return
+	}
+	another := started != "" && !l.values.same(started, h.Owner)
+	if started == "" {
+		started, another = l.values.startedUnder(p.Files, h.ids)
+	}
+	isOwn := slices.ContainsFunc(h.ids, func(id string) bool { return strings.EqualFold(id, strings.TrimSpace(started)) })
+	var note message.Message
+	switch {
+	case !another && h.unsure && started == "":
+		p.facts.Withheld, note = grader.UnknownID, message.New("handin.unknown-id").With("Owner", h.Owner)
+	case !another:
+		return
+	case started != "" && isOwn:
+		p.Learner = started
+		return
+	case started == "":
+		p.facts.Withheld, note = grader.OtherID, message.New("handin.other-values").With("Owner", h.Owner)
+	case l.options.UseStartedID.Has(h.Owner):
+		p.Learner, p.facts.StartedAs = started, started
+		note = message.New("handin.graded-as-started").With("Started", started).With("Owner", h.Owner)
+	default:
+		p.facts.Withheld, p.facts.StartedAs = grader.OtherID, started
+		note = message.New("handin.other-id").With("Started", started).With("Owner", h.Owner)
+	}
+	if l.options.UseOwnID.Has(h.Owner) {
+		p.facts.Withheld = ""
+	}
+	p.notes = append(p.notes, note)
+}
+
+func (l *LabGrader) ungraded(p prepared, cause error) (result grader.Result) {
+	if none, isNone := errors.AsType[*noScore](cause); isNone {
+		p.facts.Withheld = none.withheld
+	} else if reason := refusalOf(cause); !reason.IsZero() {
+		cause, p.facts.Withheld = labs.Refusal(reason), grader.Refused
+	}
 	if l.Unavailable == nil {
-		return l.grader.Ungraded(work, cause)
+		result = l.grader.Ungraded(p.Submission, cause)
+	} else {
+		result = grader.Ungraded(l.lab, p.Submission, cause)
+		result.LabDigest = l.digest
 	}
-	result := grader.Ungraded(l.lab, work, cause)
-	result.LabDigest = l.digest
-	return result
+	return l.finish(result, p)
 }

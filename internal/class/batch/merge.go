@@ -9,7 +9,7 @@ import (
 	"labctl/grader"
 )
 
-// Merge reads files of results into one list. It refuses results that do not belong in one gradebook.
+// Merge reads files of results, of any number of labs, into one list. It refuses results that do not belong in one gradebook.
 // What is only missing it returns as gaps, a sentence each, so that the rest can still be reported.
 func Merge(paths []string) (results *Results, gaps []string, err error) {
 	var all []entry
@@ -26,24 +26,49 @@ func Merge(paths []string) (results *Results, gaps []string, err error) {
 	if len(all) == 0 {
 		return nil, nil, fmt.Errorf("There are no results in %s.", strings.Join(paths, ", "))
 	}
-	if err := cmp.Or(mixed(all), doubled(all)); err != nil {
-		return nil, nil, err
+	results = &Results{entries: all}
+	var sorted []entry
+	for _, lab := range results.Labs() {
+		ofLab := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return e.lab != lab })
+		if err := cmp.Or(mixed(ofLab), doubled(ofLab)); err != nil {
+			return nil, nil, err
+		}
+		if len(paths) > 1 || slices.ContainsFunc(ofLab, isSharded) {
+			slices.SortFunc(ofLab, func(a, b entry) int { return strings.Compare(a.submission, b.submission) })
+		}
+		for _, gap := range missing(ofLab) {
+			if len(ofLab) < len(all) && ofLab[0].course == nil {
+				gap = lab + ": " + gap
+			}
+			if !slices.Contains(gaps, gap) { // a course's shard is missing from each of its labs
+				gaps = append(gaps, gap)
+			}
+		}
+		sorted = append(sorted, ofLab...)
 	}
-	if len(paths) > 1 || slices.ContainsFunc(all, isSharded) {
-		slices.SortFunc(all, func(a, b entry) int { return strings.Compare(a.submission, b.submission) })
+	results.entries = sorted
+	return results, append(gaps, missingLabs(results)...), nil
+}
+
+// missingLabs tells of a course that has results for only some of its labs, and would get a wrong total.
+func missingLabs(results *Results) []string {
+	labs := len(results.Labs())
+	for _, e := range results.entries {
+		if e.course != nil && labs < e.course.Of {
+			return []string{fmt.Sprintf("There are results for %d of the %d labs of %s. Finish it with labctl grade --resume.", labs, e.course.Of, e.course.Name)}
+		}
 	}
-	return &Results{entries: all}, append(gaps, missing(all)...), nil
+	return nil
 }
 
 func isSharded(e entry) bool { return e.shard.Of > 0 }
 
+// mixed refuses results of one lab that were not graded alike.
 func mixed(all []entry) error {
 	first := all[0]
 	var split entry
 	for _, e := range all {
 		switch {
-		case e.lab != first.lab:
-			return fmt.Errorf("%s has results of the lab %q, and %s of %q. Report one lab at a time.", first.path, first.lab, e.path, e.lab)
 		case e.labDigest != first.labDigest:
 			return fmt.Errorf("%q in %s and %q in %s were graded with different copies of the lab. Grade both with one; --resume regrades only what it must.",
 				first.submission, first.path, e.submission, e.path)

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,6 +13,8 @@ import (
 
 	"labctl/grader/report"
 	"labctl/internal/base/atomicfile"
+	"labctl/internal/base/filelock"
+	"labctl/internal/base/term"
 )
 
 // Output is where a report goes, and in what form.
@@ -19,6 +22,8 @@ type Output struct {
 	Format  string
 	Path    string // "" for standard output
 	Options report.Options
+	// Feedback is a folder for a page for each learner, or "".
+	Feedback string
 }
 
 // Settle fills in the format from the file's name if need be, and refuses a path that cannot be written
@@ -27,12 +32,15 @@ func (o *Output) Settle(inputs []string) error {
 	if o.Path == "-" || o.Path == "/dev/stdout" {
 		o.Path = ""
 	}
+	if info, err := os.Stat(o.Feedback); err == nil && !info.IsDir() {
+		return fmt.Errorf("--feedback %s is a file. Name a folder, which gets a page for each learner.", o.Feedback)
+	}
 	ending := strings.ToLower(filepath.Ext(o.Path))
 	switch {
 	case o.Format == "" && ending == ".csv":
-		return errors.New("Say which CSV to write: --format canvas or --format moodle.")
+		return errors.New("Say which CSV to write: --format csv, --format canvas or --format moodle.")
 	case slices.Contains([]string{".xlsx", ".xls", ".ods"}, ending):
-		return fmt.Errorf("labctl writes no %s file. A spreadsheet opens the .csv of --format canvas or --format moodle.", ending)
+		return fmt.Errorf("labctl writes no %s file. A spreadsheet opens the .csv of --format csv.", ending)
 	case ending == ".pdf":
 		return errors.New("labctl writes no PDF. Write an .html file, and print it from a browser.")
 	}
@@ -70,6 +78,24 @@ func (o *Output) JournalPath() string {
 	return o.Path + ".results.jsonl"
 }
 
+// Lock refuses a second run with the same file, which would lose the first one's results.
+func (o *Output) Lock() (unlock func(), err error) {
+	if !o.IsFile() {
+		return func() {}, nil
+	}
+	if err := o.makeFolder(); err != nil {
+		return nil, err
+	}
+	file, err := filelock.Lock(filepath.Join(filepath.Dir(o.Path), "."+filepath.Base(o.Path)+".lock"))
+	if errors.Is(err, filelock.ErrLocked) {
+		return nil, fmt.Errorf("Another labctl is writing %s. Wait until it ends, or name another --output.", o.Path)
+	} else if err != nil {
+		// Some network file systems have no locks. If the folder cannot be written, the report's own file says so.
+		return func() {}, nil
+	}
+	return func() { filelock.Unlock(file) }, nil
+}
+
 // OpenJournal opens the journal of this report. Only a report in a file has one that stays.
 func (o *Output) OpenJournal(resume bool) (*Journal, error) {
 	if !o.IsFile() {
@@ -85,8 +111,16 @@ func (o *Output) makeFolder() error { return os.MkdirAll(filepath.Dir(o.Path), 0
 
 // Write writes the report. A file is replaced whole or not at all.
 func (o *Output) Write(stdout io.Writer, results *Results) error {
+	options := o.Options
+	if o.Format == "html" && o.IsFile() && len(results.Labs()) > 1 {
+		dir := strings.TrimSuffix(o.Path, filepath.Ext(o.Path)) + "-labs"
+		options.LabPages = filepath.Base(dir)
+		if err := o.writeLabPages(dir, results); err != nil {
+			return err
+		}
+	}
 	write := func(w io.Writer) error {
-		err := report.Write(w, o.Format, results.All(), o.Options)
+		err := report.Write(w, o.Format, results.All(), options)
 		return cmp.Or(results.Err(), err)
 	}
 	switch {
@@ -100,4 +134,53 @@ func (o *Output) Write(stdout io.Writer, results *Results) error {
 		return err
 	}
 	return errors.Join(write(device), device.Close())
+}
+
+// writeLabPages writes each lab's own report, to which a course's leads. In one file, a term's
+// transcripts would be too much for a browser.
+func (o *Output) writeLabPages(dir string, results *Results) error {
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return err
+	}
+	options := report.Options{CoursePage: "../" + filepath.Base(o.Path)}
+	for _, lab := range results.Labs() {
+		err := atomicfile.Stream(filepath.Join(dir, report.PageName(lab)), modeOf(o.Path), func(w io.Writer) error {
+			return cmp.Or(report.Write(w, "html", results.OfLab(lab), options), results.Err())
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// WriteFeedback writes a page for each learner, if that was asked for. lang is for those whose work names no language.
+func (o *Output) WriteFeedback(results *Results, lang string) error {
+	if o.Feedback == "" {
+		return nil
+	}
+	learners, err := report.Learners(results.All(), o.Options)
+	if err = cmp.Or(err, results.Err(), os.MkdirAll(o.Feedback, 0o755)); err != nil {
+		return err
+	}
+	taken := map[string]bool{} // in lower case, since the disk may ignore case
+	for _, learner := range learners {
+		name := report.PageName(learner.ID)
+		for n := 2; taken[strings.ToLower(name)]; n++ {
+			name = report.PageName(fmt.Sprintf("%s (%d)", learner.ID, n))
+		}
+		taken[strings.ToLower(name)] = true
+		var page bytes.Buffer
+		if err := cmp.Or(report.Feedback(&page, learner, results.At(learner.Results), lang), results.Err()); err != nil {
+			return err
+		}
+		path := filepath.Join(o.Feedback, name)
+		if err := atomicfile.Swap(path, page.Bytes(), modeOf(path)); err != nil {
+			return err
+		}
+	}
+	if o.Options.Notify != nil {
+		o.Options.Notify(fmt.Sprintf("Wrote feedback for %s to %s.", term.Plural(len(learners), "learner"), o.Feedback))
+	}
+	return nil
 }

@@ -39,10 +39,13 @@ func (b *Bar) Clear() { fmt.Fprint(b.w, "\r\x1b[K") }
 
 func (b *Bar) draw() {
 	passed, failed, ungraded := b.done[grader.Passed], b.done[grader.Failed], b.done[grader.Error]
-	done := passed + failed + ungraded
+	done := passed + failed + ungraded + b.done[grader.Blocked]
 	text := fmt.Sprintf("%d/%d  ✓ %d  ✗ %d", done, b.total, passed, failed)
 	if ungraded > 0 {
 		text += fmt.Sprintf("  ? %d", ungraded)
+	}
+	if missing := b.done[grader.Blocked]; missing > 0 {
+		text += fmt.Sprintf("  – %d", missing)
 	}
 	if graded, elapsed := done-b.reused, time.Since(b.start); graded > 0 && elapsed > 2*time.Second {
 		text += fmt.Sprintf("  %s left", (elapsed / time.Duration(graded) * time.Duration(b.total-done)).Round(time.Second))

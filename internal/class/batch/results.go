@@ -19,11 +19,14 @@ import (
 type Results struct {
 	entries []entry
 	err     error
+	// Amend, if set, changes each result as it is read.
+	Amend func(*grader.Result)
 }
 
 // entry is where a result is stored, and what a merge needs to know of it.
 type entry struct {
 	path   string
+	file   *os.File // read in place of path, if it is set
 	offset int64
 	size   int
 	data   []byte // the result itself, where it cannot be read again from path
@@ -31,15 +34,43 @@ type entry struct {
 	submission     string
 	status         grader.Status
 	lab, labDigest string
+	missing        bool // the work was not handed in
+	course         *grader.CoursePlace
 	shard          grader.Shard // zero if there is none
 }
 
 func entryOf(result grader.Result) entry {
-	e := entry{submission: result.Submission, status: result.Status, lab: result.Lab, labDigest: result.LabDigest}
+	e := entry{submission: result.Submission, status: result.Status, lab: result.Lab, labDigest: result.LabDigest,
+		missing: result.Withheld == grader.NotHandedIn, course: result.Course}
 	if result.Shard != nil {
 		e.shard = *result.Shard
 	}
 	return e
+}
+
+// journalKey tells a result from the others in a journal. It has a lab only in a course.
+type journalKey struct{ lab, submission string }
+
+func (e entry) key() journalKey {
+	if e.course == nil {
+		return journalKey{submission: e.submission}
+	}
+	return journalKey{e.lab, e.submission}
+}
+
+// outcome is the status, except that missing work is no error: it is Blocked.
+func (e entry) outcome() grader.Status {
+	if e.missing {
+		return grader.Blocked
+	}
+	return e.status
+}
+
+// holds reports whether the entry has just this result.
+func (e entry) holds(result grader.Result) bool {
+	stored, readErr := e.read()
+	line, err := encode(result)
+	return readErr == nil && err == nil && bytes.Equal(bytes.TrimSpace(stored), bytes.TrimSpace(line))
 }
 
 // read opens the file anew each time: Windows cannot replace a file that is open.
@@ -47,11 +78,14 @@ func (e entry) read() ([]byte, error) {
 	if e.data != nil {
 		return e.data, nil
 	}
-	file, err := os.Open(e.path)
-	if err != nil {
-		return nil, err
+	file := e.file
+	if file == nil {
+		var err error
+		if file, err = os.Open(e.path); err != nil {
+			return nil, err
+		}
+		defer file.Close()
 	}
-	defer file.Close()
 	data := make([]byte, e.size)
 	if _, err := file.ReadAt(data, e.offset); err != nil {
 		return nil, fmt.Errorf("%s changed while it was in use: %w", e.path, err)
@@ -71,31 +105,67 @@ func (e entry) result() (result grader.Result, err error) {
 }
 
 // All reads the results in order. It stops at one that it cannot read, which Err then tells.
-func (r *Results) All() iter.Seq[grader.Result] {
+func (r *Results) All() iter.Seq[grader.Result] { return r.read(r.entries) }
+
+// OfLab is All for one lab's results.
+func (r *Results) OfLab(name string) iter.Seq[grader.Result] {
+	return r.read(slices.DeleteFunc(slices.Clone(r.entries), func(e entry) bool { return e.lab != name }))
+}
+
+// At is All for the results at these positions.
+func (r *Results) At(positions []int) iter.Seq[grader.Result] {
+	entries := make([]entry, len(positions))
+	for i, position := range positions {
+		entries[i] = r.entries[position]
+	}
+	return r.read(entries)
+}
+
+func (r *Results) read(entries []entry) iter.Seq[grader.Result] {
 	return func(yield func(grader.Result) bool) {
-		for _, e := range r.entries {
+		for _, e := range entries {
 			result, err := e.result()
 			if err != nil {
 				r.err = err
+				return
 			}
-			if err != nil || !yield(result) {
+			if r.Amend != nil {
+				r.Amend(&result)
+			}
+			if !yield(result) {
 				return
 			}
 		}
 	}
 }
 
+// Labs lists the labs that there are results of, in the order of their first results.
+func (r *Results) Labs() (names []string) {
+	for _, e := range r.entries {
+		if !slices.Contains(names, e.lab) {
+			names = append(names, e.lab)
+		}
+	}
+	return names
+}
+
+// Len is the number of results.
+func (r *Results) Len() int { return len(r.entries) }
+
 // Err returns the error that cut All short, if any.
 func (r *Results) Err() error { return r.err }
 
-// Status is the worst among the results: error, then failed, then passed.
+// Status is the worst among the results: error, then failed, then passed. Missing work has failed.
 func (r *Results) Status() grader.Status {
-	for _, status := range []grader.Status{grader.Error, grader.Failed} {
-		if slices.ContainsFunc(r.entries, func(e entry) bool { return e.status == status }) {
-			return status
+	worst := grader.Passed
+	for _, e := range r.entries {
+		if e.outcome() == grader.Error {
+			return grader.Error
+		} else if e.outcome() != grader.Passed {
+			worst = grader.Failed
 		}
 	}
-	return grader.Passed
+	return worst
 }
 
 // encode returns a result's line in the json format.

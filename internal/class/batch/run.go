@@ -17,11 +17,14 @@ type Grader interface {
 	// Ungraded returns a result with the status error, for this reason.
 	Ungraded(path, why string) grader.Result
 	// Current reports whether an earlier result still holds: the files, the lab and labctl are the same.
-	Current(path string, earlier grader.Result) bool
+	// It brings the result up to date in what needs no replay, such as the lab's weight.
+	Current(path string, earlier grader.Result) (grader.Result, bool)
 }
 
 // Class is a run over many submissions.
 type Class struct {
+	// Lab is set if the journal holds the results of a whole course.
+	Lab     string
 	Paths   []string
 	Grader  Grader
 	Journal *Journal
@@ -29,7 +32,7 @@ type Class struct {
 	Shard   *grader.Shard
 	// Stream, if set, gets each result in the json format once those before it are in.
 	Stream io.Writer
-	// Progress, if set, is told of each result as it comes in, one at a time.
+	// Progress, if set, is told of each result as it comes in, one at a time. Work that is missing is Blocked.
 	Progress func(status grader.Status, reused bool)
 }
 
@@ -49,12 +52,13 @@ func (c Class) Run(ctx context.Context) (Outcome, error) {
 		mutex    sync.Mutex
 		machine  sync.RWMutex
 		streamed int
-		group    errgroup.Group
 	)
+	// Once the stream is closed, as by `| head`, nobody waits for the rest.
+	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(max(c.Jobs, 1))
 	for i, path := range c.Paths {
 		group.Go(func() (err error) {
-			e, known := c.Journal.earlier[Label(path)]
+			e, known := c.Journal.earlier[journalKey{c.Lab, Label(path)}]
 			result, reused := c.reuse(path, e)
 			if !reused {
 				result = c.gradeFairly(ctx, path, &machine)
@@ -63,7 +67,7 @@ func (c Class) Run(ctx context.Context) (Outcome, error) {
 
 			mutex.Lock()
 			defer mutex.Unlock()
-			if !reused || entryOf(result).shard != e.shard {
+			if !reused || !e.holds(result) {
 				if e, err = c.Journal.add(result); err != nil {
 					return err
 				}
@@ -76,7 +80,7 @@ func (c Class) Run(ctx context.Context) (Outcome, error) {
 				outcome.Reused++
 			}
 			if c.Progress != nil {
-				c.Progress(result.Status, reused)
+				c.Progress(e.outcome(), reused)
 			}
 			for ; c.Stream != nil && streamed < len(c.Paths) && outcome.entries[streamed].size > 0; streamed++ {
 				line, err := outcome.entries[streamed].read()
@@ -99,7 +103,10 @@ func (c Class) reuse(path string, e entry) (grader.Result, bool) {
 		return grader.Result{}, false
 	}
 	earlier, err := e.result()
-	return earlier, err == nil && c.Grader.Current(path, earlier)
+	if err != nil {
+		return earlier, false
+	}
+	return c.Grader.Current(path, earlier)
 }
 
 // gradeFairly grades a submission beside the others. If they starved it of processor time, it waits for

@@ -28,6 +28,11 @@ const (
 	firstNameColumn
 	lastNameColumn
 	sectionColumn
+	// These are in Moodle's grading worksheet.
+	participantColumn
+	gradeColumn
+	maximumColumn
+	feedbackColumn
 )
 
 // headings holds each column's headings, as letters gives them: Canvas's, Moodle's and the usual ones.
@@ -37,10 +42,15 @@ var headings = [...][]string{
 	emailColumn:      {"email", "emailaddress", "mail", "メールアドレス"},
 	numberColumn:     {"sisuserid", "sisid", "idnumber", "studentid", "studentnumber", "idナンバ", "学籍番号"},
 	idColumn:         {"id", "canvasid", "userid"},
-	nameColumn:       {"student", "name", "fullname", "studentname", "氏名", "名前"},
+	nameColumn:       {"student", "name", "fullname", "studentname", "氏名", "名前", "フルネーム"},
 	firstNameColumn:  {"firstname", "givenname", "名"},
 	lastNameColumn:   {"lastname", "surname", "familyname", "姓"},
 	sectionColumn:    {"section"},
+
+	participantColumn: {"identifier"},
+	gradeColumn:       {"grade", "評点"},
+	maximumColumn:     {"maximumgrade", "最大評点"},
+	feedbackColumn:    {"feedbackcomments", "フィードバックコメント"},
 }
 
 // titleRows is how far down the headings may be.
@@ -61,7 +71,7 @@ func Read(path string) (*Roster, error) {
 	if len(top.columns) == 0 {
 		return nil, fmt.Errorf("%s has no row of headings. Head the columns with some of: Student, ID, SIS User ID, SIS Login ID, username, email, submission.", path)
 	}
-	roster := &Roster{path: path, index: map[key][]int{}}
+	roster := &Roster{path: path, header: top, index: map[key][]int{}}
 	reader := newReader(text, top.separator)
 	for {
 		row, err := reader.Read()
@@ -80,7 +90,7 @@ func Read(path string) (*Roster, error) {
 		if slices.ContainsFunc(row, top.holdsRows) {
 			return nil, fmt.Errorf("%s:%d: a quote opens in this row and does not close in it. Close it, or take it out.", path, line)
 		}
-		roster.add(top.cells(row), line)
+		roster.add(row, line)
 	}
 }
 
@@ -89,6 +99,7 @@ type header struct {
 	separator   rune
 	line, width int
 	columns     map[column]int
+	headings    []string
 }
 
 // findHeader takes the separator and the row that give the most known headings.
@@ -110,7 +121,7 @@ func findHeader(text string) (best header) {
 }
 
 func headerOf(row []string) header {
-	h := header{width: len(row), columns: map[column]int{}}
+	h := header{width: len(row), headings: row, columns: map[column]int{}}
 	for i, cell := range row {
 		heading := letters(cell)
 		for c, names := range headings {
@@ -119,13 +130,24 @@ func headerOf(row []string) header {
 			}
 		}
 	}
+	// In Japanese, the worksheet heads its participant numbers with ID.
+	_, hasParticipant := h.columns[participantColumn]
+	if i, hasID := h.columns[idColumn]; hasID && !hasParticipant && h.has(maximumColumn) {
+		h.columns[participantColumn] = i
+		delete(h.columns, idColumn)
+	}
 	return h
+}
+
+func (h header) has(c column) bool {
+	_, found := h.columns[c]
+	return found
 }
 
 func (h header) cells(row []string) (cells [len(headings)]string) {
 	for c, i := range h.columns {
 		if i < len(row) {
-			cells[c] = strings.Join(strings.Fields(strings.Map(dropInvisible, row[i])), " ")
+			cells[c] = trimmed(row[i])
 			// Both ="007" and '007 keep a spreadsheet from dropping the zeros.
 			if inner, found := strings.CutPrefix(cells[c], `="`); found && strings.Index(inner, `"`) == len(inner)-1 {
 				cells[c] = strings.TrimSuffix(inner, `"`)
@@ -141,6 +163,10 @@ func (h header) cells(row []string) (cells [len(headings)]string) {
 func (h header) holdsRows(cell string) bool {
 	_, rest, broken := strings.Cut(cell, "\n")
 	return broken && strings.Count(rest, string(h.separator)) >= max(h.width-1, 1)
+}
+
+func trimmed(cell string) string {
+	return strings.Join(strings.Fields(strings.Map(dropInvisible, cell)), " ")
 }
 
 func dropInvisible(r rune) rune {

@@ -2,6 +2,7 @@ package submission
 
 import (
 	"path/filepath"
+	"strconv"
 	"strings"
 )
 
@@ -11,44 +12,75 @@ func Name(path string) string {
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	if parent := filepath.Base(filepath.Dir(path)); MoodleUser(parent) != "" {
+	if parent := filepath.Base(filepath.Dir(path)); ParseUpload(parent).LMS == Moodle {
 		return parent
 	}
-	name := filepath.Base(path)
-	return name[:len(name)-len(archiveEnding(name))]
+	return Stem(filepath.Base(path))
 }
 
-// IsArchive reports whether path is named like an archive that Open reads.
-func IsArchive(path string) bool { return archiveEnding(path) != "" }
+// IsArchive reports whether path is named like an archive.
+func IsArchive(path string) bool { return Stem(path) != path }
 
-func archiveEnding(path string) string {
-	for _, ending := range []string{".zip", ".tar.gz", ".tgz", ".tar"} {
-		if len(path) > len(ending) && strings.EqualFold(path[len(path)-len(ending):], ending) {
-			return ending
+// Stem is a name without the ending of an archive. RAR and 7z count, so that they are refused by name.
+func Stem(name string) string {
+	for _, ending := range []string{".zip", ".tar.gz", ".tgz", ".tar", ".rar", ".7z"} {
+		if stem := len(name) - len(ending); stem > 0 && strings.EqualFold(name[stem:], ending) {
+			return name[:stem]
 		}
 	}
-	return ""
+	return name
 }
 
-// CanvasUser returns the user's id in the name of a Canvas download, NAME_[LATE_]USER_FILE_ORIGINAL, or "".
-func CanvasUser(name string) string {
-	parts := strings.Split(name, "_")[1:]
-	if len(parts) > 0 && strings.EqualFold(parts[0], "late") {
-		parts = parts[1:]
-	}
-	if len(parts) >= 3 && isNumber(parts[0]) && isNumber(parts[1]) {
-		return parts[0]
-	}
-	return ""
+// LMS is a learning management system.
+type LMS int
+
+// The systems whose names for downloaded files are understood.
+const (
+	NoLMS LMS = iota
+	Canvas
+	Moodle
+)
+
+// Upload is what an LMS tells in the name of a file or folder of its download.
+type Upload struct {
+	LMS      LMS
+	Person   string // Canvas's "okaforada", Moodle's "Ada Okafor"
+	User     string // Canvas's user id, Moodle's participant number
+	Number   int64  // Canvas's file id, which is higher for a later upload
+	Late     bool
+	Original string // the name that the learner gave it, if the LMS kept one
 }
 
-// MoodleUser returns the full name in the name of a Moodle download, NAME_NUMBER_assignsubmission_file, or "".
-func MoodleUser(name string) string {
-	before, _, found := strings.Cut(name, "_assignsubmission_")
-	if i := strings.LastIndex(before, "_"); found && i > 0 && isNumber(before[i+1:]) {
-		return before[:i]
+// ID stands for the learner where there is no roster to give their login.
+func (u Upload) ID() string { return u.Person + "_" + u.User }
+
+// ParseUpload reads Moodle's NAME_NUMBER_assignsubmission_KIND[_ORIGINAL], and Canvas's
+// NAME_[LATE_]USER_FILE_ORIGINAL and NAME_[LATE_]USER_text.html. Any other name gives NoLMS.
+func ParseUpload(name string) Upload {
+	if before, after, found := strings.Cut(name, "_assignsubmission_"); found {
+		if i := strings.LastIndex(before, "_"); i > 0 && isNumber(before[i+1:]) {
+			_, original, _ := strings.Cut(after, "_")
+			return Upload{LMS: Moodle, Person: before[:i], User: before[i+1:], Original: original}
+		}
 	}
-	return ""
+	person, rest, _ := strings.Cut(name, "_")
+	upload := Upload{LMS: Canvas, Person: person}
+	if mark, after, _ := strings.Cut(rest, "_"); strings.EqualFold(mark, "late") {
+		upload.Late, rest = true, after
+	}
+	upload.User, rest, _ = strings.Cut(rest, "_")
+	file, original, _ := strings.Cut(rest, "_")
+	switch {
+	case !isNumber(upload.User):
+	case rest == "text.html" || rest == "link.html":
+		upload.Original = rest
+		return upload
+	case isNumber(file) && original != "":
+		upload.Number, _ = strconv.ParseInt(file, 10, 64)
+		upload.Original = original
+		return upload
+	}
+	return Upload{}
 }
 
 func isNumber(s string) bool { return s != "" && strings.Trim(s, "0123456789") == "" }

@@ -16,7 +16,7 @@ import (
 )
 
 var lab = Options{
-	Names: []string{"site.yml", "steps"}, MaxBytes: 1 << 20, MaxFiles: 20,
+	MaxBytes: 1 << 20, MaxFiles: 20,
 	Skip: func(name string) bool { return name == ".terraform" },
 }
 
@@ -73,22 +73,41 @@ func save(t testing.TB, dir, name string, data []byte) string {
 	return path
 }
 
+// firstPlace opens the topmost folder that has one of the lab's names, or else the submission as it is.
+func firstPlace(t *testing.T, path string) (fs.FS, error) {
+	t.Helper()
+	class := must(Collect([]string{path}))
+	found := must(class.HandIns[0].Search(Query{
+		Options: lab, Lab: "web", LabOf: func(string, []byte) string { return "" },
+		Expects: func(name string) bool { return name == "site.yml" || name == "steps" },
+	}))
+	t.Cleanup(func() { must(0, errors.Join(found.Close(), class.Close())) })
+	if len(found.Places) > 0 {
+		return found.Places[0].Open()
+	}
+	whole, err := Open(path, lab)
+	if err != nil {
+		return nil, err
+	}
+	t.Cleanup(func() { must(0, whole.Close()) })
+	return whole.FS, nil
+}
+
 // contents lists a submission's files as zipOf takes them, or says why it was refused.
 func contents(t *testing.T, path string) string {
 	t.Helper()
-	s, err := Open(path, lab)
+	folder, err := firstPlace(t, path)
 	if refusal, refused := errors.AsType[Refusal](err); refused {
-		return "refused: " + string(refusal)
+		return "refused: " + refusal.Error()
 	} else if err != nil {
 		t.Fatal(err)
 	}
-	defer s.Close()
 	var files []string
-	must(0, fs.WalkDir(s.FS, ".", func(name string, entry fs.DirEntry, err error) error {
+	must(0, fs.WalkDir(folder, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type() == fs.ModeSymlink {
-			files = append(files, name+"->"+must(fs.ReadLink(s.FS, name)))
+			files = append(files, name+"->"+must(fs.ReadLink(folder, name)))
 		} else if err == nil && !entry.IsDir() {
-			files = append(files, name+"="+string(must(fs.ReadFile(s.FS, name))))
+			files = append(files, name+"="+string(must(fs.ReadFile(folder, name))))
 		}
 		return err
 	}))
@@ -190,11 +209,6 @@ func TestFolders(t *testing.T) {
 	defer eve.Close()
 	if data, err := fs.ReadFile(eve.FS, "web/site.yml"); err == nil {
 		t.Errorf("read %q from another submission", data)
-	}
-	class := must(Open(filepath.Join(dir, "class"), lab))
-	defer class.Close()
-	if class.Dir != "" || len(class.Notes) != 1 || !strings.Contains(class.Notes[0], "FOLDER/*") {
-		t.Errorf("a class taken for a submission: folder %q, notes %q", class.Dir, class.Notes)
 	}
 }
 

@@ -19,9 +19,9 @@ type node struct {
 }
 
 type body struct {
-	size   int64
-	wanted bool
-	data   []byte
+	size int64
+	path string // of a file on disk
+	data []byte // nil until it is read
 }
 
 func newFolder(name string) *node {

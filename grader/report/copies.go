@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"labctl/internal/base/term"
+	"labctl/internal/lab/answers"
+)
+
+// leastEvidence is how many characters of their own two hand-ins must share to be listed.
+const leastEvidence = 30
+
+// likeness is evidence of copying, for the instructor to judge. It changes no score.
+type likeness struct {
+	Marks []*mark
+	Says  string
+}
+
+// Who names the learners.
+func (l likeness) Who() string {
+	names := make([]string, len(l.Marks))
+	for i, m := range l.Marks {
+		names[i] = m.Who()
+	}
+	return strings.Join(names, ", ")
+}
+
+// Who is the id of the mark's learner.
+func (m *mark) Who() string { return term.Line(m.row.ID) }
+
+// Copies lists the groups whose own work is the same, largest first, and then the work that holds a classmate's values.
+func (lab *labSummary) Copies() []likeness {
+	sharers, authors := map[[2]string]int{}, 0
+	for _, m := range lab.marks {
+		for name, fingerprint := range m.Fingerprints {
+			sharers[[2]string{name, fingerprint}]++
+		}
+		if len(m.Fingerprints) > 0 {
+			authors++
+		}
+	}
+	var found []likeness
+	byWork := map[string]int{}
+	for _, m := range lab.marks {
+		// A short lab has few right answers, so a file that most of the class has written alike shows nothing.
+		own := maps.Clone(m.Fingerprints)
+		maps.DeleteFunc(own, func(name, fingerprint string) bool { return 2*sharers[[2]string{name, fingerprint}] > authors })
+		if evidence(own, len(m.Fingerprints)) < leastEvidence {
+			continue
+		}
+		key := fmt.Sprintf("%q", own)
+		if _, known := byWork[key]; !known {
+			byWork[key] = len(found)
+			found = append(found, likeness{Says: "the same work in " + term.Line(term.Truncate(strings.Join(slices.Sorted(maps.Keys(own)), ", "), 120))})
+		}
+		found[byWork[key]].Marks = append(found[byWork[key]].Marks, m)
+	}
+	found = slices.DeleteFunc(found, func(l likeness) bool {
+		return !slices.ContainsFunc(l.Marks, func(m *mark) bool { return m.row != l.Marks[0].row })
+	})
+	slices.SortStableFunc(found, func(a, b likeness) int { return len(b.Marks) - len(a.Marks) })
+	for _, m := range lab.marks {
+		if len(m.ValuesOf) > 0 {
+			found = append(found, likeness{[]*mark{m}, "holds the parameter values of " + term.Line(strings.Join(m.ValuesOf, " or "))})
+		}
+	}
+	return found
+}
+
+// evidence adds up the lengths in these fingerprints, out of a hand-in's files. The same answers are easily
+// chosen by chance, and count only if they are all the work.
+func evidence(fingerprints map[string]string, files int) (length int) {
+	for name, fingerprint := range fingerprints {
+		_, digits, _ := strings.Cut(fingerprint, ":")
+		if n, _ := strconv.Atoi(digits); name != answers.FileName || files == 1 {
+			length += n
+		}
+	}
+	return length
+}
+
+// copies words every lab's Copies, a line each.
+func (o *overview) copies() (lines []string) {
+	for _, lab := range o.Labs {
+		for _, l := range lab.Copies() {
+			lines = append(lines, o.within(l.Who(), lab)+": "+l.Says)
+		}
+	}
+	return lines
+}

@@ -1,0 +1,97 @@
+package report
+
+import (
+	"cmp"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"labctl/grader"
+	"labctl/internal/base/message"
+	"labctl/internal/base/term"
+)
+
+// feedbackPage is what one learner is told, in their language.
+type feedbackPage struct {
+	Lang, Title, Who string
+	Total            string
+	Labs             []feedbackLab
+}
+
+type feedbackLab struct {
+	Title, Verdict, Look string
+	Remarks              []string
+	Steps                []feedbackStep
+}
+
+type feedbackStep struct {
+	Title, Points string
+	Status        grader.Status
+	Findings      []feedbackFinding
+}
+
+type feedbackFinding struct{ Asks, Place, Message string }
+
+// Feedback writes one learner's page of their own results. It shows no hidden check, no path that the
+// instructor gave, and no other learner's id. The page is in the language in which they took their labs, or else lang.
+func Feedback(w io.Writer, learner Learner, results iter.Seq[grader.Result], lang string) error {
+	own := slices.Collect(results)
+	for _, result := range own {
+		lang = cmp.Or(result.StartedLang, lang)
+	}
+	page := feedbackPage{Lang: cmp.Or(lang, message.English), Who: term.Line(strings.TrimSpace(learner.Name + " " + learner.ID))}
+	for i := range own {
+		own[i] = Conceal(own[i].In(page.Lang))
+		own[i].Owner, own[i].Submission = "learner", "learner"
+		page.Labs = append(page.Labs, feedbackOn(own[i]))
+	}
+	class, err := survey(slices.Values(own), "", false)
+	if err != nil {
+		return err
+	}
+	page.Title = message.New("report.feedback").In(page.Lang)
+	// Without the course's weights, a total would not be the instructor's.
+	if len(own) > 1 && own[0].Course != nil && own[0].Course.Of == len(own) {
+		page.Title = term.Line(cmp.Or(own[0].Course.Title, page.Title))
+		if total := class.Total(class.Learners[0]); total != "" {
+			page.Total = message.New("report.total").With("Total", total).In(page.Lang)
+		}
+	}
+	return renderPage(w, "feedback.html", page)
+}
+
+func feedbackOn(result grader.Result) feedbackLab {
+	lab := feedbackLab{Title: labTitle(result), Verdict: verdict(result), Look: (&mark{Result: result}).Look()}
+	if result.StartedAs != "" {
+		// The note that tells of it names that id, which may be a classmate's.
+		result.Notes = slices.DeleteFunc(slices.Clone(result.Notes), func(note string) bool { return strings.Contains(note, result.StartedAs) })
+		result.Notes = append(result.Notes, message.New("report.other-id").In(result.Lang))
+	}
+	if result.Message != "" {
+		lab.Remarks = []string{ownCause(result).String()}
+	}
+	lab.Remarks = append(lab.Remarks, notes(result)...)
+	switch {
+	case result.Withheld == grader.NotHandedIn:
+		lab.Remarks = nil
+		return lab
+	case result.Status == grader.Error:
+		lab.Remarks = append(lab.Remarks, message.New("report.no-score").In(result.Lang))
+		return lab
+	case result.Withheld != "":
+		lab.Verdict = message.New("report.held").In(result.Lang)
+		return lab
+	case result.Message != "":
+		return lab
+	}
+	for _, step := range result.Steps {
+		s := feedbackStep{Title: stepTitle(step), Points: stepPoints(step), Status: step.Status}
+		for _, f := range findings(step) {
+			text := strings.TrimPrefix(strings.TrimPrefix(f.String(), f.place()), ": ")
+			s.Findings = append(s.Findings, feedbackFinding{f.title, f.place(), clip(text, 4<<10)})
+		}
+		lab.Steps = append(lab.Steps, s)
+	}
+	return lab
+}

@@ -1,0 +1,144 @@
+package batch
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"labctl/internal/base/suggest"
+	"labctl/internal/class/roster"
+	"labctl/internal/class/submission"
+)
+
+// HandIn is one learner's files, and who that is.
+type HandIn struct {
+	*submission.HandIn
+	Owner string
+	// ids are all that the learner may rightly have started a lab under. The first is Owner.
+	ids []string
+	// unsure says that Owner was made up from an LMS's file name, and is no id that the learner knows.
+	unsure bool
+}
+
+// HandIns is a class: one hand-in for each learner.
+type HandIns struct {
+	All []*HandIn
+	// Remarks tell the instructor of files that are nobody's.
+	Remarks []string
+
+	files  *submission.Class
+	byPath map[string]*HandIn
+}
+
+// Identity says how to tell whose a hand-in is.
+type Identity struct {
+	Learner string         // if set, it is every hand-in's owner
+	Roster  *roster.Roster // may be nil
+	// Assignments are the names of the labs and the course. A clone is named ASSIGNMENT-LOGIN.
+	Assignments []string
+}
+
+// Gather finds the hand-ins that paths name, and joins those of one learner.
+func Gather(paths []string, identity Identity) (*HandIns, error) {
+	files, err := submission.Collect(paths)
+	if err != nil {
+		return nil, err
+	}
+	class := &HandIns{files: files, byPath: map[string]*HandIn{}}
+	for _, stray := range files.Strays {
+		class.Remarks = append(class.Remarks, fmt.Sprintf("Left out %s: it is not named as a learner's.", stray))
+	}
+	if identity.Roster != nil {
+		var names []string
+		for _, h := range files.HandIns {
+			names = append(names, submission.Name(h.Path))
+		}
+		identity.Roster.ExpectClones(identity.Assignments, names)
+	}
+	joined := map[string]*HandIn{}
+	for _, h := range files.HandIns {
+		one, certain := identity.of(h)
+		if earlier := joined[one.Owner]; earlier != nil && certain {
+			earlier.Join(h)
+			earlier.ids = append(earlier.ids, one.ids...)
+			continue
+		}
+		if certain {
+			joined[one.Owner] = one
+		}
+		class.All = append(class.All, one)
+	}
+	for _, h := range class.All {
+		class.byPath[h.Path] = h
+	}
+	return class, nil
+}
+
+// of finds a hand-in's owner. It is certain if any other hand-in with that owner is from the same person,
+// which two folders that are both named "work" need not be.
+func (identity Identity) of(h *submission.HandIn) (one *HandIn, certain bool) {
+	as := func(ids ...string) *HandIn { return &HandIn{HandIn: h, Owner: ids[0], ids: ids} }
+	if identity.Learner != "" {
+		return as(identity.Learner), false
+	}
+	name := Label(submission.Name(h.Path))
+	if identity.Roster != nil {
+		if learner, err := identity.Roster.Find(Label(h.Path), name); err == nil {
+			return as(append(identity.Roster.IDs(learner), name)...), true
+		}
+	}
+	if h.Upload.LMS != submission.NoLMS {
+		one = as(Label(h.Upload.ID()), h.Upload.Person, name)
+		one.unsure = true
+		return one, false
+	}
+	login := name
+	for _, assignment := range identity.Assignments {
+		if rest, cloned := strings.CutPrefix(name, assignment+"-"); cloned && rest != "" && len(rest) < len(login) {
+			login = rest
+		}
+	}
+	return as(login, name), login != name
+}
+
+// Paths lists the path that stands for each hand-in.
+func (c *HandIns) Paths() []string {
+	paths := make([]string, len(c.All))
+	for i, h := range c.All {
+		paths[i] = h.Path
+	}
+	return paths
+}
+
+// Owners lists each hand-in's owner.
+func (c *HandIns) Owners() []string {
+	owners := make([]string, len(c.All))
+	for i, h := range c.All {
+		owners[i] = h.Owner
+	}
+	return owners
+}
+
+// At returns the hand-in that one of Paths stands for.
+func (c *HandIns) At(path string) *HandIn { return c.byPath[path] }
+
+// Close releases the downloads.
+func (c *HandIns) Close() error { return c.files.Close() }
+
+// Learners is the value of a flag that names learners by their ids, or "all".
+type Learners []string
+
+// Has reports whether the flag names this learner.
+func (l Learners) Has(owner string) bool {
+	return slices.ContainsFunc(l, func(id string) bool { return id == "all" || strings.EqualFold(strings.TrimSpace(id), owner) })
+}
+
+// Check refuses an id that is none of the owners.
+func (l Learners) Check(flag string, owners []string) error {
+	for _, id := range l {
+		if id != "all" && !slices.ContainsFunc(owners, Learners{id}.Has) {
+			return fmt.Errorf("%s: nobody in this class has the id %q.%s Name who handed the work in, or say all.", flag, id, suggest.Hint(id, owners))
+		}
+	}
+	return nil
+}

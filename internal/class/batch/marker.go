@@ -1,0 +1,75 @@
+package batch
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"labctl/internal/base/plaintext"
+)
+
+// marker is what a folder says that it was started as. Anyone can write it, so it never gives the learner's id.
+type marker struct {
+	Lab     string `json:"lab"`
+	Learner string `json:"learner"`
+	Lang    string `json:"lang"`
+}
+
+func parseMarker(data []byte) (m marker) {
+	if data != nil {
+		_ = json.Unmarshal([]byte(plaintext.Decode(data)), &m) // a damaged one says nothing
+	}
+	return m
+}
+
+// labName is the last part of the lab's path, which may be from Windows.
+func (m marker) labName() string { return m.Lab[strings.LastIndexAny(m.Lab, `/\`)+1:] }
+
+// labNames tells which lab a folder or an archive is for.
+type labNames struct {
+	names, words []string
+	// open says that there are labs beside these, which only a marker can name.
+	open bool
+}
+
+func newLabNames(names []string, open bool) labNames {
+	known := labNames{names: names, open: open}
+	for _, name := range names {
+		known.words = append(known.words, wordsOf(name))
+	}
+	return known
+}
+
+// of goes by a name that is just the lab's, then by the marker, and then by the longest lab's name
+// within the name, as in "03 web_config (1)".
+func (known labNames) of(name string, data []byte) string {
+	words, started := wordsOf(name), parseMarker(data).labName()
+	if i := slices.Index(known.names, name); i >= 0 {
+		return name
+	}
+	if i := slices.Index(known.words, words); i >= 0 {
+		return known.names[i]
+	}
+	if slices.Contains(known.names, started) {
+		return started
+	}
+	best := ""
+	for i, lab := range known.names {
+		if len(lab) > len(best) && known.words[i] != "  " && strings.Contains(words, known.words[i]) {
+			best = lab
+		}
+	}
+	if best == "" && known.open {
+		return started
+	}
+	return best
+}
+
+// wordsOf gives a name's words in lower case, with one space before and after each.
+func wordsOf(name string) string {
+	words := strings.FieldsFunc(strings.ToLower(norm.NFKC.String(name)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return " " + strings.Join(words, " ") + " "
+}

@@ -1,0 +1,311 @@
+package batch
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"labctl/grader"
+	"labctl/internal/base/message"
+	"labctl/internal/base/plaintext"
+	"labctl/internal/class/submission"
+	"labctl/internal/learn/workspace"
+	"labctl/labs"
+)
+
+// maxCandidates bounds how many copies of the lab in one hand-in are read and compared.
+const maxCandidates = 12
+
+// work is the part of a hand-in that is graded.
+type work struct {
+	files  labs.Files
+	place  *submission.Place
+	marker marker
+	// starter is as the id in the marker got it, or else the owner.
+	starter   labs.Files
+	untouched bool
+	notes     []message.Message
+	unused    []string // the learner's other uploads
+	// doubt is set if other versions lie within the folder that is graded.
+	doubt message.Message
+}
+
+// noScore is why a hand-in is not replayed.
+type noScore struct {
+	withheld grader.Withheld
+	reason   message.Message
+}
+
+func (e *noScore) Error() string           { return e.reason.String() }
+func (e *noScore) Worded() message.Message { return e.reason }
+
+// candidate is a place that may be the work.
+type candidate struct {
+	*submission.Place
+	files, starter labs.Files
+	changes        map[string]string // the texts that differ from the starter's, by path
+}
+
+// findWork chooses what to grade in a hand-in. It never chooses between two versions that differ.
+func (l *LabGrader) findWork(h *HandIn) (work, error) {
+	found, err := h.Search(l.query)
+	if err != nil {
+		return work{}, err
+	}
+	defer found.Close()
+	places, unreadable := l.ofThisLab(found)
+	places = latestAttempts(places)
+	switch {
+	case len(places) == 0:
+		return work{}, l.whyNoWork(found, unreadable)
+	case len(places) > maxCandidates:
+		return work{}, &noScore{grader.Ambiguous, differing(places)}
+	}
+	candidates, err := l.read(h, places)
+	if err != nil {
+		return work{}, err
+	}
+	candidates = withoutEarlierStates(withLooseFiles(candidates))
+	best := candidates[0]
+	w := work{files: best.files, place: best.Place, marker: parseMarker(best.Marker), starter: best.starter, untouched: len(best.changes) == 0}
+	if len(candidates) > 1 {
+		places = places[:0]
+		for _, c := range candidates {
+			places = append(places, c.Place)
+		}
+		w.doubt = differing(places)
+		if slices.ContainsFunc(places[1:], func(p *submission.Place) bool { return !p.IsIn(best.Place) }) {
+			return work{}, &noScore{grader.Ambiguous, w.doubt}
+		}
+	}
+	for _, u := range unreadable {
+		refused := message.New("handin.unreadable").With("Name", u.Path).WithMessage("Reason", u.Refusal.Reason)
+		if len(best.changes) == 0 || u.Upload.Number > best.Upload.Number { // the real work is likely in it
+			return work{}, &noScore{grader.NoWork, refused}
+		}
+		w.notes = append(w.notes, refused)
+	}
+	switch {
+	case best.Path == "." || path.Base(best.Path) == l.lab.Name:
+	case best.Dir != "":
+		w.notes = append(w.notes, message.New("handin.read-from-folder").With("Name", best.Path))
+	case len(found.Seen) > 1 && best.Path != found.SeenIn || len(found.Places) > 1:
+		w.notes = append(w.notes, message.New("handin.read-from").With("Name", best.Path))
+	}
+	if l.options.Course == nil {
+		w.unused = h.Unused(best.Place)
+	}
+	return w, nil
+}
+
+// ofThisLab drops what belongs to other labs, and folders that only share a name with one of the lab's.
+func (l *LabGrader) ofThisLab(found *submission.Found) ([]*submission.Place, []submission.Unreadable) {
+	named := slices.ContainsFunc(found.Places, func(p *submission.Place) bool { return p.Lab == l.lab.Name })
+	places := slices.DeleteFunc(slices.Clone(found.Places), func(p *submission.Place) bool {
+		if l.options.Course != nil {
+			return p.Lab != l.lab.Name
+		}
+		// The instructor's folder for a lab may have another name than the learners' copy. A built-in lab cannot.
+		startedAsAnother := l.isBuiltin && p.Lab != l.lab.Name && slices.Contains(labs.BuiltinNames(), parseMarker(p.Marker).labName())
+		return startedAsAnother || named && p.Lab != "" && p.Lab != l.lab.Name
+	})
+	all := slices.Clone(places)
+	someHaveFiles := slices.ContainsFunc(all, func(p *submission.Place) bool { return p.Files > 0 })
+	places = slices.DeleteFunc(places, func(p *submission.Place) bool {
+		switch {
+		case p.Files == 0 && someHaveFiles && (p.Marker == nil || p.Folders == 0):
+			return true
+		case !slices.Contains(all, p.Within):
+			return false
+		}
+		// A module has a main.tf of its own, and is no copy of the lab.
+		return 2*p.Held() < p.Within.Held() || l.query.Expects == nil
+	})
+	unreadable := slices.DeleteFunc(slices.Clone(found.Unreadable), func(u submission.Unreadable) bool {
+		return u.Lab != l.lab.Name && (u.Lab != "" || l.options.Course != nil && len(places) > 0)
+	})
+	return places, unreadable
+}
+
+func (l *LabGrader) whyNoWork(found *submission.Found, unreadable []submission.Unreadable) error {
+	holds := message.New("handin.empty")
+	if len(found.Seen) > 0 {
+		holds = message.New("handin.holds").WithMessage("Names", someOf(found.Seen))
+	}
+	switch {
+	case len(unreadable) == 1 && len(found.Seen) == 0 && l.options.Course == nil:
+		return unreadable[0].Refusal
+	case len(unreadable) > 0:
+		return &noScore{grader.NoWork, message.New("handin.unreadable").With("Name", unreadable[0].Path).WithMessage("Reason", unreadable[0].Refusal.Reason)}
+	case found.CutShort:
+		return &noScore{grader.NoWork, message.New("handin.too-much")}
+	case l.options.Course != nil && found.Named == "":
+		return &noScore{grader.NotHandedIn, message.Sentences(message.New("handin.not-handed-in").With("Lab", l.lab.Name), holds)}
+	case len(found.Seen) == 0 && l.options.Course == nil:
+		return labs.Refusal(holds)
+	case found.HoldsLab && len(found.Places) == 0:
+		return labs.Refusal(message.New("handin.lab-itself"))
+	case len(found.Places) > 0 && l.options.Course == nil:
+		return &noScore{grader.NoWork, message.New("handin.other-lab").With("Lab", l.lab.Name).With("Other", found.Places[0].Lab)}
+	}
+	return &noScore{grader.NoWork, message.Sentences(message.New("handin.no-work").With("Lab", l.lab.Name), holds)}
+}
+
+func differing(places []*submission.Place) message.Message {
+	var paths []string
+	for _, p := range places {
+		paths = append(paths, p.Path)
+	}
+	return message.New("handin.versions-differ").WithMessage("Names", someOf(paths))
+}
+
+func someOf(names []string) message.Message {
+	const shown = 6
+	items := message.Names(names[:min(len(names), shown)]...)
+	if len(names) > shown {
+		items = append(items, message.New("handin.more").Count(len(names)-shown))
+	}
+	return message.And(items...)
+}
+
+// versionSuffix matches what Canvas, a browser or a learner adds to a name that is used again.
+var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)([\s_.-]*(\(\d+\)|v?\d+|final|fixed|new))+$`)
+})
+
+// latestAttempts drops an upload to Canvas if a later one repeats it: by its name, or by being late.
+// Two archives with unlike names may be of one attempt, and both stay.
+func latestAttempts(places []*submission.Place) []*submission.Place {
+	stem := func(p *submission.Place) string {
+		return strings.ToLower(versionSuffix().ReplaceAllString(submission.Stem(p.Upload.Original), ""))
+	}
+	return slices.DeleteFunc(slices.Clone(places), func(p *submission.Place) bool {
+		return slices.ContainsFunc(places, func(later *submission.Place) bool {
+			return p.Upload.Number > 0 && later.Upload.Number > p.Upload.Number && !p.Loose && !later.Loose &&
+				(stem(later) == stem(p) || later.Upload.Late && !p.Upload.Late)
+		})
+	})
+}
+
+// read reads each place, and drops those within another that are a part of its work.
+func (l *LabGrader) read(h *HandIn, places []*submission.Place) ([]*candidate, error) {
+	var candidates []*candidate
+	for _, p := range places {
+		c := &candidate{Place: p}
+		folder, err := p.Open()
+		if err == nil {
+			c.files, err = l.lab.ReadSubmission(folder)
+		}
+		if refusal := refusalOf(err); !refusal.IsZero() && len(places) > 1 {
+			if p.Within != nil {
+				continue
+			}
+			return nil, &noScore{grader.NoWork, message.New("handin.unreadable").With("Name", p.Path).WithMessage("Reason", refusal)}
+		} else if err != nil {
+			return nil, err
+		}
+		c.starter, err = l.starterFor(cmp.Or(parseMarker(p.Marker).Learner, h.Owner))
+		if err != nil {
+			return nil, err
+		}
+		c.changes = l.changes(c, places)
+		outer := slices.IndexFunc(candidates, func(o *candidate) bool { return o.Place == p.Within })
+		if outer >= 0 && !p.Beside && len(candidates[outer].changes) > 0 && p.Held() < max(p.Within.Held(), 2) {
+			continue
+		}
+		candidates = append(candidates, c)
+	}
+	if len(candidates) == 0 {
+		return nil, &noScore{grader.NoWork, message.New("handin.too-much")}
+	}
+	return candidates, nil
+}
+
+// refusalOf is the learner's fault behind an error, or empty if there is none.
+func refusalOf(err error) message.Message {
+	_, byArchive := errors.AsType[submission.Refusal](err)
+	if _, byLab := errors.AsType[*labs.RefusedError](err); byArchive || byLab {
+		return message.Of(err)
+	}
+	return message.Message{}
+}
+
+// changes holds the files that can decide a grade and are not the starter's. A report beside them is none.
+func (l *LabGrader) changes(c *candidate, places []*submission.Place) map[string]string {
+	changed := map[string]string{}
+	for name, file := range c.files {
+		top, _, _ := strings.Cut(name, "/")
+		counts := l.query.Expects == nil && name != workspace.GuideName || l.query.Expects != nil && l.query.Expects(top) || submission.IsSource(name)
+		inAnother := slices.ContainsFunc(places, func(p *submission.Place) bool {
+			return p.IsIn(c.Place) && strings.HasPrefix(path.Join(c.Path, name), p.Path+"/")
+		})
+		if file.Dir || !counts || inAnother {
+			continue
+		}
+		given, inStarter := c.starter[name]
+		if text := file.Link + plaintext.Decode(file.Data); !inStarter || text != given.Link+plaintext.Decode(given.Data) {
+			changed[name] = text
+		}
+	}
+	return changed
+}
+
+// withLooseFiles lays files that were uploaded one by one over the one archive that came with them,
+// unless both change the same file.
+func withLooseFiles(candidates []*candidate) []*candidate {
+	if len(candidates) != 2 || !candidates[0].Loose || candidates[1].Loose {
+		return candidates
+	}
+	loose, packed := candidates[0], candidates[1]
+	for name, text := range loose.changes {
+		if other, changed := packed.changes[name]; changed && other != text {
+			return candidates
+		}
+	}
+	for name, text := range loose.changes {
+		packed.files[name], packed.changes[name] = loose.files[name], text
+	}
+	packed.Absorb(loose.Place)
+	return candidates[1:]
+}
+
+// withoutEarlierStates drops a candidate all of whose changes another has too: an untouched starter, or a second copy.
+func withoutEarlierStates(candidates []*candidate) []*candidate {
+	var kept []*candidate
+	for i, c := range candidates {
+		covered := false
+		for k, other := range candidates {
+			both := maps.Clone(other.changes)
+			maps.Copy(both, c.changes)
+			covered = covered || maps.Equal(both, other.changes) && (len(other.changes) > len(c.changes) || k < i)
+		}
+		if !covered {
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}
+
+// starterFor is the starter as one learner got it. The caller must not change it.
+func (l *LabGrader) starterFor(learner string) (labs.Files, error) {
+	if len(l.lab.Parameters) == 0 {
+		return l.starter, nil
+	}
+	own, err := l.lab.For(learner)
+	if err != nil {
+		return nil, err
+	}
+	return own.Starter()
+}
+
+// rawFile reads one of the lab's own files, with its parameters not yet filled in.
+func rawFile(lab *labs.Lab, name string) string {
+	data, _ := fs.ReadFile(lab.FS, name)
+	return plaintext.Decode(data)
+}

@@ -1,0 +1,398 @@
+package submission
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// These bound a search, whatever was handed in.
+const (
+	maxDepth    = 8 // of folders and archives
+	maxFolders  = 5000
+	maxArchives = 64
+	maxUnpacked = 256 << 20 // of all the archives that lie in others
+	maxMarker   = 64 << 10
+)
+
+// Query describes the work to search for.
+type Query struct {
+	Options
+	// Expects reports whether a lab has a file or folder of this name at its top. It is nil if the lab names none.
+	Expects func(name string) bool
+	// Marker is the path of a file by which a folder says what it was started as.
+	Marker string
+	// LabOf returns the lab that a folder or an archive is for, by its name or its marker, or "" if neither tells.
+	LabOf func(name string, marker []byte) string
+	// Lab is the one to find.
+	Lab string
+}
+
+// Place is a folder that holds some of the lab's files.
+type Place struct {
+	Path   string // from the top of the hand-in, with archives as folders; "." for the top
+	Dir    string // Path if no archive lies on the way, and else ""
+	Lab    string // what LabOf said of it or of the nearest folder above it
+	Marker []byte
+	// Files and Folders count the names in it that the lab expects.
+	Files, Folders int
+	// Within is the nearest place that holds this one, if any. Beside says that it does so only in an archive at its top.
+	Within *Place
+	Beside bool
+	// Upload is of the part that it came in. Loose says that it is the files that were uploaded one by one.
+	Upload Upload
+	Loose  bool
+
+	container container
+	dir       string
+	options   Options
+	parts     []string // the paths of the parts that it is made of
+}
+
+// Held is the number of names in the place that the lab expects.
+func (p *Place) Held() int { return p.Files + p.Folders }
+
+// IsIn reports whether the place lies within another.
+func (p *Place) IsIn(other *Place) bool {
+	return p.Within != nil && (p.Within == other || p.Within.IsIn(other))
+}
+
+// Absorb records that another place's files are graded with this one's.
+func (p *Place) Absorb(other *Place) {
+	p.parts = slices.Concat(p.parts, other.parts)
+	p.Upload.Late = p.Upload.Late || other.Upload.Late
+}
+
+// Unused names the hand-in's parts that have no share in a place.
+func (h *HandIn) Unused(p *Place) (names []string) {
+	for _, part := range h.parts {
+		if !slices.Contains(p.parts, part.path) {
+			names = append(names, filepath.Base(part.path))
+		}
+	}
+	return names
+}
+
+// Open makes the place's files readable, until the search is closed.
+func (p *Place) Open() (fs.FS, error) { return p.container.folder(p.dir, p.options) }
+
+// Unreadable is an archive that was refused.
+type Unreadable struct {
+	Path    string
+	Lab     string
+	Upload  Upload
+	Refusal Refusal
+}
+
+// Found is what a search came to.
+type Found struct {
+	Places     []*Place // those nearer the top first
+	Unreadable []Unreadable
+	// Seen names what lies at the top of the hand-in, or of the one folder or archive that wraps it.
+	Seen   []string
+	SeenIn string
+	// Named is the first folder or archive that is named for the lab and is not empty, if any.
+	Named string
+	// HoldsLab says that the hand-in has a lab's own folder, with its lab.toml.
+	HoldsLab bool
+	// CutShort says that the hand-in was too large to search to its end.
+	CutShort bool
+
+	query             Query
+	queue             []visit
+	folders, archives int
+	unpacked          int64
+	open              []io.Closer
+}
+
+// visit is a folder that is yet to be searched.
+type visit struct {
+	Place
+	name    string
+	depth   int
+	uploads map[string]part // the loose files, by name
+}
+
+// Close releases the files that the search opened.
+func (f *Found) Close() error { return closeAll(f.open) }
+
+// Search looks through a hand-in's folders and archives for the places that may hold the work.
+func (h *HandIn) Search(query Query) (*Found, error) {
+	f := &Found{query: query}
+	err := f.begin(h.parts)
+	for err == nil && len(f.queue) > 0 {
+		next := f.queue[0]
+		f.queue = f.queue[1:]
+		err = f.search(next)
+	}
+	if err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+// begin queues each part, and one folder for the files of each download.
+func (f *Found) begin(parts []part) error {
+	loose := map[string][]part{}
+	var sources []string
+	for _, p := range parts {
+		v := visit{Place: Place{Path: ".", Upload: p.upload, dir: ".", parts: []string{p.path}}, name: Stem(p.name)}
+		if len(parts) > 1 {
+			v.Path = filepath.Base(p.path)
+		}
+		if p.upload.LMS != NoLMS {
+			v.Lab = f.query.LabOf(Stem(filepath.Base(p.source())), nil)
+			v.name = Stem(p.upload.Original) // the rest is the learner's name
+		}
+		var err error
+		switch {
+		case !p.isDir && p.upload.LMS != NoLMS:
+			if loose[p.source()] == nil {
+				sources = append(sources, p.source())
+			}
+			loose[p.source()] = append(loose[p.source()], p)
+		case !p.isDir:
+			err = f.beginFile(p, v)
+		case p.onDisk:
+			err = f.beginFolder(p, v, len(parts) == 1)
+		default:
+			v.container, err = gathered(p.entries)
+			err = f.enqueue(v, err)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	for _, source := range sources {
+		if err := f.beginLoose(source, loose[source]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *Found) beginFolder(p part, v visit, alone bool) error {
+	root, err := os.OpenRoot(p.path)
+	if err != nil {
+		return err
+	}
+	f.open = append(f.open, root)
+	v.container = disk{root.FS(), root, f}
+	if alone {
+		v.Dir = "."
+	}
+	return f.enqueue(v, nil)
+}
+
+func (f *Found) beginFile(p part, v visit) error {
+	file, err := contentOf(openRegular(p.path))
+	if err != nil {
+		return f.enqueue(v, err)
+	}
+	f.open = append(f.open, file)
+	if !IsArchive(p.name) && kindOf(file) == notAnArchive {
+		f.Seen = append(f.Seen, p.name)
+		return nil
+	}
+	v.container, err = readArchive(file, file.Size())
+	return f.enqueue(v, err)
+}
+
+func (f *Found) beginLoose(source string, parts []part) error {
+	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(a.upload.Number, b.upload.Number) })
+	v := visit{Place: Place{Path: ".", Loose: true, dir: "."}, uploads: map[string]part{}}
+	v.Lab = f.query.LabOf(Stem(filepath.Base(source)), nil)
+	var entries []entry
+	for _, p := range parts {
+		e, err := p.entry()
+		if err != nil {
+			return err
+		}
+		e.name = f.uploadedName(e.name)
+		entries, v.uploads[e.name] = append(entries, e), p
+	}
+	for name, p := range v.uploads {
+		if f.query.Expects == nil || f.query.Expects(name) || IsSource(name) {
+			v.parts = append(v.parts, p.path)
+			if p.upload.Number >= v.Upload.Number {
+				v.Upload = p.upload
+			}
+		}
+	}
+	var err error
+	v.container, err = gathered(entries)
+	return f.enqueue(v, err)
+}
+
+// uploadedName takes off the number that Canvas adds to a name that the learner has used before: site-1.yml.
+func (f *Found) uploadedName(name string) string {
+	ending := path.Ext(name)
+	stem := strings.TrimSuffix(name, ending)
+	i := strings.LastIndex(stem, "-")
+	if expects := f.query.Expects; expects != nil && i > 0 && isNumber(stem[i+1:]) && !expects(name) && expects(stem[:i]+ending) {
+		return stem[:i] + ending
+	}
+	return name
+}
+
+// enqueue takes the outcome of opening a folder or an archive. A refusal is recorded, and ends nothing.
+func (f *Found) enqueue(v visit, err error) error {
+	if refusal, refused := errors.AsType[Refusal](err); refused {
+		f.Unreadable = append(f.Unreadable, Unreadable{v.Path, cmp.Or(f.query.LabOf(v.name, nil), v.Lab), v.Upload, refusal})
+		return nil
+	} else if err != nil {
+		return err
+	}
+	f.queue = append(f.queue, v)
+	return nil
+}
+
+func (f *Found) search(v visit) error {
+	f.folders++
+	if f.folders > maxFolders {
+		f.CutShort, f.queue = true, nil
+		return nil
+	}
+	all, err := fs.ReadDir(v.container, v.dir)
+	if err != nil && v.Within == nil {
+		return err // the work may be in it
+	}
+	has := func(name string) bool {
+		return slices.ContainsFunc(all, func(e fs.DirEntry) bool { return e.Name() == name })
+	}
+	if has(virtualEnvFile) {
+		return nil
+	}
+	if markerDir, _, _ := strings.Cut(f.query.Marker, "/"); has(markerDir) {
+		v.Marker = readMarker(v.container, path.Join(v.dir, f.query.Marker))
+	}
+	// A lab's starter and solution look like work, and are nobody's.
+	isLab := has("lab.toml")
+	f.HoldsLab = f.HoldsLab || isLab
+	entries := slices.DeleteFunc(all, func(e fs.DirEntry) bool {
+		return isHidden(e) || e.Name() == "node_modules" || isLab && slices.Contains([]string{"starter", "solution", "mistakes", "alternatives"}, e.Name())
+	})
+	if v.Within == nil || v.Marker != nil || v.Within.Lab == "" {
+		v.Lab = cmp.Or(f.query.LabOf(v.name, v.Marker), v.Lab)
+	}
+	if v.Lab == f.query.Lab && f.Named == "" && len(entries) > 0 {
+		f.Named = v.Path
+	}
+	if len(f.Seen) == 0 && !isWrapper(entries) {
+		f.SeenIn = v.Path
+		for _, e := range entries {
+			f.Seen = append(f.Seen, e.Name())
+		}
+	}
+	within := v.Within
+	if f.holdsWork(&v, entries) {
+		v.options, within = f.query.Options, &v.Place
+		f.Places = append(f.Places, within)
+	} else if v.Lab != "" && v.Lab != f.query.Lab && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsSource(e.Name()) }) {
+		return nil // another lab's work, in which a role may be named like this lab
+	}
+	return f.descend(v, entries, within)
+}
+
+func readMarker(c container, name string) []byte {
+	file, err := c.file(name, maxMarker)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	data, _ := io.ReadAll(io.LimitReader(file, maxMarker))
+	return data
+}
+
+func isWrapper(entries []fs.DirEntry) bool {
+	return len(entries) == 1 && (entries[0].IsDir() || IsArchive(entries[0].Name()))
+}
+
+// IsSource reports whether a file is named like one that Ansible, OpenTofu or a shell reads.
+func IsSource(name string) bool {
+	return slices.Contains([]string{".yml", ".yaml", ".j2", ".ini", ".cfg", ".tf", ".tfvars", ".tftpl", ".tofu", ".hcl", ".sh"}, strings.ToLower(path.Ext(name)))
+}
+
+// holdsWork counts the lab's names in a folder.
+func (f *Found) holdsWork(v *visit, entries []fs.DirEntry) bool {
+	if f.query.Expects == nil {
+		// With nothing to go by, the work is in the first folder that does not merely wrap others.
+		holdsLab := slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return f.query.LabOf(Stem(e.Name()), nil) == f.query.Lab })
+		uploadsArchive := v.Loose && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsArchive(e.Name()) })
+		wraps := isWrapper(entries) && (!entries[0].IsDir() || v.Dir == "" && v.dir == ".")
+		return v.Within == nil && (v.Marker != nil || !wraps && !holdsLab && !uploadsArchive)
+	}
+	for _, e := range entries {
+		switch {
+		case !f.query.Expects(e.Name()):
+		case e.IsDir():
+			v.Folders++
+		default:
+			v.Files++
+		}
+	}
+	return v.Held() > 0 || v.Marker != nil
+}
+
+// descend queues the folders and archives in a folder, less the lab's own.
+func (f *Found) descend(v visit, entries []fs.DirEntry, within *Place) error {
+	labs := make([]string, len(entries))
+	for i, e := range entries {
+		if e.IsDir() || IsArchive(e.Name()) {
+			labs[i] = f.query.LabOf(Stem(e.Name()), nil)
+		}
+	}
+	hasOwn := slices.Contains(labs, f.query.Lab)
+	for i, e := range entries {
+		isArchive := e.Type().IsRegular() && IsArchive(e.Name())
+		expected := f.query.Expects != nil && f.query.Expects(e.Name()) && labs[i] != f.query.Lab
+		if !e.IsDir() && !isArchive || expected || v.depth == maxDepth || hasOwn && labs[i] != "" && labs[i] != f.query.Lab {
+			continue
+		}
+		child := visit{name: Stem(e.Name()), depth: v.depth + 1, Place: Place{
+			Path: path.Join(v.Path, e.Name()), Lab: v.Lab, Upload: v.Upload, Within: within,
+			Beside:    within != v.Within && isArchive || within == v.Within && v.Beside,
+			container: v.container, dir: path.Join(v.dir, e.Name()), parts: v.parts,
+		}}
+		if p, loose := v.uploads[e.Name()]; loose {
+			child.Upload, child.parts, child.Within, child.Beside = p.upload, []string{p.path}, nil, false
+		}
+		var err error
+		if isArchive {
+			child.container, err = f.unpack(v.container, child.dir)
+			child.dir = "."
+		} else if v.Dir != "" {
+			child.Dir = child.Path
+		}
+		if errors.Is(err, errEnough) {
+			f.CutShort = true
+		} else if err := f.enqueue(child, err); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+var errEnough = errors.New("too many archives")
+
+func (f *Found) unpack(c container, name string) (container, error) {
+	f.archives++
+	if f.archives > maxArchives || f.unpacked > maxUnpacked {
+		return nil, errEnough
+	}
+	file, err := c.file(name, maxInnerArchive)
+	if err != nil {
+		return nil, err
+	}
+	f.open = append(f.open, file)
+	if _, onDisk := file.Closer.(*os.File); !onDisk {
+		f.unpacked += file.Size()
+	}
+	return readArchive(file, file.Size())
+}
