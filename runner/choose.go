@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"labctl/internal/base/message"
@@ -22,9 +23,17 @@ func New(ctx context.Context, lab *labs.Lab, options Options) (*Runner, error) {
 	}
 	r, err := open(ctx, lab, options, time.Time{})
 	if err == nil {
-		r.notes = r.lockNotes(locked)
+		r.notes = append(r.lockNotes(locked), r.hostNotes()...)
 	}
 	return r, err
+}
+
+// hostNotes say why a grade may differ on another machine.
+func (r *Runner) hostNotes() []message.Message {
+	if !slices.ContainsFunc(r.specs, func(spec machine.Spec) bool { return spec.Cached == nil }) {
+		return nil
+	}
+	return r.runtime.Differences()
 }
 
 // Check says why no runtime here can serve a lab, as New would. It gets no image, so it is always quick.
@@ -90,6 +99,15 @@ func choose(ctx context.Context, lab *labs.Lab, options Options, trial func(*Run
 		failure = message.New("node.runtime-failed").WithMessage("Before", failure).With("Runtime", candidate.name).WithMessage("Cause", message.Of(err))
 	}
 	return nil, failure
+}
+
+// Cause returns why the last runtime that New or Check tried could not serve a lab, without the words around it.
+func Cause(err error) labs.Message {
+	whole := message.Of(err)
+	if cause, found := whole.Values["Cause"]; found && whole.ID == message.New("node.runtime-failed").ID {
+		return cause
+	}
+	return whole
 }
 
 // try leaves the runtime open only if it can serve the lab.

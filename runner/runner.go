@@ -81,7 +81,7 @@ func specsOf(lab *labs.Lab, tools *wire.RealTools) []machine.Spec {
 			spec.Image = cmp.Or(spec.Image, image.Default)
 		}
 		if tools != nil && !node.Server { // a server has a Python of its own
-			spec.Mounts = tools.Mounts
+			spec.Mounts, spec.AllPrograms = tools.Mounts, true
 		}
 		secondUser = secondUser || spec.Image != "" || slices.ContainsFunc(node.Users, func(user string) bool { return user != "root" })
 		specs = append(specs, spec)

@@ -9,11 +9,15 @@ import (
 	"syscall"
 	"time"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
 )
 
-type folders struct{ borrowed map[string]string }
+type folders struct {
+	borrowed    map[string]string
+	differences []message.Message
+}
 
 // Open returns the runtime, for root alone.
 func Open(context.Context) (machine.Runtime, error) {
@@ -21,13 +25,16 @@ func Open(context.Context) (machine.Runtime, error) {
 		return nil, errors.New("it needs root, in a container that is thrown away after grading")
 	}
 	syscall.Umask(0o022) // a node's users must be able to read what it is furnished with
-	borrowed, err := programsAndLibraries()
-	return folders{borrowed}, err
+	host := machine.ExamineHost("/")
+	borrowed, err := programsAndLibraries(host)
+	return folders{borrowed, host.Differences}, err
 }
 
 func (folders) Check(context.Context, machine.Spec) error { return nil }
 
 func (folders) Close() error { return nil }
+
+func (f folders) Differences() []message.Message { return f.differences }
 
 func (folders) Uncapped(context.Context) []string {
 	return []string{wire.MemoryLimit, wire.ProcessLimit, wire.DiskLimit}

@@ -19,11 +19,13 @@ import (
 
 // programsAndLibraries maps each path that a node needs onto the host's file to copy there.
 // Nothing can be mounted, and a hard link would let root on one node change every other.
-func programsAndLibraries() (map[string]string, error) {
+func programsAndLibraries(host machine.Host) (map[string]string, error) {
 	borrowed := map[string]string{wire.Binary: "/proc/self/exe"}
-	programs, _ := machine.HostPrograms()
-	for _, program := range programs {
-		borrowed["/usr/bin/"+filepath.Base(program)] = program
+	var programs []string
+	for _, name := range append(machine.Commands(), "coreutils") {
+		if file := host.Programs[name]; file != "" {
+			borrowed["/usr/bin/"+name], programs = file, append(programs, file)
+		}
 	}
 	if borrowed["/usr/bin/bash"] == "" {
 		return nil, errors.New("it borrows bash from /usr/bin or /bin, and there is none; install bash")
@@ -81,13 +83,13 @@ func programsAndLibraries() (map[string]string, error) {
 
 // furnish makes a node's whole file tree.
 func furnish(root, name string, borrowed map[string]string) error {
-	var programs []string
+	programs := map[string]string{}
 	for path := range borrowed {
 		if filepath.Dir(path) == "/usr/bin" {
-			programs = append(programs, path)
+			programs[filepath.Base(path)] = path
 		}
 	}
-	errs := []error{boot.Skeleton(root, name, programs)}
+	errs := []error{boot.Skeleton(root, name, programs, machine.Commands())}
 	for _, dir := range []string{"bin", "sbin", "lib", "lib64"} {
 		errs = append(errs, os.MkdirAll(filepath.Join(root, "usr", dir), 0o755), os.Symlink("usr/"+dir, filepath.Join(root, dir)))
 	}

@@ -13,6 +13,8 @@ import (
 
 	"github.com/docker/docker/client"
 
+	"labctl/internal/base/message"
+	"labctl/internal/node/dockerhost"
 	"labctl/internal/node/janitor"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
@@ -44,9 +46,9 @@ type nodeImage struct {
 
 // Open connects to the engine that the environment selects.
 func Open(ctx context.Context) (machine.Runtime, error) {
-	connected, err := janitor.Connect(ctx)
+	connected, err := dockerhost.Connect(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("no Docker engine answers (%w); start Docker or Podman, or set DOCKER_HOST", err)
+		return nil, err
 	}
 	e := &engine{client: connected, run: rand.Text(), images: map[string]*nodeImage{}}
 	e.janitor, err = janitor.Start(e.run)
@@ -59,6 +61,8 @@ func Open(ctx context.Context) (machine.Runtime, error) {
 func (e *engine) Close() error { return errors.Join(e.janitor.Close(), e.client.Close()) }
 
 func (*engine) Check(context.Context, machine.Spec) error { return nil }
+
+func (*engine) Differences() []message.Message { return nil }
 
 func (e *engine) Uncapped(ctx context.Context) []string {
 	uncapped := []string{wire.DiskLimit}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	cerrdefs "github.com/containerd/errdefs"
@@ -12,10 +13,13 @@ import (
 	dockerimage "github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/api/types/registry"
 	"github.com/docker/docker/pkg/jsonmessage"
-	"github.com/testcontainers/testcontainers-go"
+	"github.com/google/go-containerregistry/pkg/authn"
+	imagename "github.com/google/go-containerregistry/pkg/name"
+	"golang.org/x/term"
 
+	"labctl/internal/base/message"
+	"labctl/internal/node/dockerhost"
 	"labctl/internal/node/image"
-	"labctl/internal/node/janitor"
 	"labctl/runner/machine"
 )
 
@@ -55,38 +59,65 @@ func (e *engine) image(ctx context.Context, spec machine.Spec) (*nodeImage, erro
 
 // byName prefers what the engine has or can pull. An engine may have no route out, so labctl then fetches the image itself.
 func (e *engine) byName(ctx context.Context, name string) (dockerimage.InspectResponse, error) {
+	var notPulled error
 	if !image.IsArchive(name) {
 		info, err := e.client.ImageInspect(ctx, name)
 		if !cerrdefs.IsNotFound(err) {
 			return info, err
 		}
-		if !image.IsCached(name) && e.pull(ctx, name) == nil {
-			return e.client.ImageInspect(ctx, name)
+		if !image.IsCached(name) {
+			err := e.pull(ctx, name, os.Stderr)
+			if err == nil {
+				return e.client.ImageInspect(ctx, name)
+			}
+			notPulled = message.New("machine.pull-failed").With("Image", name).With("Cause", err.Error())
 		}
 	}
 	cached, err := image.Base(ctx, name, image.Options{})
 	if err != nil {
-		return dockerimage.InspectResponse{}, err
+		return dockerimage.InspectResponse{}, errors.Join(notPulled, err)
 	}
 	return e.fromCache(ctx, cached)
 }
 
-// pull tries once: testcontainers would retry for a quarter of an hour on a machine that is offline.
-func (e *engine) pull(ctx context.Context, name string) error {
-	var options dockerimage.PullOptions
-	if _, login, err := testcontainers.DockerImageAuth(ctx, name); err == nil {
-		options.RegistryAuth, _ = registry.EncodeAuthConfig(login)
-	}
-	return finish(e.client.ImagePull(ctx, name, options))
-}
-
-// finish reads the engine's progress to its end, where a failure is reported.
-func finish(progress io.ReadCloser, err error) error {
+// pull has the engine fetch an image, with the user's login, and shows its progress.
+func (e *engine) pull(ctx context.Context, name string, progress *os.File) error {
+	stream, err := e.client.ImagePull(ctx, name, dockerimage.PullOptions{RegistryAuth: loginFor(name)})
 	if err != nil {
 		return err
 	}
-	defer progress.Close()
-	return jsonmessage.DisplayJSONMessagesStream(progress, io.Discard, 0, false, nil)
+	defer stream.Close()
+	// A failure, such as a full disk, comes at the end of the stream.
+	return jsonmessage.DisplayJSONMessagesStream(stream, progress, progress.Fd(), term.IsTerminal(int(progress.Fd())), nil)
+}
+
+// loginFor returns what `docker login` has kept for an image's registry, or nothing.
+func loginFor(name string) string {
+	reference, err := imagename.ParseReference(name)
+	if err != nil {
+		return ""
+	}
+	keeper, err := authn.DefaultKeychain.Resolve(reference.Context())
+	if err != nil {
+		return ""
+	}
+	login, err := keeper.Authorization()
+	if err != nil {
+		return ""
+	}
+	encoded, _ := registry.EncodeAuthConfig(registry.AuthConfig{
+		Username: login.Username, Password: login.Password, IdentityToken: login.IdentityToken, RegistryToken: login.RegistryToken,
+	})
+	return encoded
+}
+
+func (e *engine) importImage(ctx context.Context, archive io.Reader, name string, options dockerimage.ImportOptions) error {
+	stream, err := e.client.ImageImport(ctx, dockerimage.ImportSource{Source: archive, SourceName: "-"}, name, options)
+	if err != nil {
+		return err
+	}
+	defer stream.Close()
+	return jsonmessage.DisplayJSONMessagesStream(stream, io.Discard, 0, false, nil)
 }
 
 func (e *engine) fromCache(ctx context.Context, cached *image.Image) (dockerimage.InspectResponse, error) {
@@ -105,7 +136,7 @@ func (e *engine) fromCache(ctx context.Context, cached *image.Image) (dockerimag
 		_, err := cached.WriteTo(writer)
 		_ = writer.CloseWithError(err)
 	}()
-	if err := finish(e.client.ImageImport(ctx, dockerimage.ImportSource{Source: archive, SourceName: "-"}, name, options)); err != nil {
+	if err := e.importImage(ctx, archive, name, options); err != nil {
 		return info, fmt.Errorf("bringing the image %s to Docker: %w", cached.Name, err)
 	}
 	return e.client.ImageInspect(ctx, name)
@@ -113,7 +144,7 @@ func (e *engine) fromCache(ctx context.Context, cached *image.Image) (dockerimag
 
 // ClearImages removes the engine's copies of cached images, less those in use. It does nothing where no engine answers.
 func ClearImages(ctx context.Context) error {
-	engine, err := janitor.Connect(ctx)
+	engine, err := dockerhost.Connect(ctx)
 	if err != nil {
 		return nil
 	}

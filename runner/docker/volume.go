@@ -22,6 +22,8 @@ import (
 // all their containers. A volume, unlike a bind mount, also works with a remote engine.
 const binaryLabel = "labctl.binary"
 
+var errDoesNotStart = errors.New("does not start there")
+
 func volumeName(img *nodeImage) (string, error) {
 	build, err := buildID()
 	return fmt.Sprintf("labctl-%.10x", sha256.Sum256([]byte(build+img.id))), err
@@ -36,13 +38,17 @@ func (e *engine) fill(ctx context.Context, img *nodeImage, again bool) error {
 	}
 	var failures []error
 	for path, err := range nodeBinaries(ctx, img.arch) {
-		if err == nil {
+		tried := err == nil
+		if tried {
 			err = e.install(ctx, img, path)
 		}
 		if err == nil {
 			img.filled = true
 			e.pruneVolumes(ctx)
 			return nil
+		}
+		if tried && !errors.Is(err, errDoesNotStart) {
+			return fmt.Errorf("starting a container of %s: %w", img.name, err) // the engine's doing, so no other binary would help
 		}
 		failures = append(failures, err)
 	}
@@ -73,7 +79,7 @@ func (e *engine) install(ctx context.Context, img *nodeImage, path string) error
 	select {
 	case exit := <-ended:
 		if exit.StatusCode != 0 {
-			return fmt.Errorf("%s does not start there", path)
+			return fmt.Errorf("%s %w", path, errDoesNotStart)
 		}
 		return nil
 	case err := <-failed:

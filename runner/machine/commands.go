@@ -1,9 +1,6 @@
 package machine
 
-import (
-	"os"
-	"strings"
-)
+import "strings"
 
 // Commands lists what a node's PATH offers on a runtime that borrows the host's programs. The default
 // image has each of them too, so that a grade does not depend on what else the host has installed.
@@ -16,19 +13,4 @@ func Commands() []string {
 		sed seq setsid sh sha1sum sha256sum sha512sum shuf sleep sort split stat stty sum sync tac tail tar tee test
 		timeout touch tput tr true truncate tsort tty uname unexpand uniq unlink useradd userdel usermod wc which whoami
 		xargs yes zcat`)
-}
-
-// HostPrograms finds each of Commands in the host's system folders, and lists those it lacks.
-func HostPrograms() (found, missing []string) {
-next:
-	for _, name := range Commands() {
-		for _, dir := range []string{"/usr/bin/", "/usr/sbin/", "/bin/", "/sbin/"} {
-			if _, err := os.Lstat(dir + name); err == nil {
-				found = append(found, dir+name)
-				continue next
-			}
-		}
-		missing = append(missing, name)
-	}
-	return found, missing
 }

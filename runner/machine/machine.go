@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"labctl/internal/base/message"
 	"labctl/internal/node/image"
 	"labctl/internal/protocol/wire"
 )
@@ -20,6 +21,8 @@ type Runtime interface {
 	Start(ctx context.Context, spec Spec) (Machine, error)
 	// Uncapped names the limits that the kernel will not hold a node to here, so that the agent only watches them.
 	Uncapped(ctx context.Context) []string
+	// Differences are the ways in which a node with no image is unlike the default image here, each with its cure.
+	Differences() []message.Message
 	// Close releases what the runtime holds, after its machines are closed.
 	Close() error
 }
@@ -46,6 +49,8 @@ type Spec struct {
 	Limits  wire.Limits
 	Network bool     // the agent must be able to make a network interface
 	Mounts  []string // paths of the host, to be read-only at the same paths
+	// AllPrograms shows a node with no image every program of the host, as the real tools need.
+	AllPrograms bool
 	// SecondUser is set on every machine of a lab in which any node needs more than one user id.
 	SecondUser bool
 }

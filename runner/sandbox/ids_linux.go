@@ -1,13 +1,17 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"os/user"
+	"slices"
 	"strconv"
 	"strings"
+
+	"labctl/internal/base/message"
 )
 
 const (
@@ -36,34 +40,62 @@ func findIDs() (idRange, error) {
 	if me, err := user.Current(); err == nil {
 		name = me.Username
 	}
-	ids := idRange{uid: subordinate("/etc/subuid", name, number), gid: subordinate("/etc/subgid", name, number), helpers: true}
-	var cures []string
+	users, groups := readDelegations("/etc/subuid"), readDelegations("/etc/subgid")
+	ids := idRange{uid: subordinate(users, name, number), gid: subordinate(groups, name, number), helpers: true}
+	var cures []message.Message
 	if _, err := exec.LookPath("newuidmap"); err != nil {
-		cures = append(cures, "install newuidmap (`sudo apt install uidmap`; the package is shadow-utils on Fedora)")
+		cures = append(cures, message.New("machine.install-newuidmap"))
 	}
 	if ids.uid == 0 || ids.gid == 0 {
-		cures = append(cures, fmt.Sprintf("add a range to /etc/subuid and /etc/subgid (`sudo usermod --add-subuids 1000000-1065535 --add-subgids 1000000-1065535 %s`)", name))
+		first := firstFree(slices.Concat(users, groups))
+		command := fmt.Sprintf("sudo usermod --add-subuids %[1]d-%[2]d --add-subgids %[1]d-%[2]d %[3]s", first, first+idCount-1, name)
+		cures = append(cures, message.New("machine.add-ids").With("Command", command))
 	}
 	if cures != nil {
-		return ids, fmt.Errorf("this lab needs a second user on a node, and so subordinate ids: %s", strings.Join(cures, ", and "))
+		return ids, message.New("machine.needs-ids").WithMessage("Cures", message.And(cures...))
 	}
 	return ids, nil
 }
 
-// subordinate returns the start of the user's first range that is large enough, or 0.
-func subordinate(file, name, number string) int {
+// delegation is a line of /etc/subuid or /etc/subgid.
+type delegation struct {
+	owner        string
+	start, count int
+}
+
+func readDelegations(file string) []delegation {
 	text, _ := os.ReadFile(file)
+	var all []delegation
 	for line := range strings.Lines(string(text)) {
-		fields := strings.Split(strings.TrimSpace(line), ":")
-		if len(fields) != 3 || fields[0] != name && fields[0] != number {
-			continue
+		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) == 3 {
+			start, _ := strconv.Atoi(fields[1])
+			count, _ := strconv.Atoi(fields[2])
+			all = append(all, delegation{fields[0], start, count})
 		}
-		start, _ := strconv.Atoi(fields[1])
-		if count, _ := strconv.Atoi(fields[2]); count >= idCount {
-			return start
+	}
+	return all
+}
+
+// subordinate returns the start of the user's first range that is large enough, or 0.
+func subordinate(all []delegation, name, number string) int {
+	for _, d := range all {
+		if (d.owner == name || d.owner == number) && d.count >= idCount {
+			return d.start
 		}
 	}
 	return 0
+}
+
+// firstFree returns the start of a range that overlaps nobody's. Two users with one range could reach each other's nodes.
+func firstFree(taken []delegation) int {
+	slices.SortFunc(taken, func(a, b delegation) int { return cmp.Compare(a.start, b.start) })
+	first := 100000 // where useradd begins
+	for _, d := range taken {
+		if d.start < first+idCount {
+			first = max(first, d.start+d.count)
+		}
+	}
+	return first
 }
 
 // grant maps the range into a process's new user namespace.

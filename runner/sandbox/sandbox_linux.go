@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"labctl/internal/base/message"
 	"labctl/internal/node/boot"
 	"labctl/internal/node/cgroup"
 	"labctl/internal/node/janitor"
@@ -24,8 +25,8 @@ import (
 )
 
 type sandbox struct {
-	programs []string
-	ids      func() (idRange, error)
+	host machine.Host
+	ids  func() (idRange, error)
 
 	mu           sync.Mutex // guards the rest, which is set when it is first needed
 	imagesDir    string
@@ -38,11 +39,11 @@ type sandbox struct {
 
 // Open returns the runtime. Whether the kernel allows it shows when the first machine starts.
 func Open(context.Context) (machine.Runtime, error) {
-	programs, missing := machine.HostPrograms()
-	if slices.Contains(missing, "bash") {
+	host := machine.ExamineHost("/")
+	if host.Programs["bash"] == "" {
 		return nil, errors.New("it borrows bash from /usr/bin or /bin, and there is none; install bash, or use Docker")
 	}
-	return &sandbox{programs: programs, ids: sync.OnceValues(findIDs)}, nil
+	return &sandbox{host: host, ids: sync.OnceValues(findIDs)}, nil
 }
 
 func (s *sandbox) Close() error {
@@ -60,6 +61,8 @@ func kernelIsAtLeast(major, minor int) bool {
 	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &has[0], &has[1])
 	return slices.Compare(has[:], []int{major, minor}) >= 0
 }
+
+func (s *sandbox) Differences() []message.Message { return s.host.Differences }
 
 func (*sandbox) Uncapped(context.Context) []string {
 	if !kernelIsAtLeast(5, 14) { // until then, a user's processes were not counted for each namespace
@@ -84,7 +87,8 @@ func (s *sandbox) Check(_ context.Context, spec machine.Spec) error {
 }
 
 func (s *sandbox) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
-	plan := boot.Plan{Name: spec.Name, Limits: spec.Limits, Network: spec.Network, Mounts: spec.Mounts, Programs: s.programs, Server: spec.Server}
+	plan := boot.Plan{Name: spec.Name, Limits: spec.Limits, Network: spec.Network, Mounts: spec.Mounts, Server: spec.Server}
+	plan.Programs, plan.Commands, plan.AllPrograms = s.host.Programs, machine.Commands(), spec.AllPrograms
 	n := &node{origin: "sandbox"}
 	attr := &syscall.SysProcAttr{
 		Cloneflags: unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWNET |

@@ -58,8 +58,8 @@ func Examine(ctx context.Context) (findings []Finding, usable bool) {
 			findings = append(findings, Finding{name + " network", Partly, because(message.New("doctor.no-network"), err)})
 		}
 		if name == "sandbox" {
-			if _, missing := machine.HostPrograms(); len(missing) > 0 {
-				findings = append(findings, Finding{"sandbox commands", Partly, message.New("doctor.missing-commands").With("Commands", strings.Join(missing, " "))})
+			for _, difference := range machine.ExamineHost("/").Differences {
+				findings = append(findings, Finding{"sandbox commands", Partly, difference})
 			}
 		}
 		findings = append(findings, Finding{name + " limits", Partly, limitsOf(ctx, name)})
@@ -98,8 +98,7 @@ func probe(ctx context.Context, runtime, name string) error {
 	}
 	g, err := grader.New(ctx, lab, runner.Options{Runtime: runtime})
 	if err != nil {
-		_, reason, _ := strings.Cut(err.Error(), runtime+": ")
-		return errors.New(cmp.Or(reason, err.Error()))
+		return runner.Cause(err)
 	}
 	defer g.Close()
 	if result := g.Grade(ctx, grader.Submission{}); result.Status != grader.Passed {

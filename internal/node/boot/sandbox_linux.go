@@ -25,15 +25,17 @@ var Capabilities = []uintptr{
 
 // Plan is the first thing that a sandbox's first process reads. Its arrival says that the ids are mapped.
 type Plan struct {
-	Name     string
-	Limits   wire.Limits
-	Network  bool
-	Mounts   []string // paths of the host, to be read-only at the same paths
-	Programs []string // the host's commands that the node's PATH offers
-	SingleID bool
-	Image    string // the folder of an unpacked image, which takes the place of the host's programs
-	Path     string // the PATH that the image asks for
-	Server   bool
+	Name        string
+	Limits      wire.Limits
+	Network     bool
+	Mounts      []string          // paths of the host, to be read-only at the same paths
+	Programs    map[string]string // the host's file behind each program that the node borrows
+	Commands    []string          // those of them that PATH offers
+	AllPrograms bool              // the host's other programs show too
+	SingleID    bool
+	Image       string // the folder of an unpacked image, which takes the place of the host's programs
+	Path        string // the PATH that the image asks for
+	Server      bool
 }
 
 // Sandbox is the first process of new namespaces.
@@ -105,15 +107,16 @@ func build(plan Plan) error {
 	if err := unix.Mount("node", newRoot, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options); err != nil {
 		return fmt.Errorf("mounting the node's disk: %w", err)
 	}
+	var own []mount
 	if plan.Image != "" {
 		err = layOverlay(base)
 	} else {
-		err = laySkeleton(plan, base, links)
+		own, err = laySkeleton(plan, base, links)
 	}
 	if err != nil {
 		return err
 	}
-	for _, m := range borrowed {
+	for _, m := range append(borrowed, own...) {
 		if err := m.attach(); err != nil {
 			return err
 		}
@@ -127,35 +130,6 @@ func build(plan Plan) error {
 func becomeRoot() error {
 	if err := errors.Join(syscall.Setgroups(nil), syscall.Setgid(0), syscall.Setuid(0)); err != nil {
 		return fmt.Errorf("becoming the node's root: %w", err)
-	}
-	return nil
-}
-
-// laySkeleton fills the node's disk around the host's /usr.
-func laySkeleton(plan Plan, usr mount, links map[string]string) error {
-	if err := Skeleton(newRoot, plan.Name, plan.Programs); err != nil {
-		return err
-	}
-	for link, target := range links {
-		if err := os.Symlink(target, newRoot+link); err != nil {
-			return err
-		}
-	}
-	// /usr comes first, then the node's own folders within it.
-	mounts := []mount{usr}
-	for _, dir := range agent.OwnUnderUsr {
-		if _, err := os.Stat(dir); err == nil {
-			m, err := cloneTree(newRoot+dir, dir, 0)
-			if err != nil {
-				return err
-			}
-			mounts = append(mounts, m)
-		}
-	}
-	for _, m := range mounts {
-		if err := m.attach(); err != nil {
-			return err
-		}
 	}
 	return nil
 }

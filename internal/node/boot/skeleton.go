@@ -59,8 +59,8 @@ ID=debian
 )
 
 // Skeleton makes, under root, the folders and files that a fresh node has of its own.
-// Programs are the paths, as the node will see them, of the commands to offer.
-func Skeleton(root, hostname string, programs []string) error {
+// Programs gives the path, as the node will see it, of those commands that can be offered.
+func Skeleton(root, hostname string, programs map[string]string, commands []string) error {
 	errs := []error{makeDev(root)}
 	for _, dir := range strings.Fields(CommandDir + ` etc/cron.d etc/default etc/init.d etc/logrotate.d
 		etc/opt etc/profile.d etc/security etc/skel home media mnt opt proc root run/lock srv sys tmp usr/local/bin
@@ -88,8 +88,10 @@ func Skeleton(root, hostname string, programs []string) error {
 	} {
 		errs = append(errs, os.Symlink(target, filepath.Join(root, link)))
 	}
-	for _, program := range programs {
-		errs = append(errs, os.Symlink(program, filepath.Join(root, CommandDir, filepath.Base(program))))
+	for _, name := range commands {
+		if program := programs[name]; program != "" {
+			errs = append(errs, os.Symlink(program, filepath.Join(root, CommandDir, name)))
+		}
 	}
 	return errors.Join(errs...)
 }

@@ -22,7 +22,7 @@ import (
 
 	"labctl/internal/base/message"
 	"labctl/internal/base/term"
-	"labctl/internal/node/janitor"
+	"labctl/internal/node/dockerhost"
 )
 
 // Default, as a node's image, stands for LABCTL_IMAGE, or else for Debian 12.
@@ -72,7 +72,7 @@ func Base(ctx context.Context, image string, options Options) (*Image, error) {
 		return cached, nil
 	}
 	// An engine's image may have been rebuilt under the same name. If the engine has gone, the copy serves.
-	if engine, err := janitor.Connect(ctx); err == nil {
+	if engine, err := dockerhost.Connect(ctx); err == nil {
 		defer engine.Close()
 		if info, err := engine.ImageInspect(ctx, image); err == nil {
 			return place.get(ctx, func(cached *Image) bool { return cached.Source == info.ID }, func(to io.Writer) (Image, error) {

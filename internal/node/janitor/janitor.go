@@ -1,4 +1,4 @@
-// Package janitor finds the Docker engine, and removes what a killed labctl leaves on it.
+// Package janitor removes what a killed labctl leaves on a Docker engine.
 //
 // A running node ends by itself when labctl is killed, but a container that was made and not yet started
 // would stay for ever. The janitor is a process that outlives labctl just long enough to remove those.
@@ -7,17 +7,16 @@ package janitor
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"os/exec"
-	"strings"
 	"time"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/client"
-	"github.com/testcontainers/testcontainers-go"
+
+	"labctl/internal/node/dockerhost"
 )
 
 // Arg starts the binary as a janitor.
@@ -25,27 +24,6 @@ const Arg = "__janitor"
 
 // RunLabel holds, on a container, the id of the run that made it.
 const RunLabel = "labctl.run"
-
-// Connect finds the engine that the environment selects.
-func Connect(ctx context.Context) (engine client.APIClient, err error) {
-	defer func() {
-		// testcontainers panics when it finds no engine.
-		if cause := recover(); cause != nil {
-			first, _, _ := strings.Cut(fmt.Sprint(cause), "\n")
-			engine, err = nil, errors.New(first)
-		}
-	}()
-	provider, err := testcontainers.NewDockerProvider()
-	if err != nil {
-		return nil, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	if _, err := provider.Client().Ping(ctx); err != nil {
-		return nil, errors.Join(err, provider.Close())
-	}
-	return provider.Client(), nil
-}
 
 // Janitor is a running janitor.
 type Janitor struct {
@@ -89,7 +67,7 @@ func Main(args []string) int {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 2*time.Minute)
 	defer cancel()
-	engine, err := Connect(ctx)
+	engine, err := dockerhost.Connect(ctx)
 	if err != nil {
 		return 1
 	}

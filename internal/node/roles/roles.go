@@ -37,7 +37,7 @@ func table() []role {
 }
 
 func init() {
-	skipprocscan.Restore() // testcontainers has initialised by now, because janitor imports it
+	skipprocscan.Restore() // testcontainers has initialised by now, because janitor imports it through dockerhost
 	if main, args := find(os.Args); main != nil {
 		// During init this goroutine is tied to one thread, which would slow every hand-over between goroutines.
 		go func() { os.Exit(main(args)) }()

@@ -1,0 +1,33 @@
+package grader_test
+
+import (
+	"testing"
+
+	"labctl/internal/testing/nodetest"
+	"labctl/runner/machine"
+)
+
+func TestANodeIsTheSameOnEveryHost(t *testing.T) {
+	t.Parallel()
+	lab := nodetest.Lab(t, `
+[nodes.web1]
+[[steps]]
+id = "look"
+run = "true"
+checks = [
+  {type = "command", node = "web1", run = "for sh in sh /bin/sh /usr/bin/sh; do $sh -c 'source /dev/null' 2>/dev/null; echo $?; done", stdout = "127\n127\n127\n"},
+  {type = "command", node = "web1", run = "awk -W version 2>/dev/null | head -c 4; /usr/bin/awk -W version 2>/dev/null | head -c 4", stdout = "mawkmawk"},
+  {type = "command", node = "web1", run = "PATH=/usr/bin:/bin:/usr/sbin:/sbin; for c in python3 git gcc curl make; do type -P $c; done; type -P cat", stdout = "/usr/bin/cat\n"},
+  {type = "command", node = "web1", run = "umask; date +%Z; printf 'é' | wc -m; printf 'b\\nB\\na\\n' | sort | tr -d '\\n'", stdout = "0022\nUTC\n1\nBab"},
+]`)
+	nodetest.Each(t, func(t *testing.T, runtime string) {
+		result := nodetest.Grade(t, runtime, lab, nil)
+		if differences := machine.ExamineHost("/").Differences; runtime == "sandbox" && len(differences) > 0 {
+			if len(result.Notes) != len(differences) {
+				t.Errorf("the host differs by %v, and the result notes %v", differences, result.Notes)
+			}
+			return
+		}
+		nodetest.Expect(t, result)
+	})
+}
