@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -14,20 +15,21 @@ import (
 	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/labs"
+	"labctl/runner"
 )
 
 func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:               "demo [LAB]",
 		Short:             "Watch a lab's solution being graded, and a mistake being caught",
-		Long:              "Demo replays a lab's solution on fresh nodes, then its first mistake. LAB defaults to the first that `labctl list` shows.",
+		Long:              "Demo replays a lab's solution on fresh nodes, then its first mistake. LAB defaults to the first that runs here with nothing to fetch.",
 		Example:           "  labctl demo\n  labctl demo state-drift --runtime docker",
 		Args:              arguments(0, 1),
 		ValidArgsFunction: completeLab,
 	}
 	options := nodeFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		lab, err := demoLab(args, localised(cmd))
+		lab, othersNeed, err := demoLab(cmd.Context(), args, localised(cmd), *options)
 		if err != nil {
 			return err
 		}
@@ -67,6 +69,9 @@ func demoCommand() *cobra.Command {
 		case grader.Failed:
 			start := show.colour.Cyan("labctl start " + term.Line(append(args, lab.Name)[0]) + " my-lab")
 			fmt.Fprintf(show.out, "\n%s\n", message.New("command.demo-your-turn").With("Command", start).In(show.lang))
+			if !othersNeed.IsZero() {
+				fmt.Fprintf(show.out, "\n%s\n", term.Safe(othersNeed.In(show.lang)))
+			}
 			return nil
 		case grader.Error:
 			return exitFor(grader.Error)
@@ -76,15 +81,33 @@ func demoCommand() *cobra.Command {
 	return cmd
 }
 
-func demoLab(args []string, options labs.Options) (*labs.Lab, error) {
+// demoLab returns the lab that was named, or else the first that can run here with nothing to fetch.
+// If others cannot, it says what they need.
+func demoLab(ctx context.Context, args []string, language labs.Options, nodes runner.Options) (*labs.Lab, message.Message, error) {
+	var othersNeed message.Message
 	if len(args) > 0 {
-		return labs.Find(args[0], options)
+		lab, err := labs.Find(args[0], language)
+		return lab, othersNeed, err
 	}
-	all, err := labs.Builtin(options)
+	all, err := labs.Builtin(language)
 	if err != nil {
-		return nil, err
+		return nil, othersNeed, err
 	}
-	return all[0], nil
+	all = slices.DeleteFunc(all, runner.NeedsImages)
+	// Docker would have to pull its image, so it comes last.
+	if nodes.Runtime == "" || nodes.Runtime == runner.Auto {
+		nodes.Runtime = "sandbox"
+	}
+	for _, lab := range all {
+		err := runner.Check(ctx, lab, nodes)
+		if err == nil {
+			return lab, othersNeed, nil
+		}
+		if othersNeed.IsZero() {
+			othersNeed = message.New("command.demo-others-need").With("Lab", lab.Name).WithMessage("Cause", runner.Cause(err))
+		}
+	}
+	return all[0], message.Message{}, nil
 }
 
 type demo struct {
