@@ -1,7 +1,6 @@
 package message
 
 import (
-	"embed"
 	"fmt"
 	"strconv"
 	"strings"
@@ -10,6 +9,8 @@ import (
 	"github.com/BurntSushi/toml"
 	"github.com/nicksnyder/go-i18n/v2/i18n"
 	"golang.org/x/text/language"
+
+	"labctl/internal/base/message/catalogue"
 )
 
 // The languages of the catalogue.
@@ -17,9 +18,6 @@ const (
 	English  = "en"
 	Japanese = "ja"
 )
-
-//go:embed catalogue/*.toml
-var catalogue embed.FS
 
 // entry is one message in a file of the catalogue.
 type entry struct {
@@ -37,7 +35,7 @@ var loaded struct {
 
 func readArea(area string) (map[string]entry, error) {
 	var entries map[string]entry
-	meta, err := toml.DecodeFS(catalogue, "catalogue/"+area+".toml", &entries)
+	meta, err := toml.DecodeFS(catalogue.Files, area+".toml", &entries)
 	if err == nil && len(meta.Undecoded()) > 0 {
 		err = fmt.Errorf("unknown keys %v", meta.Undecoded())
 	}

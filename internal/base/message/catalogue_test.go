@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"labctl/internal/base/message/catalogue"
 	"unicode"
 )
 
 func entries(t *testing.T) map[string]entry {
 	all := map[string]entry{}
-	files, _ := fs.ReadDir(catalogue, "catalogue")
+	files, _ := fs.ReadDir(catalogue.Files, ".")
 	for _, file := range files {
 		area := strings.TrimSuffix(file.Name(), ".toml")
 		entries, err := readArea(area)
