@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -25,7 +26,12 @@ func TestSystems(t *testing.T) {
 	if !*record && !*reference {
 		need.Thorough(t)
 	}
-	paths, err := filepath.Glob("systems/*.txtar")
+	eachCase(t, "systems", func(t *testing.T, c testCase) (string, string) { return c.executeInContainer(t, *reference || *record) })
+}
+
+// eachCase compares, or records, what execute gives for each case in a folder.
+func eachCase(t *testing.T, folder string, execute func(*testing.T, testCase) (got, stderr string)) {
+	paths, err := filepath.Glob(folder + "/*.txtar")
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("found %d cases: %v", len(paths), err)
 	}
@@ -39,7 +45,10 @@ func TestSystems(t *testing.T) {
 			if *record && want != "" {
 				t.Skip("already recorded")
 			}
-			got, stderr := c.executeInContainer(t, *reference || *record)
+			got, stderr := execute(t, c)
+			if !*record {
+				want, got = c.taskList().withoutOurWords(want), c.taskList().withoutOurWords(got)
+			}
 			switch {
 			case got == "":
 				t.Fatalf("no output\nstderr:\n%s", stderr)
@@ -55,10 +64,13 @@ func TestSystems(t *testing.T) {
 
 // image is the node image, or for a case with "# tools: both" the one that systems/Dockerfile builds
 // from it. With "# tools: reference" only the real tool gets that one, for its Python bindings.
+// "# tools: dnf5" is Debian sid.
 func (c testCase) image(t *testing.T, realTools bool) string {
 	image, cure := cmp.Or(os.Getenv("LABCTL_IMAGE"), "debian:bookworm-slim"), "pull it"
 	if tools := c.option("tools"); tools == "both" || tools == "reference" && realTools {
 		image, cure = "labctl-test:tools", "docker build -t labctl-test:tools internal/testing/conformance/systems"
+	} else if tools == "dnf5" {
+		image, cure = "labctl-test:dnf5", "docker build -t labctl-test:dnf5 -f internal/testing/conformance/systems/Dockerfile.dnf5 ."
 	}
 	if exec.Command(need.Program(t, "docker"), "image", "inspect", image).Run() != nil {
 		need.Missing(t, "needs Docker and the image %s: %s", image, cure)
@@ -69,7 +81,17 @@ func (c testCase) image(t *testing.T, realTools bool) string {
 func (c testCase) executeInContainer(t *testing.T, realTools bool) (string, string) {
 	image, root := c.image(t, realTools), t.TempDir()
 	must(t, os.Mkdir(filepath.Join(root, "bin"), 0o755))
-	for _, file := range c.Files {
+	files, list := c.Files, c.taskList()
+	if list != nil {
+		files = append(slices.Clone(files),
+			txtar.File{Name: "tasks.yml", Data: []byte(list.playbook(false))}, txtar.File{Name: "cmd", Data: []byte("bash -e ./setup >&2 && " + playTasks)})
+	}
+	if shared := c.option("setup"); shared != "" {
+		script, err := os.ReadFile(filepath.Join("systems", shared))
+		must(t, err)
+		files = append(files, txtar.File{Name: "setup", Data: script})
+	}
+	for _, file := range files {
 		path := filepath.Join(root, "work", file.Name)
 		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		must(t, os.WriteFile(path, file.Data, 0o644))
@@ -97,6 +119,9 @@ func (c testCase) executeInContainer(t *testing.T, realTools bool) (string, stri
 	docker.Stdout, docker.Stderr = &stdout, &stderr
 	if err := docker.Run(); err != nil {
 		t.Fatalf("docker run: %v\n%s", err, &stderr)
+	}
+	if list != nil {
+		return list.transcript(stdout.String()), stderr.String()
 	}
 	return normalise(stdout.String(), root), stderr.String()
 }

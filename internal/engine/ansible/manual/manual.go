@@ -142,7 +142,7 @@ func typeName(t kit.Type) string {
 		return "float"
 	case kit.Path, kit.LoosePath, kit.HomePath:
 		return "path"
-	case kit.List:
+	case kit.List, kit.Dicts:
 		return "list"
 	case kit.Dict:
 		return "dict"

@@ -171,6 +171,20 @@ func convertTo(to kit.Type, value jinja.Value) (arg kit.Arg, wanted string) {
 			arg.List = append(arg.List, jinja.Str(item))
 		}
 		return arg, ""
+	case kit.Dicts:
+		if isText {
+			items = []jinja.Value{value}
+		} else if !isList {
+			return arg, "list"
+		}
+		for _, item := range items {
+			entries, wanted := convertTo(kit.Dict, item)
+			if wanted != "" {
+				return arg, wanted
+			}
+			arg.Dicts = append(arg.Dicts, entries.Dict)
+		}
+		return arg, ""
 	case kit.Dict:
 		if isText {
 			dict, isDict = dictFromText(text)

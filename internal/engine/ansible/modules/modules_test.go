@@ -49,7 +49,7 @@ func TestUnknownNames(t *testing.T) {
 			t.Errorf("%s: %s %s", name, err.Message, err.Cure)
 		}
 	}
-	for _, name := range []string{"pip", "ansible.builtin.reboot", "community.general.ufw", "ansible.posix.sysctl", "mysql_db"} {
+	for _, name := range []string{"debconf", "ansible.builtin.iptables", "community.general.lvol", "parted", "ansible.posix.selinux", "seboolean", "mysql_db"} {
 		if !diag.IsUnsupported(Unknown(event.Position{}, name, nil)) {
 			t.Errorf("%s is not refused by name", name)
 		}

@@ -9,6 +9,7 @@ import (
 	"labctl/internal/engine/ansible/modules/download"
 	"labctl/internal/engine/ansible/modules/facts"
 	"labctl/internal/engine/ansible/modules/files"
+	"labctl/internal/engine/ansible/modules/firewall"
 	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/modules/packages"
 	"labctl/internal/engine/ansible/modules/system"
@@ -39,6 +40,8 @@ var Table = []*Module{
 	&files.Stat,
 	&files.TempFile,
 	&files.Template,
+	&firewall.Firewalld,
+	&firewall.UFW,
 	&packages.Apt,
 	&packages.DpkgSelections,
 	&packages.Dnf,
@@ -50,8 +53,10 @@ var Table = []*Module{
 	&system.Group,
 	&system.Hostname,
 	&system.KnownHosts,
+	&system.OpenSSHKeypair,
 	&system.Service,
 	&system.ServiceFacts,
+	&system.Sudoers,
 	&system.Systemd,
 	&system.SysVInit,
 	&system.User,

@@ -71,6 +71,7 @@ const (
 	HomePath  // a Path whose ~ is the account's home whatever $HOME is, unless the task has remote_src
 	List      // of strings; text is split at commas
 	Dict      // of strings
+	Dicts     // a list of Dict
 	Mode      // a permission: a number becomes its octal digits
 	Text      // text as it is, a list or dictionary as JSON
 )

@@ -2,6 +2,7 @@ package system
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,7 +16,6 @@ var serviceStates = []string{"reloaded", "restarted", "started", "stopped"}
 
 // serviceOptions are those that service and sysvinit read alike.
 var serviceOptions = []kit.Option{
-	{Name: "name", Aliases: []string{"service"}, Required: true},
 	{Name: "state", Choices: serviceStates},
 	{Name: "enabled", Type: kit.Bool},
 	{Name: "sleep", Type: kit.Int},
@@ -25,14 +25,12 @@ var serviceOptions = []kit.Option{
 
 // Service manages a service with whichever manager the node has.
 var Service = kit.Module{
-	Name: "service", Run: runService,
-	Shared: serviceOptions,
+	Name: "service", Run: runService, Order: systemdOrder,
+	Shared: slices.Concat(serviceOptions, systemdOptions),
 	Options: []kit.Option{
+		{Name: "name", Aliases: []string{"service", "unit"}},
 		{Name: "runlevel"},
 		{Name: "use", Default: "auto"},
-		// On a node with systemd, Ansible hands these on.
-		{Name: "daemon_reload", Type: kit.Bool, Aliases: []string{"daemon-reload"}},
-		{Name: "masked", Type: kit.Bool},
 	},
 }
 
@@ -41,24 +39,33 @@ var SysVInit = kit.Module{
 	Name: "sysvinit", Run: runInitScript,
 	Shared: serviceOptions,
 	Options: []kit.Option{
+		{Name: "name", Aliases: []string{"service"}, Required: true},
 		{Name: "runlevels", Type: kit.List},
 		{Name: "daemonize", Type: kit.Bool}, // every script gets a session of its own
 	},
 }
 
 func runService(t *kit.Task) (kit.Result, error) {
-	manager := plugin.Short(t.Str("use"))
-	if manager == "auto" || manager == "service" {
+	manager := plugin.Short(strings.ToLower(t.Str("use")))
+	if !slices.Contains([]string{"systemd", "systemd_service", "sysvinit"}, manager) {
 		manager = facts.ServiceManager(t)
 	}
 	switch manager {
 	case "systemd", "systemd_service":
+		for _, option := range []string{"pattern", "runlevel", "sleep", "arguments"} {
+			if t.Has(option) {
+				t.Warn(`Ignoring "%s" as it is not used in "systemd"`, option)
+			}
+		}
 		return runSystemd(t)
 	case "sysvinit", "service":
-		for _, option := range []string{"daemon_reload", "masked"} {
-			if t.Has(option) {
-				return nil, kit.Fail("Unsupported parameters for (service) module: %s. It needs a node with systemd.", option)
+		for _, option := range systemdOptions {
+			if t.Has(option.Name) {
+				return nil, kit.Fail("Unsupported parameters for (service) module: %s. It needs a node with systemd.", option.Name)
 			}
+		}
+		if !t.Has("name") {
+			return nil, kit.Fail("missing required arguments: name")
 		}
 		return runInitScript(t)
 	}

@@ -1,0 +1,73 @@
+//go:build linux
+
+package conformance
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"labctl/internal/testing/need"
+	"labctl/internal/testing/nodetest"
+	"labctl/labs"
+	"labctl/runner"
+)
+
+// serverLab has one set of packages for every case, because each set takes a minute to prepare.
+const serverLab = `
+network = true
+%s
+[limits]
+memory = "1GB"
+[nodes.web1]
+server = true
+users = ["deploy"]
+packages = ["firewalld", "ufw", "python3-pip", "python3-venv", "python3-debian", "python3-cryptography", "tzdata", "gpg", "libpam-systemd", "bzip2", "xz-utils"]
+files = ["node"]
+setup = '''
+rm -r /etc/systemd/system/firewalld.service.d
+systemctl daemon-reload
+mkdir -p /root/.ansible/tmp; su deploy -c 'mkdir -p ~/.ansible/tmp' # the real tool warns when it has to make these
+bash -e /root/setup
+'''
+[[steps]]
+id = "play"
+run = %q
+timeout = "10m"
+checks = [{type = "exit"}]
+`
+
+// TestServers holds the modules that need systemd, a firewall or a reboot to the real tool.
+// Each case is a taskList that runs, through sshd and sudo, on a fresh server node.
+func TestServers(t *testing.T) {
+	need.Thorough(t)
+	engine := ""
+	if *record || *reference {
+		engine = `engine = "real"`
+		t.Setenv("PATH", filepath.Join(need.Reference(t), "collections", "bin")+":"+os.Getenv("PATH"))
+	}
+	eachCase(t, "servers", func(t *testing.T, c testCase) (string, string) {
+		lab := nodetest.Lab(t, fmt.Sprintf(serverLab, engine, playTasks),
+			"node/root/setup", c.section("setup"),
+			// firewalld is slow to start, and only its own cases want it.
+			"node/etc/systemd/system/firewalld.service.d/later.conf", "[Unit]\nConditionPathExists=/nowhere\n")
+		list := c.taskList()
+		return list.transcript(wholeOutput(t, lab, nodetest.Files("tasks.yml", list.playbook(true)))), ""
+	})
+}
+
+// wholeOutput runs a lab's first step. A grade would keep only the ends of a long output.
+func wholeOutput(t *testing.T, lab *labs.Lab, files labs.Files) string {
+	nodetest.NeedImages(t, "sandbox", lab)
+	r, err := runner.New(t.Context(), lab, runner.Options{Runtime: "sandbox"})
+	must(t, err)
+	defer r.Close()
+	session, err := r.Start(t.Context(), lab)
+	must(t, err)
+	defer session.Close()
+	must(t, session.Lay(t.Context(), files))
+	transcript, err := session.Perform(t.Context(), &lab.Steps[0])
+	must(t, err)
+	return transcript.Output
+}
