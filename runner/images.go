@@ -82,7 +82,7 @@ func (r *Runner) getImages(ctx context.Context, lab *labs.Lab, can machine.Abili
 		if !recipe.IsEmpty() {
 			prepared, err := image.Prepared(ctx, spec.Cached, recipe, options, func(to io.Writer) (image.Versions, error) {
 				options.Tell(message.New("node.preparing").With("Node", spec.Name).With("Lab", lab.Name))
-				return r.build(ctx, spec, recipe, to)
+				return r.build(ctx, spec, recipe, options, to)
 			})
 			if err != nil {
 				return err
@@ -101,7 +101,7 @@ const buildTimeout = time.Hour
 
 // build applies a recipe in a node of the base image, and writes its files. The node has no network:
 // it fetches through labctl.
-func (r *Runner) build(ctx context.Context, of machine.Spec, recipe image.Recipe, to io.Writer) (image.Versions, error) {
+func (r *Runner) build(ctx context.Context, of machine.Spec, recipe image.Recipe, options image.Options, to io.Writer) (image.Versions, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, buildTimeout, fmt.Errorf("preparing the node %s took over %s", of.Name, buildTimeout))
 	defer cancel()
 	const name = "prepare"
@@ -123,7 +123,7 @@ func (r *Runner) build(ctx context.Context, of machine.Spec, recipe image.Recipe
 	if _, err := remote.Ask(ctx, node, wire.Init, wire.Setup{Name: name, Hosts: "127.0.1.1\t" + name + "\n", Limits: buildLimits}); err != nil {
 		return image.Versions{}, err
 	}
-	if err := applyRecipe(ctx, node, of.Name, recipe); err != nil {
+	if err := applyRecipe(ctx, node, of.Name, recipe, options); err != nil {
 		return image.Versions{}, err
 	}
 	versions, err := remote.Ask(ctx, node, wire.Stat, wire.Lookup{Path: image.VersionsFile, Read: 8 << 20})
@@ -133,14 +133,14 @@ func (r *Runner) build(ctx context.Context, of machine.Spec, recipe image.Recipe
 	return recipe.ParseVersions(string(versions.Data)), remote.Download(ctx, node, wire.Export, wire.None{}, to)
 }
 
-func applyRecipe(ctx context.Context, node *remote.Node, name string, recipe image.Recipe) error {
+func applyRecipe(ctx context.Context, node *remote.Node, name string, recipe image.Recipe, options image.Options) error {
 	proxy, err := remote.Ask(ctx, node, wire.Proxy, wire.None{})
 	if err != nil {
 		return err
 	}
 	output, writer := io.Pipe()
 	ending := make(chan []string)
-	go func() { ending <- followProgress(output) }()
+	go func() { ending <- followProgress(output, options) }()
 	command := wire.Command{Argv: recipe.Command(), Dir: "/", Merge: true, Env: []string{"http_proxy=" + proxy, "https_proxy=" + proxy}}
 	exit, err := node.Exec(ctx, command, remote.Streams{Stdout: writer})
 	_ = writer.Close()
@@ -152,12 +152,12 @@ func applyRecipe(ctx context.Context, node *remote.Node, name string, recipe ima
 }
 
 // followProgress shows the steps that the script announces, and returns the last of its other lines.
-func followProgress(output io.ReadCloser) (last []string) {
+func followProgress(output io.ReadCloser, options image.Options) (last []string) {
 	defer output.Close()
 	const kept = 12
 	for lines := bufio.NewScanner(output); lines.Scan(); {
 		if step, announced := strings.CutPrefix(lines.Text(), "labctl: "); announced {
-			image.Options{}.Tell(message.Verbatim("  " + step))
+			options.Tell(image.Progress(step))
 			last = nil
 		} else {
 			last = append(last[max(0, len(last)-kept):], "    "+lines.Text())

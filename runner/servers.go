@@ -65,11 +65,12 @@ func (s *Session) bootServer(ctx context.Context, name, key string) (string, err
 			return "", err
 		}
 	}
+	files := unitDropIns()
 	if users[0] != "root" {
-		rule := textFile("etc/sudoers.d/10-labctl", 0o440, users[0]+" ALL=(ALL:ALL) NOPASSWD: ALL\n")
-		if err := node.Put(ctx, wire.Upload{Dir: "/", Owner: "root", Files: []wire.File{rule}}); err != nil {
-			return "", err
-		}
+		files = append(files, textFile("etc/sudoers.d/10-labctl", 0o440, users[0]+" ALL=(ALL:ALL) NOPASSWD: ALL\n"))
+	}
+	if err := node.Put(ctx, wire.Upload{Dir: "/", Owner: "root", Files: files}); err != nil {
+		return "", err
 	}
 	if _, err := s.layNodeFiles(ctx, name); err != nil {
 		return "", err
@@ -87,6 +88,21 @@ func (s *Session) bootServer(ctx context.Context, name, key string) (string, err
 		}
 	}
 	return readFile(ctx, node, "/etc/ssh/ssh_host_ed25519_key.pub")
+}
+
+// unitDropIns fit packages' units to a node, whether they are installed now or later.
+func unitDropIns() []wire.File {
+	dropIn := func(unit, setting string) wire.File {
+		return textFile("usr/lib/systemd/system/"+unit+".d/labctl.conf", 0o644, "[Service]\n"+setting+"\n")
+	}
+	return []wire.File{
+		// Root may make no namespaces. systemd does without most of its hardening then, but insists on these.
+		dropIn("service", "PrivateUsers=no"),
+		dropIn("haproxy.service", "BindReadOnlyPaths="),
+		// firewalld takes its name on the bus before it has loaded its rules, and answers only afterwards.
+		// A check made in between would find every port open.
+		dropIn("firewalld.service", "ExecStartPost=-busctl --quiet --timeout=80 call org.fedoraproject.FirewallD1 / org.freedesktop.DBus.Peer Ping"),
+	}
 }
 
 func authorize(ctx context.Context, node *remote.Node, user, key string) error {

@@ -18,6 +18,7 @@ import (
 	"labctl/internal/learn/shell"
 	"labctl/internal/learn/workspace"
 	"labctl/labs"
+	"labctl/runner"
 )
 
 func listCommand() *cobra.Command {
@@ -149,6 +150,8 @@ func showListings(page lesson.Page, rows []listing) {
 		}
 		if row.lab != nil && row.lab.Runtime == "docker" {
 			title += page.Colour.Dim(term.Gap + page.Text(message.New("progress.needs-docker")))
+		} else if row.lab != nil && runner.NeedsImages(row.lab) {
+			title += page.Colour.Dim(term.Gap + page.Text(message.New("node.downloads-once")))
 		}
 		cells := table.Cells(term.Line(row.name), minutes(row))
 		page.Line("%s", strings.TrimRight(fmt.Sprintf("  %s %s  %s  %s", row.mark, page.Colour.Cyan(cells[0]), page.Colour.Dim(cells[1]), title), " "))

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/internal/base/atomicfile"
+	"labctl/internal/base/message"
 	"labctl/internal/base/term"
 	"labctl/labs"
 	"labctl/runner"
@@ -40,7 +41,7 @@ func prepareCommand() *cobra.Command {
 		if err := options.Validate(); err != nil {
 			return err
 		}
-		chosen, err := labsToPrepare(args)
+		chosen, err := labsToPrepare(args, localised(cmd))
 		if err != nil {
 			return err
 		}
@@ -48,7 +49,7 @@ func prepareCommand() *cobra.Command {
 			if err := runner.ClearCache(cmd.Context()); err != nil {
 				return couldNotGrade(err)
 			}
-			fmt.Fprintln(cmd.OutOrStdout(), "The cache of images is empty.")
+			fmt.Fprintln(cmd.OutOrStdout(), message.New("node.cache-cleared").In(spokenLang(cmd)))
 		}
 		var since time.Time
 		if *update {
@@ -70,11 +71,11 @@ type labToPrepare struct {
 	dir string
 }
 
-func labsToPrepare(args []string) ([]labToPrepare, error) {
+func labsToPrepare(args []string, options labs.Options) ([]labToPrepare, error) {
 	var chosen []labToPrepare
 	for _, arg := range args {
 		if labs.IsCourse(arg) {
-			course, err := labs.FindCourse(arg, labs.Options{})
+			course, err := labs.FindCourse(arg, options)
 			if err != nil {
 				return nil, err
 			}
@@ -83,7 +84,7 @@ func labsToPrepare(args []string) ([]labToPrepare, error) {
 			}
 			continue
 		}
-		lab, err := labs.Find(arg, labs.Options{})
+		lab, err := labs.Find(arg, options)
 		if err != nil {
 			return nil, err
 		}
@@ -102,10 +103,13 @@ func folderOfLab(location string) string {
 }
 
 func (l labToPrepare) prepare(cmd *cobra.Command, options runner.Options, since time.Time) error {
-	out, name := cmd.OutOrStdout(), term.Line(l.lab.Name)
+	out, path := cmd.OutOrStdout(), filepath.Join(l.dir, labs.LockFileName)
 	tick := term.For(out).Green("✓")
+	say := func(mark string, sentence message.Message) {
+		fmt.Fprintln(out, mark, term.Line(sentence.In(spokenLang(cmd))))
+	}
 	if !runner.NeedsImages(l.lab) {
-		fmt.Fprintln(out, tick, name, "needs no preparation")
+		say(tick, message.New("node.nothing-to-prepare").With("Lab", l.lab.Name))
 		return nil
 	}
 	update := !since.IsZero()
@@ -117,19 +121,18 @@ func (l labToPrepare) prepare(cmd *cobra.Command, options runner.Options, since 
 	if err != nil {
 		return couldNotGrade(err)
 	}
-	fmt.Fprintln(out, tick, name, "is ready")
+	say(tick, message.New("node.prepared").With("Lab", l.lab.Name))
 	switch {
-	case l.dir == "" || bytes.Equal(found.Text(), locked.Text()):
+	case l.dir == "" || len(found.Nodes)+len(locked.Nodes) == 0 || bytes.Equal(found.Text(), locked.Text()):
 	case len(locked.Nodes) > 0 && !update:
-		fmt.Fprintf(out, "  Its packages are not exactly those in %s. If the lab is yours, `labctl prepare --update` records the newest.\n", labs.LockFileName)
+		say(" ", message.New("node.lock-differs").With("Path", path))
 	default:
-		path := filepath.Join(l.dir, labs.LockFileName)
 		if err := atomicfile.Write(path, found.Text(), 0o644); errors.Is(err, os.ErrPermission) || errors.Is(err, syscall.EROFS) {
-			fmt.Fprintf(out, "  %s could not be written, so no versions are recorded.\n", term.Line(path))
+			say(" ", message.New("node.lock-read-only").With("Path", path))
 		} else if err != nil {
 			return couldNotGrade(err)
 		} else {
-			fmt.Fprintf(out, "  The versions are in %s.\n", term.Line(path))
+			say(" ", message.New("node.lock-written").With("Path", path))
 		}
 	}
 	return nil

@@ -14,6 +14,7 @@ type task struct {
 	Name    string   `toml:"name" doc:"Chooses tasks by name, in any letter case."`
 	Matches *Pattern `toml:"matches" doc:"Chooses tasks whose name matches this regexp."`
 	Module  string   `toml:"module" doc:"Chooses tasks by the module's short name, such as copy."`
+	Role    string   `toml:"role" doc:"Chooses tasks of the role with this name."`
 	Path    string   `toml:"path" doc:"Chooses tasks that managed this path, however they are named."`
 	Handler *bool    `toml:"handler" doc:"Chooses only handlers, or only tasks."`
 	Outcome string   `toml:"outcome" enum:"ok,changed,skipped,failed,unreachable" doc:"The outcome to look for. The default is any in which it ran: ok or changed."`
@@ -23,8 +24,8 @@ type task struct {
 
 func (t *task) Validate(lab Outline) {
 	lab.Command(&t.Common)
-	if t.Name == "" && t.Matches == nil && t.Module == "" && t.Path == "" && t.Handler == nil && t.Outcome == "" {
-		t.At.Errorf("a task check needs one of name, matches, module, path, handler or outcome.")
+	if t.Name == "" && t.Matches == nil && t.Module == "" && t.Role == "" && t.Path == "" && t.Handler == nil && t.Outcome == "" {
+		t.At.Errorf("a task check needs one of name, matches, module, role, path, handler or outcome.")
 	}
 }
 
@@ -37,6 +38,7 @@ func (t *task) chooses(ran *event.Task) bool {
 		(t.Name == "" || strings.EqualFold(strings.TrimSpace(ran.Name), t.Name)) &&
 		(t.Matches == nil || t.Matches.compiled.MatchString(ran.Name)) &&
 		(t.Module == "" || ran.Module == t.Module[strings.LastIndex(t.Module, ".")+1:]) &&
+		(t.Role == "" || ran.Role == t.Role || strings.HasSuffix(ran.Role, "/"+t.Role)) &&
 		(t.Path == "" || manages(ran, t.Path)) &&
 		(t.Handler == nil || *t.Handler == ran.Handler)
 }
@@ -52,6 +54,9 @@ func (t *task) chosen() message.Message {
 	}
 	if t.Matches != nil {
 		noun = message.New("check-title.task-matching").With("Pattern", t.Matches.source).WithMessage("Task", noun)
+	}
+	if t.Role != "" {
+		noun = message.New("check-title.task-of-role").With("Role", t.Role).WithMessage("Task", noun)
 	}
 	if t.Path != "" {
 		noun = message.New("check-title.task-for-path").With("Path", t.Path).WithMessage("Task", noun)

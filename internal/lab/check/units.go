@@ -18,6 +18,9 @@ import (
 func (s *service) lookAtUnit(ctx context.Context, scene *Scene) (sighting, error) {
 	unit, err := remote.Ask(ctx, scene.Nodes.Node(s.Node), wire.Unit, s.Name)
 	seen := sighting{enabled: unit.Enabled, start: unit.Invocation}
+	if unit.NeedsMounts { // it might run on a real machine
+		return seen, message.New("node.unit-needs-mounts").With("Unit", s.Name).With("Node", s.Node)
+	}
 	if err != nil || unit.Active != "active" && unit.Active != "reloading" {
 		return seen, err
 	}

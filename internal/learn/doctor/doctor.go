@@ -58,13 +58,14 @@ func Examine(ctx context.Context) (findings []Finding, usable bool) {
 			findings = append(findings, Finding{name + " network", Partly, because(message.New("doctor.no-network"), err)})
 		}
 		if name == "sandbox" {
+			findings = append(findings, sandboxServers(ctx))
 			for _, difference := range machine.ExamineHost("/").Differences {
 				findings = append(findings, Finding{"sandbox commands", Partly, difference})
 			}
 		}
 		findings = append(findings, Finding{name + " limits", Partly, limitsOf(ctx, name)})
 	}
-	return append(findings, realTools(ctx)), usable
+	return append(findings, imageCache(), realTools(ctx)), usable
 }
 
 func because(finding message.Message, cause error) message.Message {

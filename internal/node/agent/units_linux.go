@@ -20,6 +20,8 @@ const (
 	systemdPatience = 30 * time.Second
 	// jobPatience bounds the wait for other jobs, one of which may be a learner's that never ends.
 	jobPatience = 5 * time.Second
+	// exitNamespace is the status with which systemd fails a service whose mounts it could not set up.
+	exitNamespace = "226"
 )
 
 func (a *agent) systemctl(args ...string) (captured, error) {
@@ -67,7 +69,7 @@ func (a *agent) unit(c *wire.Conn, name string) (wire.UnitState, error) {
 	if a.server.current.Load().off {
 		return wire.UnitState{Loaded: true, Active: "inactive"}, nil
 	}
-	shown, err := a.systemctl("show", "--property=Id,LoadState,ActiveState,SubState,UnitFileState,InvocationID,MainPID", "--", name)
+	shown, err := a.systemctl("show", "--property=Id,LoadState,ActiveState,SubState,UnitFileState,InvocationID,MainPID,ExecMainStatus", "--", name)
 	if err != nil || shown.code != 0 {
 		return wire.UnitState{}, fmt.Errorf("systemd on %s does not answer: %w", a.Name, cmp.Or(err, errors.New(strings.TrimSpace(string(shown.stderr)))))
 	}
@@ -78,7 +80,7 @@ func (a *agent) unit(c *wire.Conn, name string) (wire.UnitState, error) {
 	}
 	state := wire.UnitState{
 		Loaded: property["LoadState"] != "not-found", Active: property["ActiveState"], Sub: property["SubState"], Invocation: property["InvocationID"],
-		Enabled: property["UnitFileState"] == "enabled",
+		Enabled: property["UnitFileState"] == "enabled", NeedsMounts: property["ExecMainStatus"] == exitNamespace,
 	}
 	activity, err := a.census(c, wire.None{})
 	if property["UnitFileState"] == "generated" { // from a script in /etc/init.d

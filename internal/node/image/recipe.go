@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"labctl/internal/base/message"
 )
 
 // Role is what a prepared image is for, beyond its packages.
@@ -44,6 +46,21 @@ func (r Recipe) Command() []string {
 		return strings.Join(slices.Compact(slices.Sorted(slices.Values(names))), " ")
 	}
 	return []string{"bash", "-c", aptScript + dnfScript + prepareScript, "prepare", string(r.Role), list(r.Packages), list(r.Offers), VersionsFile}
+}
+
+// Progress words a step that the script has announced.
+func Progress(step string) message.Message {
+	switch verb, packages, _ := strings.Cut(step, " "); verb {
+	case "reading":
+		return message.New("node.reading-lists")
+	case "installing":
+		return message.New("node.installing").With("Packages", packages)
+	case "fetching":
+		return message.New("node.fetching").With("Packages", packages)
+	case "saving":
+		return message.New("node.saving")
+	}
+	return message.Verbatim("  " + step)
 }
 
 // Versions are the packages of a prepared image, by name.

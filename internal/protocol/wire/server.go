@@ -50,6 +50,8 @@ type UnitState struct {
 	Sub        string // its SubState
 	Enabled    bool   // it starts at boot
 	Invocation string // new each time that it starts
+	// NeedsMounts is set if it could not start for want of a mount namespace, which root on a node may not make.
+	NeedsMounts bool
 	// Processes are those in its cgroup: the main one, then the rest, oldest first.
 	Processes []Process
 }

@@ -47,8 +47,8 @@ func perform(task *kit.Task, name string) (kit.Result, error) {
 		return nil, kit.Lack("Running the module %q on %s", name, runtime.GOOS)
 	case m.Packages && kit.IsReadOnly("/usr"):
 		return nil, &kit.Unsupported{
-			What: "Managing packages on a node whose /usr is read-only, as in the sandbox,",
-			Cure: `A lab that manages packages needs runtime = "docker" in its lab.toml.`,
+			What: "Managing packages on a node whose /usr is read-only, as on a sandbox node with no image,",
+			Cure: `A lab that manages packages gives that node packages, offers or image = "default" in its lab.toml.`,
 		}
 	case task.Check && m.Check == kit.CheckNone:
 		return kit.Result{"skipped": true, "msg": "remote module (" + m.Name + ") does not support check mode"}, nil
