@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// systemdPatience bounds an answer from systemd, and the wait for a reboot.
+	// systemdPatience bounds an answer from systemd.
 	systemdPatience = 30 * time.Second
 	// jobPatience bounds the wait for other jobs, one of which may be a learner's that never ends.
 	jobPatience = 5 * time.Second
@@ -34,21 +34,26 @@ func (a *agent) systemctl(args ...string) (captured, error) {
 
 // settle lets what a step has set in motion finish, so that checks do not race it.
 func (a *agent) settle(*wire.Conn, wire.None) (wire.None, error) {
-	started := time.Now()
-	for ; time.Since(started) < systemdPatience; time.Sleep(25 * time.Millisecond) {
+	started, patience := time.Now(), systemdPatience
+	for ; time.Since(started) < patience; time.Sleep(25 * time.Millisecond) {
 		b := a.server.current.Load()
 		if b.off {
 			break
+		}
+		if !isClosed(b.ready) { // a busy machine must not make a reboot look like a broken service
+			patience = bootPatience
+			continue
 		}
 		jobs, err := a.systemctl("list-jobs", "--no-legend")
 		if errors.Is(err, os.ErrNotExist) {
 			break
 		}
-		if err != nil || jobs.code != 0 || b != a.server.current.Load() || !isClosed(b.ready) {
-			continue // it is going down, or coming up
+		if err != nil || jobs.code != 0 || b != a.server.current.Load() {
+			continue // it is going down
 		}
-		stopping := bytes.Contains(jobs.stdout, []byte("shutdown.target"))
-		if len(bytes.TrimSpace(jobs.stdout)) == 0 || !stopping && time.Since(started) > jobPatience {
+		if bytes.Contains(jobs.stdout, []byte("shutdown.target")) {
+			patience = bootPatience
+		} else if len(bytes.TrimSpace(jobs.stdout)) == 0 || time.Since(started) > jobPatience {
 			break
 		}
 	}
