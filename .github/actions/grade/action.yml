@@ -51,6 +51,19 @@ runs:
       run: |
         CGO_ENABLED=0 go build -o "$RUNNER_TEMP/labctl-bin/labctl" ./cmd/labctl
         echo "$RUNNER_TEMP/labctl-bin" >> "$GITHUB_PATH"
+    - id: images
+      if: inputs.lab != ''
+      shell: bash
+      run: bash "$GITHUB_ACTION_PATH/images.sh" >> "$GITHUB_OUTPUT"
+      env:
+        INPUT_LAB: ${{ inputs.lab }}
+        SOURCE: ${{ steps.source.outputs.path }}
+    - id: cached
+      if: inputs.lab != ''
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.images.outputs.path }}
+        key: ${{ steps.images.outputs.key }}
     # Inputs reach the script as variables, so that none is ever read as shell.
     - id: grade
       name: Grade
@@ -67,3 +80,16 @@ runs:
         INPUT_JOBS: ${{ inputs.jobs }}
         INPUT_RESULTS: ${{ inputs.results }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
+    # Wrong work fails the step, and its images are worth keeping all the same.
+    - id: prepared
+      if: "!cancelled() && inputs.lab != '' && steps.cached.outputs.cache-hit != 'true'"
+      shell: bash
+      run: if [[ -d $IMAGES && $STATUS =~ ^(passed|failed)$ ]]; then echo "new=true" >> "$GITHUB_OUTPUT"; fi
+      env:
+        IMAGES: ${{ steps.images.outputs.path }}
+        STATUS: ${{ steps.grade.outputs.status }}
+    - if: "!cancelled() && steps.prepared.outputs.new == 'true'"
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.images.outputs.path }}
+        key: ${{ steps.images.outputs.key }}
