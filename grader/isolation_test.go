@@ -194,3 +194,64 @@ checks = [{type = "exit", title = "error: the node web1 stopped answering"}]`)
 		}
 	})
 }
+
+func TestRootOnAServerStaysInIt(t *testing.T) {
+	onServers(t, webServer+`
+[[steps]]
+id = "confined"
+run = "ssh web1 sudo bash < root.sh"
+checks = [
+  {type = "output", matches = '\Atried\n\z'},
+  {type = "command", node = "web1", run = "cat /proc/1/comm; ls /sys/class/net; ip -o route | wc -l", stdout = "systemd\neth0\nlo\n1\n"},
+]
+
+[[steps]]
+id = "limit"
+run = "ssh web1 sudo tail /dev/zero"
+checks = [{type = "exit", title = "fails: memory"}]
+
+[[steps]]
+id = "afterwards"
+run = "ssh web1 true"
+checks = [{type = "exit"}, {type = "service", node = "web1", name = "nginx"}]`,
+		// It names each thing that it could do, and should not.
+		"root.sh", `exec 2> /dev/null
+			grep -qa -e '__agen[t]' -e '__sandbo[x]' /proc/[0-9]*/cmdline && echo "saw the agent"
+			(: >> /.labctl/labctl) && echo "opened the binary"
+			grep -q '^CapBnd:.00000000a04435fb$' /proc/self/status || grep CapBnd /proc/self/status
+			mount -t tmpfs more /mnt && echo "mounted a disk"
+			unshare --user true && echo "made a namespace"
+			for file in /proc/sys/kernel/core_pattern /proc/sys/vm/swappiness /proc/sysrq-trigger; do [ -w $file ] && echo "may write $file"; done
+			[ "$(cat /proc/1/cgroup | grep ^0::)" = 0::/init.scope ] || echo "sees cgroups above its own"
+			find /dev -type b | grep . && echo "has a disk of the host"
+			echo tried`)
+}
+
+func TestServersShareNothingWithTheHostOrEachOther(t *testing.T) {
+	t.Setenv("LABCTL_TEST_SECRET", "host-environment")
+	secret := filepath.Join(t.TempDir(), "secret")
+	if err := os.WriteFile(secret, nil, 0o644); err != nil {
+		t.Fatal(err)
+	}
+	lab := nodetest.Lab(t, webServer+fmt.Sprintf(`
+[[steps]]
+id = "mark"
+run = "ssh web1 'ls /usr/mark /dev/shm/mark %s; sudo touch /usr/mark /dev/shm/mark; sudo systemd-run -q -u mark sleep infinity'"
+checks = [
+  {type = "output", matches = '\A(ls: cannot access.*\n){3}\z'},
+  {type = "service", node = "web1", name = "mark"},
+  {type = "command", node = "web1", run = "pgrep -cx sleep", stdout = "1\n"},
+  {type = "command", node = "web1", run = "env; cat /proc/[0-9]*/environ; true", lacks = "host-environment"},
+]`, secret))
+	nodetest.Each(t, func(t *testing.T, runtime string) {
+		g := nodetest.Grader(t, runtime, lab)
+		first, err := g.Begin(t.Context(), grader.Submission{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer first.Close()
+		first.Advance(t.Context())
+		nodetest.Expect(t, first.Result())
+		nodetest.Expect(t, g.Grade(t.Context(), grader.Submission{})) // while the first one's nodes still run
+	})
+}

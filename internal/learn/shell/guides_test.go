@@ -44,6 +44,7 @@ func TestEveryLabCanBeTakenByItsGuide(t *testing.T) {
 			}
 			runtime := cmp.Or(folder.Lab.Runtime, "sandbox")
 			nodetest.Need(t, runtime)
+			nodetest.NeedImages(t, runtime, folder.Lab)
 			l := sitDownAt(t, folder, runtime, folder.Lab.Steps[0].ID)
 			for i := range folder.Lab.Steps {
 				l.takeStep(&folder.Lab.Steps[i])

@@ -44,6 +44,7 @@ checks = [
 `
 
 func TestMain(m *testing.M) {
+	nodetest.KeepImages()
 	cache, err := os.MkdirTemp("", "labctl-test-")
 	if err != nil || os.Setenv("XDG_CACHE_HOME", cache) != nil {
 		panic(err)

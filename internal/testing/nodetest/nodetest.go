@@ -10,6 +10,7 @@ import (
 	"testing/fstest"
 
 	"labctl/grader"
+	"labctl/internal/node/image"
 	"labctl/internal/testing/need"
 	"labctl/labs"
 	"labctl/runner"
@@ -56,6 +57,13 @@ func NeedImages(t testing.TB, runtime string, lab *labs.Lab) {
 	}
 	if err := runner.Check(t.Context(), lab, runner.Options{Runtime: runtime}); err != nil {
 		need.Missing(t, "%v", err)
+	}
+}
+
+// KeepImages lets tests that move the user's cache go on using the images in it. Call it before the move.
+func KeepImages() {
+	if dir, err := image.CacheDir(""); err == nil && os.Getenv("LABCTL_TEST_THOROUGH") != "" {
+		_ = os.Setenv("LABCTL_CACHE", dir)
 	}
 }
 
