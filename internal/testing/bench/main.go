@@ -3,7 +3,7 @@
 // Bench runs labctl and the real tools side by side, and prints the table of docs/performance.md.
 // Run it from the root of the checkout, after scripts/install-reference:
 //
-//	go run ./internal/testing/bench [grade|docker|tofu|inventory|watch|class]...
+//	go run ./internal/testing/bench [grade|docker|tofu|inventory|watch|class|servers]...
 package main
 
 import (
@@ -34,6 +34,7 @@ var benchmarks = []struct {
 	{"inventory", (*bench).inventory},
 	{"watch", (*bench).watch},
 	{"class", (*bench).class},
+	{"servers", (*bench).servers},
 }
 
 func main() {
