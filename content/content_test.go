@@ -13,6 +13,7 @@ import (
 	"labctl/internal/testing/need"
 	"labctl/internal/testing/nodetest"
 	"labctl/labs"
+	"labctl/runner"
 )
 
 const example = "../examples/web-config"
@@ -89,8 +90,8 @@ func TestSolutionsPassOnDocker(t *testing.T) {
 func TestRewrittenSolutionsKeepFullMarks(t *testing.T) {
 	need.Thorough(t)
 	eachLab(t, func(t *testing.T, lab *labs.Lab, trials []labtest.Trial) {
-		if lab.Runtime == "docker" {
-			t.Skip("slow on Docker: run labctl test --mutate")
+		if lab.Runtime == "docker" || runner.NeedsImages(lab) {
+			t.Skip("slow with images: run labctl test --mutate")
 		}
 		rewrites, err := mutate.Rewrites(lab)
 		if err != nil {

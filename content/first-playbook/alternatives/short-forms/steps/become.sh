@@ -1,0 +1,1 @@
+ansible all -b -a whoami

@@ -1,0 +1,2 @@
+ansible web -m command -a whoami
+ansible web --become -m command -a "id -un"

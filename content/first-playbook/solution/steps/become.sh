@@ -1,0 +1,2 @@
+ansible web -m command -a whoami
+ansible web -m command -a whoami --become

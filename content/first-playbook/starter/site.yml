@@ -1,0 +1,3 @@
+- name: A web server
+  hosts: web
+  tasks:

@@ -1,0 +1,2 @@
+site_port: @@port@@
+site_title: Tea shop

@@ -1,0 +1,2 @@
+- name: Reload nginx
+  systemd: name=nginx state=reloaded

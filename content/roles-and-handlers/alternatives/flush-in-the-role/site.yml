@@ -1,0 +1,3 @@
+- hosts: web
+  become: true
+  roles: [website]

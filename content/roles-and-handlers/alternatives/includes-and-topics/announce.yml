@@ -1,0 +1,11 @@
+- name: Release the shop, and tell the team
+  hosts: web
+  become: true
+  vars:
+    site_title: Tea shop
+  roles:
+    - website
+  tasks:
+    - ansible.builtin.meta: flush_handlers
+    - name: Announce it
+      ansible.builtin.command: announce "The shop is on port {{ site_port }}"

@@ -1,0 +1,2 @@
+- command: systemctl reload nginx
+  listen: settings changed

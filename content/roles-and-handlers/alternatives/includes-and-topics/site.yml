@@ -1,0 +1,5 @@
+- hosts: web
+  become: true
+  tasks:
+    - import_role: {name: website}
+      vars: {site_title: Tea shop}

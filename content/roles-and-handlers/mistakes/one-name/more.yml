@@ -1,0 +1,12 @@
+- name: More sites
+  hosts: web
+  become: true
+  roles:
+    - role: website
+      site_name: blog
+      site_port: 9004
+      site_title: Blog
+    - role: website
+      site_name: blog
+      site_port: 9005
+      site_title: Wiki

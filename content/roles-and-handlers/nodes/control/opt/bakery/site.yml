@@ -1,0 +1,5 @@
+- name: The bakery
+  hosts: bakery
+  become: true
+  roles:
+    - website

@@ -1,0 +1,3 @@
+site_name: shop
+site_port: @@port@@
+site_title: Welcome

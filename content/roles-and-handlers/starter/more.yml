@@ -1,0 +1,3 @@
+- name: More sites
+  hosts: web
+  become: true

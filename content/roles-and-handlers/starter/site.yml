@@ -1,0 +1,30 @@
+- name: The shop
+  hosts: web
+  become: true
+  vars:
+    site_name: shop
+    site_port: @@port@@
+    site_title: Tea shop
+  tasks:
+    - name: Folder
+      ansible.builtin.file:
+        path: /srv/{{ site_name }}
+        state: directory
+        mode: "0755"
+
+    - name: Page
+      ansible.builtin.template:
+        src: index.html.j2
+        dest: /srv/{{ site_name }}/index.html
+        mode: "0644"
+
+    - name: Settings
+      ansible.builtin.template:
+        src: site.conf.j2
+        dest: /etc/nginx/conf.d/{{ site_name }}.conf
+        mode: "0644"
+
+    - name: Restart nginx
+      ansible.builtin.service:
+        name: nginx
+        state: restarted

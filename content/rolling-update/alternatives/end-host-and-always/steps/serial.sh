@@ -1,0 +1,1 @@
+ansible-playbook -e release=2 one-by-one.yml

@@ -1,0 +1,34 @@
+- name: The team
+  hosts: web
+  become: true
+  vars:
+    team:
+      - name: mika
+        key: /srv/laptops/mika.pub
+      - name: @@newcomer@@
+        key: ~/.ssh/@@newcomer@@.pub
+  tasks:
+    - name: Group
+      ansible.builtin.group:
+        name: ops
+
+    - name: Accounts
+      ansible.builtin.user:
+        name: "{{ item.name }}"
+        shell: /bin/bash
+        groups: ops
+      loop: "{{ team }}"
+
+    - name: Keys
+      ansible.posix.authorized_key:
+        user: "{{ item.name }}"
+        key: "{{ lookup('file', item.key) }}"
+        exclusive: true
+      loop: "{{ team }}"
+
+    - name: Sudo rule
+      ansible.builtin.copy:
+        content: "%ops ALL=(root) NOPASSWD: /usr/bin/systemctl reload nginx\n"
+        dest: /etc/sudoers.d/ops
+        mode: "0440"
+        validate: visudo -cf %s

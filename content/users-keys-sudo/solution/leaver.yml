@@ -1,0 +1,8 @@
+- name: ren has left
+  hosts: web
+  become: true
+  tasks:
+    - name: No more logins
+      ansible.builtin.user:
+        name: ren
+        state: absent

@@ -1,0 +1,1 @@
+ssh-keygen -t ed25519 -N '' -f ~/.ssh/@@newcomer@@

@@ -1,0 +1,1 @@
+db_password: oolong-4417-kettle
