@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/grader"
+	"labctl/internal/base/message"
 	"labctl/labs"
 	"labctl/runner"
 )
@@ -43,7 +44,7 @@ func completeLab(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || most >= 0 && len(args) > most {
-			return fmt.Errorf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath())
+			return message.New("command.usage").With("Form", cmd.UseLine()).With("Command", cmd.CommandPath())
 		}
 		return nil
 	}

@@ -58,6 +58,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	langFlag(root)
+	translateHelp(root)
 	cobra.EnableCommandSorting = false
 	for _, group := range []struct {
 		title    string

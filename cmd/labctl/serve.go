@@ -15,7 +15,7 @@ func serveCommand() *cobra.Command {
 		Use:   "serve [DIR]",
 		Short: "Take labs in the browser: guide, editor, terminals and grade side by side",
 		Long: "Serve opens the workbench, a page for this machine only, which needs no internet.\n\n" +
-			"If DIR is a started lab, the page shows that lab. Otherwise it shows the catalogue, and each lab\n" +
+			"If DIR is a started lab or course, the page shows that. Otherwise it shows the catalogue, and each lab\n" +
 			"that you start gets a folder in DIR.",
 		Example:           "  labctl serve\n  labctl serve ~/labs --lang ja\n  labctl serve state-drift --port 8000",
 		Args:              arguments(0, 1),
