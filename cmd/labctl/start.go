@@ -103,7 +103,7 @@ func startLab(source source, name, dir string, options workspace.Options) (*work
 	folder, started, err := workspace.Start(name, dir, options)
 	// A lab with no solution is a handout, and the learner's folder must outlast it.
 	if err == nil && !folder.HasSolution() {
-		_ = folder.KeepLabCopy() // without a copy, the folder works for as long as the lab stays where it is
+		_ = folder.KeepLabCopy(&started) // without a copy, the folder works for as long as the lab stays where it is
 	}
 	return folder, started, err
 }
@@ -119,11 +119,8 @@ func welcome(page lesson.Page, started workspace.Started) {
 		page.Tell(message.New("start.kept").With("Names", strings.Join(started.Kept, ", ")), nil)
 	}
 	tellCorrections(page, folder.Lab.Name, started)
-	if len(folder.Lab.Parameters) > 0 {
-		page.Tell(message.New("start.own-values").With("Learner", folder.Learner), page.Colour.Yellow)
-	}
-	if note := folder.Lab.HiddenMessage(); !note.IsZero() {
-		page.Tell(note, nil)
+	for _, note := range folder.Notes() {
+		page.Tell(note, page.Colour.Yellow)
 	}
 	page.Line("\n%s", page.Colour.Bold(page.Text(message.New("start.next"))))
 	if dir := nearby(folder.Dir); dir != "." {

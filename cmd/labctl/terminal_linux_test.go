@@ -11,6 +11,7 @@ import (
 
 	"github.com/creack/pty"
 
+	"labctl/internal/learn/workspace"
 	"labctl/internal/testing/nodetest"
 )
 
@@ -95,4 +96,18 @@ func TestShellOnATerminal(t *testing.T) {
 	if data, err := os.ReadFile(filepath.Join(s.dir, "copy.txt")); string(data) != "typed\n" {
 		t.Errorf("copy.txt holds %q: %v", data, err)
 	}
+}
+
+func TestStartAsksForTheIDOfALabWithParameters(t *testing.T) {
+	lab, dir := t.TempDir(), t.TempDir()
+	if err := os.WriteFile(filepath.Join(lab, "lab.toml"), []byte("parameters.port = { token = 4 }\n"+tinyLab), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	s := onTerminal(t, []string{"USER=guest"}, "start", lab, dir)
+	s.press("", "(Enter for guest): ")
+	s.press(" ｓ１２３ \r", "labctl shell")
+	if folder, err := workspace.Open(dir, ""); err != nil || folder.Learner != "s123" {
+		t.Errorf("got %+v, %v", folder, err)
+	}
+	onTerminal(t, nil, "start", lab, dir).press("", "labctl shell") // it knows the id now
 }

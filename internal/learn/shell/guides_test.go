@@ -32,17 +32,18 @@ var shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```")
 // TestEveryLabCanBeTakenByItsGuide types the guide's commands, makes the solution's edits in the shell,
 // and saves, step by step.
 func TestEveryLabCanBeTakenByItsGuide(t *testing.T) {
+	t.Parallel()
 	for _, name := range labs.BuiltinNames() {
 		t.Run(name, func(t *testing.T) {
-			if name != "inventory-merge" {
-				need.Thorough(t)
-			}
 			t.Parallel()
 			folder, _, err := workspace.Start(name, t.TempDir(), workspace.Options{Lang: "en"})
 			if err != nil {
 				t.Fatal(err)
 			}
 			runtime := cmp.Or(folder.Lab.Runtime, "sandbox")
+			if runtime != "sandbox" {
+				need.Thorough(t)
+			}
 			nodetest.Need(t, runtime)
 			nodetest.NeedImages(t, runtime, folder.Lab)
 			l := sitDownAt(t, folder, runtime, folder.Lab.Steps[0].ID)

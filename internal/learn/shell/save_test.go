@@ -74,6 +74,8 @@ func TestWhatStaysOnTheNodesIsToldAndCanBeKept(t *testing.T) {
 	l.run("keep /etc/passwd", "not a name within the folder")
 
 	l.run("ansible-inventory -i web, --graph --output graph.txt", "Saved graph.txt")
+	l.run("ansible-galaxy role init roles/mine", "Saved")
+	l.run("echo '- ping:' > roles/mine/tasks/main.yml", "Saved roles/mine/tasks/main.yml")
 	l.run("ssh web hostname >> log.txt", "only on the nodes: log.txt")
 }
 

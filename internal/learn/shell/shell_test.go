@@ -15,6 +15,7 @@ import (
 )
 
 func TestEditsFlowBothWays(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		l := sitDown(t, runtime, "make")
 		l.run("echo second >> notes.txt; mkdir -p a/b; echo new > a/b/日本.txt", "Saved notes.txt")
@@ -39,6 +40,7 @@ func TestEditsFlowBothWays(t *testing.T) {
 }
 
 func TestEditsGoToTheStepsFolder(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		l := sitDown(t, runtime, "") // the first unfinished step is layer
 		l.run("cat out.txt x.state", "made 1")
@@ -73,6 +75,7 @@ func TestEditsGoToTheStepsFolder(t *testing.T) {
 }
 
 func TestNothingIsLost(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		l := sitDown(t, runtime, "typed")
 		s := l.live.current()
@@ -115,6 +118,7 @@ func TestNothingIsLost(t *testing.T) {
 }
 
 func TestWhatComesBackIsBounded(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		l := sitDown(t, runtime, "make")
 		outside := t.TempDir()
@@ -142,6 +146,7 @@ func TestWhatComesBackIsBounded(t *testing.T) {
 }
 
 func TestAWholeLabInOneShell(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		l := sitDown(t, runtime, "make")
 		l.run("labctl save", "make passed", "2/3 layer")
@@ -189,6 +194,7 @@ func TestAWholeLabInOneShell(t *testing.T) {
 }
 
 func TestAnEnginesFilesStayOnTheNodes(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		l := sitDown(t, runtime, "layer")
 		writeFiles(t, l.folder.Dir, "main.tf", "resource \"local_file\" \"a\" {\nfilename = \"notes.txt\"\ncontent = \"by tofu\"\n}\n",
@@ -207,6 +213,7 @@ func TestAnEnginesFilesStayOnTheNodes(t *testing.T) {
 }
 
 func TestEveryCommandOfAPasteIsSaved(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		l := sitDown(t, runtime, "typed")
 		l.run("bind 'set enable-bracketed-paste on'; false")

@@ -153,9 +153,9 @@ func (s *statement) take(args []string, fed bool) {
 		if k != tool && first != "encrypt_string" {
 			s.writes = append(s.writes, vaultFiles(args)...)
 		}
-	case "ansible-config":
+	case "ansible-config", "ansible-galaxy":
 		k = tool
-		if first == "init" {
+		if slices.Contains(given, "init") {
 			k = editingTool
 		}
 	case "ansible", "ansible-playbook", "ansible-inventory", "aws":

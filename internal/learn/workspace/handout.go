@@ -33,9 +33,18 @@ func locate(dir, lab string) string {
 }
 
 // KeepLabCopy puts a learner's copy of the lab in the folder, to fall back on if the lab's own is gone.
-func (f *Folder) KeepLabCopy() error {
-	_, err := f.install(f.Lab)
-	return err
+// If the lab has changed since the last copy, its corrections are brought in.
+func (f *Folder) KeepLabCopy(started *Started) error {
+	var before labs.Files
+	if previous, err := open(f.Dir, marker{Lab: "./" + path.Join(copyDir, f.Lab.Name), Learner: f.Learner}, f.Lang); err == nil {
+		before, _ = previous.given()
+	}
+	changed, err := f.install(f.Lab)
+	if err != nil || !changed || before == nil {
+		return err
+	}
+	started.Corrected, started.Kept = true, nil
+	return f.merge(before, started)
 }
 
 // install replaces the folder's copy of its lab, and reports whether it differs from the one before.
@@ -182,9 +191,10 @@ func (f *Folder) merge(before labs.Files, started *Started) error {
 		file, has := now[name]
 		mine, absent := f.Read(name)
 		switch {
+		case has && absent == nil && bytes.Equal(mine, file.Data):
 		case !had:
 			added[name] = file
-		case all[name].Dir || all[name].Link != "" || has && (bytes.Equal(old.Data, file.Data) || absent == nil && bytes.Equal(mine, file.Data)):
+		case all[name].Dir || all[name].Link != "" || has && bytes.Equal(old.Data, file.Data):
 		case absent != nil || !sameText(mine, old.Data):
 			if has {
 				started.Outdated = append(started.Outdated, name)

@@ -195,6 +195,17 @@ func (f *Folder) Guide() (labs.Guide, error) {
 	return guide, err
 }
 
+// Notes is what a learner must know of a lab before they begin, besides its guide.
+func (f *Folder) Notes() (notes []message.Message) {
+	if len(f.Lab.Parameters) > 0 {
+		notes = append(notes, message.New("start.own-values").With("Learner", f.Learner))
+	}
+	if hidden := f.Lab.HiddenMessage(); !hidden.IsZero() {
+		notes = append(notes, hidden)
+	}
+	return notes
+}
+
 // UserName is the learner's id unless they give another.
 func UserName() string {
 	name := cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"))
