@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"labctl/grader"
 	"labctl/internal/learn/lesson"
 	"labctl/internal/learn/shell"
 	"labctl/internal/learn/workspace"
@@ -115,15 +114,4 @@ func nearby(dir string) string {
 // pageWithoutLab is a page for a command that is about no one lab. A course's language, if any, comes before the locale's.
 func pageWithoutLab(cmd *cobra.Command, courseLang string) lesson.Page {
 	return lesson.On(cmd.OutOrStdout(), &workspace.Folder{Lang: cmp.Or(langOf(cmd), courseLang, workspace.LocaleLang())})
-}
-
-// gradeOnce replays files as a folder's own would be, and records nothing.
-func gradeOnce(cmd *cobra.Command, folder *workspace.Folder, submission grader.Submission, options runner.Options) grader.Result {
-	checker, err := newChecker(cmd, folder, options)
-	if err != nil {
-		return grader.Ungraded(folder.Lab, submission, err)
-	}
-	defer checker.Close()
-	checker.Once = true
-	return checker.Try(cmd.Context(), submission, nil)
 }

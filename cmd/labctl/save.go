@@ -40,7 +40,9 @@ func saveCommand() *cobra.Command {
 		if err := options.Validate(); err != nil {
 			return err
 		}
-		grade := func(submission grader.Submission) grader.Result { return gradeOnce(cmd, folder, submission, *options) }
+		grade := func(submission grader.Submission) grader.Result {
+			return folder.GradeOnce(cmd.Context(), submission, *options)
+		}
 		if err := shell.SaveTried(page, folder.Lab.Step(*id), ask, grade); err != nil {
 			return err
 		}

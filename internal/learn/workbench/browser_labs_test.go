@@ -28,11 +28,14 @@ func openLab(t *testing.T, name, lang, runtime string) (b *browser, lab *labs.La
 	}
 	b = browseSite(serveWith(t, Options{Dir: t.TempDir(), Lang: lang, Nodes: runner.Options{Runtime: runtime}}))
 	if runtime == "sandbox" {
-		b.see("[data-lab=restart-loops] .obstacle", "")
+		b.click("[data-lab=restart-loops] .obstacle")
+		b.see("dialog", "sandbox")
+		b.view("obstacle-" + lang)
+		b.click("dialog button")
 		b.find("[data-lab=restart-loops] button:disabled")
 	}
 	b.view("catalogue-" + lang)
-	b.click(fmt.Sprintf("[data-lab=%s] button", name))
+	b.click(fmt.Sprintf("[data-lab=%s] > button", name))
 	b.see(".guide h1", lab.Title)
 	b.view("introduction-" + lang)
 	b.click("#next")
@@ -45,6 +48,7 @@ func openLab(t *testing.T, name, lang, runtime string) (b *browser, lab *labs.La
 }
 
 func TestDestroyOrderInJapanese(t *testing.T) {
+	t.Parallel()
 	b, lab, answerAll := openLab(t, "destroy-order", "ja", "sandbox")
 	english := regexp.MustCompile(`[A-Z][a-z]+( [a-z]+){3}`)
 	solution, _ := lab.Solution()
@@ -88,6 +92,7 @@ func TestDestroyOrderInJapanese(t *testing.T) {
 }
 
 func TestALabOnDocker(t *testing.T) {
+	t.Parallel()
 	b, lab, answerAll := openLab(t, "latest-is-not-a-state", "en", "docker")
 	b.arrive(lab.Steps[0].ID)
 	answerAll(&lab.Steps[0])

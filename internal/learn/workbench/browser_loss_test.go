@@ -16,6 +16,7 @@ func (b *browser) holds(name, want string) {
 }
 
 func TestNothingTypedInThePageIsLost(t *testing.T) {
+	t.Parallel()
 	need.Thorough(t)
 	b := browse(t)
 	b.click("[data-lab=garden] button")

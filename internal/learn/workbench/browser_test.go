@@ -32,6 +32,7 @@ func (b *browser) arrive(step string) {
 }
 
 func TestStateDriftFromStartToFullMarks(t *testing.T) {
+	t.Parallel()
 	need.Thorough(t)
 	lab, err := labs.Find("state-drift", labs.Options{})
 	if err != nil {
@@ -119,6 +120,7 @@ func TestStateDriftFromStartToFullMarks(t *testing.T) {
 }
 
 func TestThePage(t *testing.T) {
+	t.Parallel()
 	b := browse(t)
 	b.write("garden/can.txt", "\ufeffempty\r\n")
 	b.click("[data-lab=garden] button")

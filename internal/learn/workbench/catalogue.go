@@ -2,7 +2,6 @@ package workbench
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -131,7 +130,7 @@ func (s *Server) obstacles(r *http.Request) (map[string]string, error) {
 			continue
 		}
 		if _, known := tried[kind]; !known {
-			tried[kind] = tryNodes(r.Context(), c.lab, s.options.Nodes)
+			tried[kind] = runner.Check(r.Context(), c.lab, s.options.Nodes)
 		}
 		if tried[kind] == nil {
 			s.probed.Store(kind, true)
@@ -145,19 +144,11 @@ func (s *Server) obstacles(r *http.Request) (map[string]string, error) {
 	return found, err
 }
 
-func tryNodes(ctx context.Context, lab *labs.Lab, options runner.Options) error {
-	nodes, err := runner.New(ctx, lab, options)
-	if err == nil {
-		_ = nodes.Close()
-	}
-	return err
-}
-
 // kindOfNodes is the same for labs that ask the same of a runtime.
 func kindOfNodes(lab *labs.Lab) string {
-	needs := []string{lab.Runtime, fmt.Sprint(lab.Network)}
+	needs := []string{lab.Runtime, fmt.Sprint(lab.Network, runner.NeedsImages(lab)), lab.Engine}
 	for _, node := range lab.Nodes {
-		needs = append(needs, fmt.Sprint(node.Image, len(node.Users) > 0, node.Setup != ""))
+		needs = append(needs, fmt.Sprint(node.Image, node.Server, len(node.Users) > 0, node.Setup != ""))
 	}
 	slices.Sort(needs)
 	return strings.Join(slices.Compact(needs), "|")

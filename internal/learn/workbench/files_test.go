@@ -10,6 +10,7 @@ import (
 )
 
 func TestFoldersAndTheirErrors(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.call(200, "POST", garden+"/folder?path=shed/tools", "")
 	s.write("garden/shed/tools/spade", "dig")
@@ -54,6 +55,7 @@ func TestFoldersAndTheirErrors(t *testing.T) {
 }
 
 func TestTwoRequestsForOneHintSpendOne(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.call(200, "POST", garden+"/steps/plant/hint?shown=0", "")
 	s.call(200, "POST", garden+"/steps/plant/hint?shown=0", "")

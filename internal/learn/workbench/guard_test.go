@@ -42,12 +42,14 @@ func (s *site) tryDoors(base string, admitted bool, header ...string) {
 }
 
 func TestItListensOnLoopbackOnly(t *testing.T) {
+	t.Parallel()
 	if address := serve(t).server.listener.Addr().(*net.TCPAddr); !address.IP.IsLoopback() {
 		t.Errorf("it listens on %s", address)
 	}
 }
 
 func TestEveryRequestNeedsThisRunsToken(t *testing.T) {
+	t.Parallel()
 	s, other := serve(t), serve(t)
 	root, token := "http://"+s.server.listener.Addr().String()+"/", s.server.token
 	s.tryDoors(s.base, true)
@@ -57,6 +59,7 @@ func TestEveryRequestNeedsThisRunsToken(t *testing.T) {
 }
 
 func TestHostMustBeLoopback(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	for host, admitted := range map[string]bool{
 		"localhost:8000": true, "[::1]:8000": true,
@@ -67,6 +70,7 @@ func TestHostMustBeLoopback(t *testing.T) {
 }
 
 func TestOriginMustBeThePage(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	own := s.server.listener.Addr().String()
 	for origin, admitted := range map[string]bool{
@@ -77,6 +81,7 @@ func TestOriginMustBeThePage(t *testing.T) {
 }
 
 func TestThePolicyAdmitsOnlyThePagesOwnFiles(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	first, _ := s.send("GET", s.base, "")
 	second, _ := s.send("GET", s.base, "")
@@ -92,6 +97,7 @@ func TestThePolicyAdmitsOnlyThePagesOwnFiles(t *testing.T) {
 }
 
 func TestNoFileOutsideTheFolder(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.write("private.txt", "private")
 	for _, err := range []error{
@@ -125,6 +131,7 @@ func TestNoFileOutsideTheFolder(t *testing.T) {
 }
 
 func TestNothingHiddenOrUnearnedReachesThePage(t *testing.T) {
+	t.Parallel()
 	nodetest.Need(t, "sandbox")
 	s := serve(t)
 	s.write("garden/steps/plant.sh", "echo tulip > bed.txt")

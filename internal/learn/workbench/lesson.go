@@ -16,14 +16,16 @@ import (
 
 // labView is all that a learner may know of a lab before asking for a hint or a solution.
 type labView struct {
-	Title    string     `json:"title"`
-	Lang     string     `json:"lang"`
-	Dir      string     `json:"dir"`
-	MaxScore int        `json:"max_score"`
-	Intro    string     `json:"intro"`
-	Closing  string     `json:"closing"`
-	Nodes    []nodeView `json:"nodes"`
-	Steps    []stepView `json:"steps"`
+	Title       string     `json:"title"`
+	Lang        string     `json:"lang"`
+	Dir         string     `json:"dir"`
+	MaxScore    int        `json:"max_score"`
+	Intro       string     `json:"intro"`
+	Closing     string     `json:"closing"`
+	Notes       []string   `json:"notes,omitempty"` // what `labctl start` says besides the introduction
+	HasSolution bool       `json:"has_solution"`
+	Nodes       []nodeView `json:"nodes"`
+	Steps       []stepView `json:"steps"`
 }
 
 type nodeView struct {
@@ -57,6 +59,10 @@ func labViewOf(folder *workspace.Folder) labView {
 		_, guide.Intro, _ = strings.Cut(guide.Intro, "\n") // the page has the title already
 	}
 	view := labView{Title: lab.Title, Lang: folder.Lang, Dir: folder.Dir, MaxScore: lab.MaxScore(), Intro: guide.Intro, Closing: guide.Closing}
+	view.HasSolution = folder.HasSolution()
+	for _, note := range folder.Notes() {
+		view.Notes = append(view.Notes, note.In(folder.Lang))
+	}
 	for _, name := range lab.NodeNames() {
 		view.Nodes = append(view.Nodes, nodeView{name, lab.Nodes[name].Aliases})
 	}

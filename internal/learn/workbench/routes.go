@@ -17,10 +17,13 @@ func (s *Server) routes() http.Handler {
 		"GET /":              serveAsset,
 		"PUT /api/language":  reply(s, s.setLanguage),
 		"GET /api/words":     reply(s, words),
+		"GET /api/manual":    reply(s, ansibleManual),
 		"GET /api/obstacles": reply(s, s.obstacles),
+		"POST /api/zip":      reply(s, s.pack),
 		"GET /api/labs":      reply(s, s.catalogue),
 
 		"POST /api/labs/{lab}":                      reply(s, s.start),
+		"POST /api/labs/{lab}/zip":                  reply(s, s.pack),
 		"GET /api/labs/{lab}":                       inLab(s, (*bench).ping),
 		"GET /api/labs/{lab}/file":                  inLab(s, (*bench).readFile),
 		"PUT /api/labs/{lab}/file":                  inLab(s, (*bench).writeFile),

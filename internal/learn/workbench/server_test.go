@@ -23,6 +23,7 @@ import (
 )
 
 func TestTheCatalogueStartsLabsAndShowsProgress(t *testing.T) {
+	t.Parallel()
 	nodetest.Need(t, "sandbox")
 	s, name := serve(t), labs.BuiltinNames()[0]
 	find := func(id string) card {
@@ -48,6 +49,7 @@ func TestTheCatalogueStartsLabsAndShowsProgress(t *testing.T) {
 }
 
 func TestAStartedLabIsServedAlone(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	alone, err := Listen(Options{Dir: s.path("garden/steps")})
 	if err != nil {
@@ -60,6 +62,7 @@ func TestAStartedLabIsServedAlone(t *testing.T) {
 }
 
 func TestListenSaysWhatIsWrong(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	for want, options := range map[string]Options{
 		"labs is not a folder": {Dir: filepath.Join(t.TempDir(), "missing", "labs")},
@@ -73,6 +76,7 @@ func TestListenSaysWhatIsWrong(t *testing.T) {
 }
 
 func TestAnEditMadeInTwoPlacesIsNotLost(t *testing.T) {
+	t.Parallel()
 	s, file := serve(t), garden+"/file?path=can.txt"
 	opened := decode[fileView](t, s.call(200, "GET", file, ""))
 	s.write("garden/can.txt", "theirs")
@@ -91,6 +95,7 @@ func TestAnEditMadeInTwoPlacesIsNotLost(t *testing.T) {
 }
 
 func TestTheEditorLeavesAloneWhatItWouldDamage(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	for text, want := range map[string]string{"\x82\xa0": "encoding", "\xff\xfea\x00": "encoding", strings.Repeat("a", largestFile+1): "large"} {
 		s.write("garden/can.txt", text)
@@ -101,6 +106,7 @@ func TestTheEditorLeavesAloneWhatItWouldDamage(t *testing.T) {
 }
 
 func TestAnyEditorsSaveRegradesAsCheckDoes(t *testing.T) {
+	t.Parallel()
 	nodetest.Need(t, "sandbox")
 	s := serve(t)
 	page := s.listen()
@@ -162,6 +168,7 @@ func (sc *screen) expect(line, want string) {
 }
 
 func TestTerminalsOutlastThePageAndEndWithTheServer(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		s := serveOn(t, runtime)
 		s.call(200, "POST", garden+"/steps/plant/nodes", "")
@@ -191,6 +198,7 @@ func TestTerminalsOutlastThePageAndEndWithTheServer(t *testing.T) {
 }
 
 func TestAFloodKeepsOnlyItsEnd(t *testing.T) {
+	t.Parallel()
 	flooded := newTerminal()
 	for i := range 100_000 {
 		fmt.Fprintf(flooded, "line %d\n", i)
@@ -206,6 +214,7 @@ func TestAFloodKeepsOnlyItsEnd(t *testing.T) {
 }
 
 func TestEveryTextOfThePageHasItsJapanese(t *testing.T) {
+	t.Parallel()
 	texts := message.Area("page", message.Japanese)
 	scripts, _ := fs.Glob(page, "page/*.js")
 	pictures, _ := fs.Glob(page, "page/*/*.js")

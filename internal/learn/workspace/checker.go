@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"labctl/grader"
+	"labctl/runner"
 )
 
 // Checker grades a folder again and again. It starts the next nodes and ends the last ones in the
@@ -60,4 +61,15 @@ func (c *Checker) Warm(ctx context.Context) {
 func (c *Checker) Close() error {
 	c.background.Wait()
 	return c.Grader.Close()
+}
+
+// GradeOnce replays files as the folder's own would be, on nodes of their own, and records nothing.
+func (f *Folder) GradeOnce(ctx context.Context, submission grader.Submission, nodes runner.Options) grader.Result {
+	g, err := grader.New(ctx, f.Lab, nodes)
+	if err != nil {
+		return grader.Ungraded(f.Lab, submission, err)
+	}
+	checker := &Checker{Folder: f, Grader: g, Once: true}
+	defer checker.Close()
+	return checker.Try(ctx, submission, nil)
 }

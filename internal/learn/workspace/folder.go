@@ -130,6 +130,12 @@ func Store[T any](f *Folder, name string, value T) error {
 	return f.write(OwnDir+"/"+name, append(data, '\n'))
 }
 
+// MarkerToHandIn is the file at MarkerPath, less the lab's path on this machine and the hints that were shown.
+func (f *Folder) MarkerToHandIn() ([]byte, error) {
+	data, err := json.MarshalIndent(marker{Format: Format, Lab: f.Lab.Name, Learner: f.Learner, Lang: f.Lang}, "", "  ")
+	return append(data, '\n'), err
+}
+
 // Step finds a step of the lab by its id.
 func (f *Folder) Step(id string) (*labs.Step, error) { return StepOf(f.Lab, id) }
 

@@ -15,13 +15,16 @@ import "@xterm/xterm/css/xterm.css";
 export { EditorState } from "@codemirror/state";
 export {
   EditorView,
+  activateHover,
   drawSelection,
   highlightActiveLine,
   highlightActiveLineGutter,
   highlightSpecialChars,
+  hoverTooltip,
   keymap,
   lineNumbers,
 } from "@codemirror/view";
+export { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
 export { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
 export { StreamLanguage, bracketMatching, indentUnit, syntaxHighlighting } from "@codemirror/language";
 export { searchKeymap } from "@codemirror/search";

@@ -1,7 +1,8 @@
 import { html, useEffect, useState } from "./vendor.js";
 import { call } from "./api.js";
 import { Header } from "./header.js";
-import { attempt } from "./store.js";
+import { Pack } from "./pack.js";
+import { ask, attempt } from "./store.js";
 import { Icon, Meter } from "./widgets.js";
 import { language, t } from "./words.js";
 
@@ -29,13 +30,24 @@ export function Catalogue() {
                   .filter((lab) => lab.course === course)
                   .map(
                     (lab) => html`
-                      <${Card} key=${lab.id} lab=${lab} obstacle=${obstacles[lab.id]} next=${catalogue.title && lab.id === catalogue.next} />
+                      <${Card}
+                        key=${lab.id}
+                        lab=${lab}
+                        obstacle=${obstacles[lab.id]}
+                        next=${catalogue.title && lab.id === catalogue.next}
+                      />
                     `,
                   )}
               </div>
             </section>
           `,
         )}
+        ${
+          catalogue?.title &&
+          html`
+            <${Pack} />
+          `
+        }
         ${
           catalogue &&
           html`
@@ -53,9 +65,7 @@ export function Catalogue() {
 function leadOf(catalogue) {
   if (!catalogue?.title) return t("lead");
   const next = catalogue.labs.find(({ id }) => id === catalogue.next);
-  return next
-    ? t("course-next", { Title: next.title })
-    : t("course-done");
+  return next ? t("course-next", { Title: next.title }) : t("course-done");
 }
 
 function Card({ lab, obstacle, next }) {
@@ -66,6 +76,14 @@ function Card({ lab, obstacle, next }) {
       const id = encodeURIComponent(lab.id);
       if (!lab.started) await call("POST", `labs/${id}`);
       location.hash = `#/${id}`;
+    });
+  // The reason is in a dialog: it comes late, and must not move the buttons under the pointer.
+  const explain = () =>
+    ask({
+      title: lab.title,
+      body: html`
+        <pre class="code output">${obstacle}</pre>
+      `,
     });
   const size = [t("step-count", { Count: lab.steps }), lab.minutes > 0 && t("minutes", { Count: lab.minutes })]
     .filter(Boolean)
@@ -78,14 +96,10 @@ function Card({ lab, obstacle, next }) {
           <code>${lab.id}</code>
         </h3>
         <p class="muted">${lab.problem || lab.summary}</p>
-${lab.due && html`<p class="due ${lab.overdue ? "bad" : ""}">${lab.due}</p>`}
         ${
-          obstacle &&
+          lab.due &&
           html`
-            <details class="obstacle">
-              <summary>${t("cannot-run")}</summary>
-              <pre class="code output">${obstacle}</pre>
-            </details>
+            <p class="due ${lab.overdue ? "bad" : ""}">${lab.due}</p>
           `
         }
       </div>
@@ -95,7 +109,14 @@ ${lab.due && html`<p class="due ${lab.overdue ? "bad" : ""}">${lab.due}</p>`}
           <div class="progress">
             <span class="points">${begun ? t("points", { Score: lab.score, Most: lab.max_score }) : size}</span>
             ${
+              obstacle &&
+              html`
+                <button class="link obstacle" onClick=${explain}>${t("cannot-run")}</button>
+              `
+            }
+            ${
               begun &&
+              !obstacle &&
               html`
                 <${Meter} value=${lab.score} max=${lab.max_score} />
               `

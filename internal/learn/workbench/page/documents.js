@@ -19,6 +19,7 @@ import {
   syntaxHighlighting,
 } from "./vendor.js";
 import { call } from "./api.js";
+import { manualFor } from "./manual.js";
 import { nonce } from "./nonce.js";
 import { redraw } from "./store.js";
 import { highlighter, languageOf } from "./syntax.js";
@@ -182,6 +183,7 @@ export class Document {
         indentUnit.of("  "),
         syntaxHighlighting(highlighter),
         languageOf(this.path, this.base.text) ?? [],
+        manualFor(this.path),
         keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap, indentWithTab]),
       ],
     });

@@ -2,6 +2,7 @@ import { html, useLayoutEffect, useRef, useState } from "./vendor.js";
 import { call } from "./api.js";
 import { Checks } from "./checks.js";
 import { Code, Markdown } from "./markdown.js";
+import { Pack } from "./pack.js";
 import { Question } from "./question.js";
 import { ask, attempt } from "./store.js";
 import { Icon, Place, rove, statusName } from "./widgets.js";
@@ -36,6 +37,11 @@ export function Guide({ bench, pageID }) {
             <p class="label">${t("introduction")}</p>
             <h1>${lab.title}</h1>
             <${Markdown} text=${lab.intro} ...${actions} />
+            ${lab.notes?.map(
+              (note) => html`
+                <p class="notice calm">${note}</p>
+              `,
+            )}
             <${HowTo} />
           `
         }
@@ -202,6 +208,7 @@ function Closing({ bench }) {
         `;
       })}
     </ol>
+    <p><${Pack} bench=${bench} /></p>
   `;
 }
 
@@ -236,10 +243,15 @@ function Footer({ bench, step, pageID }) {
               `
             }
           </button>
-          <button id="solution" class="quiet" onClick=${solution}>
-            <${Icon} name="eye" />
-            ${t("solution")}
-          </button>
+          ${
+            bench.lab.has_solution &&
+            html`
+              <button id="solution" class="quiet" onClick=${solution}>
+                <${Icon} name="eye" />
+                ${t("solution")}
+              </button>
+            `
+          }
         `
       }
       <span class="grow" />

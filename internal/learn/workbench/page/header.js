@@ -33,6 +33,8 @@ function showKeys() {
     ["Ctrl+Enter, ⌘Enter", t("save-commands")],
     ["F2, Delete", t("keys-files")],
     ["Ctrl+F, ⌘F", t("keys-find")],
+    ["Ctrl+Space", t("keys-complete")],
+    ["F1", t("keys-help")],
     ["Esc, Tab", t("keys-leave")],
     ["← → ↑ ↓", t("keys-arrows")],
   ];
@@ -76,7 +78,7 @@ export function Header({ children }) {
           `,
         )}
       </select>
-      <${IconButton} icon="keys" label=${t("keyboard")} onClick=${showKeys} />
+      <${IconButton} id="keys" icon="keys" label=${t("keyboard")} onClick=${showKeys} />
       <${IconButton} id="theme" icon=${theme() === "dark" ? "sun" : "moon"} label=${t("light-or-dark")} onClick=${toggleTheme} />
     </header>
   `;

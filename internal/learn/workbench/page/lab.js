@@ -23,7 +23,7 @@ export function LabView({ id, stepID }) {
     if (lab) document.title = `${lab.title} · labctl`;
     if (lab && !known && bench.result) location.replace(bench.href(resumeAt(bench)));
   });
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (lab && known && (step || !bench.nodes.up)) bench.visit(step ?? lab.steps.at(stepID === INTRO ? 0 : -1));
   }, [stepID, Boolean(lab)]);
 

@@ -40,6 +40,7 @@ func same[T any](t *testing.T, got, want T) {
 }
 
 func TestAnsible(t *testing.T) {
+	t.Parallel()
 	lab := nodetest.Lab(t, `
 ansible = "2.17"
 [nodes.web1]
@@ -95,6 +96,7 @@ checks = [{type = "idempotent", rerun = true, hidden = true}]
 }
 
 func TestTofu(t *testing.T) {
+	t.Parallel()
 	lab := nodetest.Lab(t, `
 [[steps]]
 id = "apply"

@@ -12,7 +12,7 @@ export function Ladder({ data, bench, step }) {
     <figcaption>
       <code class="grow">
         <b>${variable}</b>
-        = ${value || rungs[0].value}
+        ${` = ${value || rungs[0].value}`}
       </code>
       ${control}
     </figcaption>

@@ -51,7 +51,7 @@ export function Pictures({ bench, step }) {
   };
   return html`
     <div class="switches">
-      <${Tabs} kind="switch grow" label=${t("pictures")} tabs=${all} current=${id} onSelect=${choose} />
+      <${Tabs} kind="switch" label=${t("pictures")} tabs=${all} current=${id} onSelect=${choose} />
       <${Tabs} kind="switch source" label=${t("picture-source")} tabs=${sources} current=${source} onSelect=${showSource} />
     </div>
     ${

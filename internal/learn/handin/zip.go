@@ -1,23 +1,24 @@
-package workspace
+package handin
 
 import (
 	"archive/zip"
-	"encoding/json"
 	"io/fs"
+	"maps"
 	"path"
 	"time"
 
+	"labctl/internal/learn/workspace"
 	"labctl/labs"
 )
 
-// Pack writes a folder's files into a zip, under the lab's name, with the marker that says whose they are.
-func (f *Folder) Pack(archive *zip.Writer, files labs.Files) error {
-	// The lab's path on this machine is nobody else's business.
-	m, err := json.MarshalIndent(marker{Format: Format, Lab: f.Lab.Name, Learner: f.Learner, Lang: f.Lang}, "", "  ")
+// add writes a folder's files into a zip, under the lab's name, with the marker that says whose they are.
+func add(archive *zip.Writer, f *workspace.Folder, files labs.Files) error {
+	marker, err := f.MarkerToHandIn()
 	if err != nil {
 		return err
 	}
-	files = union(files, labs.Files{MarkerPath: {Data: append(m, '\n')}})
+	files = maps.Clone(files)
+	files[workspace.MarkerPath] = labs.File{Data: marker}
 	for _, name := range files.Paths() {
 		file := files[name]
 		header := &zip.FileHeader{Name: path.Join(f.Lab.Name, name), Method: zip.Deflate, Modified: time.Now()}
