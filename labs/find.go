@@ -3,13 +3,13 @@ package labs
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"labctl/content"
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 )
 
@@ -40,14 +40,18 @@ func locate(nameOrDir string) (folder fs.FS, name, dir string, err error) {
 		return folder, nameOrDir, nameOrDir, err
 	}
 	if IsCourse(nameOrDir) {
-		return nil, "", "", fmt.Errorf("%s is a course, and this takes a single lab: name one of its labs.", nameOrDir)
+		return nil, "", "", message.New("start.is-a-course").With("Name", nameOrDir)
 	}
 	dir = nameOrDir
 	if filepath.Base(dir) == FileName {
 		dir = filepath.Dir(dir)
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return nil, "", "", fmt.Errorf("%q is neither a built-in lab nor a folder.%s `labctl list` shows the built-in labs.", nameOrDir, suggest.Hint(nameOrDir, names))
+		var slip message.Message
+		if closest := suggest.Closest(nameOrDir, names); closest != "" {
+			slip = message.New("folder.did-you-mean").With("Name", closest)
+		}
+		return nil, "", "", message.Sentences(message.New("start.no-such-lab").With("Name", nameOrDir), slip, message.New("start.list-shows"))
 	}
 	absolute, err := filepath.Abs(dir)
 	return os.DirFS(absolute), filepath.Base(absolute), filepath.ToSlash(dir), err

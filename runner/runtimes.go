@@ -3,8 +3,8 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
 	"labctl/labs"
 	"labctl/runner/chroot"
@@ -31,7 +31,7 @@ var runtimes = []runtime{
 func (r runtime) lacks(lab *labs.Lab, specs []machine.Spec, real *wire.RealTools) error {
 	switch {
 	case lab.Runtime != "" && lab.Runtime != Auto && lab.Runtime != r.name:
-		return fmt.Errorf("this lab says runtime = %q", lab.Runtime)
+		return message.New("machine.lab-wants-runtime").With("Runtime", lab.Runtime)
 	case real != nil && real.Python == "" && len(real.Programs) == 0 && !r.can.DefaultImage:
 		return errNoRealTools // an image might have had them
 	}

@@ -55,7 +55,7 @@ func rootCommand() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+		return message.New("command.bad-flag").WithMessage("Cause", message.Of(err)).With("Command", cmd.CommandPath())
 	})
 	langFlag(root)
 	translateHelp(root)

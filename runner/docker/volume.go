@@ -15,6 +15,7 @@ import (
 	"github.com/docker/docker/api/types/filters"
 	"github.com/docker/docker/api/types/volume"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
 )
 
@@ -52,8 +53,8 @@ func (e *engine) fill(ctx context.Context, img *nodeImage, again bool) error {
 		}
 		failures = append(failures, err)
 	}
-	return fmt.Errorf("nodes of %s need a labctl built for Linux on %[2]s: build one with `CGO_ENABLED=0 GOOS=linux GOARCH=%[2]s "+
-		"go build -o labctl-linux-%[2]s ./cmd/labctl`, and put it beside this one (%w)", img.name, img.arch, errors.Join(failures...))
+	return message.New("machine.needs-linux-binary").With("Image", img.name).With("Arch", img.arch).
+		WithMessage("Cause", message.Of(errors.Join(failures...)))
 }
 
 // install copies a binary in under a name of its own, tries it, and renames it, so that another labctl

@@ -31,7 +31,7 @@ func findIDs() (idRange, error) {
 	if os.Geteuid() == 0 {
 		own, _ := os.ReadFile("/proc/self/uid_map")
 		if strings.Join(strings.Fields(string(own)), " ") != "0 0 4294967295" {
-			return idRange{}, errors.New("labctl is root only within a user namespace, which has no spare ids for nodes; use --runtime chroot in such a container")
+			return idRange{}, message.New("machine.root-in-namespace")
 		}
 		return idRange{uid: rootsRange, gid: rootsRange}, nil
 	}

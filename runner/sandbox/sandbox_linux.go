@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -41,7 +40,7 @@ type sandbox struct {
 func Open(context.Context) (machine.Runtime, error) {
 	host := machine.ExamineHost("/")
 	if host.Programs["bash"] == "" {
-		return nil, errors.New("it borrows bash from /usr/bin or /bin, and there is none; install bash, or use Docker")
+		return nil, message.New("machine.no-bash")
 	}
 	return &sandbox{host: host, ids: sync.OnceValues(findIDs)}, nil
 }
@@ -182,22 +181,22 @@ func explain(err error) error {
 	}
 	text := err.Error()
 	denied := strings.Contains(text, unix.EPERM.Error()) || strings.Contains(text, unix.EACCES.Error())
-	var cure string
+	var cure message.Message
 	switch {
 	case strings.Contains(text, "sudo "):
 		return err // it names its own cure
 	case denied && os.Geteuid() != 0 && setting("kernel.apparmor_restrict_unprivileged_userns") == "1":
-		cure = "AppArmor restricts user namespaces, as on Ubuntu 24.04: run `sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0`"
+		cure = message.New("machine.apparmor")
 	case denied && setting("kernel.unprivileged_userns_clone") == "0":
-		cure = "user namespaces are off: run `sudo sysctl kernel.unprivileged_userns_clone=1`"
+		cure = message.New("machine.namespaces-off").With("Setting", "kernel.unprivileged_userns_clone=1")
 	case setting("user.max_user_namespaces") == "0":
-		cure = "user namespaces are off: run `sudo sysctl user.max_user_namespaces=15000`"
+		cure = message.New("machine.namespaces-off").With("Setting", "user.max_user_namespaces=15000")
 	case strings.Contains(text, unix.ENOSYS.Error()):
-		cure = "the sandbox needs Linux 5.12 or later"
+		cure = message.New("machine.needs-newer-linux")
 	case denied:
-		cure = "namespaces are not allowed here, as is usual inside a container: run it with --privileged, or, as root in a grading container, use --runtime chroot"
+		cure = message.New("machine.namespaces-denied")
 	default:
 		return err
 	}
-	return fmt.Errorf("%w; %s", err, cure)
+	return message.New("machine.with-cure").WithMessage("Cause", message.Of(err)).WithMessage("Cure", cure)
 }

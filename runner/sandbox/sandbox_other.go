@@ -4,14 +4,14 @@ package sandbox
 
 import (
 	"context"
-	"errors"
 
+	"labctl/internal/base/message"
 	"labctl/runner/machine"
 )
 
 // Open fails: namespaces are Linux's.
 func Open(context.Context) (machine.Runtime, error) {
-	return nil, errors.New("it needs Linux; use Docker here, or run labctl in WSL 2 or a virtual machine")
+	return nil, message.New("machine.needs-linux")
 }
 
 // ClearImages has nothing to remove.

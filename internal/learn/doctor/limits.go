@@ -2,9 +2,9 @@ package doctor
 
 import (
 	"context"
-	"strings"
 
 	"labctl/internal/base/message"
+	"labctl/internal/protocol/wire"
 	"labctl/runner/docker"
 	"labctl/runner/sandbox"
 )
@@ -20,5 +20,12 @@ func limitsOf(ctx context.Context, name string) message.Message {
 		return message.Of(err)
 	}
 	defer runtime.Close()
-	return message.New("doctor.uncapped").With("Limits", strings.Join(runtime.Uncapped(ctx), ", "))
+	names := map[string]message.Message{
+		wire.MemoryLimit: message.New("doctor.memory"), wire.ProcessLimit: message.New("doctor.processes"), wire.DiskLimit: message.New("doctor.disk"),
+	}
+	var uncapped []message.Message
+	for _, limit := range runtime.Uncapped(ctx) {
+		uncapped = append(uncapped, names[limit])
+	}
+	return message.New("doctor.uncapped").WithMessage("Limits", message.And(uncapped...))
 }
