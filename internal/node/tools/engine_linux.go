@@ -15,6 +15,7 @@ import (
 	"labctl/internal/engine/realtools"
 	"labctl/internal/lab/explain"
 	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/tofuargs"
 	"labctl/internal/protocol/tool"
 	"labctl/internal/protocol/wire"
 )
@@ -30,6 +31,9 @@ func serveEngine(channel *wire.Conn, orders wire.Orders) int {
 		engine = realtools.Engine(*orders.Briefing.Real)
 	} else if engine == nil {
 		engine = refuse
+	}
+	if orders.Tool == "tofu" || orders.Tool == "terraform" {
+		orders.Tool = tofuargs.Parse(orders.Args).InitialisedAs(orders.Tool)
 	}
 	code := explain.Tapped(engine)(ctx, tool.Call{
 		Name: orders.Tool, Args: orders.Args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Lab: lab,
