@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"labctl/internal/base/message"
+	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/protocol/event"
 )
 
@@ -26,7 +27,7 @@ type tofuRun struct {
 
 func (r run) tofu(ctx context.Context) int {
 	line := parseCommandLine(r.Args)
-	name := line.InitialisedAs(r.Name)
+	name := r.Name
 	other := map[string]string{"tofu": "terraform", "terraform": "tofu"}[name]
 	candidates := []string{onPath(name), r.mounted.Programs[name], onPath(other), r.mounted.Programs[other]}
 	i := slices.IndexFunc(candidates, exists)
@@ -153,7 +154,7 @@ func (t tofuRun) runAsTyped(ctx context.Context) (report, int) {
 		return said, code
 	}
 	first := said.errors[max(slices.IndexFunc(said.errors, diagnostic.needsDownload), 0)]
-	problem := &event.Problem{Message: strings.TrimSuffix(first.Summary+": "+first.Detail, ": ")}
+	problem := diag.Problem(first.Summary, first.Detail, event.Position{})
 	if first.Range.Filename != "" {
 		problem.At = event.Position{File: t.line.path(first.Range.Filename), Line: first.Range.Start.Line}
 	}

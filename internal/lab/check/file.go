@@ -4,7 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 
 	"labctl/internal/base/message"
 	"labctl/internal/lab/decode"
@@ -17,6 +19,7 @@ type file struct {
 	Path    string  `toml:"path,required" doc:"The path to look at. Something must be there, unless kind is absent."`
 	Kind    string  `toml:"kind" enum:"file,directory,link,absent" doc:"What must be there. Without kind, a link is followed."`
 	Content *string `toml:"content" doc:"The whole content, byte for byte."`
+	Lines   Strings `toml:"lines" doc:"All the lines, in order. Unlike content, the last newline may be missing, as it is after content: TEXT in a task."`
 	TextRules
 	Target  string `toml:"target" doc:"Where the link must lead. Any spelling that leads there is right, relative or not."`
 	Mode    *Mode  `toml:"mode" doc:"The permissions, as an octal string such as \"0644\"."`
@@ -60,7 +63,7 @@ func (f *file) Validate(lab Outline) {
 	}
 }
 
-func (f *file) readsText() bool { return f.Content != nil || f.any() }
+func (f *file) readsText() bool { return f.Content != nil || f.Lines != nil || f.any() }
 
 func (f *file) Summary() message.Message {
 	title := message.New("check-title.file")
@@ -161,6 +164,9 @@ func findKindFaults(faults *findings, found wire.File, wanted wire.FileKind, rea
 func (f *file) findAttributeFaults(faults *findings, found wire.File, rightTarget bool) {
 	if f.Mode != nil {
 		faults.compare(ReasonWrongMode, message.New("check-text.mode"), octal(found.Mode), octal(uint32(*f.Mode)))
+		if digits := strconv.Itoa(int(found.Mode)); isDecimalSlip(found.Mode, uint32(*f.Mode)) {
+			faults.verdict = faults.verdict.adding(message.New("cure.decimal-mode").With("Digits", digits))
+		}
 	}
 	faults.compare(ReasonWrongOwner, message.New("check-text.owner"), found.Owner, f.Owner)
 	faults.compare(ReasonWrongOwner, message.New("check-text.group"), found.Group, f.Group)
@@ -168,7 +174,19 @@ func (f *file) findAttributeFaults(faults *findings, found wire.File, rightTarge
 		faults.compare(ReasonWrongTarget, message.New("check-text.target"), found.Target, f.Target)
 	}
 	faults.include(judgeWhole(faults.subject, string(found.Data), f.Content, f.Secret))
+	if f.Lines != nil {
+		wanted := strings.Join(f.Lines, "\n") + "\n"
+		if got := string(found.Data); got+"\n" != wanted {
+			faults.include(judgeWhole(faults.subject, got, &wanted, f.Secret))
+		}
+	}
 	faults.include(f.judge(faults.subject, string(found.Data), f.Secret))
+}
+
+// isDecimalSlip reports whether a wrong mode is what a usual one becomes when it is read as a decimal number.
+func isDecimalSlip(got, wanted uint32) bool {
+	meant, err := strconv.ParseUint(strconv.Itoa(int(got)), 8, 32)
+	return err == nil && got != wanted && (uint32(meant) == wanted || slices.Contains([]uint32{600, 640, 644, 660, 664, 700, 750, 755, 770, 775, 777}, got))
 }
 
 func octal(mode uint32) string { return fmt.Sprintf("%04o", mode) }

@@ -39,6 +39,11 @@ type Task struct {
 	Message string   `json:"message,omitempty"` // why it failed or was skipped, or what debug printed
 	Paths   []string `json:"paths,omitempty"`   // the files that the module managed
 	Command string   `json:"command,omitempty"` // for command, shell, raw and script
+
+	// Fault is set if the task failed on a template or an expression. Its place is that of the fault, which may be in another file.
+	Fault *Problem `json:"fault,omitempty"`
+	// BadSyntax says that the Fault is one of syntax, which no run could get past.
+	BadSyntax bool `json:"bad_syntax,omitempty"`
 }
 
 // Recap ends a playbook run. It is sent even when no play matched a host.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
@@ -47,9 +48,11 @@ type Error struct {
 	Pos     event.Position
 	Message string // what is wrong, as a sentence
 	Cure    string // what to do about it; may be empty
-	Kind    Kind
-	Exit    int   // 0 means ExitError
-	Cause   error // for errors.Is and errors.As; its text is already in Message
+	// Advice is the cure as data, if it can be translated. From fills in Cure from it.
+	Advice message.Message
+	Kind   Kind
+	Exit   int   // 0 means ExitError
+	Cause  error // for errors.Is and errors.As; its text is already in Message
 }
 
 // Errorf makes a learner's mistake that exits with 1. The format may use %w.
@@ -69,15 +72,29 @@ func Unsupportedf(at event.Position, format string, args ...any) *Error {
 	return &Error{
 		Pos:     at,
 		Message: fmt.Sprintf(format, args...) + " is part of Ansible, but labctl's built-in engine does not support it.",
-		Cure:    "Do without it, or use the real tools: labctl check --engine real",
+		Advice:  message.New("cure.use-real"),
 		Kind:    Unsupported,
 	}
 }
 
 // WithCure sets the cure and returns e.
 func (e *Error) WithCure(format string, args ...any) *Error {
-	e.Cure = strings.TrimSpace(fmt.Sprintf(format, args...))
+	e.Cure, e.Advice = strings.TrimSpace(fmt.Sprintf(format, args...)), message.Message{}
 	return e
+}
+
+// Advise sets a cure from the catalogue and returns e. It is worded only if the error is shown.
+func (e *Error) Advise(cure message.Message) *Error {
+	e.Cure, e.Advice = "", cure
+	return e
+}
+
+// WordedCure is the cure, in a form that can be translated where it has one.
+func (e *Error) WordedCure() message.Message {
+	if e.Advice.IsZero() {
+		return message.Verbatim(strings.TrimSpace(e.Cure))
+	}
+	return e.Advice
 }
 
 // WithExit sets the exit status and returns e.
@@ -97,12 +114,12 @@ type (
 		Position() event.Position
 	}
 	refusal interface{ Unsupported() bool }
-	curable interface{ Cure() string }
+	curable interface{ Cure() message.Message }
 )
 
 // From gives any error as a fresh *Error, with the whole text of err and the position, cure, kind and
 // exit status of the first *Error in its chain. A foreign error supplies them through the optional methods
-// Position() event.Position, Cure() string and Unsupported() bool. err must not be nil.
+// Position() event.Position, Cure() message.Message and Unsupported() bool. err must not be nil.
 func From(err error) *Error {
 	out := &Error{}
 	if inner, ok := errors.AsType[*Error](err); ok {
@@ -114,9 +131,10 @@ func From(err error) *Error {
 		out.Pos = p.Position()
 	}
 	var c curable
-	if out.Cure == "" && errors.As(err, &c) {
-		out.Cure = c.Cure()
+	if out.WordedCure().IsZero() && errors.As(err, &c) {
+		out.Advice = c.Cure()
 	}
+	out.Cure = out.WordedCure().String()
 	var r refusal
 	if errors.As(err, &r) && r.Unsupported() {
 		out.Kind = Unsupported
@@ -149,7 +167,7 @@ func ExitStatus(err error) int {
 
 // Event gives the error as an event.Mistake or an event.Unsupported.
 func (e *Error) Event() event.Event {
-	problem := &event.Problem{Message: strings.TrimSpace(e.Message + " " + e.Cure), At: InEvent(e.Pos)}
+	problem := event.NewProblem(message.Sentences(message.Verbatim(e.Message), e.WordedCure()), InEvent(e.Pos))
 	if e.Kind == Unsupported {
 		return event.Event{Unsupported: problem}
 	}

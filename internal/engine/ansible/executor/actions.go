@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
@@ -114,7 +115,7 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		return jinja.DictOf("msg", message), nil
 	}
 	at := options.frame.PosOf("var")
-	if err := a.templar.RequireTrust(expression, at, "var takes an expression with no {{ }} in it, as in hostvars[inventory_hostname].x. For a template, use msg."); err != nil {
+	if err := a.templar.RequireTrust(expression, at, message.New("cure.braces-in-var")); err != nil {
 		return nil, err
 	}
 	value, problems := a.templar.ExpressionLenient(expression, at)

@@ -1,9 +1,12 @@
 package executor
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/inventory"
 	"labctl/internal/engine/ansible/jinja"
@@ -40,6 +43,9 @@ func (j *job) emit(at position) {
 		if turn.command != "" && !turn.NoLog {
 			commands = append(commands, turn.command)
 		}
+		if e.Fault == nil && !turn.NoLog && turn.Outcome == event.Failed {
+			e.Fault, e.BadSyntax = faultOf(turn.Cause), jinja.IsKind(turn.Cause, jinja.BadSyntax)
+		}
 		// A loop that failed is explained by the items that failed.
 		if text := turn.message(); text != "" && (turn.Outcome == r.Outcome || r.succeeded() && turn.succeeded()) {
 			messages = append(messages, text)
@@ -53,6 +59,18 @@ func (j *job) emit(at position) {
 	}
 	e.Message = strings.ToValidUTF8(e.Message[:min(len(e.Message), maxMessage)], "")
 	j.Call.Emit(event.Event{Task: e})
+}
+
+// faultOf describes the error of a template or an expression. It is nil for any other.
+func faultOf(err error) *event.Problem {
+	fault, found := errors.AsType[*jinja.Error](err)
+	if !found {
+		return nil
+	}
+	cause := diag.From(err)
+	text := strings.TrimSuffix(strings.TrimSpace(strings.TrimPrefix(cause.Message, "Task failed: ")), ".") + "."
+	text = strings.ToValidUTF8(text[:min(len(text), maxMessage)], "")
+	return event.NewProblem(message.Sentences(message.Verbatim(text), cause.WordedCure()), diag.InEvent(cmp.Or(fault.Pos, cause.Pos)))
 }
 
 // message says why a task failed or was skipped, or what debug printed.

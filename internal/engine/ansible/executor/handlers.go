@@ -3,6 +3,7 @@ package executor
 import (
 	"slices"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
@@ -21,7 +22,7 @@ func (j *job) notify() error {
 			switch {
 			case len(handlers) == 0:
 				err := diag.Errorf(j.task.PosOf("notify"), "The requested handler '%s' was not found.", name).
-					WithCure("notify must repeat a handler's name or listen topic exactly, capitals too.%s", suggest.Hint(name, known))
+					Advise(message.Sentences(message.New("cure.handler-name"), suggest.Worded(name, known)))
 				if j.Config.ErrorOnMissingHandler {
 					return err
 				}

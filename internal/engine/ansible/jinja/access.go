@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 )
 
@@ -147,20 +148,20 @@ func GetItem(v, key Value) Value {
 			return refused
 		}
 	}
-	message := fmt.Sprintf("object of type '%s' has no attribute %s", TypeName(v), Repr(key))
+	text := fmt.Sprintf("object of type '%s' has no attribute %s", TypeName(v), Repr(key))
 	if e, ok := v.(*Evaluator); ok {
 		if scope, ok := e.scope.(interface{ Missing(name string) string }); ok {
-			message = scope.Missing(Str(key))
+			text = scope.Missing(Str(key))
 		}
 	}
 	return &Undefined{Name: Str(key), Err: &Error{
 		Kind:    UndefinedUse,
-		Message: message,
-		cure:    func() string { return missingItemCure(v, key) },
+		Message: text,
+		cure:    func() message.Message { return missingItemCure(v, key) },
 	}}
 }
 
-func missingItemCure(v, key Value) string {
+func missingItemCure(v, key Value) message.Message {
 	var names []string
 	switch v := v.(type) {
 	case *Dict:
@@ -168,12 +169,12 @@ func missingItemCure(v, key Value) string {
 	case *Evaluator:
 		names = v.scope.Names()
 	case *List:
-		return fmt.Sprintf("It is a list of length %d: pick an item by a number from 0, or loop over it.", len(v.Items))
+		return message.New("cure.is-list").WithInt("Length", len(v.Items))
 	}
-	if hint := suggest.Hint(Str(key), names); hint != "" || len(names) == 0 || len(names) > 20 {
-		return strings.TrimSpace(hint)
+	if hint := suggest.Worded(Str(key), names); !hint.IsZero() || len(names) == 0 || len(names) > 20 {
+		return hint
 	}
-	return "Its keys are: " + strings.Join(names, ", ") + "."
+	return message.New("cure.keys").With("Keys", strings.Join(names, ", "))
 }
 
 // getAttr is v.name, where a method hides a key.

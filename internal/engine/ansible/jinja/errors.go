@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
@@ -27,13 +28,19 @@ type Error struct {
 	Message string
 	Pos     event.Position
 
-	cure  func() string // worked out only if the error is shown
+	cure  func() message.Message // worked out only if the error is shown
 	cause error
 }
 
 // NewError returns an error of a kind; the cure may be empty.
-func NewError(kind ErrorKind, message, cure string) *Error {
-	return &Error{Kind: kind, Message: message, cure: func() string { return cure }}
+func NewError(kind ErrorKind, text, cure string) *Error {
+	return (&Error{Kind: kind, Message: text}).Advise(message.Verbatim(cure))
+}
+
+// Advise sets a cure from the catalogue and returns e.
+func (e *Error) Advise(cure message.Message) *Error {
+	e.cure = func() message.Message { return cure }
+	return e
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -44,9 +51,9 @@ func (e *Error) Unwrap() error { return e.cause }
 func (e *Error) Position() event.Position { return e.Pos }
 
 // Cure says what is likely to help, if anything is known.
-func (e *Error) Cure() string {
+func (e *Error) Cure() message.Message {
 	if e.cure == nil {
-		return ""
+		return message.Message{}
 	}
 	return e.cure()
 }
@@ -80,8 +87,7 @@ func (e Undecryptable) Unwrap() error { return e.error }
 
 // Refuse returns the error for something that Ansible has and this engine lacks.
 func Refuse(format string, args ...any) *Error {
-	return NewError(Unsupported, fmt.Sprintf(format, args...)+" works in Ansible, but labctl's built-in engine does not support it.",
-		"Do without it, or use the real tools: labctl check --engine real")
+	return NewError(Unsupported, fmt.Sprintf(format, args...)+" works in Ansible, but labctl's built-in engine does not support it.", "").Advise(message.New("cure.use-real"))
 }
 
 // At returns err as an Error that has a position: its own, or else pos.

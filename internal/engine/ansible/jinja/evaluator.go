@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/event"
 )
 
@@ -108,7 +109,7 @@ func (j *job) SpendText(count, size int) error {
 func (j *job) descend() error {
 	j.depth++
 	if j.depth > maxCallDepth && j.exhausted == nil {
-		j.exhausted = NewError(Failed, "Recursive loop detected in template: it nests too deeply.", "Look for a variable, macro or include that refers to itself.")
+		j.exhausted = NewError(Failed, "Recursive loop detected in template: it nests too deeply.", "").Advise(message.New("cure.recursion"))
 	}
 	return j.Spend(1)
 }

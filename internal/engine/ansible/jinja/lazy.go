@@ -3,8 +3,8 @@ package jinja
 import (
 	"fmt"
 	"math/big"
-	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 )
 
@@ -86,19 +86,19 @@ func (e *Evaluator) Variable(name string) (Value, bool) {
 
 // Unknown returns the undefined value of a variable that is not set.
 func (e *Evaluator) Unknown(name string) *Undefined {
-	return &Undefined{Name: name, Err: &Error{Kind: UndefinedUse, Message: "'" + name + "' is undefined", cure: func() string {
+	return &Undefined{Name: name, Err: &Error{Kind: UndefinedUse, Message: "'" + name + "' is undefined", cure: func() message.Message {
 		switch name {
 		case "len", "str", "int", "float", "sorted":
-			return "Python's functions do not exist in templates. Use a filter: x | length, string, int, float or sort."
+			return message.New("cure.python-function")
 		case "null", "nil", "yes", "no":
-			return "In a template, write none, true and false."
+			return message.New("cure.constants")
 		case "item":
-			return "item exists only in a task that has a loop. Check that loop is indented as a keyword of the task."
+			return message.New("cure.item")
 		}
-		if hint := suggest.Hint(name, e.scope.Names()); hint != "" {
-			return strings.TrimSpace(hint)
+		if hint := suggest.Worded(name, e.scope.Names()); !hint.IsZero() {
+			return hint
 		}
-		return fmt.Sprintf("Set %s, give it a fallback with | default(...), or put it in quotes if it is meant as text.", name)
+		return message.New("cure.undefined").With("Name", name)
 	}}}
 }
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"labctl/internal/base/message"
 )
 
 // Syntax holds the settings that change how a template is read. The zero value is Ansible's default.
@@ -63,8 +65,8 @@ type lexer struct {
 	tokens []token
 }
 
-func syntaxError(line int, cure, format string, args ...any) *Error {
-	err := NewError(BadSyntax, "Syntax error in template: "+fmt.Sprintf(format, args...), cure)
+func syntaxError(line int, cure message.Message, format string, args ...any) *Error {
+	err := NewError(BadSyntax, "Syntax error in template: "+fmt.Sprintf(format, args...), "").Advise(cure)
 	err.Pos.Line = line
 	return err
 }
@@ -170,7 +172,7 @@ func (l *lexer) closer(end string, trims bool) bool {
 func (l *lexer) comment() error {
 	end := strings.Index(l.rest(), l.CommentEnd)
 	if end < 0 {
-		return syntaxError(l.line, "Close the comment with "+l.CommentEnd+". For text such as ${#list[@]}, use {% raw %}...{% endraw %}.", "Missing end of comment tag")
+		return syntaxError(l.line, message.New("cure.close-comment").With("End", l.CommentEnd), "Missing end of comment tag")
 	}
 	if end > 0 && strings.IndexByte("+-", l.rest()[end-1]) >= 0 {
 		end--
@@ -202,7 +204,7 @@ func (l *lexer) block() error {
 	for from := 0; ; {
 		i := strings.Index(l.rest()[from:], l.BlockStart)
 		if i < 0 {
-			return syntaxError(l.line, "Close it with {% endraw %}.", "Missing end of raw directive")
+			return syntaxError(l.line, message.New("cure.close-block").With("Block", "raw"), "Missing end of raw directive")
 		}
 		from += i + len(l.BlockStart)
 		probe := lexer{Syntax: l.Syntax, source: l.rest()[from:]}
@@ -225,7 +227,7 @@ func (l *lexer) tag(end string, isBlock bool) error {
 			return nil
 		}
 		if l.rest() == "" {
-			return syntaxError(line, "Close the tag with "+end+", and each bracket in it.", "unexpected end of template, expected '%s'", end)
+			return syntaxError(line, message.New("cure.close-tag").With("End", end), "unexpected end of template, expected '%s'", end)
 		}
 		if err := l.token(l.rawStrings && !isBlock); err != nil {
 			return err
@@ -237,7 +239,11 @@ func (l *lexer) tag(end string, isBlock bool) error {
 			case ")", "]", "}":
 				open--
 				if open < 0 {
-					return syntaxError(l.line, strings.TrimSuffix("Check that the brackets match, and that the tag ends with "+end, ", and that the tag ends with ")+".", "unexpected '%s'", last.text)
+					cure := message.New("cure.brackets")
+					if end != "" {
+						cure = message.New("cure.brackets-and-tag").With("End", end)
+					}
+					return syntaxError(l.line, cure, "unexpected '%s'", last.text)
 				}
 			}
 		}
@@ -266,9 +272,9 @@ func (l *lexer) token(rawStrings bool) error {
 		size = 2
 	default:
 		if !strings.ContainsRune("+-*/%~[](){}<>=.:|,;", first) {
-			cure := ""
+			var cure message.Message
 			if first == '&' || first == '!' {
-				cure = "Write and, or and not as words."
+				cure = message.New("cure.operators-as-words")
 			}
 			return syntaxError(l.line, cure, "unexpected char %s", quote(string(first)))
 		}
@@ -306,10 +312,10 @@ func (l *lexer) number() error {
 	if end > whole {
 		t.number, ok = ParseFloat(t.text)
 	} else if t.number, ok = ParseInt(t.text, 0); s[0] == '0' && digitAt(1) && t.number != 0 {
-		return syntaxError(l.line, "Put it in quotes.", "the number %s starts with a zero", t.text)
+		return syntaxError(l.line, message.New("cure.quote-it"), "the number %s starts with a zero", t.text)
 	}
 	if !ok {
-		return syntaxError(l.line, "", "invalid number %s", t.text)
+		return syntaxError(l.line, message.Message{}, "invalid number %s", t.text)
 	}
 	l.tokens = append(l.tokens, t)
 	l.at += end
@@ -332,7 +338,7 @@ func (l *lexer) string(raw bool) error {
 			return nil
 		}
 	}
-	return syntaxError(l.line, "Close the string with "+s[:1]+".", "unexpected char %s: the string has no end", quote(s[:1]))
+	return syntaxError(l.line, message.New("cure.close-string").With("Quote", s[:1]), "unexpected char %s: the string has no end", quote(s[:1]))
 }
 
 // unescape reads Python's escapes, and keeps a backslash that starts none.

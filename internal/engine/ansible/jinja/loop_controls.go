@@ -1,6 +1,10 @@
 package jinja
 
-import "errors"
+import (
+	"errors"
+
+	"labctl/internal/base/message"
+)
 
 // Extensions are the optional tags that the setting jinja2_extensions turns on.
 type Extensions struct {
@@ -33,7 +37,7 @@ func (p *parser) extensionStatement(word string) statement {
 	case word != "break" && word != "continue" || !enabled.LoopControls:
 		return nil
 	case !p.inLoop:
-		p.fail("", "'%s' outside loop", word)
+		p.fail(message.Message{}, "'%s' outside loop", word)
 	}
 	if word == "break" {
 		return jumpStatement{errBreak}

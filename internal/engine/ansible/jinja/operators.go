@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"labctl/internal/base/message"
 )
 
 // maxIntBits keeps arithmetic quick. Python will not print a larger number either.
@@ -196,16 +198,16 @@ func (e *Evaluator) combine(operator string, a, b Value) (Value, error) {
 	if v, ok := timeArithmetic(operator, a, b); ok {
 		return v, nil
 	}
-	message, cure := fmt.Sprintf("unsupported operand type(s) for %s: '%s' and '%s'", operator, TypeName(a), TypeName(b)), ""
+	text, cure := fmt.Sprintf("unsupported operand type(s) for %s: '%s' and '%s'", operator, TypeName(a), TypeName(b)), message.Message{}
 	if operator == "+" && (isText || isItems) {
-		message = fmt.Sprintf(`can only concatenate %s (not "%s") to %[1]s`, TypeName(a), TypeName(b))
+		text = fmt.Sprintf(`can only concatenate %s (not "%s") to %[1]s`, TypeName(a), TypeName(b))
 	}
 	if _, ok := b.(string); (ok || isText) && !isItems {
-		cure = "One side is text. Convert it with | int to calculate, or join text with ~."
+		cure = message.New("cure.text-arithmetic")
 	} else if IsMapping(a) {
-		cure = "Merge dictionaries with | combine(...)."
+		cure = message.New("cure.combine")
 	}
-	return nil, NewError(Failed, message, cure)
+	return nil, NewError(Failed, text, "").Advise(cure)
 }
 
 // like makes a list or a tuple, whichever model is.
@@ -234,11 +236,11 @@ func (e *Evaluator) Holds(operator string, a, b Value) (bool, error) {
 	}
 	order, err := compare(operator, a, b)
 	if err != nil {
-		cure := ""
+		var cure message.Message
 		if TypeName(a) == "str" || TypeName(b) == "str" {
-			cure = "One side is text. Convert it with | int, or compare versions with the version test."
+			cure = message.New("cure.text-comparison")
 		}
-		return false, NewError(Failed, err.Error(), cure)
+		return false, NewError(Failed, err.Error(), "").Advise(cure)
 	}
 	return order < 0 && operator[0] == '<' || order > 0 && operator[0] == '>' || order == 0 && len(operator) == 2, nil
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"labctl/internal/base/message"
 )
 
 const maxNesting = 200
@@ -95,7 +97,7 @@ func (l *lexer) header() error {
 	if !l.accept("#jinja2:") {
 		return nil
 	}
-	const cure = "Write it as in #jinja2: trim_blocks: False, lstrip_blocks: True"
+	cure := message.New("cure.override-line")
 	line, _, found := strings.Cut(l.rest(), "\n")
 	if !found {
 		return syntaxError(1, cure, "Missing newline after '#jinja2:' override")
@@ -178,7 +180,7 @@ func (p *parser) accept(word string) bool {
 	return found
 }
 
-func (p *parser) fail(cure, format string, args ...any) {
+func (p *parser) fail(cure message.Message, format string, args ...any) {
 	if p.err == nil {
 		p.err = syntaxError(p.peek().line, cure, format, args...)
 	}
@@ -186,19 +188,19 @@ func (p *parser) fail(cure, format string, args ...any) {
 }
 
 func (p *parser) unexpected(wanted string) {
-	t, cure := p.peek(), ""
+	t, cure := p.peek(), message.Message{}
 	got := quote(t.text)
 	switch {
 	case t.kind == tokenEOF || t.kind == tokenEnd && t.text == "":
 		got = "the end"
 	case p.insideNestedBraces():
-		cure = "Braces do not nest. Inside {{ }}, {% %} or a condition, write a variable's bare name, and join text with ~."
+		cure = message.New("cure.nested-braces")
 	case t.is("="):
-		cure = "Compare with ==."
+		cure = message.New("cure.compare")
 	case t.is("|"):
-		cure = "Write or as a word; | applies a filter."
+		cure = message.New("cure.or-as-word")
 	case t.is("."):
-		cure = "To pass {{ .Field }} on to another program, put it in {% raw %}...{% endraw %}."
+		cure = message.New("cure.foreign-braces")
 	}
 	p.fail(cure, "expected %s, got %s", wanted, got)
 }
@@ -236,7 +238,7 @@ func (p *parser) endOfTag() {
 func (p *parser) nest() func() {
 	p.depth++
 	if p.depth > maxNesting {
-		p.fail("", "nested more than %d deep", maxNesting)
+		p.fail(message.Message{}, "nested more than %d deep", maxNesting)
 	}
 	return func() { p.depth-- }
 }
@@ -275,7 +277,7 @@ func (p *parser) body(opener string, ends ...string) (statements body, end strin
 			p.endOfTag()
 		default:
 			if opener != "" && p.err == nil {
-				p.fail("Add {% end"+opener+" %}.", "Unexpected end of template: the '%s' block is not closed", opener)
+				p.fail(message.New("cure.add-end").With("Block", opener), "Unexpected end of template: the '%s' block is not closed", opener)
 				p.err.Pos.Line = openedAt
 			}
 			return statements, ""

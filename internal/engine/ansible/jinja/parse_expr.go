@@ -1,6 +1,10 @@
 package jinja
 
-import "slices"
+import (
+	"slices"
+
+	"labctl/internal/base/message"
+)
 
 // tuple parses items with commas between them and no brackets round them. One item alone is not a tuple.
 func (p *parser) tuple(item func() expr) expr {
@@ -166,7 +170,7 @@ func (p *parser) arguments() (args arguments) {
 			p.at++
 			args.keywords = append(args.keywords, p.expression())
 		case args.names != nil || args.spread != nil || args.spreadKw != nil:
-			p.fail("Put the arguments with names last.", "invalid syntax for function call expression")
+			p.fail(message.New("cure.named-last"), "invalid syntax for function call expression")
 		default:
 			args.positional = append(args.positional, p.expression())
 		}

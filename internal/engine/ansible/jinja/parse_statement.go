@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 )
 
@@ -60,14 +61,14 @@ func (p *parser) statement(word string) statement {
 }
 
 func (p *parser) unknownTag(word, opener string, ends []string) {
-	cure := strings.TrimSpace(suggest.Hint(word, append(strings.Fields("if elif for set with filter macro call include import from extends block raw"), ends...)))
+	cure := suggest.Worded(word, append(strings.Fields("if elif for set with filter macro call include import from extends block raw"), ends...))
 	switch {
 	case word == "do":
-		cure = "Write {% set _ = ... %} instead."
+		cure = message.New("cure.no-do")
 	case word == "break" || word == "continue":
-		cure = "Filter the loop instead: {% for x in list if ... %}."
-	case opener != "" && (cure == "" || strings.HasPrefix(word, "end")):
-		cure = "The block that is open here is '" + opener + "': close it with {% end" + opener + " %}."
+		cure = message.New("cure.no-break")
+	case opener != "" && (cure.IsZero() || strings.HasPrefix(word, "end")):
+		cure = message.New("cure.open-block").With("Block", opener)
 	}
 	p.fail(cure, "Encountered unknown tag %s", quote(word))
 }
@@ -84,7 +85,7 @@ func (p *parser) ifStatement() statement {
 		s.otherwise = body{{p.ifStatement(), line}}
 	case "else":
 		if p.peek().is("if") {
-			p.fail("Write {% elif ... %}.", "'else' takes no condition")
+			p.fail(message.New("cure.elif"), "'else' takes no condition")
 		}
 		s.otherwise, _ = p.bodyAfterTag("if")
 	}
@@ -128,7 +129,7 @@ func (p *parser) setStatement() statement {
 		return setStatement{target, p.tuple(p.expression)}
 	}
 	if p.peek().is("[") {
-		p.fail("Write {% set _ = d.update({key: value}) %} instead.", "cannot assign to an item")
+		p.fail(message.New("cure.no-item-assignment"), "cannot assign to an item")
 	}
 	captured := &captureExpr{}
 	value := p.filters(captured)
@@ -155,7 +156,7 @@ func (p *parser) signature(m *macroExpr) {
 		if p.accept("=") {
 			fallback = p.expression()
 		} else if n := len(m.defaults); n > 0 && m.defaults[n-1] != nil {
-			p.fail("", "non-default argument follows default argument")
+			p.fail(message.Message{}, "non-default argument follows default argument")
 		}
 		m.defaults = append(m.defaults, fallback)
 	})
@@ -174,7 +175,7 @@ func (p *parser) callStatement() statement {
 	}
 	call, ok := p.expression().(*callExpr)
 	if !ok {
-		p.fail("", "expected a call of a macro")
+		p.fail(message.Message{}, "expected a call of a macro")
 		return printStatement{}
 	}
 	call.args.names, call.args.keywords = append(call.args.names, "caller"), append(call.args.keywords, caller)
@@ -209,7 +210,7 @@ func (p *parser) blockStatement() statement {
 	s := &blockStatement{name: p.name(), scoped: p.accept("scoped")}
 	p.accept("required")
 	if slices.ContainsFunc(p.template.blocks, func(other *blockStatement) bool { return other.name == s.name }) {
-		p.fail("", "block %s defined twice", quote(s.name))
+		p.fail(message.Message{}, "block %s defined twice", quote(s.name))
 	}
 	p.template.blocks = append(p.template.blocks, s)
 	s.body, _ = p.bodyAfterTag("block")

@@ -1,7 +1,6 @@
 package modules
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -50,7 +49,9 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 		return Outcome{}, cause.Err
 	} else if unsupported, ok := errors.AsType[*kit.Unsupported](err); ok {
 		refusal := diag.Unsupportedf(event.Position{}, "%s", unsupported.What)
-		refusal.Cure = cmp.Or(unsupported.Cure, refusal.Cure)
+		if unsupported.Cure != "" {
+			refusal = refusal.WithCure("%s", unsupported.Cure)
+		}
 		return Outcome{}, refusal
 	} else if err != nil {
 		result = kit.AsResult(err)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
@@ -142,18 +143,18 @@ func misplaced(entry jinja.Entry, on Where, noun string) *diag.Error {
 	case on&OnInclude != 0 && allowed(name, OnTask):
 		return err.WithCure("An include passes no keywords down. Put %s under its apply option, or use an import.", name)
 	case on == OnBlock && loops:
-		return err.WithCure("A block cannot loop. Move its tasks to a file, and loop over include_tasks.")
+		return err.Advise(message.New("cure.block-loop"))
 	case name == "listen":
-		return err.WithCure("Only a handler can listen. Move this under handlers:.")
+		return err.Advise(message.New("cure.listen"))
 	case on&OnPlay == 0 && allowed(name, OnPlay):
-		return err.WithCure("%s belongs to a play: indent it as far as the play's hosts:.", name)
+		return err.Advise(message.New("cure.of-play").With("Key", name))
 	case allowed(name, OnTask):
-		return err.WithCure("%s belongs to a task: indent it as far as that task's name:.", name)
+		return err.Advise(message.New("cure.of-task").With("Key", name))
 	}
-	if hint := suggest.Hint(name, keywordNames(on)); hint != "" || on != OnPlay {
-		return err.WithCure("%s", hint)
+	if hint := suggest.Worded(name, keywordNames(on)); !hint.IsZero() || on != OnPlay {
+		return err.Advise(hint)
 	}
-	return err.WithCure("A playbook is a list of plays. Tasks go in a play, under tasks:, and variables under vars:.")
+	return err.Advise(message.New("cure.not-of-play"))
 }
 
 // frame checks the keywords of a mapping, all but those named as its own, and makes its frame.
@@ -187,7 +188,7 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 	f.Vars, ok = f.Own("vars").(*jinja.Dict)
 	if !ok {
 		return nil, diag.Parsef(f.PosOf("vars"), "Vars in a %s must be specified as a dictionary.", noun).
-			WithCure("Write one `name: value` a line, with a space after the colon and no dash before the name.")
+			Advise(message.New("cure.vars"))
 	}
 	for _, entry := range f.Vars.Entries() {
 		if err := CheckName(entry.Key); err != nil {
@@ -204,7 +205,7 @@ func onlyText(d *jinja.Dict, keys ...string) error {
 		switch entry.Value.(type) {
 		case *jinja.List, *jinja.Dict:
 			return diag.Parsef(entry.ValuePos, "The field '%s' is supposed to be a string, but it is a %s.", key, jinja.TypeName(entry.Value)).
-				WithCure("Give one value, in quotes if it starts with a bracket or a brace.")
+				Advise(message.New("cure.one-value"))
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/diag"
@@ -79,17 +80,17 @@ func (l *Loader) plays(path string, importer *Frame) ([]*Play, error) {
 	list, ok := document.(*jinja.List)
 	switch {
 	case document == nil || ok && len(list.Items) == 0:
-		return nil, diag.Parsef(event.Position{File: path}, "Empty playbook, nothing to do.").WithCure("Start it with a play: - hosts: all")
+		return nil, diag.Parsef(event.Position{File: path}, "Empty playbook, nothing to do.").Advise(message.New("cure.empty-playbook"))
 	case !ok:
 		return nil, diag.Parsef(event.Position{File: path, Line: 1}, "A playbook must be a list of plays, but this is a %s.", jinja.TypeName(document)).
-			WithCure("Start each play with a dash: - hosts: all")
+			Advise(message.New("cure.play-dash"))
 	}
 	var plays []*Play
 	for i, item := range list.Items {
 		d, ok := item.(*jinja.Dict)
 		if !ok {
 			return nil, diag.Parsef(list.Pos(i), "A playbook entry must be a play or an import_playbook.").
-				WithCure("A play is a mapping, with hosts: and tasks:. Is a space missing after a colon?")
+				Advise(message.New("cure.play-mapping"))
 		}
 		var more []*Play
 		if key := slices.IndexFunc(d.Names(), isImportPlaybook); key >= 0 {
@@ -180,7 +181,7 @@ func (l *Loader) play(d *jinja.Dict, dir string, importer *Frame) (*Play, error)
 func checkHosts(f *Frame) error {
 	hosts := Listed(f.Own("hosts"))
 	if len(hosts) == 0 || hosts[0] == "" {
-		return diag.Parsef(f.PosOf("hosts"), "The play names no hosts.").WithCure("Give it a pattern, such as: hosts: all")
+		return diag.Parsef(f.PosOf("hosts"), "The play names no hosts.").Advise(message.New("cure.no-hosts"))
 	}
 	for _, host := range hosts {
 		if _, ok := jinja.Text(host); !ok {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
@@ -29,7 +30,7 @@ func (in section) steps(parent *Frame, v jinja.Value, at event.Position) ([]Step
 	list, ok := v.(*jinja.List)
 	if !ok {
 		return nil, diag.Parsef(at, "A list of tasks is needed here, but this is a %s.", jinja.TypeName(v)).
-			WithCure("Start each task with a dash and a space: - name: ...")
+			Advise(message.New("cure.task-dash"))
 	}
 	steps := make([]Step, 0, len(list.Items))
 	for i, item := range list.Items {
@@ -39,7 +40,7 @@ func (in section) steps(parent *Frame, v jinja.Value, at event.Position) ([]Step
 		d, ok := item.(*jinja.Dict)
 		if !ok {
 			return nil, diag.Parsef(list.Pos(i), "A task must be a mapping, but this is a %s.", jinja.TypeName(item)).
-				WithCure("Write `module: arguments`, with a space after the colon.")
+				Advise(message.New("cure.task-mapping"))
 		}
 		step, err := in.step(parent, d)
 		if err != nil {
@@ -80,7 +81,7 @@ func (in section) block(parent *Frame, d *jinja.Dict) (Step, error) {
 	for i, part := range []*[]Step{&block.Tasks, &block.Rescue, &block.Always} {
 		name := [...]string{"block", "rescue", "always"}[i]
 		if d.Has(name) && f.Own(name) == nil {
-			return nil, diag.Parsef(f.PosOf(name), "%s has no tasks.", name).WithCure("Indent its tasks under it.")
+			return nil, diag.Parsef(f.PosOf(name), "%s has no tasks.", name).Advise(message.New("cure.indent-tasks"))
 		}
 		if *part, err = in.steps(f, f.Own(name), f.PosOf(name)); err != nil {
 			return nil, err
@@ -152,7 +153,7 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 	for _, entry := range d.Entries() {
 		if key := jinja.Str(entry.Key); in.isLoop(key) {
 			if entry.Value == nil {
-				return nil, diag.Errorf(entry.KeyPos, "%s has no value.", key).WithCure("Indent its items under it.")
+				return nil, diag.Errorf(entry.KeyPos, "%s has no value.", key).Advise(message.New("cure.indent-items"))
 			}
 			if task.Loop != nil && (task.LoopWith != "" || slices.Index(d.Names(), "loop") < slices.Index(d.Names(), key)) {
 				return nil, diag.Errorf(entry.KeyPos, "Duplicate loop in task: %s.", key).WithCure("A task can have one loop.")
@@ -187,7 +188,7 @@ func (in section) findAction(d *jinja.Dict) (jinja.Entry, error) {
 	switch len(found) {
 	case 0:
 		return jinja.Entry{}, diag.Parsef(d.Pos, "No module/action detected in task.").
-			WithCure("A task needs a module, indented as far as its name: and with no dash of its own.")
+			Advise(message.New("cure.no-module"))
 	case 1:
 		return found[0], nil
 	}
@@ -197,17 +198,17 @@ func (in section) findAction(d *jinja.Dict) (jinja.Entry, error) {
 		key := jinja.Str(entry.Key)
 		if allowed(key, OnPlay) {
 			err.Pos = entry.KeyPos
-			return entry, err.WithCure("%s belongs to a play. A task file or a role's main.yml holds only a list of tasks.", key)
+			return entry, err.Advise(message.New("cure.play-in-tasks").With("Key", key))
 		}
 		if _, unknown := in.Resolve(key, err.Pos); unknown != nil {
 			err.Pos = entry.KeyPos
-			if hint := suggest.Hint(key, keywordNames(OnTask)); hint != "" {
-				return entry, err.WithCure("%s is neither a module nor a keyword.%s", key, hint)
+			if hint := suggest.Worded(key, keywordNames(OnTask)); !hint.IsZero() {
+				return entry, err.Advise(message.Sentences(message.New("cure.unknown-key").With("Key", key), hint))
 			}
-			return entry, err.WithCure("%s is neither a module nor a keyword. If it is an option, indent it under its module.", key)
+			return entry, err.Advise(message.New("cure.stray-option").With("Key", key))
 		}
 	}
-	return found[1], err.WithCure("A task runs one module. Start another task with a dash, or indent %s if it is an option.", second)
+	return found[1], err.Advise(message.New("cure.two-modules").With("Key", second))
 }
 
 // readAction fills in a task's action and arguments.
@@ -232,8 +233,8 @@ func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry) (err
 			if refusal := in.play.refuseOwn(task.Action, action.KeyPos); refusal != nil {
 				return refusal
 			}
-			if hint := suggest.Hint(task.Action, keywordNames(OnTask|OnBlock)); hint != "" && diag.From(err).Cure == "" {
-				return diag.From(err).WithCure("%s", hint)
+			if hint := suggest.Worded(task.Action, keywordNames(OnTask|OnBlock)); !hint.IsZero() && diag.From(err).Cure == "" {
+				return diag.From(err).Advise(hint)
 			}
 			return err
 		}
@@ -264,7 +265,7 @@ func (t *Task) addArguments(given jinja.Value, at event.Position) error {
 	line, ok := jinja.Text(given)
 	if !ok {
 		return diag.Parsef(at, "The arguments of %s must be a mapping or a line of text, but this is a %s.", t.Action, jinja.TypeName(given)).
-			WithCure("Write each option as `name: value`, with no dash. Quote a command such as \"true\".")
+			Advise(message.New("cure.options"))
 	}
 	args, err := ParseArguments(t.Module, line, at)
 	if _, trusted := given.(jinja.Trusted); !trusted {
@@ -290,7 +291,7 @@ func ParseArguments(module, line string, at event.Position) (*jinja.Dict, error)
 	pairs, rest, err := keyvalue.Parse(line, only)
 	if err != nil {
 		return nil, diag.Parsef(at, "Failed at splitting arguments: %w.", err).
-			WithCure("Close it, or write the arguments as a mapping (for a command, under cmd:), where a lone quote does no harm.")
+			Advise(message.New("cure.split-arguments"))
 	}
 	if rest != "" {
 		pairs = append(pairs, keyvalue.Pair{Key: RawParams, Value: rest})

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/filters"
 	"labctl/internal/engine/ansible/jinja"
@@ -104,18 +105,18 @@ func resolve[T any](table map[string]T, kind jinja.PluginKind, name string) (T, 
 	if slices.Contains(lacking(kind), short) || strings.Count(short, ".") == 2 && slices.Contains(collections, namespace) && !strings.HasPrefix(short, "ansible.buil") {
 		return found, jinja.Refuse("The %s '%s'", kind, name)
 	}
-	cure := strings.TrimSpace(suggest.Hint(short[strings.LastIndex(short, ".")+1:], slices.Collect(maps.Keys(table))))
+	cure := suggest.Worded(short[strings.LastIndex(short, ".")+1:], slices.Collect(maps.Keys(table)))
 	switch {
 	case kind == jinja.Lookup:
-		return found, jinja.NewError(jinja.Failed, fmt.Sprintf("The lookup plugin '%s' was not found.", name), cure)
+		return found, jinja.NewError(jinja.Failed, fmt.Sprintf("The lookup plugin '%s' was not found.", name), "").Advise(cure)
 	case kind == jinja.Filter && filters.Filters()["ansible.utils."+short].Run != nil:
-		cure = fmt.Sprintf("It needs its full name: ansible.utils.%s.", short)
+		cure = message.New("cure.full-name").With("Name", "ansible.utils."+short)
 	case kind == jinja.Filter && filters.Tests()[short].Run != nil:
-		cure = fmt.Sprintf("%s is a test: write x is %[1]s.", short)
+		cure = message.New("cure.is-test").With("Name", short)
 	case kind == jinja.Test && filters.Filters()[short].Run != nil:
-		cure = fmt.Sprintf("%s is a filter: write x | %[1]s.", short)
+		cure = message.New("cure.is-filter").With("Name", short)
 	}
-	return found, jinja.NewError(jinja.BadSyntax, fmt.Sprintf("Syntax error in template: No %s named '%s'.", kind, name), cure)
+	return found, jinja.NewError(jinja.BadSyntax, fmt.Sprintf("Syntax error in template: No %s named '%s'.", kind, name), "").Advise(cure)
 }
 
 // CheckLookup returns an error if a lookup, as with_NAME names it, is unknown or unsupported.

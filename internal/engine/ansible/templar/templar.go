@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/protocol/event"
@@ -98,12 +99,12 @@ func (t Templar) Variable(name string) (v jinja.Value, found bool, err error) {
 }
 
 // RequireTrust returns an error unless text may be evaluated as an expression.
-func (t Templar) RequireTrust(text string, at event.Position, cure string) error {
+func (t Templar) RequireTrust(text string, at event.Position, cure message.Message) error {
 	if !t.env().TracksTrust || jinja.IsWritten(text) {
 		return nil
 	}
 	return jinja.At(at, jinja.NewError(jinja.Failed,
-		"Encountered untrusted template or expression: only text that is written in a playbook or a variable can be an expression, and this was computed.", cure))
+		"Encountered untrusted template or expression: only text that is written in a playbook or a variable can be an expression, and this was computed.", "").Advise(cure))
 }
 
 // Expression evaluates an expression that has no braces round it.
@@ -146,7 +147,7 @@ func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
 	}
 	text, isText := v.(string)
 	if strings.TrimSpace(text) != "" && !truthy {
-		if err := t.RequireTrust(text, at, "Remove the {{ }}: a condition is an expression already."); err != nil {
+		if err := t.RequireTrust(text, at, message.New("cure.braces-in-condition")); err != nil {
 			return false, err
 		}
 	}
@@ -154,7 +155,7 @@ func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
 		if truthy {
 			return true, nil
 		}
-		return false, jinja.At(at, jinja.NewError(jinja.Failed, "Empty conditional expressions are not allowed.", "Write a condition, or remove the keyword."))
+		return false, jinja.At(at, jinja.NewError(jinja.Failed, "Empty conditional expressions are not allowed.", "").Advise(message.New("cure.empty-condition")))
 	}
 	if isText {
 		e := t.evaluator()
@@ -177,10 +178,10 @@ func isAllTemplate(text string) bool {
 }
 
 func notBoolean(v jinja.Value, fromExpression bool, at event.Position) error {
-	cure := "Say what you are asking: x | bool for text such as \"yes\", x | length > 0, x is not none, or a comparison."
+	cure := message.New("cure.not-boolean")
 	if jinja.IsMapping(v) && !fromExpression {
-		cure = "The condition holds a colon and a space, so YAML read it as a mapping. Put all of it in quotes."
+		cure = message.New("cure.colon-in-condition")
 	}
 	return jinja.NewError(jinja.Failed, fmt.Sprintf("Conditional result (%s) was derived from value of type '%s' at '%s'. Conditionals must have a boolean result.",
-		jinja.Str(jinja.Truthy(v)), jinja.TypeName(v), at), cure)
+		jinja.Str(jinja.Truthy(v)), jinja.TypeName(v), at), "").Advise(cure)
 }

@@ -7,6 +7,7 @@ import (
 
 	goyaml "go.yaml.in/yaml/v4"
 
+	"labctl/internal/base/message"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/protocol/event"
 )
@@ -19,7 +20,7 @@ func (l *loader) unknownTag(n *goyaml.Node) error {
 	if slices.Contains([]string{"!!binary", "!!set", "!!omap", "!!pairs"}, n.Tag) {
 		return diag.Unsupportedf(event.Position{File: l.file, Line: n.Line, Column: n.Column}, "The YAML tag %s", n.Tag)
 	}
-	return l.errorAt(n, "The tag %s is unknown.", n.Tag).WithCure("Put a value that starts with ! in quotes.")
+	return l.errorAt(n, "The tag %s is unknown.", n.Tag).Advise(message.New("cure.quote-value").With("Start", "!"))
 }
 
 func (l *loader) syntaxError(err error) error {
@@ -33,9 +34,12 @@ func (l *loader) syntaxError(err error) error {
 		strings.TrimSpace(l.line(mark.Line)) == "") {
 		mark = failure.ContextMark
 	}
-	message := strings.TrimPrefix(failure.ContextMsg+", "+failure.Message, ", ")
-	return diag.Parsef(event.Position{File: l.file, Line: mark.Line, Column: mark.Column}, "YAML parsing failed: %s.", message).
-		WithCure("%s", cure(l.line(mark.Line), message))
+	said := strings.TrimPrefix(failure.ContextMsg+", "+failure.Message, ", ")
+	advice := cure(l.line(mark.Line), said)
+	if slip, found := l.earlierSlip(failure); found {
+		mark.Line, mark.Column, advice = slip.line, slip.column, slip.cure
+	}
+	return diag.Parsef(event.Position{File: l.file, Line: mark.Line, Column: mark.Column}, "YAML parsing failed: %s.", said).Advise(advice)
 }
 
 func (l *loader) line(number int) string {
@@ -49,31 +53,39 @@ func (l *loader) line(number int) string {
 }
 
 // cure guesses the slip from the line and the parser's message.
-func cure(line, message string) string {
-	value := strings.TrimLeft(line, " -")
-	if _, after, ok := strings.Cut(value, ": "); ok && strings.IndexAny(value, `{"'`) != 0 {
-		value = strings.TrimSpace(after)
-	}
+func cure(line, said string) message.Message {
+	value := valueOn(line)
 	quoted := strings.IndexAny(value, `"'`) == 0
 	switch {
-	case strings.HasPrefix(strings.TrimLeft(line, " -"), "\t") || strings.Contains(message, "tab character"):
-		return "Indent with spaces: YAML does not allow tabs."
+	case strings.ContainsAny(strings.TrimSuffix(line, value), "　：") || strings.HasPrefix(value, "　") || strings.Contains(value, "：") && !strings.Contains(line, ": "):
+		return message.New("cure.full-width")
+	case strings.HasPrefix(strings.TrimLeft(line, " -"), "\t") || strings.Contains(said, "tab character"):
+		return message.New("cure.tabs")
 	case strings.HasPrefix(value, "{{") || strings.HasPrefix(value, "{%"):
-		return `Put a value that starts with {{ in quotes, as in key: "{{ name }}". Unquoted, YAML reads it as a mapping.`
-	case strings.Contains(message, "escape"):
-		return `Inside double quotes a backslash starts an escape. Use single quotes, or write \\.`
+		return message.New("cure.quote-braces")
+	case strings.Contains(said, "escape"):
+		return message.New("cure.backslash")
 	case quoted && (strings.Count(value, value[:1]) != 2 || !strings.HasSuffix(value, value[:1])):
-		return "A value that starts with a quote must end with the same quote. Close it, or put the whole value in the other kind of quotes."
+		return message.New("cure.same-quote")
 	case !quoted && strings.IndexAny(value, "{[") != 0 && strings.Contains(value, ": "):
-		return "Put a value that holds a colon and a space in quotes."
+		return message.New("cure.colon-in-value")
 	case strings.IndexAny(value, "*&%@`") == 0:
-		return "Put a value that starts with " + value[:1] + " in quotes."
-	case strings.Contains(message, "simple key"):
-		return "Write each entry as key: value, with a space after the colon."
-	case strings.Contains(message, "flow"):
-		return "Close each [ and {, and put commas between the items."
-	case message == "":
-		return "Put the key in quotes."
+		return message.New("cure.quote-value").With("Start", value[:1])
+	case strings.Contains(said, "simple key"):
+		return message.New("cure.space-after-colon")
+	case strings.Contains(said, "flow"):
+		return message.New("cure.close-flow")
+	case said == "":
+		return message.New("cure.quote-key")
 	}
-	return "Check the indentation of this line and the one above: entries of one list or mapping start in the same column, and each key ends with a colon and a space."
+	return message.New("cure.indentation")
+}
+
+// valueOn is what follows the dash and the key of a line.
+func valueOn(line string) string {
+	value := strings.TrimLeft(line, " -")
+	if _, after, ok := strings.Cut(value, ": "); ok && strings.IndexAny(value, `{"'`) != 0 {
+		value = after
+	}
+	return strings.Trim(value, " \t")
 }

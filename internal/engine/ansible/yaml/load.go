@@ -11,6 +11,7 @@ import (
 
 	goyaml "go.yaml.in/yaml/v4"
 
+	"labctl/internal/base/message"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/protocol/event"
@@ -68,7 +69,7 @@ func Load(data []byte, file string, options Options) (jinja.Value, error) {
 	}
 	if len(documents) > 1 {
 		return nil, l.errorAt(documents[1], "Expected a single document in the stream but found another document.").
-			WithCure("A file may have only one `---` line, at its top. Remove the others.")
+			Advise(message.New("cure.one-document"))
 	}
 	return l.value(documents[0], 0)
 }
@@ -204,7 +205,7 @@ func (l *loader) mapping(n *goyaml.Node, depth int) (jinja.Value, error) {
 		keyNode, key := n.Content[i], pairs[i]
 		switch k := key.(type) {
 		case *jinja.Dict, *jinja.List:
-			return nil, l.errorAt(keyNode, "A list or a mapping cannot be a key.").WithCure("%s", cure(l.line(keyNode.Line), ""))
+			return nil, l.errorAt(keyNode, "A list or a mapping cannot be a key.").Advise(cure(l.line(keyNode.Line), ""))
 		case jinja.Trusted:
 			key = k.Text
 		}

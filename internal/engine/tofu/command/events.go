@@ -52,12 +52,10 @@ func (s *session) tellGrader(d *hcl.Diagnostic) {
 }
 
 func (s *session) emitProblem(d *hcl.Diagnostic) {
-	problem := &event.Problem{Message: strings.TrimSuffix(d.Summary+": "+d.Detail, ": "), At: position(d.Subject)}
 	if diag.Is(d, diag.Lacking) {
-		problem.Message = d.Detail
-		s.call.Emit(event.Event{Unsupported: problem})
+		s.call.Emit(event.Event{Unsupported: &event.Problem{Message: d.Detail, At: position(d.Subject)}})
 	} else {
-		s.call.Emit(event.Event{Mistake: problem})
+		s.call.Emit(event.Event{Mistake: diag.Problem(d.Summary, d.Detail, position(d.Subject))})
 	}
 }
 
