@@ -53,7 +53,7 @@ func TestServers(t *testing.T) {
 			// firewalld is slow to start, and only its own cases want it.
 			"node/etc/systemd/system/firewalld.service.d/later.conf", "[Unit]\nConditionPathExists=/nowhere\n")
 		list := c.taskList()
-		return list.transcript(wholeOutput(t, lab, nodetest.Files("tasks.yml", list.playbook(true)))), ""
+		return list.transcript(wholeOutput(t, lab, nodetest.Files("tasks.yml", list.playbook("become: true")))), ""
 	})
 }
 

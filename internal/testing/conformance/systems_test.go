@@ -84,7 +84,7 @@ func (c testCase) executeInContainer(t *testing.T, realTools bool) (string, stri
 	files, list := c.Files, c.taskList()
 	if list != nil {
 		files = append(slices.Clone(files),
-			txtar.File{Name: "tasks.yml", Data: []byte(list.playbook(false))}, txtar.File{Name: "cmd", Data: []byte("bash -e ./setup >&2 && " + playTasks)})
+			txtar.File{Name: "tasks.yml", Data: []byte(list.playbook(c.section("play")))}, txtar.File{Name: "cmd", Data: []byte("bash -e ./setup >&2 && " + playTasks)})
 	}
 	if shared := c.option("setup"); shared != "" {
 		script, err := os.ReadFile(filepath.Join("systems", shared))

@@ -16,6 +16,7 @@ import (
 //
 // Two comments, in the header or after a task, name keys of results. "# varies:" are left out, as they change
 // from run to run. "# ours:" are worded by labctl itself: they are recorded, and only their presence is compared.
+// "warnings" among those lets a task's warnings differ.
 type taskList []listedTask
 
 type listedTask struct {
@@ -39,11 +40,12 @@ func (c testCase) taskList() (list taskList) {
 	return list
 }
 
-const playTasks = "ANSIBLE_DEPRECATION_WARNINGS=0 ansible-playbook -v -i web1, tasks.yml 2>&1"
+const playTasks = "ANSIBLE_DEPRECATION_WARNINGS=0 ANSIBLE_PIPELINING=1 ansible-playbook -v -i web1, tasks.yml 2>&1"
 
-func (list taskList) playbook(become bool) string {
+// playbook makes a play of the tasks, with one more keyword, such as "become: true".
+func (list taskList) playbook(keyword string) string {
 	var play strings.Builder
-	fmt.Fprintf(&play, "- hosts: all\n  become: %t\n  gather_facts: false\n  ignore_errors: true\n  tasks:\n", become)
+	fmt.Fprintf(&play, "- hosts: all\n  %s\n  gather_facts: false\n  ignore_errors: true\n  tasks:\n", strings.TrimSpace(keyword))
 	for i, task := range list {
 		text := task.text
 		if command, isShell := strings.CutPrefix(text, "$ "); isShell {
@@ -94,6 +96,9 @@ func (list taskList) transcript(output string) string {
 		for _, key := range slices.Concat(task.varies, []string{"stdout_lines", "stderr_lines"}) {
 			delete(result, key)
 		}
+		if packages, listed := result["results"].([]any); listed { // dnf's are in no fixed order
+			slices.SortFunc(packages, func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
+		}
 		keep(found[1] + " " + compactJSON(result))
 	}
 	return kept.String()
@@ -109,8 +114,15 @@ func (list taskList) withoutOurWords(transcript string) string {
 		}
 		status, encoded, _ := strings.Cut(strings.TrimSpace(line), " ")
 		var result map[string]any
-		if current >= 0 && current < len(list) && len(list[current].ours) > 0 && json.Unmarshal([]byte(encoded), &result) == nil {
-			for _, key := range list[current].ours {
+		var ours []string
+		if current >= 0 && current < len(list) {
+			ours = list[current].ours
+		}
+		if status == "[WARNING]:" && slices.Contains(ours, "warnings") {
+			continue
+		}
+		if len(ours) > 0 && json.Unmarshal([]byte(encoded), &result) == nil {
+			for _, key := range ours {
 				if _, has := result[key]; has {
 					result[key] = "..."
 				}

@@ -164,6 +164,16 @@ func (h moduleHost) Variable(name string) (any, bool) {
 	return v, found && err == nil
 }
 
+func (h moduleHost) Connection() kit.Connection {
+	switch {
+	case h.route.local:
+		return kit.Local
+	case h.route.account.Server != nil:
+		return kit.ToServer
+	}
+	return kit.ToNode
+}
+
 func (h moduleHost) Send(ctx context.Context, request []byte) ([]byte, error) {
 	return h.send(ctx, request)
 }

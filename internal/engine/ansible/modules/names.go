@@ -84,14 +84,14 @@ func Refuse(at event.Position, m *Module, args *jinja.Dict) error {
 }
 
 // lackingNames are ansible-core's other modules, then those of collections that courses call by short name.
-const lackingNames = `apt_key apt_repository deb822_repository debconf expect iptables
-mount_facts pip reboot rpm_key subversion yum_repository
-acl alternatives apache2_module apk archive at capabilities composer cpanm cronvar crypttab dconf django_manage easy_install
+const lackingNames = `apt_key debconf expect iptables
+mount_facts rpm_key subversion
+acl alternatives apache2_module apk at capabilities composer cpanm cronvar crypttab dconf django_manage easy_install
 filesize filesystem flatpak gem git_config haproxy hg homebrew homebrew_cask htpasswd iso_extract java_cert jenkins_job
 jenkins_plugin jenkins_script kernel_blacklist listen_ports_facts locale_gen logrotate lvg lvol mail make maven_artifact modprobe monit
 mount nagios nmcli npm open_iscsi opkg pacman pam_limits pamd parted patch pear pids pipx pkgng portage puppet
 read_csv redhat_subscription redis rhsm_repository seboolean sefcontext selinux seport slack snap ssh_config supervisorctl
-synchronize sysctl syslogger terraform timezone x509_certificate xattr xml yarn zfs zypper zypper_repository
+synchronize syslogger terraform x509_certificate xattr xml yarn zfs zypper zypper_repository
 ec2 k8s helm route53 cloudformation cli_command cli_config`
 
 // lackingFamilies start the short names of whole collections of modules.

@@ -37,7 +37,7 @@ var WaitFor = kit.Module{
 	},
 }
 
-// WaitForConnection waits until the node answers. A lab's node does so at once or never.
+// WaitForConnection waits until the node answers. Any but a server does so at once or never.
 var WaitForConnection = kit.Module{
 	Name: "wait_for_connection", Check: kit.CheckNone, NoAsync: true,
 	Options: []kit.Option{
@@ -46,16 +46,29 @@ var WaitForConnection = kit.Module{
 		{Name: "sleep", Type: kit.Int, Default: "1"},
 		{Name: "timeout", Type: kit.Int, Default: "600"},
 	},
-	Control: func(c *kit.Control) (kit.Result, error) {
-		result, _, err := c.Remote(c.Args, nil)
-		if err != nil && c.Context.Err() == nil {
-			return nil, kit.Result{"elapsed": 0}.Fail("timed out waiting for ping module test: %v", err)
-		}
-		return result, err
-	},
-	Run: func(t *kit.Task) (kit.Result, error) {
-		return kit.Result{"elapsed": t.Int("delay")}, t.Sleep(secondsIn(t, "delay"))
-	},
+	Control: waitForConnection,
+	Run:     func(*kit.Task) (kit.Result, error) { return kit.Result{}, nil },
+}
+
+func waitForConnection(c *kit.Control) (kit.Result, error) {
+	started := time.Now()
+	if err := kit.Sleep(c.Context, time.Duration(c.Int("delay"))*time.Second); err != nil {
+		return nil, err
+	}
+	var patience time.Duration
+	if c.Host.Connection() == kit.ToServer {
+		patience = time.Duration(c.Int("timeout")) * time.Second
+	}
+	var err error
+	answered := kit.Poll(c.Context, patience, func() bool {
+		_, _, err = c.Remote(c.Args, nil)
+		return err == nil
+	})
+	result := kit.Result{"elapsed": int(time.Since(started).Seconds())}
+	if !answered && c.Context.Err() == nil {
+		return nil, result.Fail("timed out waiting for ping module test: %v", err)
+	}
+	return result, err
 }
 
 func secondsIn(t *kit.Task, option string) time.Duration {

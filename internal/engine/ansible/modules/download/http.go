@@ -207,3 +207,13 @@ func tlsSettings(t *kit.Task) (*tls.Config, error) {
 	}
 	return settings, nil
 }
+
+// Fetch downloads for a module that has no options of its own for HTTP.
+func Fetch(t *kit.Task, address string) ([]byte, error) {
+	plain := &kit.Task{Context: t.Context, Env: t.Env, Args: kit.Args{"validate_certs": {Text: "true"}, "decompress": {Text: "true"}}}
+	answer, err := request(plain, http.MethodGet, address, http.Header{}, nil)
+	if err == nil && answer.status != http.StatusOK {
+		err = kit.Fail("%s", answer.message)
+	}
+	return answer.body, err
+}

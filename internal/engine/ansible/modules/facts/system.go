@@ -16,7 +16,7 @@ import (
 func platform(_ *kit.Task, facts kit.Result) {
 	system, node, release, version, machine := uname()
 	short, _, _ := strings.Cut(node, ".")
-	fqdn := qualified(node)
+	fqdn := FQDN(node)
 	_, domain, _ := strings.Cut(fqdn, ".")
 	facts.With(kit.Result{
 		"system": system, "kernel": release, "kernel_version": version, "machine": machine, "architecture": machine,
@@ -30,8 +30,8 @@ func platform(_ *kit.Task, facts kit.Result) {
 	}
 }
 
-// qualified finds a host's full name in /etc/hosts. A name server is never asked.
-func qualified(name string) string {
+// FQDN finds a host's full name in /etc/hosts. A name server is never asked.
+func FQDN(name string) string {
 	var entries [][]string
 	for line := range strings.Lines(read("/etc/hosts")) {
 		line, _, _ = strings.Cut(line, "#")

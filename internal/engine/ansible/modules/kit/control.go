@@ -3,6 +3,7 @@ package kit
 import (
 	"bytes"
 	"context"
+	"errors"
 	"strings"
 )
 
@@ -22,9 +23,21 @@ type Host interface {
 	Render(path string, options TemplateOptions) (string, error)
 	// Variable returns a variable's templated value, or false if it is not defined.
 	Variable(name string) (any, bool)
+	// Connection says what the requests go to.
+	Connection() Connection
 	// Send hands a request to the Worker on the host's node, as the task's account, and returns its reply.
 	Send(ctx context.Context, request []byte) ([]byte, error)
 }
+
+// Connection is a way of reaching a host.
+type Connection int
+
+// The connections.
+const (
+	ToNode   Connection = iota // a node without sshd, which answers at once or never
+	ToServer                   // a node that can be down for a while
+	Local                      // the control node itself
+)
 
 // TemplateOptions are the template module's settings. Every field is filled in.
 type TemplateOptions struct {
@@ -78,3 +91,9 @@ func (c *Control) Read(path string) ([]byte, error) {
 type HostError struct{ Err error }
 
 func (h HostError) Error() string { return h.Err.Error() }
+
+// IsHostError reports whether an error is the Host's, as when the node cannot be reached.
+func IsHostError(err error) bool {
+	_, is := errors.AsType[HostError](err)
+	return is
+}

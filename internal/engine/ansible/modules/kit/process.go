@@ -160,11 +160,4 @@ func isProgram(path string) bool {
 }
 
 // Sleep waits, and returns an error if the task's context ends first.
-func (t *Task) Sleep(d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-t.Context.Done():
-		return t.Context.Err()
-	}
-}
+func (t *Task) Sleep(d time.Duration) error { return Sleep(t.Context, d) }

@@ -154,3 +154,16 @@ func Backup(path string) (string, error) {
 	}
 	return name, os.Chtimes(name, info.Accessed, info.Modified)
 }
+
+// Remove deletes those of the files that exist, unless in check mode, and reports whether any did.
+func (t *Task) Remove(paths ...string) (existed bool, err error) {
+	for _, path := range paths {
+		if Exists(path) {
+			existed = true
+			if !t.Check {
+				err = errors.Join(err, os.Remove(path))
+			}
+		}
+	}
+	return existed, err
+}

@@ -2,7 +2,6 @@ package system
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -135,17 +134,7 @@ func (k keypair) read() (f keyFiles) {
 	return f
 }
 
-func (k keypair) remove(keyFiles) (changed bool, err error) {
-	for _, path := range []string{k.path, k.path + ".pub"} {
-		if kit.Exists(path) {
-			changed = true
-			if !k.Check {
-				err = errors.Join(err, os.Remove(path))
-			}
-		}
-	}
-	return changed, err
-}
+func (k keypair) remove(keyFiles) (bool, error) { return k.Remove(k.path, k.path+".pub") }
 
 func (k keypair) keep(have keyFiles) (bool, error) {
 	generate, err := k.needsNewKey(have)

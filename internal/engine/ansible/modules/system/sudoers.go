@@ -33,12 +33,9 @@ const sudoersMode = 0o440
 func runSudoers(t *kit.Task) (kit.Result, error) {
 	path := t.Locate(kit.Within(t.Str("sudoers_path"), t.Str("name")))
 	t.Manage(path)
-	info, _ := kit.Stat(path)
 	if t.Str("state") == "absent" {
-		if info.Kind == kit.Absent || t.Check {
-			return kit.Result{"changed": info.Kind != kit.Absent}, nil
-		}
-		return kit.Result{"changed": true}, os.Remove(path)
+		changed, err := t.Remove(path)
+		return kit.Result{"changed": changed}, err
 	}
 	rule, err := sudoRule(t)
 	if err == nil {
@@ -47,6 +44,7 @@ func runSudoers(t *kit.Task) (kit.Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	info, _ := kit.Stat(path)
 	old, _ := kit.ReadFile(path)
 	changed := string(old) != rule || info.Mode != sudoersMode
 	if !changed || t.Check {

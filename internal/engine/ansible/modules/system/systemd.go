@@ -2,7 +2,6 @@ package system
 
 import (
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -47,7 +46,7 @@ func runSystemd(t *kit.Task) (kit.Result, error) {
 	}
 	u := unit{Task: t, name: t.Str("name"), status: kit.Result{}}
 	if at := strings.IndexAny(u.name, "*?["); at >= 0 {
-		return nil, kit.Fail("This module does not currently support using glob patterns, found '%c' in unit name: %s", u.name[at], u.name)
+		return nil, kit.Fail("This module does not currently support using glob patterns, found '%c' in service name: %s", u.name[at], u.name)
 	}
 	if _, err := t.Require("systemctl"); err != nil {
 		return nil, err
@@ -147,7 +146,7 @@ func (u unit) load() (bool, error) {
 func (u unit) bootState() (answer string, enabled bool, err error) {
 	out, err := u.systemctl("is-enabled", "--", u.name)
 	answer = strings.TrimSpace(out.Stdout)
-	return answer, out.Code == 0 && !slices.Contains([]string{"enabled-runtime", "indirect", "alias"}, answer), err
+	return answer, out.Code == 0 && answer != "enabled-runtime" && answer != "indirect", err
 }
 
 // change runs a verb on the unit, unless in check mode.
