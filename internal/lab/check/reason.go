@@ -1,7 +1,7 @@
 package check
 
 // The reasons for which a check does not pass. Results store them, so none is ever renamed or reused.
-// docs/result-formats.md lists them.
+// docs/reasons.md lists them.
 const (
 	// Of any check, or of a whole step.
 	ReasonBlocked     = "blocked"
