@@ -41,15 +41,18 @@ const hedgeWords = `\b(?:or|either|maybe|perhaps|possibly|probably|might|could)\
 
 var (
 	hedge    = pattern(hedgeWords)
-	negation = pattern(`\b(?:not|cannot|except)\b|n['’]t\b|!=|≠|ではな|ではありま|じゃな|でない|以外`)
+	negation = pattern(`\b(?:not|non|cannot|except)\b|非ゼロ|非0|n['’]t\b|!=|≠|ではな|ではありま|じゃな|でない|以外`)
 
 	// A remark stands in brackets, follows the answer, or leads up to it.
 	bracketedRemark  = pattern(`\(([^()]*)\)`)
-	trailingRemark   = pattern(`(?s)^(.+?)(?:[,;]?\s+((?:because|since|as|so|which|but|not|rather than|instead of)\s.*)|(?:\s+[-–]+\s+|—|\.\s+|。)(.+))$`)
+	trailingRemark   = pattern(`(?s)^(.+?)(?:[,;]?\s+((?:because|since|as|so|which|but|not|rather than|instead of|between)\s.*)|:\s*(\S+\s*(?:<?->|[→↔⇔]).*)|(?:\s+[-–]+\s+|—|\.\s+|。)(.+))$`)
 	remarkAfterComma = pattern(`(?s)^(.+?)(?:[,;:]\s+|\n)(.+)$`)
 	leadingRemark    = pattern(`(?s)^(.+)(?:,\s*so\s|\btherefore\b|ので|ため)(.+)$`)
 	rejectedRival    = pattern(`^(?:but )?(?:not|rather than|instead of)\s|(?:ではな[いく]|ではありません)\W*$`)
-	secondGuess      = pattern(`^(?:and|also|plus|と)|\b(?:also|too|possible|as well|otherwise)\b|(?:` + hedgeWords + `)\W*(?:(?:it|is|be|was)\s+)*(?:\d|\w+\W*$|$)|かも`)
+	// Working shows where an answer came from: a sum, or the values before and after.
+	working     = pattern(`^was \d|^\d+(?:(?:\s*[+*x×]\s*|\s-\s|\s+vs\.?\s+)\d+)+$|^\S+\s*(?:<?->|[→↔⇔])\s*\S+$`)
+	orderLabel  = pattern(`^(?:in )?(?:reversed?|backwards|alphabetical(?:ly)?|sorted)(?: order)?:|^(?:逆|アルファベット)順:`)
+	secondGuess = pattern(`^(?:and|also|plus|と)|\b(?:also|too|possible|as well|otherwise)\b|(?:` + hedgeWords + `)\W*(?:(?:it|is|be|was)\s+)*(?:\d|\w+\W*$|$)|かも`)
 )
 
 // fold gives a text one spelling, whatever the keyboard, and takes the bullets off a list.
@@ -70,7 +73,7 @@ func (q Question) Mark(given string, right ...string) Mark {
 	if slices.ContainsFunc(right, func(want string) bool { return Same(Items(given), Items(want), q.Unordered) }) {
 		return Right
 	}
-	q.Text, given = fold(q.Text), fold(given)
+	q.Text, given = fold(q.Text), orderLabel().ReplaceAllString(fold(given), "")
 	mark := q.markBare(given, right)
 	for i, cut := range []func(string) (answer, remark string){cutBrackets, trailingCutter(right), cutLeadingRemark} {
 		answer, remark := cut(given)
@@ -127,13 +130,13 @@ func (q Question) isOnlyRemark(remark string, right []string) bool {
 	return isProse(remark) || q.markBare(remark, right) == Right || isNumeric(right) && len(q.numbers(remark)) == 0
 }
 
-// isProse reports whether a remark rules something out, or has several words with a verb or a preposition among them.
+// isProse reports whether a remark rules something out, shows working, or has several words with a verb or a preposition among them.
 func isProse(remark string) bool {
 	words := slices.DeleteFunc(numberToken().FindAllString(remark, -1), func(word string) bool { return numberOf(word) != "" })
-	return rejectedRival().MatchString(remark) || len(words) >= 2 && slices.ContainsFunc(words, proseWord().MatchString)
+	return rejectedRival().MatchString(remark) || working().MatchString(remark) || len(words) >= 2 && slices.ContainsFunc(words, proseWord().MatchString)
 }
 
-var proseWord = pattern(`^(?:it|is|are|was|were|has|had|of|per|each|every|from|to|for|in|on|by|with|at|because|since|as|so|which|\p{Hiragana}{2,}|[のはがをにで])$`)
+var proseWord = pattern(`^(?:it|is|are|was|were|has|had|of|per|each|every|from|to|for|in|on|by|with|at|between|says|shows|because|since|as|so|which|\p{Hiragana}{2,}|[のはがをにで])$`)
 
 // markBare marks an answer with nothing taken off it. Of several right answers, the first says what form is wanted.
 func (q Question) markBare(given string, right []string) Mark {

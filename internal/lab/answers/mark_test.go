@@ -15,11 +15,12 @@ func TestMark(t *testing.T) {
 		{Question{Text: "lines How many lines does it have now? 実際には何行になりましたか。"}, "2", map[Mark][]string{
 			Right: {"2", "2 lines", "2行", "２行です。", "two", "Two lines.", "二行", "2つ", "ふたつ", "②", "02", "**2**", "`2`", "lines=2", "2lines", "It has 2 lines",
 				"2 (one per run)", "2, one for each run", "2 because each run appends 1", "2 - each run adds one line", "2, not 1", "I think 2", "1+1=2",
+				"2 (max_clients 100 twice)", `2 lines of "max_clients 100"`, "2 (was 1)", "2 = 1 + 1", "2 (1+1)", "2 (3 -> 5)", "2 (38 vs 36)", "2 out of 3", "two of the three", "3つのうち2つ", "2.00",
 				"2 /tmp/legacy/app.conf", "毎回1行追加されるので2行", "each run adds one, so 2", "2行(実行ごとに1行)", "twice", "2. Each run adds one line.", "答えは2行"},
 			Hedged: {"1 or 2", "2 or 3", "2 or more", "1, 2", "2, 3", "1-2", "2/3", "2 3", "1か2", "2行か3行", "2または3", "2以上", "約2行", "2~3", "2+", ">2", "<2",
 				"about 2", "at least 2", "more than 2", "maybe 2", "two or three", "2 (or 3)", "2 (maybe 3)", "2 (3)", "2 (3 lines)", "2, but it could be 3", "2かも",
 				"2, or 3 on the second run", "2\n3", "2; 3", "2 and 3", "2, 3 is also possible", "2. Or it is 3.", "between 1 and 2"},
-			Wrong:       {"3", "3 lines", "12", "20", "-2", "2.5", "three", "not 2", "2ではない", "3 (one per run)", "3, not 2", "twenty-two", "十二行", "none", "3, because of the 2 runs"},
+			Wrong:       {"1 of 2", "3 (1+1)", "1 (1 -> 2)", "3", "3 lines", "12", "20", "-2", "2.5", "three", "not 2", "2ではない", "3 (one per run)", "3, not 2", "twenty-two", "十二行", "none", "3, because of the 2 runs"},
 			WantsNumber: {"many", "web2", "2nd", "2行目", "2 kb", "?", "two hundred"},
 		}},
 		{Question{Text: "skipped What does skipped= say for 192.168.1.22?"}, "1", map[Mark][]string{
@@ -33,7 +34,7 @@ func TestMark(t *testing.T) {
 			Right: {"once", "1 restart in five runs", "1回", "一回だけ", "5回実行して1回", "only one", "+1"}, Wrong: {"five", "5 restarts"}, Hedged: {"1, 5"},
 		}},
 		{Question{Text: "How many hosts end up with 8080?"}, "0", map[Mark][]string{
-			Right: {"none", "zero", "0台", "ゼロ", "なし", "No hosts", "0 hosts have 8080", "exit 0", "none has 8080", "no one"}, Wrong: {"8080", "1"}, WantsNumber: {"no idea", "わからない"},
+			Right: {"none", "zero", "0台", "ゼロ", "なし", "No hosts", "0 hosts have 8080", "exit 0", "none has 8080", "no one"}, Wrong: {"8080", "1", "non-zero", "0以外"}, WantsNumber: {"no idea", "わからない"},
 		}},
 		{Question{Text: "Which version is on web1?"}, "1.1", map[Mark][]string{
 			Right: {"v1.1", "version 1.1", "バージョン1.1", "１．１", "web1: 1.1", "pricer 1.1", "pricer=1.1", "1.1."}, Wrong: {"1.10", "1", "11"},
@@ -53,15 +54,15 @@ func TestMark(t *testing.T) {
 		}},
 		{Question{Text: "attribute Which attribute of /srv/app does the diff show as changed? 差分では、/srv/app のどの属性が変更されていますか。"}, "mode;;permissions;;権限;;モード", map[Mark][]string{
 			Right: {"Mode", "the mode", "its permission", "file mode", "mode (0700 -> 0755)", "mode: 0700 → 0755", "The mode changed from 0700 to 0755.", "mode (permissions)", "mode/permissions",
-				"権限です", "ファイルの権限", "ﾓｰﾄﾞ", "モード(権限)", "mode, because of the chmod", "mode, not the owner", "the mode of /srv/app", "mode 属性"},
-			Wrong:  {"owner", "model", "mode owner", "not the mode", "権限ではない", "mode (owner)", "mode (the owner)", "owner (not mode)", "0755"},
+				"mode (rwx <-> r-x)", "Mode: rwx -> r-x", "still the mode", "権限です", "ファイルの権限", "ﾓｰﾄﾞ", "モード(権限)", "mode, because of the chmod", "mode, not the owner", "the mode of /srv/app", "mode 属性"},
+			Wrong:  {"owner (root -> mode)", "owner", "model", "mode owner", "not the mode", "権限ではない", "mode (owner)", "mode (the owner)", "owner (not mode)", "0755"},
 			Hedged: {"mode or owner", "mode, owner", "mode and owner", "mode, the owner", "権限か所有者", "権限と所有者", "mode (or owner)", "mode, owner, group", "mode, the owner and the group"},
 		}},
 		{Question{Text: "In what order did they go?"}, "worker, app, database, network", map[Mark][]string{
 			Right: {"worker -> app -> database -> network", "worker→app→database→network", "worker > app > database > network", "worker, app, database and network",
 				"first worker, then app, then database, finally network", "worker、app、database、network の順です", "1. worker 2. app 3. database 4. network",
-				"worker; app; database; network", "worker - app - database - network", "worker・app・database・network", "worker => app => database => network (the reverse of creation)"},
-			Wrong:     {"network -> database -> app -> worker", "worker <- app <- database <- network", "worker, app, network", "worker, app, database, network, cache", "app, worker, app, database, network"},
+				"reverse order: worker, app, database, network", "worker; app; database; network", "worker - app - database - network", "worker・app・database・network", "worker => app => database => network (the reverse of creation)"},
+			Wrong:     {"network -> database -> app -> worker", "worker <- app <- database <- network", "the reverse of worker, app, database, network", "worker, app, network", "worker, app, database, network, cache", "app, worker, app, database, network"},
 			WantsList: {"reverse"},
 		}},
 		{Question{Text: "Which hosts?", Unordered: true}, "web1, db1", map[Mark][]string{Right: {"db1 and web1", "db1 と web1"}, Wrong: {"web1, web2, db1"}, Hedged: {"db1 or web1"}}},

@@ -18,7 +18,9 @@ var (
 	nothing      = pattern(`\b(?:none|no|nothing|never|nil|empty|neither)\b|なし|無し|ない|ありません|^空`)
 
 	thousands  = pattern(`^(\D*\d{1,3}),(\d{3}\D*)$`)
-	arithmetic = pattern(`^\d+(?:\s*[-+*x×]\s*\d+)+\s*=`)
+	arithmetic = pattern(`^\d+(?:\s*[-+*x×]\s*\d+)+\s*=|=\s*\d+(?:\s*[+*x×]\s*\d+)+$`)
+	// The whole of which an answer is a part, as in "1 of the 3".
+	whole      = pattern(`(\d|\b(?:none|zero|one|two|three|four|five)) (?:out )?of (?:the )?(?:\d+|two|three|four|five|six)\b|\d+[つ個台件行]?(?:の)?(?:うち|中)`)
 	recapCount = pattern(`\b(ok|changed|unreachable|failed|skipped|rescued|ignored)\s*[=:]\s*\d+`)
 	asksCount  = pattern(`\b(ok|changed|unreachable|failed|skipped|rescued|ignored)=`)
 	vague      = pattern(`\b(?:about|around|approx\w*|roughly|almost|nearly|at least|at most|(?:more|less|fewer|greater) than|up to|between)\b|` +
@@ -43,6 +45,7 @@ func numbersIn(want string) []string {
 
 // trimZeros makes 0644 equal to 644, and version 2.0 to version 2.
 func trimZeros(number string) string {
+	number = strings.TrimSuffix(number, ".00")
 	for strings.HasSuffix(number, ".0") && !isAddress(number) {
 		number = strings.TrimSuffix(number, ".0")
 	}
@@ -97,7 +100,7 @@ func kanjiValue(text string) int {
 type mention struct {
 	value  string
 	owner  int  // where the question names the host that stands before it, or -1
-	quoted bool // it only repeats the question, as the five of "after five runs"
+	quoted bool // it only repeats the question, as the five of "after five runs", or a setting, as in "max_clients 100"
 }
 
 func (q Question) numbers(text string) []mention {
@@ -113,7 +116,7 @@ func (q Question) numbers(text string) []mention {
 		if value == "" {
 			continue
 		}
-		quoted := repeats(words, i, asked)
+		quoted := repeats(words, i, asked) || i > 0 && strings.Contains(words[i-1], "_")
 		if strings.HasSuffix(words[i], "ty") && i+1 < len(words) && len(numberOf(words[i+1])) == 1 { // twenty-two
 			i++
 			value = value[:1] + numberOf(words[i])
@@ -157,6 +160,7 @@ func (q Question) withoutOtherCounters(given string) string {
 func (q Question) markNumbers(given string, wanted []string) Mark {
 	given = arithmetic().ReplaceAllString(q.withoutOtherCounters(given), "")
 	if len(wanted) == 1 {
+		given = whole().ReplaceAllString(given, "$1")
 		given = thousands().ReplaceAllString(given, "$1$2")
 	}
 	mentions := q.numbers(given)

@@ -10,10 +10,10 @@ var (
 	itemSeparator = pattern(`[\n,;・→⇒➡]|\s*[-=]*>\s*|\s[-–|/&+]\s|\b(?:and|then|before|followed by)\b|そして|と`)
 	wordToken     = pattern("[^\\s\"'`“”‘’「」『』【】()\\[\\]{}=。\\p{Han}\\p{Hiragana}\\p{Katakana}ー]+|\\p{Han}+|\\p{Hiragana}+|[\\p{Katakana}ー]+")
 	// filler matches the words that make a sentence of an answer, and add nothing to it.
-	filler = pattern(`^(?:the|an?|its?|s|is|are|was|were|i|think|my|answer|in|of|on|at|under|from|to|only|just|named|called|` +
+	filler = pattern(`^(?:the|an?|its?|s|is|are|was|were|i|think|my|answer|in|of|on|at|under|from|to|only|just|still|flips|named|called|` +
 		`first|next|last|lastly|finally|order|folder|directory|dir|file|value|` +
 		`答|回答|順|順番|順序|次|最初|最後|思|ファイル|フォルダ|ディレクトリ|` +
-		`(?:の|は|が|を|に|で|です|でした|だ|え|から|へ|ます|ました|います|され|てい|る|た|わ|っ|り|あり|まず)+)$`)
+		`(?:の|は|が|を|に|で|です|でした|だ|え|から|へ|まま|ます|ました|います|され|てい|る|た|わ|っ|り|あり|まず)+)$`)
 )
 
 // wordsOf splits one item into words, each in one spelling.
