@@ -29,6 +29,7 @@ type Lab struct {
 	Ansible      string               `toml:"ansible" doc:"The ansible-core version to behave as, such as \"2.17\". The default is the newest."`
 	Runtime      string               `toml:"runtime" enum:"auto,docker" doc:"Set it to docker if the lab must not run in the sandbox. A lab with images, packages or servers runs on both."`
 	Engine       string               `toml:"engine" enum:"builtin,real" doc:"Set it to real if the lab needs the real tools, as for Python plugins, modules of other collections, or other providers."`
+	Cloud        string               `toml:"cloud" enum:"aws" doc:"Give each replay an empty account in the practice cloud, and the aws command."`
 	Network      bool                 `toml:"network" doc:"Join the nodes in a private network, on which they reach each other by name and nothing else."`
 	Generated    []string             `toml:"generated" doc:"Globs of files that are never copied in or saved back. The default is *.tfstate* and .terraform/."`
 	Parameters   map[string]Parameter `toml:"parameters" doc:"Values that differ from learner to learner, by name. Write @@name@@ where one belongs."`
@@ -54,6 +55,7 @@ type Node struct {
 	Setup   string        `toml:"setup" doc:"A bash script that prepares the node, as root; it stops at the first failure. Its files are cached and its processes ended. On a server it runs after the boot, and its services stay."`
 
 	Server   bool     `toml:"server" doc:"Boot systemd, with the real sshd, sudo and journal. It gives the lab a network."`
+	Instance bool     `toml:"instance" doc:"Set it aside for an aws_instance to take. Only that instance's addresses then lead to it."`
 	Packages []string `toml:"packages" doc:"Packages that are installed before the lab begins."`
 	Offers   []string `toml:"offers" doc:"Packages that the learner can install, with what they depend on, although there is no route out."`
 }

@@ -49,9 +49,10 @@ func (l *Lab) validate() {
 	}
 	l.validateNodes()
 	l.validatePackages()
+	l.validateCloud()
 	l.validateFixed()
 
-	outline := check.Outline{Network: l.Network, Nodes: l.NodeNames()}
+	outline := check.Outline{Cloud: l.Cloud != "", Network: l.Network, Nodes: l.NodeNames()}
 	asked := map[string]bool{}
 	for i := range l.Steps {
 		l.validateStep(l.at.Key("steps").Index(i), &l.Steps[i], outline, asked)

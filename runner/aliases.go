@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"labctl/internal/lab/check"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
@@ -14,6 +15,9 @@ type (
 	Run = event.Run
 	// Event is one thing that a tool reported.
 	Event = event.Event
+
+	// Cloud is the practice account of a Session.
+	Cloud = check.Cloud
 
 	// Node is the connection to a node's agent.
 	Node = remote.Node

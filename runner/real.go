@@ -33,6 +33,8 @@ func chooseEngine(ctx context.Context, lab *labs.Lab, engine string) (*wire.Real
 	switch {
 	case lab.Engine == Real && engine == Builtin:
 		return nil, fmt.Errorf(`the lab %s says engine = "real": leave out --engine builtin`, lab.Name)
+	case lab.Cloud != "" && engine == Real:
+		return nil, fmt.Errorf("the lab %s uses the practice cloud, which only the built-in engine has: leave out --engine real", lab.Name)
 	case lab.Engine != Real && engine != Real:
 		return nil, nil
 	}

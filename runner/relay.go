@@ -78,8 +78,13 @@ func (s *Session) serveEngine(c *wire.Conn, start wire.EngineStart) error {
 
 func (s *Session) work(ctx context.Context, call wire.WorkCall) wire.WorkReturn {
 	answer := wire.WorkReturn{ID: call.ID}
-	node, err := s.reach(call.Account.Node)
-	if err == nil {
+	var err error
+	switch node := s.nodes[call.Account.Node]; {
+	case call.Cloud != nil:
+		answer.Cloud, err = s.askCloud(ctx, *call.Cloud)
+	case node == nil:
+		err = fmt.Errorf("no node is called %q", call.Account.Node)
+	default:
 		answer.Reply, err = remote.Ask(ctx, node, wire.Work, call)
 	}
 	if err != nil {
@@ -88,16 +93,23 @@ func (s *Session) work(ctx context.Context, call wire.WorkCall) wire.WorkReturn 
 	return answer
 }
 
-// reach finds a node by its name or an alias.
+// reach finds a node by its name or an alias, or by the address of the instance that has taken it.
 func (s *Session) reach(address string) (*remote.Node, error) {
+	if name := s.cloud.nodeAt(address); name != "" {
+		return s.nodes[name], nil
+	}
 	var known []string
 	for _, node := range s.briefing.Nodes {
+		if node.Instance {
+			known = append(known, "the addresses of running instances")
+			continue
+		}
 		if node.Name == address || slices.Contains(node.Aliases, address) {
 			return s.nodes[node.Name], nil
 		}
 		known = append(append(known, node.Name), node.Aliases...)
 	}
-	return nil, fmt.Errorf("no node is called %q: this lab has %s.%s", address, strings.Join(known, ", "), suggest.Hint(address, known))
+	return nil, fmt.Errorf("no node is called %q: this lab has %s.%s", address, strings.Join(slices.Compact(known), ", "), suggest.Hint(address, known))
 }
 
 // serveSSH joins the control node's ssh to a command on another node.

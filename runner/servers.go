@@ -12,6 +12,7 @@ import (
 
 	"labctl/internal/base/passwd"
 	"labctl/internal/protocol/remote"
+	"labctl/internal/protocol/tool"
 	"labctl/internal/protocol/wire"
 )
 
@@ -118,9 +119,16 @@ func authorize(ctx context.Context, node *remote.Node, user, key string) error {
 
 // clientFiles are what the control node's OpenSSH needs to reach each server by any of its names, as its login user.
 func (s *Session) clientFiles(knownHosts string) []wire.File {
+	return append(routeFiles(s.briefing.Nodes),
+		textFile("etc/ssh/ssh_known_hosts", 0o644, knownHosts),
+		textFile(wire.AskPass[1:], 0o755, "#!/bin/sh\nprintf '%s\\n' \"$"+wire.PasswordVariable+"\"\n"))
+}
+
+// routeFiles are those of clientFiles that say where each name leads.
+func routeFiles(nodes []tool.Node) []wire.File {
 	var config strings.Builder
 	var plain []string
-	for _, node := range s.briefing.Nodes {
+	for _, node := range nodes {
 		names := append([]string{node.Name}, node.Aliases...)
 		if node.Server {
 			fmt.Fprintf(&config, "Host %s\n  HostName %s\n  User %s\n", strings.Join(names, " "), node.Name, node.Login)
@@ -132,9 +140,7 @@ func (s *Session) clientFiles(knownHosts string) []wire.File {
 	config.WriteString("Host *\n  KexAlgorithms ^curve25519-sha256\n  GSSAPIAuthentication no\n")
 	return []wire.File{
 		textFile("etc/ssh/ssh_config.d/10-labctl.conf", 0o644, config.String()),
-		textFile("etc/ssh/ssh_known_hosts", 0o644, knownHosts),
 		textFile(wire.PlainNodes[1:], 0o644, strings.Join(plain, "\n")),
-		textFile(wire.AskPass[1:], 0o755, "#!/bin/sh\nprintf '%s\\n' \"$"+wire.PasswordVariable+"\"\n"),
 	}
 }
 

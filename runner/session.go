@@ -30,6 +30,7 @@ type Session struct {
 	noted    bool
 	notes    []message.Message // not yet given by Notes
 	endTurn  func()
+	cloud    *cloud // nil if the lab has none
 
 	attendant atomic.Pointer[Attendant] // nil in a replay
 
@@ -60,6 +61,9 @@ func (r *Runner) start(ctx context.Context, lab *labs.Lab, watch []string, early
 		s.machines, err = r.startMachines(ctx)
 	}
 	if err == nil {
+		err = s.openCloud(ctx)
+	}
+	if err == nil {
 		err = s.setUp(ctx, early)
 	}
 	if err != nil {
@@ -70,9 +74,9 @@ func (r *Runner) start(ctx context.Context, lab *labs.Lab, watch []string, early
 }
 
 func brief(lab *labs.Lab, watch []string) wire.Briefing {
-	briefing := wire.Briefing{Watched: slices.Clone(watch)}
+	briefing := wire.Briefing{Watched: slices.Clone(watch), Cloud: lab.Cloud != ""}
 	for _, name := range lab.NodeNames() {
-		briefing.Nodes = append(briefing.Nodes, tool.Node{Name: name, Aliases: lab.Nodes[name].Aliases, Login: append(usersOf(lab, name), "root")[0], Server: lab.Nodes[name].Server})
+		briefing.Nodes = append(briefing.Nodes, tool.Node{Name: name, Aliases: lab.Nodes[name].Aliases, Login: append(usersOf(lab, name), "root")[0], Server: lab.Nodes[name].Server, Instance: lab.Nodes[name].Instance})
 	}
 	for _, step := range lab.Steps {
 		for _, c := range step.Checks {
@@ -143,6 +147,9 @@ func (s *Session) setupOf(name string, early bool) wire.Setup {
 	}
 	if name == wire.Control {
 		setup.Briefing, setup.Engines = s.briefing, append(tools.Engines(), wire.JQ)
+		if s.lab.Cloud == "" { // such a lab may bring an aws of its own
+			setup.Engines = slices.DeleteFunc(setup.Engines, func(name string) bool { return name == "aws" })
+		}
 		setup.Tools = append([]string{"ssh", "sudo", "labctl"}, setup.Engines...)
 		if len(s.servers()) > 0 && len(s.servers()) == len(s.Names())-1 {
 			setup.Tools = setup.Tools[1:] // OpenSSH reaches every other node

@@ -16,6 +16,7 @@ import (
 	"labctl/internal/engine/ansible/modules"
 	"labctl/internal/engine/ansible/playcmd"
 	"labctl/internal/engine/ansible/vaultcmd"
+	"labctl/internal/engine/cloud/awscmd"
 	tofu "labctl/internal/engine/tofu/command"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
@@ -39,6 +40,9 @@ var Table = map[string]tool.Main{
 	// OpenTofu.
 	"tofu":      tofu.Main,
 	"terraform": tofu.Main,
+
+	// The practice cloud.
+	"aws": awscmd.Main,
 }
 
 // Worker runs Ansible modules on a node.

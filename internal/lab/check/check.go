@@ -22,6 +22,7 @@ type Kind struct {
 // Table maps each `type` of a check onto its kind.
 var Table = map[string]Kind{
 	"answer":     {func() Spec { return new(answer) }, "What the learner wrote down in answers.txt: a quiz, a measurement or a prediction."},
+	"cloud":      {func() Spec { return new(cloudQuery) }, "A jq query over the objects of one type in the practice cloud."},
 	"command":    {func() Spec { return new(command) }, "Runs a command on a node, as root (as the learner on control), and takes the node's word."},
 	"exit":       {func() Spec { return new(exit) }, "The exit status of the step's own command."},
 	"file":       {func() Spec { return new(file) }, "What is at a path on a node, as the agent itself sees it."},
@@ -155,6 +156,7 @@ type Outline struct {
 	Earlier    []string // the ids of the steps before the check's own
 	HasCommand bool     // its step has run or script
 	Network    bool     // the nodes reach each other
+	Cloud      bool     // it has a practice account
 }
 
 // Node reports a name that is no node of the lab.

@@ -15,7 +15,7 @@ import (
 
 type state struct {
 	Common
-	Path      string   `toml:"path" doc:"The state file. The default is terraform.tfstate. It must be one that tofu wrote in this replay."`
+	Path      string   `toml:"path" doc:"The state file, or s3://BUCKET/KEY in the practice cloud. The default is terraform.tfstate. It must be one that tofu wrote in this replay."`
 	Addresses []string `toml:"addresses" doc:"It records exactly these addresses; [] means none."`
 	Has       Strings  `toml:"has" doc:"It records these addresses, and perhaps others."`
 	Lacks     Strings  `toml:"lacks" doc:"It records none of these."`
@@ -29,6 +29,9 @@ type state struct {
 
 func (s *state) Validate(lab Outline) {
 	s.Path = cmp.Or(s.Path, "terraform.tfstate")
+	if InBucket(s.Path) {
+		lab.needCloud(&s.Common, "path")
+	}
 	switch compares := s.Serial != "" || s.Lineage != "" || s.Changed != nil; {
 	case compares && s.Since == "":
 		s.At.Errorf("serial, lineage and changed need since, the step to compare with.")
@@ -64,11 +67,11 @@ func genuineStates(history []event.Run) map[string]*event.TofuState {
 
 // stateAt returns what the engine recorded in the file now at a path, or else a failure.
 func stateAt(ctx context.Context, scene *Scene, path string) (*event.TofuState, Verdict, error) {
-	found, err := scene.read(ctx, wire.Control, path)
-	if err != nil || found.Kind != wire.Regular {
+	data, found, err := scene.readState(ctx, path)
+	if err != nil || !found {
 		return nil, failure(ReasonMissing, message.New("check-tofu.no-state").With("Path", path)), err
 	}
-	if recorded := genuineStates(scene.Nodes.History())[fmt.Sprintf("%x", sha256.Sum256(found.Data))]; recorded != nil {
+	if recorded := genuineStates(scene.Nodes.History())[fmt.Sprintf("%x", sha256.Sum256(data))]; recorded != nil {
 		return recorded, Verdict{}, nil
 	}
 	return nil, failure(ReasonEditedState, message.New("check-tofu.edited-state").With("Path", path)), nil

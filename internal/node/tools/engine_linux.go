@@ -36,7 +36,7 @@ func serveEngine(channel *wire.Conn, orders wire.Orders) int {
 		orders.Tool = tofuargs.Parse(orders.Args).InitialisedAs(orders.Tool)
 	}
 	code := explain.Tapped(engine)(ctx, tool.Call{
-		Name: orders.Tool, Args: orders.Args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Lab: lab,
+		Name: orders.Tool, Args: orders.Args, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Lab: lab, Cloud: lab.journal(),
 		Emit: func(e event.Event) { _ = wire.SendJSON(channel, wire.Event, e) },
 	})
 	_ = channel.Send(wire.Done, nil)
@@ -65,21 +65,26 @@ func (l *lab) Watched() []string { return l.briefing.Watched }
 
 func (l *lab) Node(address string) (tool.Node, bool) {
 	for _, node := range l.briefing.Nodes {
-		if node.Name == address || slices.Contains(node.Aliases, address) {
+		if !node.Instance && (node.Name == address || slices.Contains(node.Aliases, address)) {
 			return node, true
 		}
 	}
-	return tool.Node{}, false
+	return l.instanceAt(address)
 }
 
 func (l *lab) Work(ctx context.Context, as tool.Account, request []byte) ([]byte, error) {
-	if node, _ := l.Node(as.Node); node.Server {
+	if l.named(as.Node).Server {
 		return l.workOnServer(ctx, as, request)
 	}
 	return l.call(ctx, wire.WorkCall{Account: as, Request: request})
 }
 
 func (l *lab) call(ctx context.Context, call wire.WorkCall) ([]byte, error) {
+	answer, err := l.exchange(ctx, call)
+	return answer.Reply, err
+}
+
+func (l *lab) exchange(ctx context.Context, call wire.WorkCall) (wire.WorkReturn, error) {
 	returned := make(chan wire.WorkReturn, 1)
 	l.mu.Lock()
 	l.lastID++
@@ -88,17 +93,17 @@ func (l *lab) call(ctx context.Context, call wire.WorkCall) ([]byte, error) {
 	l.mu.Unlock()
 	call.ID = id
 	if err := wire.SendJSON(l.channel, wire.Call, call); err != nil {
-		return nil, err
+		return wire.WorkReturn{}, err
 	}
 	select {
 	case answer := <-returned:
 		if answer.Fault != nil {
-			return nil, answer.Fault
+			return wire.WorkReturn{}, answer.Fault
 		}
-		return answer.Reply, nil
+		return answer, nil
 	case <-ctx.Done():
 		_ = wire.SendJSON(l.channel, wire.Cancel, id)
-		return nil, ctx.Err()
+		return wire.WorkReturn{}, ctx.Err()
 	}
 }
 

@@ -28,6 +28,8 @@ type Call struct {
 	Emit func(event.Event)
 	// Lab is nil outside a lab, where only local connections exist and nobody reads events.
 	Lab Lab
+	// Cloud is the lab's practice account. It is nil outside a lab, and in a lab that has none.
+	Cloud Journal
 }
 
 // Lab is what an engine on the control node can reach. It is safe for concurrent use.
@@ -55,6 +57,8 @@ type Node struct {
 	Login   string   `json:"login"` // the account used when none is named
 	// Server is set if its own sshd and sudo decide who gets in.
 	Server bool `json:"server,omitempty"`
+	// Instance is set if it is set aside for an instance of the practice cloud. Only that one's addresses lead to it.
+	Instance bool `json:"instance,omitempty"`
 }
 
 // Account says where, and as whom, a request runs.

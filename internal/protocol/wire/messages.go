@@ -90,6 +90,7 @@ const (
 type Briefing struct {
 	Nodes   []tool.Node
 	Watched []string
+	Cloud   bool       // the lab has a practice account
 	Real    *RealTools // nil for the built-in engines
 }
 
@@ -162,6 +163,7 @@ type WorkCall struct {
 	Account tool.Account
 	Ticket  string // on a server: see LoggedIn
 	Request []byte
+	Cloud   *CloudCall `json:",omitempty"` // if set, the call is for the runner itself
 }
 
 // WorkReturn answers the WorkCall with the same ID.
@@ -169,6 +171,7 @@ type WorkReturn struct {
 	ID    int
 	Reply []byte
 	Fault *Fault
+	Cloud *CloudReturn `json:",omitempty"`
 }
 
 // FileKind is what is at a path.

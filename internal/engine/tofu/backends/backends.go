@@ -13,6 +13,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/base/suggest"
+	"labctl/internal/engine/cloud/backend"
 	"labctl/internal/engine/tofu/plugin"
 	"labctl/internal/engine/tofu/states"
 	"labctl/internal/protocol/tool"
@@ -28,7 +29,7 @@ const Local = "local"
 func remotes() map[string]plugin.Backend {
 	return map[string]plugin.Backend{
 		"azurerm": nil, "consul": nil, "cos": nil, "gcs": nil, "http": nil, "kubernetes": nil, "oci": nil, "oss": nil, "pg": nil, "remote": nil,
-		"s3": nil,
+		"s3": backend.S3{},
 	}
 }
 

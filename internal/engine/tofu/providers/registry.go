@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	aws "labctl/internal/engine/cloud/provider"
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/plugin"
 )
@@ -20,6 +21,7 @@ func Names() []string { return slices.Sorted(maps.Keys(registry())) }
 // A provider of another namespace than HashiCorp's is listed as NAMESPACE/NAME.
 var registry = sync.OnceValue(func() map[string]plugin.Provider {
 	return map[string]plugin.Provider{
+		"aws":       aws.Provider{},
 		"local":     newSimple("2.9.0", localTypes),
 		"null":      newSimple("3.3.0", nullTypes),
 		"random":    newSimple("3.9.0", randomTypes),

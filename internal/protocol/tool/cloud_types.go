@@ -1,0 +1,20 @@
+package tool
+
+import "strings"
+
+// CloudTypes lists the types of object that the practice cloud keeps, sorted.
+func CloudTypes() []string {
+	return strings.Fields(`
+		aws_autoscaling_group aws_db_instance aws_db_subnet_group aws_dynamodb_table aws_eip
+		aws_iam_group aws_iam_group_policy aws_iam_group_policy_attachment aws_iam_instance_profile
+		aws_iam_policy aws_iam_policy_attachment aws_iam_role aws_iam_role_policy aws_iam_role_policy_attachment
+		aws_iam_user aws_iam_user_policy aws_iam_user_policy_attachment
+		aws_instance aws_internet_gateway aws_key_pair aws_launch_template
+		aws_lb aws_lb_listener aws_lb_listener_rule aws_lb_target_group aws_lb_target_group_attachment
+		aws_nat_gateway aws_route aws_route_table aws_route_table_association
+		aws_s3_bucket aws_s3_bucket_acl aws_s3_bucket_ownership_controls aws_s3_bucket_policy
+		aws_s3_bucket_public_access_block aws_s3_bucket_server_side_encryption_configuration
+		aws_s3_bucket_versioning aws_s3_bucket_website_configuration aws_s3_object
+		aws_security_group aws_security_group_rule aws_subnet aws_vpc
+		aws_vpc_security_group_egress_rule aws_vpc_security_group_ingress_rule`)
+}
