@@ -3,7 +3,7 @@
 // Bench runs labctl and the real tools side by side, and prints the table of docs/performance.md.
 // Run it from the root of the checkout, after scripts/install-reference:
 //
-//	go run ./internal/testing/bench [grade|docker|tofu|inventory|watch|class|servers]...
+//	go run ./internal/testing/bench [grade|docker|tofu|cloud|inventory|watch|class|servers]...
 package main
 
 import (
@@ -31,6 +31,7 @@ var benchmarks = []struct {
 	{"grade", func(b *bench) error { return b.grade("sandbox", 30) }},
 	{"docker", func(b *bench) error { return b.grade("docker", 7) }},
 	{"tofu", (*bench).tofu},
+	{"cloud", (*bench).cloud},
 	{"inventory", (*bench).inventory},
 	{"watch", (*bench).watch},
 	{"class", (*bench).class},
@@ -45,6 +46,9 @@ func main() {
 }
 
 func run(chosen []string) error {
+	if len(chosen) == 3 && chosen[0] == isolated {
+		return (&bench{dir: chosen[1], reference: chosen[2]}).isolatedCloud()
+	}
 	dir, err := os.MkdirTemp("", "labctl-bench-")
 	if err != nil {
 		return err

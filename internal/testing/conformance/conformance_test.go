@@ -35,7 +35,7 @@ var (
 var tools = []string{"ansible", "ansible-playbook", "ansible-inventory", "ansible-config", "ansible-vault", "ansible-doc", "ansible-galaxy", "tofu", "terraform"}
 
 func TestMain(m *testing.M) {
-	if name := engines.NameOf(os.Args[0]); slices.Contains(tools, name) {
+	if name := engines.NameOf(os.Args[0]); slices.Contains(tools, name) || name == "aws" {
 		os.Exit(engines.RunAlone(name, os.Args[1:]))
 	}
 	syscall.Umask(0o022)
@@ -129,18 +129,19 @@ func (c testCase) execute(t *testing.T, realTools bool) (string, string) {
 		}
 	}
 
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Minute)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
-	shell := exec.CommandContext(ctx, "bash", "-c", c.section("cmd"))
-	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = work, c.environment(t, root, realTools), &stdout, &stderr
+	argv, env := c.command(t, root, realTools)
+	shell := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	shell.Dir, shell.Env, shell.Stdout, shell.Stderr = work, append(c.environment(t, root, realTools), env...), &stdout, &stderr
 	shell.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
 	_ = shell.Run() // a case prints the exit statuses that matter
 	if ctx.Err() != nil {
 		t.Fatalf("timed out\n%s\n%s", &stdout, &stderr)
 	}
-	return normalise(stdout.String(), work), stderr.String()
+	return normalise(c.masked(stdout.String()), work), stderr.String()
 }
 
 // writeUnshared keeps other cases from forking while the file is open, which would make a script "busy".

@@ -180,7 +180,7 @@ func tableOf(service string) (commands, error) {
 	if facts.Services.Has(service) || model.Words("configure login logout history ddb deploy configservice cli-dev").Has(service) {
 		return nil, model.Lacks("aws %s", service)
 	}
-	return nil, usageError("argument command: Found invalid choice '%s'%s", service, suggest.Hint(service, slices.Sorted(maps.Keys(services()))))
+	return nil, usageError("argument command: Found invalid choice '%s'.%s", service, suggest.Hint(service, slices.Sorted(maps.Keys(services()))))
 }
 
 func find(words []string) (command, error) {
@@ -200,7 +200,7 @@ func find(words []string) (command, error) {
 	if facts.Commands(words[0]).Has(words[1]) || words[1] == "wait" || words[0] == "s3" && model.Words("presign website").Has(words[1]) {
 		return command{}, model.Lacks("aws %s %s", words[0], words[1])
 	}
-	return command{}, usageError("argument operation: Found invalid choice '%s'%s", words[1], suggest.Hint(words[1], slices.Sorted(maps.Keys(table))))
+	return command{}, usageError("argument operation: Found invalid choice '%s'.%s", words[1], suggest.Hint(words[1], slices.Sorted(maps.Keys(table))))
 }
 
 // help lists the commands of every service, of one, or one command, each with its options.

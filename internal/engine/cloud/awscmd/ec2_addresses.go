@@ -20,11 +20,11 @@ func addressCommands() commands {
 	return commands{
 		"describe-addresses": describing(model.Address, "Addresses", "allocation-ids=id public-ips=public_ip", func(_ *request, address attrs) record {
 			return fields(address, "AllocationId=id AssociationId=association_id Domain=domain NetworkInterfaceId=network_interface PrivateIpAddress=private_ip").tagged(address).
-				and(address, "PublicIpv4Pool=public_ipv4_pool NetworkBorderGroup=network_border_group InstanceId=instance PublicIp=public_ip")
+				and(address, "InstanceId=instance PublicIp=public_ip")
 		}),
 		"allocate-address": {"domain" + taggedAtOnce, func(r *request) (record, error) {
 			address, err := r.create(model.Address, attrs{})
-			return fields(address, "AllocationId=id PublicIpv4Pool=public_ipv4_pool NetworkBorderGroup=network_border_group Domain=domain PublicIp=public_ip"), err
+			return fields(address, "AllocationId=id Domain=domain PublicIp=public_ip"), err
 		}},
 		"release-address": deleting(model.Address, "allocation-id"),
 		"associate-address": {"instance-id! allocation-id public-ip allow-reassociation?", func(r *request) (record, error) {

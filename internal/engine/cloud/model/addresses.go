@@ -48,7 +48,7 @@ func (s *Store) hostName(prefix, address, inFirstRegion, elsewhere string) strin
 func elasticAddress() Type {
 	return Type{
 		Noun: "EC2 EIP", ID: "eipalloc-{hex17}", Missing: "InvalidAllocationID.NotFound", InUse: "InvalidIPAddress.InUse",
-		Chosen:   Attrs{"domain": "vpc", "network_border_group": "{region}", "public_ipv4_pool": "amazon"},
+		Chosen:   Attrs{"domain": "vpc"},
 		Results:  Attrs{"arn": ec2ARN + "elastic-ip/{id}", "allocation_id": "{id}"},
 		ForceNew: "domain network_border_group",
 		Local:    "associate_with_private_ip",

@@ -19,9 +19,9 @@ const (
 // A bucket's settings are objects of their own, whether they are written as resources or in the bucket's older arguments.
 func bucket() Type {
 	return Type{
-		Noun: "S3 Bucket", Global: true, ID: "{bucket}", Called: "bucket", Missing: "NoSuchBucket", Taken: "BucketAlreadyOwnedByYou", InUse: "BucketNotEmpty",
+		Noun: "S3 Bucket", Global: true, ID: "{bucket}", Called: "bucket", Missing: "NoSuchBucket", Taken: "BucketAlreadyOwnedByYou",
 		Defaults: Attrs{"force_destroy": false, "versioning.enabled": false, "versioning.mfa_delete": false},
-		Chosen:   Attrs{"bucket_region": "{region}", "bucket_namespace": "global", "request_payer": "BucketOwner", "creation_date": "{now}"},
+		Chosen:   Attrs{"bucket_region": "{region}", "bucket_namespace": "global", "creation_date": "{now}"},
 		Results: Attrs{
 			"arn": "arn:aws:s3:::{bucket}", "bucket_domain_name": "{bucket}.s3.amazonaws.com", "bucket_regional_domain_name": "{bucket}.s3.{bucket_region}.amazonaws.com",
 		},
@@ -37,10 +37,11 @@ func bucket() Type {
 		Write:     writeBucket,
 		Read:      readBucket,
 		Remove: func(s *Store, o *Object, asked Attrs) error {
-			if asked.Bool("force_destroy") {
-				return s.dropAll(slices.Concat(s.Where(S3Object, "bucket", o.ID), s.Where(OldVersion, "bucket", o.ID)))
+			contents := slices.Concat(s.Where(S3Object, "bucket", o.ID), s.Where(OldVersion, "bucket", o.ID))
+			if len(contents) > 0 && !asked.Bool("force_destroy") {
+				return Faultf("BucketNotEmpty", "The bucket you tried to delete is not empty. Delete its objects and their versions first, or apply force_destroy = true.")
 			}
-			return nil
+			return s.dropAll(contents)
 		},
 	}
 }
@@ -68,9 +69,13 @@ func writeBucket(s *Store, c *Change) error {
 			"eu-west-1": "Z1BKCTXD74EZPE", "eu-central-1": "Z21DNDUVLTQW6Q", "ap-northeast-1": "Z2M4EHUR26P7ZW",
 		}[s.Region.Name], "Z"+strings.ToUpper(hexOf(s.Region.Name)[:13]))
 		// As at AWS, a new bucket is encrypted, takes no ACLs and cannot be made public.
-		settings = []setting{
+		for _, each := range []setting{
 			{Encryption, defaultEncryption()}, {Ownership, Attrs{"rule": one(Attrs{"object_ownership": "BucketOwnerEnforced"})}},
 			{AccessBlock, Attrs{"block_public_acls": true, "block_public_policy": true, "ignore_public_acls": true, "restrict_public_buckets": true}},
+		} {
+			if _, err := s.supply(each.of, each.attrs.With(Attrs{"bucket": c.ID})); err != nil {
+				return err
+			}
 		}
 	}
 	if block := c.Given.Block("versioning"); block.Bool("enabled") {
@@ -113,7 +118,10 @@ func readBucket(s *Store, attrs, _ Attrs) {
 	name := attrs.Text("id")
 	attrs["versioning"] = one(Attrs{"enabled": s.VersioningStatus(name) == "Enabled"})
 	attrs["policy"] = s.Attrs(BucketPolicy, name).Text("policy")
-	attrs["server_side_encryption_configuration"] = one(s.Attrs(Encryption, name).Pick("rule"))
+	attrs["server_side_encryption_configuration"] = nil
+	if setting := s.Get(Encryption, name); setting != nil && !setting.Supplied {
+		attrs["server_side_encryption_configuration"] = one(setting.Attrs.Pick("rule"))
+	}
 	var grants []Attrs
 	for _, grant := range s.Grants(name) {
 		grants = append(grants, grant.Block("grantee").With(Attrs{"permissions": grant.Texts("permission")}))
@@ -170,6 +178,7 @@ func versioning() Type {
 
 func bucketPolicy() Type {
 	t := bucketSetting("Policy", "NoSuchBucketPolicy")
+	t.ForceNew = "bucket"
 	t.Policies, t.Rules = "policy", map[string]Rule{"policy": validJSON}
 	t.Write = func(s *Store, c *Change) error {
 		statements, err := resourcePolicy.check(c.Attrs.Text("policy"))
@@ -192,7 +201,7 @@ func bucketPolicy() Type {
 func accessBlock() Type {
 	t := bucketSetting("Public Access Block", "NoSuchPublicAccessBlockConfiguration")
 	t.Defaults = Attrs{"block_public_acls": false, "block_public_policy": false, "ignore_public_acls": false, "restrict_public_buckets": false}
-	t.Local = "skip_destroy"
+	t.ForceNew, t.Local = "bucket", "skip_destroy"
 	t.Remove = func(s *Store, o *Object, asked Attrs) error {
 		if asked.Bool("skip_destroy") {
 			s.amend(o, nil)
@@ -210,8 +219,8 @@ func encryption() Type {
 	t := bucketSetting("Server-side Encryption Configuration", "ServerSideEncryptionConfigurationNotFoundError")
 	t.Rules = map[string]Rule{"rule.apply_server_side_encryption_by_default.sse_algorithm": enum("AES256 aws:fsx aws:kms aws:kms:dsse")}
 	t.Remove = func(s *Store, o *Object, _ Attrs) error {
-		s.amend(o, defaultEncryption())
-		return nil
+		_, err := s.supply(Encryption, defaultEncryption().With(Attrs{"bucket": o.ID}))
+		return err
 	}
 	return t
 }
@@ -237,6 +246,7 @@ func website() Type {
 
 func ownership() Type {
 	t := bucketSetting("Ownership Controls", "OwnershipControlsNotFoundError")
+	t.ForceNew = "bucket"
 	t.Rules = map[string]Rule{"rule.object_ownership": enum("BucketOwnerPreferred ObjectWriter BucketOwnerEnforced")}
 	return t
 }
@@ -270,7 +280,7 @@ func (s *Store) Grants(bucket string) []Attrs {
 
 func bucketACL() Type {
 	t := bucketSetting("ACL", "NoSuchBucket")
-	t.Computed, t.Refused = "access_control_policy", "access_control_policy"
+	t.Computed, t.Refused, t.Unsettles = "access_control_policy", "access_control_policy", map[Words]Words{"acl": "access_control_policy"}
 	t.Rules, t.ExactlyOne = map[string]Rule{"acl": OneOf(CannedACLs)}, []Words{"access_control_policy acl"}
 	t.Write = func(s *Store, c *Change) error { return s.checkACL(c.ID, c.Attrs.Text("acl")) }
 	t.Key = func(state Attrs) string {

@@ -139,7 +139,7 @@ func subnet() Type {
 			"assign_ipv6_address_on_creation": false, "enable_dns64": false, "ipv6_native": false, "map_public_ip_on_launch": false,
 			"enable_resource_name_dns_a_record_on_launch": false, "enable_resource_name_dns_aaaa_record_on_launch": false,
 		},
-		Chosen:    Attrs{"default_for_az": false, "state": "available", "private_dns_hostname_type_on_launch": "ip-name"},
+		Chosen:    Attrs{"default_for_az": false, "state": "available"},
 		Results:   Attrs{"arn": ec2ARN + "subnet/{id}", "owner_id": "{account}"},
 		ForceNew:  "availability_zone availability_zone_id cidr_block vpc_id",
 		Null:      "ipv4_ipam_pool_id ipv4_netmask_length ipv6_ipam_pool_id ipv6_netmask_length",

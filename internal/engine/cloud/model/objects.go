@@ -26,7 +26,7 @@ func s3Object() Type {
 	return Type{
 		Noun: "S3 Object", Global: true, ID: "{bucket}/{key}", Missing: "NoSuchKey", Overwrite: true,
 		Defaults:  Attrs{"force_destroy": false},
-		Chosen:    Attrs{"content_type": "application/octet-stream", "storage_class": "STANDARD", "server_side_encryption": "AES256"},
+		Chosen:    Attrs{"content_type": "application/octet-stream", "storage_class": "STANDARD"},
 		Results:   Attrs{"arn": "arn:aws:s3:::{id}"},
 		ForceNew:  "bucket key",
 		Local:     "acl checksum_algorithm content content_base64 force_destroy source source_hash " + Body,

@@ -164,6 +164,7 @@ func (s *Store) Update(typeName, id string, given Attrs) (*Object, error) {
 	}
 	t, o := Lookup(typeName), *old
 	o.Attrs = old.Attrs.With(given)
+	o.Supplied = old.Supplied && !t.Overwrite // a bucket's setting that is changed is no longer AWS's default
 	draw := s.newDraw(&o)
 	if t.ID == "{"+t.Called+"}" && o.Attrs.Text(t.Called) != id {
 		if err := s.rename(t, old, &o); err != nil {

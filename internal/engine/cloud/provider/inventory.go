@@ -41,8 +41,11 @@ func Refresh(ctx context.Context, in *account.Account, typeName string, recorded
 		return nil, model.Lacks("the type %s", typeName)
 	}
 	var state attrs
+	if err := json.Unmarshal(recorded, &state); err != nil { // first, since cty would take numbers of any size
+		return nil, err
+	}
 	prior, err := ctyjson.Unmarshal(recorded, schema.ObjectType())
-	if err != nil || prior.IsNull() || json.Unmarshal(recorded, &state) != nil {
+	if err != nil || prior.IsNull() {
 		return nil, fmt.Errorf("these are not the attributes of an %s", typeName)
 	}
 	// The provider's default tags are those that the object does not have as its own.

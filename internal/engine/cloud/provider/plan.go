@@ -51,7 +51,7 @@ func (c *client) Plan(_ context.Context, change plugin.Change) (cty.Value, []cty
 	}
 	for causes, results := range t.Unsettles {
 		for _, name := range results.All() {
-			if slices.ContainsFunc(changed, causes.Has) && config.GetAttr(name).IsNull() {
+			if slices.ContainsFunc(changed, causes.Has) && isEmpty(config.GetAttr(name)) {
 				parts[name] = cty.UnknownVal(parts[name].Type())
 			}
 		}
@@ -161,6 +161,8 @@ func (p planner) attribute(schema plugin.Attribute, path string, isNew bool, pri
 		return cty.NullVal(schema.Type)
 	case !config.IsKnown():
 		return config
+	case p.sdk && settlesAsOne(config):
+		return cty.UnknownVal(schema.Type)
 	case !unset:
 		return p.argument(path, isNew, prior, config)
 	case p.inapplicable.Has(path) || p.Kept.Has(path):
@@ -182,11 +184,11 @@ func (p planner) argument(path string, isNew bool, prior, config cty.Value) cty.
 	if holdsObjects(config.Type()) {
 		return filledObjects(config)
 	}
-	if p.sdk && !isNew && isEmpty(config) && isEmpty(prior) {
+	if p.sdk && (!isNew || config.Type().IsCollectionType()) && isEmpty(config) && isEmpty(prior) {
 		return prior
 	}
 	if config.Type().IsMapType() && p.sdk {
-		return withoutNulls(config)
+		return typed(plain(config), config.Type()) // less its null values
 	}
 	if config.Type() != cty.String {
 		return config
@@ -217,6 +219,8 @@ func filledObjects(config cty.Value) cty.Value {
 		for name, value := range parts {
 			if value.IsNull() {
 				parts[name] = typed(nil, value.Type())
+			} else if settlesAsOne(value) {
+				parts[name] = cty.UnknownVal(value.Type())
 			} else if name == "protocol" && value.IsKnown() {
 				parts[name] = cty.StringVal(model.Protocol(value.AsString()))
 			}
@@ -226,9 +230,8 @@ func filledObjects(config cty.Value) cty.Value {
 	return collection(filled, config.Type())
 }
 
-func withoutNulls(config cty.Value) cty.Value {
-	if !config.IsWhollyKnown() {
-		return config
-	}
-	return typed(plain(config), config.Type())
+// settlesAsOne reports a set or map of plain values with an unknown one among them. To the SDK the whole of it is then unknown.
+func settlesAsOne(value cty.Value) bool {
+	of := value.Type()
+	return (of.IsSetType() || of.IsMapType()) && of.ElementType().IsPrimitiveType() && !value.IsWhollyKnown()
 }

@@ -4,7 +4,9 @@ import (
 	"path"
 	"strings"
 
+	"labctl/internal/lab/check"
 	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/tofuargs"
 	"labctl/labs"
 )
 
@@ -40,6 +42,8 @@ func (h *tofuHistory) follow(step *labs.Step, runs []event.Run) {
 		for _, e := range run.Events {
 			switch tofu := e.Tofu; {
 			case tofu == nil:
+			case tofu.State != nil && check.InBucket(tofu.State.Path):
+				h.statePath, h.dir = tofu.State.Path, rootModule(run)
 			case tofu.State != nil && !tofu.State.Backup && path.Base(tofu.State.Path) == stateName:
 				h.statePath = tofu.State.Path
 				h.dir, _, _ = strings.Cut(path.Dir(h.statePath), "/"+stateName+".d/")
@@ -59,6 +63,18 @@ func (h *tofuHistory) follow(step *labs.Step, runs []event.Run) {
 			h.latest.Destroyed = Order{step.ID, destroyed}
 		}
 	}
+}
+
+// rootModule is the folder in which a run worked.
+func rootModule(run event.Run) string {
+	for _, option := range tofuargs.Parse(run.Args).Global {
+		if option.Name == "chdir" && path.IsAbs(option.Value) {
+			return option.Value
+		} else if option.Name == "chdir" {
+			return path.Join(run.Dir, option.Value)
+		}
+	}
+	return run.Dir
 }
 
 func (h *tofuHistory) graph() *Graph {

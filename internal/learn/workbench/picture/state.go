@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"labctl/internal/base/plaintext"
+	"labctl/internal/lab/check"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
@@ -43,23 +44,26 @@ type Resource struct {
 	Recorded []Attribute `json:"recorded,omitempty"`
 	Object   *Object     `json:"object,omitempty"` // nil for what exists only in the state
 
-	attributes map[string]json.RawMessage
-	filename   string
+	attributes, unmasked map[string]json.RawMessage
+	typeName, filename   string
 }
 
 // Attribute is one of the state's.
 type Attribute struct {
-	Name  string `json:"name"`
-	Value string `json:"value"`
+	Name    string `json:"name"`
+	Value   string `json:"value"`
+	Differs bool   `json:"differs,omitempty"` // between the state and the cloud
 }
 
-// Object is the file that a resource manages.
+// Object is the file, or the object in the cloud, that a resource manages.
 type Object struct {
-	Path    string `json:"path"`
+	Path    string `json:"path"` // in the cloud, its id
 	Exists  bool   `json:"exists"`
 	Content string `json:"content"`
 	SHA1    string `json:"sha1,omitempty"`
-	Matches bool   `json:"matches"` // the state's id is this file's SHA-1
+	Matches bool   `json:"matches"` // the state's id is this file's SHA-1, or no attribute differs
+	// Attributes are those of an object in the cloud, in the order of the recorded ones.
+	Attributes []Attribute `json:"attributes,omitempty"`
 }
 
 type stateFile struct {
@@ -99,7 +103,14 @@ func (h *tofuHistory) state(ctx context.Context, nodes Nodes) *State {
 		}
 	}
 	var file stateFile
-	state.Exists = json.Unmarshal(read(h.statePath).Data, &file) == nil
+	cloud := check.CloudOf(nodes)
+	var data []byte
+	if cloud != nil && check.InBucket(h.statePath) {
+		data, _, _ = cloud.File(ctx, h.statePath) // without it, the picture shows no state
+	} else {
+		data = read(h.statePath).Data
+	}
+	state.Exists = json.Unmarshal(data, &file) == nil
 	if state.Exists {
 		state.addFile(file)
 	}
@@ -109,6 +120,7 @@ func (h *tofuHistory) state(ctx context.Context, nodes Nodes) *State {
 	state.Resources = state.Resources[:min(len(state.Resources), mostResources)]
 	for _, resource := range state.Resources {
 		resource.look(h.dir, read)
+		resource.lookInCloud(ctx, cloud)
 	}
 	// What can drift comes first.
 	slices.SortStableFunc(state.Resources, func(a, b *Resource) int { return cmp.Compare(min(len(b.filename), 1), min(len(a.filename), 1)) })
@@ -193,7 +205,7 @@ func (s *State) addFile(file stateFile) {
 				address += "[" + string(instance.Key) + "]"
 			}
 			resource := s.resource(address)
-			resource.attributes = instance.Attributes
+			resource.typeName, resource.attributes, resource.unmasked = block.Type, instance.Attributes, maps.Clone(instance.Attributes)
 			_ = json.Unmarshal(instance.Attributes["filename"], &resource.filename)
 			for _, steps := range instance.Sensitive {
 				var name string
@@ -213,10 +225,10 @@ func (r *Resource) record() {
 		name, _, _ := strings.Cut(line, "=")
 		set[strings.TrimSpace(name)] = true
 	}
-	r.Recorded = []Attribute{{"id", compact(r.attributes["id"])}}
+	r.Recorded = []Attribute{{Name: "id", Value: compact(r.attributes["id"])}}
 	for _, name := range slices.Sorted(maps.Keys(r.attributes)) {
 		if value := compact(r.attributes[name]); set[name] && name != "id" && value != "null" {
-			r.Recorded = append(r.Recorded, Attribute{name, value})
+			r.Recorded = append(r.Recorded, Attribute{Name: name, Value: value})
 		}
 	}
 }

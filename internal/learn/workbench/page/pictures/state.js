@@ -25,11 +25,15 @@ export function State({ data: { file, exists, serial, planned, resources }, benc
   const row = ({ address, block, at, action, recorded, object }) => {
     const drifted = object && (recorded ? !object.matches : object.exists);
     const tone = drifted && recorded ? "differs" : "";
-    const real = object && [
+    const onDisk = object && [
       { name: "sha1", value: object.sha1, tone },
       { name: t("content"), value: JSON.stringify(object.content), tone },
       { name: t("path"), value: object.path },
     ];
+    // A file's id and content differ together. An object in the cloud says which of its attributes do.
+    const differs = (each) => (object?.attributes ? each.differs : each.name === "id" || each.name === "content");
+    const toned = (list) => list.map((each) => ({ ...each, tone: differs(each) ? tone : "" }));
+    const real = object?.attributes ? toned(object.attributes) : onDisk;
     return html`
       <p class="address">
         <code>${address}</code>
@@ -60,7 +64,7 @@ export function State({ data: { file, exists, serial, planned, resources }, benc
               <span />
             `
       }
-      ${recorded ? pairs(recorded.map((each) => ({ ...each, tone: each.name === "id" || each.name === "content" ? tone : "" }))) : absent(t("not-in-the-state"))}
+      ${recorded ? pairs(toned(recorded)) : absent(t("not-in-the-state"))}
       ${
         object
           ? sign(!drifted, drifted ? t("state-differs") : t("state-agrees"))
