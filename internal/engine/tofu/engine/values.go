@@ -86,7 +86,8 @@ func proposed(block *plugin.Block, prior, written cty.Value) cty.Value {
 			// In a set, a block is the prior one from which it differs by nothing that is written.
 			if nested.Nesting == plugin.Set {
 				if match := slices.IndexFunc(old, func(o cty.Value) bool { return proposed(&nested.Block, o, b).RawEquals(o) }); match >= 0 {
-					blocks[i], old = old[match], slices.Delete(old, match, match+1)
+					blocks[i] = old[match]
+					old = slices.Delete(old, match, match+1)
 				}
 			}
 		}
