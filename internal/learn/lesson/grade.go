@@ -29,6 +29,8 @@ func Unfinished(result grader.Result) int {
 type Detail struct {
 	Verbose bool       // every step, with all its output and checks
 	Step    *labs.Step // in place of the first unfinished one
+	// WithRealTools is the command to offer when the built-in engine refuses something.
+	WithRealTools string
 }
 
 // Grade prints the progress through the steps, and then the first unfinished one: its guide, commands and
@@ -67,6 +69,15 @@ func (p Page) Grade(result grader.Result, detail Detail) {
 		p.Closing()
 	}
 	p.Score(result)
+	if detail.WithRealTools != "" && slices.ContainsFunc(result.Steps, wasRefused) {
+		p.Note(message.New("lesson.try-real-tools"))
+		p.Line("  %s", p.Colour.Bold(term.Line(detail.WithRealTools)))
+	}
+}
+
+func wasRefused(step grader.StepResult) bool {
+	return step.Reason == check.ReasonUnsupported ||
+		slices.ContainsFunc(step.Checks, func(c grader.CheckResult) bool { return c.Reason == check.ReasonUnsupported })
 }
 
 // recall shows what the answers of the step just passed have earned, which the learner has had no chance to read.

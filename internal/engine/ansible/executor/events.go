@@ -53,7 +53,7 @@ func (j *job) emit(at position) {
 	}
 	e.Module = eventModule(e.Module)
 	slices.Sort(e.Paths)
-	e.Paths, e.Command, e.Message = slices.Compact(e.Paths), strings.Join(commands, "\n"), strings.Join(messages, "\n")
+	e.Paths, e.Command, e.Message = slices.Compact(e.Paths), j.notices.mask(strings.Join(commands, "\n")), strings.Join(messages, "\n")
 	if !r.succeeded() { // what debug prints, the playbook has chosen to show
 		e.Message = j.notices.mask(e.Message)
 	}

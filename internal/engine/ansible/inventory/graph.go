@@ -28,6 +28,7 @@ type graph struct {
 	localhost  *Host // the first host with a local name, or else the implicit one once it is asked for
 	files      []event.InventoryFile
 	edits      int
+	vaulted    bool // the source that is being read
 }
 
 type group struct {
@@ -77,7 +78,7 @@ func (g *graph) addHost(name string, port int, source string, at event.Position)
 		g.localhost = host
 	}
 	if port != 0 {
-		host.layers = record(nil, place.InventoryHostVars, name, jinja.Entry{Key: "ansible_port", Value: port, KeyPos: at})
+		host.layers = g.record(nil, place.InventoryHostVars, name, jinja.Entry{Key: "ansible_port", Value: port, KeyPos: at})
 	}
 	return host, nil
 }
@@ -239,7 +240,7 @@ func (g *group) measure() int {
 // setGroupVar records a variable that a source gives a group.
 func (g *graph) setGroupVar(to *group, e jinja.Entry) error {
 	if e.Key != "ansible_group_priority" {
-		to.layers = record(to.layers, place.InventoryGroupVars, to.name, e)
+		to.layers = g.record(to.layers, place.InventoryGroupVars, to.name, e)
 		return nil
 	}
 	priority, ok := jinja.Number(e.Value)
@@ -278,7 +279,7 @@ func (g *graph) setHostVars(host *Host, vars []jinja.Entry) error {
 	namesake := g.groups[host.Name] // Ansible looks for a group of the name first
 	for _, e := range vars {
 		if namesake == nil {
-			host.layers = record(host.layers, place.InventoryHostVars, host.Name, e)
+			host.layers = g.record(host.layers, place.InventoryHostVars, host.Name, e)
 		} else if err := g.setGroupVar(namesake, e); err != nil {
 			return err
 		}
@@ -287,7 +288,8 @@ func (g *graph) setHostVars(host *Host, vars []jinja.Entry) error {
 }
 
 // record adds a variable to the last layer, or to a new one if that would hide an earlier setting.
-func record(layers []Layer, where place.Place, scope string, e jinja.Entry) []Layer {
+func (g *graph) record(layers []Layer, where place.Place, scope string, e jinja.Entry) []Layer {
+	e.Secret = e.Secret || g.vaulted
 	if n := len(layers); n == 0 || layers[n-1].File != e.KeyPos.File || layers[n-1].Vars.Has(e.Key) {
 		layers = append(layers, Layer{Place: where, Scope: scope, File: e.KeyPos.File, Vars: jinja.NewDict()})
 	}

@@ -252,6 +252,8 @@ func (g *graph) loadINI(path string, data []byte) (err error) {
 		if text, err = g.options.YAML.Decrypt(text); err != nil {
 			return diag.At(event.Position{File: path}, err)
 		}
+		g.vaulted = true
+		defer func() { g.vaulted = false }()
 	}
 	return g.readINI(path, text)
 }

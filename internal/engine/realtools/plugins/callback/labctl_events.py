@@ -98,6 +98,8 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]  # ansible-core ships 
         items = [item for item in values.get("results", []) if isinstance(item, dict)] if task.loop or task.loop_with else []
         paths = [source.get(key) for source in [values, task.args, *items] for key in ("dest", "path")]
         command = values.get("cmd") or task.args.get("_raw_params") or task.args.get("cmd") or ""
+        if any("censored" in source for source in [values, *items]):  # no_log hides the result, but not the task's arguments
+            command = ""
         self.emit(task={
             "play": self.play.get_name(), "name": task.get_name(include_role_fqcn=False).split(" : ", 1)[-1] if task._role else task.get_name(),
             "role": task._role.get_name() if task._role else "", "module": "setup" if module == "gather_facts" else module,
