@@ -46,6 +46,7 @@ func (p Page) Grade(result grader.Result, detail Detail) {
 		p.Line("")
 		p.Say(p.mark(result.Status)+" ", 2, result.Message, nil) // no step got as far as running
 		p.Score(result)
+		p.offerRealTools(result, detail.WithRealTools)
 		return
 	}
 	p.steps(result, focus)
@@ -69,9 +70,13 @@ func (p Page) Grade(result grader.Result, detail Detail) {
 		p.Closing()
 	}
 	p.Score(result)
-	if detail.WithRealTools != "" && slices.ContainsFunc(result.Steps, wasRefused) {
+	p.offerRealTools(result, detail.WithRealTools)
+}
+
+func (p Page) offerRealTools(result grader.Result, command string) {
+	if command != "" && slices.ContainsFunc(result.Steps, wasRefused) {
 		p.Note(message.New("lesson.try-real-tools"))
-		p.Line("  %s", p.Colour.Bold(term.Line(detail.WithRealTools)))
+		p.Line("  %s", p.Colour.Bold(term.Line(command)))
 	}
 }
 

@@ -42,6 +42,8 @@ type Result struct {
 	Outcome                   event.Outcome
 	Data                      *jinja.Dict
 	Diffs                     []modules.Diff
+	// Items are the results of a loop's turns.
+	Items []*Result
 	// Invocation holds the module's arguments, where Data does not and they are to be shown.
 	Invocation jinja.Value
 	// Cause explains a failure, with its position and cure.

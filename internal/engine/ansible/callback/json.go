@@ -55,12 +55,13 @@ func (j *JSON) Result(r *Result) {
 			data.Set(key, value)
 		}
 	}
-	if !r.Looped {
-		data.Set("_ansible_no_log", r.NoLog)
+	if items, ok := data.Value("results").(*jinja.List); ok && len(items.Items) == len(r.Items) {
+		for i, item := range r.Items {
+			shown, _ := items.Items[i].(*jinja.Dict)
+			addMarks(shown, item)
+		}
 	}
-	if r.Loud && !r.NoLog {
-		data.Set("_ansible_verbose_always", true)
-	}
+	addMarks(data, r)
 	if r.Outcome == event.Failed || r.Outcome == event.Skipped {
 		data.Set(string(r.Outcome), true)
 	}
@@ -68,6 +69,19 @@ func (j *JSON) Result(r *Result) {
 	j.hosts.Set(r.Host, data)
 	j.taskTime.Set("end", timestamp())
 	j.playTime.Set("end", timestamp())
+}
+
+// addMarks adds the keys that Ansible keeps for itself, which only this format prints.
+func addMarks(shown *jinja.Dict, r *Result) {
+	if !r.Looped {
+		shown.Set("_ansible_no_log", r.NoLog)
+	}
+	if r.Loud && !r.NoLog {
+		shown.Set("_ansible_verbose_always", true)
+	}
+	if r.IsItem && !r.NoLog {
+		shown.Set("_ansible_item_label", r.Label)
+	}
 }
 
 // Banner implements Callback.

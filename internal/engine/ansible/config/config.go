@@ -148,9 +148,15 @@ func (c *Config) WrittenKeys() iter.Seq2[string, event.Position] {
 }
 
 // IsSet reports whether the file or the environment gives a setting.
-func (c *Config) IsSet(name string) bool {
+func (c *Config) IsSet(name string) bool { return c.Origin(name) != "default" }
+
+// Origin tells where a setting comes from: "default", "env: NAME" or the file.
+func (c *Config) Origin(name string) string {
 	i, found := slices.BinarySearchFunc(c.Values, name, func(v Value, name string) int { return strings.Compare(v.Name, name) })
-	return found && c.Values[i].Changed()
+	if !found || !c.Values[i].Changed() {
+		return "default"
+	}
+	return c.Values[i].Origin
 }
 
 // PluginPath gives the folders in which plugins of a kind, such as "filter", are sought.

@@ -100,6 +100,9 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		return nil, options.err
 	case args.Has("msg") && args.Has("var"):
 		return failure("parameters are mutually exclusive: msg|var"), nil
+	case args.Value("var") != nil && !isText && a.Config.Version.Has(version.SaysNotDefined):
+		a.result.Loud = true
+		return debugOfNoText(args.Value("var")), nil
 	case args.Value("var") != nil && !isText:
 		return nil, diag.Errorf(options.frame.PosOf("var"), "var must be the name of a variable, but it is a %s.", jinja.TypeName(args.Value("var"))).
 			WithCure("Leave out the braces, or use msg.")
@@ -129,6 +132,15 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		a.templar.Env.Warn(diag.At(at, problem))
 	}
 	return jinja.DictOf(expression, value), nil
+}
+
+// debugOfNoText is what older versions print when braces in var have given the value already.
+func debugOfNoText(v jinja.Value) *jinja.Dict {
+	switch v.(type) {
+	case *jinja.List, *jinja.Dict:
+		return jinja.DictOf("<class '"+jinja.TypeName(v)+"'>", v)
+	}
+	return jinja.DictOf(jinja.Str(v), "VARIABLE IS NOT DEFINED!")
 }
 
 func fail(_ *attempt, args *jinja.Dict) (*jinja.Dict, error) {

@@ -36,7 +36,9 @@ func (a *attempt) arguments() (*jinja.Dict, error) {
 			if err == nil && (action == nil || entry.Key != action.untemplated) {
 				entry.Value, err = a.templar.Template(entry.Value)
 			}
-			if err != nil {
+			if diag.IsUnsupported(err) {
+				return nil, diag.At(entry.ValuePos, err)
+			} else if err != nil {
 				return nil, diag.At(entry.ValuePos, fmt.Errorf("Finalization of task args for '%s' failed: Error while resolving value for '%s': %w",
 					fullName(a.result.Module), jinja.Str(entry.Key), err))
 			}

@@ -196,7 +196,7 @@ func (a *attempt) judge(data *jinja.Dict) {
 		}
 	}
 	if name := a.task.Own("register"); name != nil {
-		a.use(a.scope.With(jinja.DictOf(name, data)))
+		a.use(a.scope.With(registered(name, data)))
 	}
 	if data.Has("skipped") {
 		return

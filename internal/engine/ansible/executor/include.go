@@ -69,6 +69,7 @@ func (b *batch) include(task *playbook.Task, jobs []*job, at position) error {
 			return err
 		} else if err != nil {
 			b.failInclusion(in, err, at)
+			jobs[0].byKeyword = false // here a rescue does bring the other hosts back
 			continue
 		}
 		var hosts []string

@@ -11,6 +11,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/pyre"
 	"labctl/internal/engine/ansible/templar"
@@ -73,7 +74,10 @@ func (a *attempt) variableFiles(options *keywords) ([]string, error) {
 	if (file == "") == (dir == "") {
 		return nil, fmt.Errorf("include_vars needs either a file or a dir.")
 	}
-	path, tried := templar.Find(a.templar.SearchPath, "vars", file+dir)
+	path, tried := templar.Find(a.templar.SearchPath, "vars", file)
+	if dir != "" {
+		path, tried = templar.Find(nil, "", a.variablesDir(dir))
+	}
 	if path == "" {
 		return nil, diag.Errorf(event.Position{}, "Could not find or access '%s'. Searched in: %s.", file+dir, strings.Join(tried, ", ")).
 			WithCure("%s", cmp.Or(playbook.NearFile(tried[0]), playbook.NearFile(tried[len(tried)-1])))
@@ -86,6 +90,22 @@ func (a *attempt) variableFiles(options *keywords) ([]string, error) {
 	}
 	search.matching, search.ignored = options.text("files_matching", ""), texts(options.value("ignore_files"))
 	return search.walk(path, int(options.number("depth", 0)), nil)
+}
+
+// variablesDir gives the one place where include_vars looks for a folder: in the role's vars, or else beside the task's file.
+func (a *attempt) variablesDir(dir string) string {
+	switch first, _, _ := strings.Cut(dir, "/"); {
+	case filepath.IsAbs(dir):
+		return dir
+	case a.task.Role != nil && first != "vars":
+		return filepath.Join(a.task.Role.Path, "vars", dir)
+	case a.task.Role != nil && kit.Exists(filepath.Join(a.task.Role.Path, dir)):
+		return filepath.Join(a.task.Role.Path, dir)
+	case a.task.Role == nil && filepath.IsAbs(a.task.At.File):
+		return filepath.Join(filepath.Dir(a.task.At.File), dir)
+	}
+	path, _ := filepath.Abs(dir)
+	return path
 }
 
 func texts(v jinja.Value) []string {

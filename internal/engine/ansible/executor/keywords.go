@@ -73,6 +73,15 @@ func (k *keywords) boolean(name string, otherwise bool) bool {
 	return otherwise
 }
 
+// unchecked is boolean for a keyword that is needed before its task runs. A bad value fails the task later.
+func (k *keywords) unchecked(name string, otherwise bool) bool {
+	v := k.value(name)
+	if truth, ok := jinja.Boolean(v); ok {
+		return truth
+	}
+	return jinja.Truthy(v) || v == nil && otherwise
+}
+
 func (k *keywords) number(name string, otherwise float64) float64 {
 	v, at := k.find(name)
 	n, ok := toNumber(v)

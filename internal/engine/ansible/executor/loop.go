@@ -163,6 +163,7 @@ func (a *attempt) summary(items []*result) *result {
 	changed, ignored, allSkipped := false, true, true
 	for _, item := range items {
 		list.Append(item.Data)
+		r.Items = append(r.Items, &item.Result)
 		changed = changed || item.Data.Value("changed") == true
 		ignored = ignored && !item.lost()
 		allSkipped = allSkipped && item.Outcome == event.Skipped

@@ -55,6 +55,11 @@ func (r *Runner) plan(play *vars.Play, withHosts bool) (*Plan, error) {
 	for _, name := range []string{"gather_facts", "force_handlers"} {
 		k.boolean(name, false) // a bad one shows before the banner
 	}
+	if withHosts {
+		k.integer("gather_timeout", 0)
+		k.number("max_fail_percentage", 0)
+		k.value("gather_subset")
+	}
 	order := k.text("order", "inventory")
 	if k.err != nil {
 		return nil, playError(k.err)

@@ -41,3 +41,10 @@ func (r *result) succeeded() bool { return r.Outcome == event.OK || r.Outcome ==
 func (r *result) lost() bool {
 	return !r.succeeded() && r.Outcome != event.Skipped && !r.Ignored && !r.harmless
 }
+
+// registered makes the variable that register sets.
+func registered(name jinja.Value, data *jinja.Dict) *jinja.Dict {
+	variables := jinja.NewDict()
+	variables.SetEntry(jinja.Entry{Key: name, Value: data, Unsafe: true})
+	return variables
+}

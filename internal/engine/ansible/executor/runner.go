@@ -118,6 +118,7 @@ func (r *Runner) templarEnv() *templar.Env {
 			}
 			return value, found
 		},
+		Origin: r.Config.Origin,
 		Hosts: func(pattern string) ([]string, error) {
 			hosts, err := r.Inventory.MatchAll(pattern)
 			if errors.Is(err, inventory.ErrNoTargets) {

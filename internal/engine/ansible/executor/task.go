@@ -87,16 +87,13 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 			return nil, err
 		}
 	}
-	once := k.boolean("run_once", false) && b.turns == nil
-	fatal := k.boolean("any_errors_fatal", b.Config.AnyErrorsFatal) && b.turns == nil
+	once := k.unchecked("run_once", false) && b.turns == nil
+	fatal := k.unchecked("any_errors_fatal", b.Config.AnyErrorsFatal) && b.turns == nil
 	first.once, first.byKeyword = once, fatal && !once
-	width := b.Config.Forks
-	if throttle := int(k.number("throttle", 0)); throttle > 0 {
-		width = min(width, throttle)
-	}
 	if k.err != nil {
 		return nil, k.err
 	}
+	width := b.Config.Forks
 	jobs, others := []*job{first}, hosts[1:]
 	if action := actionNamed(task.Module); action != nil {
 		width = 1 // nothing to wait for
@@ -119,6 +116,11 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 
 	if b.turns == nil {
 		first.announce()
+	}
+	if throttle := k.integer("throttle", 0); k.err != nil {
+		return nil, k.err
+	} else if throttle > 0 {
+		width = min(width, throttle)
 	}
 	if err := b.execute(jobs, width, at); err != nil {
 		return nil, err
@@ -294,7 +296,7 @@ func (j *job) store(hosts []*host) {
 	}
 	if name := j.task.Own("register"); name != nil {
 		for _, h := range hosts {
-			j.vars.Set(h.Name, place.SetFact, j.secretIfTainted(jinja.DictOf(name, j.result.Data), j.result), j.task.PosOf("register"))
+			j.vars.Set(h.Name, place.SetFact, j.secretIfTainted(registered(name, j.result.Data), j.result), j.task.PosOf("register"))
 		}
 	}
 }

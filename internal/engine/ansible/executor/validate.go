@@ -18,7 +18,7 @@ import (
 // checkKeywords evaluates the keywords that nothing else may come to read.
 func (a *attempt) checkKeywords() error {
 	k := a.keywords()
-	for _, name := range []string{"become", "diff", "ignore_errors", "ignore_unreachable", "no_log"} {
+	for _, name := range []string{"any_errors_fatal", "become", "diff", "ignore_errors", "ignore_unreachable", "no_log", "run_once"} {
 		k.boolean(name, false)
 	}
 	for _, name := range []string{"async", "poll", "port", "retries", "timeout"} {
@@ -44,6 +44,7 @@ var connectionVariables = []struct {
 	{"become_user", []string{"ansible_become_user"}},
 	{"connection", []string{"ansible_connection"}},
 	{"executable", []string{"ansible_shell_executable"}},
+	{"module_compression", []string{"ansible_module_compression"}},
 	{"password", []string{"ansible_ssh_pass", "ansible_password"}},
 	{"pipelining", []string{"ansible_ssh_pipelining", "ansible_pipelining"}},
 	{"port", []string{"ansible_ssh_port", "ansible_port"}},
@@ -61,11 +62,14 @@ func (a *attempt) checkConnectionVariables() error {
 		if templar.IsUndefined(err) && a.result.Delegate != "" {
 			continue // it comes up again if the task connects
 		}
-		if _, isBoolean := jinja.Boolean(text); text != "" && row.property == "become" && !isBoolean {
+		if _, isBoolean := jinja.Boolean(text); text != "" && (row.property == "become" || row.property == "pipelining") && !isBoolean {
 			err = fmt.Errorf("The value '%s' could not be converted to 'bool'.", text)
 		}
 		if _, isNumber := toNumber(text); text != "" && (row.property == "port" || row.property == "timeout") && !isNumber {
 			err = fmt.Errorf("The value '%s' could not be converted to 'int'.", text)
+		}
+		if text != "" && row.property == "shell" {
+			err = checkPlugin("shell type", plugin.Short(text), "sh csh fish", "cmd powershell")
 		}
 		if err != nil {
 			return fmt.Errorf("Error processing keyword '%s': %w", row.property, err)

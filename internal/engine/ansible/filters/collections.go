@@ -13,6 +13,8 @@ import (
 // collectionFilters are those from outside ansible-core. Only json_query also has a short name there.
 func collectionFilters() map[string]jinja.Func {
 	return map[string]jinja.Func{
+		"dict_kv":                           plain("key", dictKV),
+		"community.general.dict_kv":         plain("key", dictKV),
 		"json_query":                        plain("expr", jsonQuery),
 		"community.general.json_query":      plain("expr", jsonQuery),
 		"ansible.utils.ipaddr":              plain("query?", ipFilter(netip.Addr.IsValid)),
@@ -28,6 +30,8 @@ func collectionFilters() map[string]jinja.Func {
 		"ansible.utils.previous_nth_usable": plain("offset", onAddress(nthUsable(-1))),
 	}
 }
+
+func dictKV(c *call) (value, error) { return jinja.DictOf(c.Key(c.Arg("key")), c.Subject), nil }
 
 func jsonQuery(c *call) (value, error) {
 	answer, err := jmespath.Search(c.String("expr", ""), []byte(jinja.ToJSON(c.Subject, jinja.JSONOptions{})))

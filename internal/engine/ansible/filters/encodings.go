@@ -163,7 +163,7 @@ func fromYAML(c *call) (value, error) {
 		if len(documents) > 1 {
 			err = errors.New("the text holds more than one document; use from_yaml_all")
 		}
-		return append(documents, nil)[0], err
+		return trustedLike(text, append(documents, nil)[0]), err
 	}
 	return c.Subject, nil
 }
@@ -171,9 +171,22 @@ func fromYAML(c *call) (value, error) {
 func fromYAMLAll(c *call) (value, error) {
 	if text, ok := c.Subject.(string); ok || c.Subject == nil {
 		documents, err := yaml.LoadAll([]byte(text), "", yaml.Options{Data: true})
-		return list(documents), err
+		return trustedLike(text, list(documents)), err
 	}
 	return c.Subject, nil
+}
+
+// trustedLike passes the trust of YAML text on to the strings that were read from it.
+func trustedLike(source string, parsed value) value {
+	if !jinja.IsWritten(source) {
+		return parsed
+	}
+	return jinja.MapLeaves(parsed, func(leaf value) value {
+		if text, ok := leaf.(string); ok {
+			return jinja.Written(text)
+		}
+		return leaf
+	})
 }
 
 func toYAML(nice bool) run {

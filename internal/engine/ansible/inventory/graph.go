@@ -279,6 +279,8 @@ func (g *graph) setHostVars(host *Host, vars []jinja.Entry) error {
 	namesake := g.groups[host.Name] // Ansible looks for a group of the name first
 	for _, e := range vars {
 		if namesake == nil {
+			// Each host of a range gets its own copy, or YAML output would tie them with anchors.
+			e.Value = jinja.MapLeaves(e.Value, func(leaf jinja.Value) jinja.Value { return leaf })
 			host.layers = g.record(host.layers, place.InventoryHostVars, host.Name, e)
 		} else if err := g.setGroupVar(namesake, e); err != nil {
 			return err

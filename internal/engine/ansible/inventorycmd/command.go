@@ -16,6 +16,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/vars"
 	"labctl/internal/protocol/event"
+	"labctl/internal/protocol/place"
 	"labctl/internal/protocol/tool"
 )
 
@@ -27,6 +28,7 @@ type command struct {
 	config *config.Config
 	inv    *inventory.Inventory
 	extra  []inventory.Layer
+	cache  *vars.FactCache
 }
 
 // Main runs ansible-inventory.
@@ -71,6 +73,9 @@ func (c *command) run(ctx context.Context, call tool.Call, report *diag.Reporter
 	}
 	c.config, c.export = setup.Config, c.export || setup.Config.InventoryExport
 	if c.inv, err = setup.LoadInventory(); err != nil {
+		return err
+	}
+	if c.cache, err = vars.OpenFactCache(c.config, report); err != nil {
 		return err
 	}
 	extra, err := vars.LoadExtra(c.options.Extra, setup.YAML())
@@ -119,7 +124,11 @@ func (c *command) render() (string, error) {
 // layers gives all that the command shows for a host. With no --playbook-dir the working folder stands in.
 func (c *command) layers(host *inventory.Host) ([]inventory.Layer, error) {
 	layers, err := c.inv.Layers(host, cmp.Or(c.config.PlaybookDir, "."))
-	return append(layers, c.extra...), err
+	facts, cacheErr := c.cache.Load(host.Name)
+	if facts != nil && c.config.InjectFactsAsVars {
+		layers = append(layers, inventory.Layer{Place: place.Facts, Scope: host.Name, Vars: facts})
+	}
+	return append(layers, c.extra...), cmp.Or(err, cacheErr)
 }
 
 // emitWatched leaves a faulty file for the output to report, if that needs it.

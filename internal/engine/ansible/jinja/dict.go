@@ -15,6 +15,8 @@ type Entry struct {
 	KeyPos, ValuePos event.Position
 	// Secret is set for an entry of a vaulted file, and for a variable that a task made from a secret or under no_log.
 	Secret bool
+	// Unsafe is set for a registered result and an !unsafe value. It matters only before 2.19.
+	Unsafe bool
 }
 
 // Dict is Python's dict: it keeps the order of insertion, and keys need not be strings.

@@ -178,7 +178,7 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 	if _, isText := jinja.Text(f.Own("tags")); d.Has("tags") && !isList && !isText {
 		return nil, diag.Errorf(f.PosOf("tags"), "tags must be specified as a list.").WithCure("Write: tags: [NAME]")
 	}
-	if err := onlyText(d, "name", "delegate_to", "become_user", "become_method", "remote_user", "connection", "strategy", "order"); err != nil {
+	if err := onlyText(d, "name", "delegate_to", "become_user", "become_method", "become_exe", "become_flags", "remote_user", "connection", "strategy", "order"); err != nil {
 		return nil, err
 	}
 	if f.Own("vars") == nil {

@@ -50,7 +50,7 @@ func TestRefusals(t *testing.T) {
 		ranBefore   int
 	}{
 		{"    - community.general.zfs: {name: a}\n", "community.general.zfs", 0},
-		{"    - debug: {msg: \"{{ 1 | community.general.dict_kv('a') }}\"}\n", "dict_kv", 0},
+		{"    - debug: {msg: \"{{ 1 | community.general.random_mac }}\"}\n", "random_mac", 0},
 		{"    - {fail: , debugger: on_failed}\n", "debugger", 2},
 		{"    - mine: {}\n-- library/mine.py --\nfrom ansible.module_utils.basic import AnsibleModule\n", "mine", 0},
 		{"    - debug: {msg: \"{{ 1 | shout }}\"}\n-- filter_plugins/shout.py --\n{'shout': shout}\n", "shout.py", 1},

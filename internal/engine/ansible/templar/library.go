@@ -84,9 +84,9 @@ func lacking(kind jinja.PluginKind) []string {
 	switch kind {
 	case jinja.Filter:
 		return strings.Fields(`urlize reduce_on_network cidr_merge hwaddr macaddr slaac ip4_hex
-			random_mac dict_kv parse_cli parse_cli_textfsm parse_xml vlan_parser comp_type5 hash_salt type5_pw k8s_config_resource_name`)
+			random_mac parse_cli parse_cli_textfsm parse_xml vlan_parser comp_type5 hash_salt type5_pw k8s_config_resource_name`)
 	case jinja.Lookup:
-		return strings.Fields(`url cartesian flattened filetree dig dnstxt passwordstore keyring redis etcd etcd3 consul_kv credstash
+		return strings.Fields(`url dig dnstxt passwordstore keyring redis etcd etcd3 consul_kv credstash
 			hashi_vault hiera lastpass onepassword onepassword_raw shelvefile chef_databag cyberarkpassword mongodb k8s
 			aws_ssm aws_secret aws_account_attribute aws_service_ip_ranges`)
 	}

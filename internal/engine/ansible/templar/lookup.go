@@ -3,6 +3,7 @@ package templar
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,7 @@ type lookupPlugin struct {
 
 // lookups returns the table of lookups.
 var lookups = sync.OnceValue(func() map[string]lookupPlugin {
-	return map[string]lookupPlugin{
+	table := map[string]lookupPlugin{
 		"config":              {run: lookupConfig},
 		"csvfile":             {run: lookupCSV},
 		"dict":                {run: lookupDict},
@@ -47,6 +48,8 @@ var lookups = sync.OnceValue(func() map[string]lookupPlugin {
 		"varnames":            {run: lookupVarNames},
 		"vars":                {run: lookupVars},
 	}
+	maps.Copy(table, communityLookups())
+	return table
 })
 
 // lookup is one call of a lookup. Errors go to the Call, whose Named holds the options.
@@ -62,6 +65,9 @@ func (l *lookup) run(name string) ([]jinja.Value, error) {
 	plugin, err := resolveBeside(l.templar.env().Plugins, lookups(), jinja.Lookup, name)
 	if err != nil {
 		return nil, err
+	}
+	if lookedUp := l.templar.env().lookedUp; lookedUp != nil {
+		lookedUp()
 	}
 	if !plugin.lazy || l.action == "" {
 		l.terms, _ = jinja.Items(l.Plained(jinja.NewList(l.terms...)))
@@ -90,7 +96,7 @@ func (t Templar) lookupFunction(wantList bool) jinja.Func {
 		l := &lookup{Call: c, templar: t, terms: c.Rest}
 		asList, onError := wantList || l.flag("wantlist", false), l.text("errors", "strict")
 		results, err := l.run(name)
-		if errors.As(err, &jinja.PluginError{}) && onError != "strict" && !jinja.IsKind(err, jinja.Unsupported) {
+		if errors.As(err, &jinja.PluginError{}) && (onError == "warn" || onError == "ignore") && !jinja.IsKind(err, jinja.Unsupported) {
 			if warn := t.env().Warn; warn != nil && onError == "warn" {
 				warn(err)
 			}

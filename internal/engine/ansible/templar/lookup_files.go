@@ -1,7 +1,9 @@
 package templar
 
 import (
+	"cmp"
 	"encoding/csv"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -60,6 +62,11 @@ func lookupTemplate(l *lookup) []jinja.Value {
 		}
 		v, err := l.templar.renderFile(l.Evaluator, path, options)
 		l.Fail(err)
+		if text, isText := v.(string); isText && l.templar.env().TracksTrust {
+			if source, _ := l.templar.read(path); !jinja.IsTemplate(source) {
+				return jinja.Written(text)
+			}
+		}
 		return v
 	})
 }
@@ -70,6 +77,8 @@ func lookupFileGlob(l *lookup) []jinja.Value {
 		if dir := filepath.Dir(pattern); filepath.Base(pattern) != pattern {
 			if found, err := l.templar.FindFile("files", dir); err == nil {
 				dirs = []string{found}
+			} else if warn := l.templar.env().Warn; warn != nil {
+				warn(fmt.Errorf("Unable to find '%s' in expected paths.", dir))
 			}
 		} else {
 			for _, dir := range l.templar.searchPath() {
@@ -199,6 +208,11 @@ func lookupINI(l *lookup) []jinja.Value {
 			l.Failf("No section: '%s'", section)
 		}
 		byPattern := l.flag("re", false)
+		defaults, _ := file.Options("DEFAULT")
+		rank := func(o python.Option) uint { // Python lists the defaults first
+			return uint(slices.IndexFunc(defaults, func(d python.Option) bool { return d.Key == o.Key }))
+		}
+		slices.SortStableFunc(options, func(a, b python.Option) int { return cmp.Compare(rank(a), rank(b)) })
 		for _, option := range options {
 			if byPattern && l.startsWithPattern(key, option.Key) || !byPattern && option.Key == file.Key(key) {
 				results = append(results, l.iniValue(file, option, options))

@@ -113,6 +113,9 @@ func (l *lookup) readShortSequence(text string) {
 	text, format, _ := strings.Cut(text, ":")
 	text, stride, _ := strings.Cut(text, "/")
 	start, end, hasStart := strings.Cut(text, "-")
+	if strings.HasPrefix(stride, "-") {
+		l.Failf("the short form cannot count backwards; write start=3 end=1 stride=-1")
+	}
 	if !hasStart {
 		start, end = "", start
 	}

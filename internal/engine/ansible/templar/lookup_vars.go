@@ -58,12 +58,15 @@ func lookupEnv(l *lookup) []jinja.Value {
 
 func lookupConfig(l *lookup) (results []jinja.Value) {
 	config := l.templar.env().Config
-	if config == nil || l.Named.Has("plugin_type") || l.Named.Has("show_origin") {
+	if config == nil || l.Named.Has("plugin_type") {
 		l.Fail(jinja.Refuse("This use of the config lookup"))
 		return nil
 	}
 	for _, term := range l.terms {
 		if v, ok := config(l.AsString(term)); ok {
+			if l.flag("show_origin", false) {
+				v = jinja.NewList(v, l.templar.Env.Origin(l.AsString(term)))
+			}
 			results = append(results, v)
 		} else if l.text("on_missing", "error") == "error" {
 			l.Failf("Unable to find setting %s", jinja.Repr(term))

@@ -28,12 +28,16 @@ type Env struct {
 	Hosts func(pattern string) ([]string, error)
 	// Config returns a setting by a name such as DEFAULT_FORKS.
 	Config func(name string) (jinja.Value, bool)
+	// Origin tells where such a setting comes from.
+	Origin func(name string) string
 	// TruthyConditions judges conditionals as before 2.19: braces in them are templated first, and any result counts by its truth.
 	TruthyConditions bool
 	// Managed replaces the default text of ansible_managed.
 	Managed string
 	// Command prepares a shell command for a lookup.
 	Command func(script, dir string) *exec.Cmd
+
+	lookedUp func()
 }
 
 // Templar templates with one set of variables. It keeps no state, so goroutines may share it.
@@ -137,7 +141,7 @@ func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
 		source.Text = strings.TrimSpace(source.Text)
 		v = jinja.Written(source.Text)
 		if isAllTemplate(source.Text) || truthy {
-			if v, err = t.Template(source); err != nil {
+			if v, err = t.templateCondition(source); err != nil {
 				return false, jinja.At(at, err)
 			}
 		}
@@ -171,6 +175,30 @@ func (t Templar) Condition(v jinja.Value, at event.Position) (bool, error) {
 		return jinja.Truthy(v), nil
 	}
 	return false, jinja.At(at, notBoolean(v, isText, at))
+}
+
+// templateCondition evaluates the braces in a condition. Before trust was tracked, the text that they gave
+// was refused if it had been made from a module's result, a lookup or an !unsafe value.
+func (t Templar) templateCondition(source jinja.Trusted) (jinja.Value, error) {
+	if t.Env == nil || t.Env.TracksTrust || !t.Env.TruthyConditions {
+		return t.Template(source)
+	}
+	env, use, unsafe := *t.Env, t.Env.Use, false
+	env.lookedUp = func() { unsafe = true }
+	env.Use = func(scope jinja.Scope, name string) {
+		if use != nil {
+			use(scope, name)
+		}
+		if known, ok := scope.(interface{ IsUnsafe(name string) bool }); ok {
+			unsafe = unsafe || known.IsUnsafe(name)
+		}
+	}
+	t.Env = &env
+	v, err := t.Template(source)
+	if text, isText := v.(string); isText && unsafe && text != "True" && text != "False" {
+		return nil, jinja.NewError(jinja.Failed, "Conditional is marked as unsafe, and cannot be evaluated.", "Remove the {{ }}: a condition is an expression already.")
+	}
+	return v, err
 }
 
 func isAllTemplate(text string) bool {

@@ -71,7 +71,7 @@ func TestAnErrorInAFileNamesItsLine(t *testing.T) {
 
 func TestWhatWeLackIsRefusedBeforeAndDuringTheRun(t *testing.T) {
 	for _, template := range []string{
-		"{{ 1 | dict_kv('a') }}", "{{ 1 | ansible.utils.hwaddr | default(1) }}", "{{ [1] | map('community.general.dict') }}",
+		"{{ 1 | random_mac }}", "{{ 1 | ansible.utils.hwaddr | default(1) }}", "{{ [1] | map('community.general.dict') }}",
 		"{{ lookup('dig', 'a', errors='ignore') }}", "{{ 1 is ansible.utils.private }}",
 	} {
 		_, err := Templar{}.Template(trusted(template))

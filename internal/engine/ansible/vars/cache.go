@@ -67,8 +67,8 @@ func (c *FactCache) path(host string) string {
 // payloadKey holds, from 2.19 on, the facts as JSON text inside the file's own JSON.
 const payloadKey = "__payload__"
 
-// load gives a host's facts, or nil if there are none or they have expired.
-func (c *FactCache) load(host string) (*jinja.Dict, error) {
+// Load gives a host's facts, or nil if there are none or they have expired.
+func (c *FactCache) Load(host string) (*jinja.Dict, error) {
 	if c == nil {
 		return nil, nil
 	}

@@ -56,7 +56,7 @@ func (m *Manager) learnt(host string) *learnt {
 		if m.hosts == nil {
 			m.hosts = map[string]*learnt{}
 		}
-		cached, err := m.Cache.load(host)
+		cached, err := m.Cache.Load(host)
 		m.hosts[host] = &learnt{jinja.NewDict(), jinja.NewDict(), jinja.NewDict(), jinja.NewDict(), jinja.NewDict(), err}
 		m.addFacts(m.hosts[host], cached)
 	}

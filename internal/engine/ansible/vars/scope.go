@@ -87,6 +87,12 @@ func (s *Scope) winner(name string) (jinja.Entry, place.Place, bool) {
 	return jinja.Entry{}, 0, false
 }
 
+// IsUnsafe reports whether a variable holds what a module returned, or is marked !unsafe.
+func (s *Scope) IsUnsafe(name string) bool {
+	entry, where, found := s.winner(name)
+	return name == "ansible_facts" || found && (entry.Unsafe || where == place.Facts)
+}
+
 // Secrets lists the secret parts of a variable's value, untemplated.
 func (s *Scope) Secrets(name string) []jinja.Value {
 	entry, _, found := s.winner(name)

@@ -221,7 +221,7 @@ func (l *loader) mapping(n *goyaml.Node, depth int) (jinja.Value, error) {
 		if own.Has(key) && l.Warn != nil && l.aliasDepth == 0 && !l.isJSON {
 			l.Warn(l.pos(keyNode), fmt.Sprintf("Found duplicate mapping key %s. Using last defined value only.", jinja.Repr(key)))
 		}
-		own.SetEntry(jinja.Entry{Key: key, Value: pairs[i+1], KeyPos: l.pos(keyNode), ValuePos: l.pos(n.Content[i+1]), Secret: l.isVaulted})
+		own.SetEntry(jinja.Entry{Key: key, Value: pairs[i+1], KeyPos: l.pos(keyNode), ValuePos: l.pos(n.Content[i+1]), Secret: l.isVaulted, Unsafe: n.Content[i+1].Tag == "!unsafe"})
 	}
 	if merged.Len() == 0 {
 		return own, nil

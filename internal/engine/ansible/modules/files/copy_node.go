@@ -260,9 +260,15 @@ func copyTreeOnNode(t *kit.Task, src, dest string) (kit.Result, error) {
 		}
 		return nil
 	})
-	changed := false
+	changed, made := false, map[string]bool{}
 	for _, path := range paths {
 		target := kit.Within(root, strings.TrimPrefix(path[len(src):], "/"))
+		old, _ := kit.Lstat(target)
+		made[filepath.Clean(target)] = old.Kind == kit.Absent && !strings.HasSuffix(path, "/")
+		if _, notLink := os.Readlink(path); notLink == nil && path != src && old.Kind == kit.Absent && !t.Has("local_follow") && !made[filepath.Dir(target)] {
+			changed = true // Ansible copies such a link only with the whole of a new folder, and reports a change all the same
+			continue
+		}
 		copied, err := mirror(t, path, target, path == src || t.Bool("local_follow"))
 		if err != nil {
 			return nil, err
