@@ -91,6 +91,8 @@ func failure(format string, args ...any) *jinja.Dict {
 	return jinja.DictOf("failed", true, "msg", fmt.Sprintf(format, args...))
 }
 
+const notDefined = "VARIABLE IS NOT DEFINED!"
+
 func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	options := a.options(args)
 	verbosity := int(options.number("verbosity", 0))
@@ -102,7 +104,7 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		return failure("parameters are mutually exclusive: msg|var"), nil
 	case args.Value("var") != nil && !isText && a.Config.Version.Has(version.SaysNotDefined):
 		a.result.Loud = true
-		return debugOfNoText(args.Value("var")), nil
+		return jinja.DictOf(keyOfNoText(args.Value("var")), notDefined), nil
 	case args.Value("var") != nil && !isText:
 		return nil, diag.Errorf(options.frame.PosOf("var"), "var must be the name of a variable, but it is a %s.", jinja.TypeName(args.Value("var"))).
 			WithCure("Leave out the braces, or use msg.")
@@ -127,20 +129,20 @@ func debug(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 			return nil, diag.At(at, problem)
 		}
 		if a.Config.Version.Has(version.SaysNotDefined) {
-			return jinja.DictOf(expression, "VARIABLE IS NOT DEFINED!"), nil
+			return jinja.DictOf(expression, notDefined), nil
 		}
 		a.templar.Env.Warn(diag.At(at, problem))
 	}
 	return jinja.DictOf(expression, value), nil
 }
 
-// debugOfNoText is what older versions print when braces in var have given the value already.
-func debugOfNoText(v jinja.Value) *jinja.Dict {
+// keyOfNoText is how older versions name a var whose braces have given the value already.
+func keyOfNoText(v jinja.Value) string {
 	switch v.(type) {
 	case *jinja.List, *jinja.Dict:
-		return jinja.DictOf("<class '"+jinja.TypeName(v)+"'>", v)
+		return "<class '" + jinja.TypeName(v) + "'>"
 	}
-	return jinja.DictOf(jinja.Str(v), "VARIABLE IS NOT DEFINED!")
+	return jinja.Str(v)
 }
 
 func fail(_ *attempt, args *jinja.Dict) (*jinja.Dict, error) {

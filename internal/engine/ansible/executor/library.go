@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"os"
 
 	"labctl/internal/engine/ansible/config"
@@ -18,6 +19,7 @@ const localPrefix = "ansible.legacy."
 func configuredPlugins(cfg *config.Config) *plugin.Local {
 	local := &plugin.Local{}
 	local.Add(plugin.Module, cfg.ModulePath...)
+	local.AddCollections(cfg.CollectionsPath...)
 	for _, kind := range []string{"action", "callback", "connection", "filter", "lookup", "strategy", "test", "vars"} {
 		local.Add(kind, cfg.PluginPath(kind)...)
 	}
@@ -29,15 +31,19 @@ func (r *Runner) resolveAction(name string, at event.Position) (string, error) {
 	if r.Plugins.Find("action", name) != "" || r.Plugins.Find(plugin.Module, name) != "" && actionNamed(plugin.Short(name)) == nil {
 		return localPrefix + plugin.Short(name), nil
 	}
-	return resolve(name, at)
+	module, err := resolve(name, at)
+	if err != nil && cmp.Or(r.Plugins.InCollection("action", name), r.Plugins.InCollection(plugin.Module, name)) != "" {
+		return localPrefix + name, nil
+	}
+	return module, err
 }
 
 // localModule reads a module of the project, or refuses one that needs Ansible's Python.
 func (r *Runner) localModule(name string, at event.Position) (*modules.Module, error) {
-	if path := r.Plugins.Find("action", name); path != "" {
+	if path := cmp.Or(r.Plugins.Find("action", name), r.Plugins.InCollection("action", name)); path != "" {
 		return nil, diag.Unsupportedf(at, "Running an action plugin, such as %s,", path)
 	}
-	path := r.Plugins.Find(plugin.Module, name)
+	path := cmp.Or(r.Plugins.Find(plugin.Module, name), r.Plugins.InCollection(plugin.Module, name))
 	program, err := os.ReadFile(path)
 	if err != nil {
 		return nil, diag.At(at, err)

@@ -38,7 +38,7 @@ func (r *Runner) lacking(task *playbook.Task) error {
 	} else if task.Module != "" && actionNamed(task.Module) == nil {
 		err = modules.Unknown(task.At, task.Action, nil)
 	}
-	if task.LoopWith != "" && r.Plugins.Find("lookup", task.LoopWith) == "" {
+	if task.LoopWith != "" && cmp.Or(r.Plugins.Find("lookup", task.LoopWith), r.Plugins.InCollection("lookup", task.LoopWith)) == "" {
 		err = cmp.Or(err, templar.CheckLookup(task.LoopWith, task.At))
 	}
 	return diag.At(task.At, cmp.Or(err, templar.Scan(task.Args), templar.Scan(task.Loop)))

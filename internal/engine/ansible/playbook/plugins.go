@@ -2,7 +2,6 @@ package playbook
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 
 	"labctl/internal/engine/ansible/diag"
@@ -24,10 +23,3 @@ func (l *Loader) addPlugins(dir string, at event.Position) error {
 	return nil
 }
 
-// refuseOwn returns a refusal if a module or role that was not found is in one of the project's collections.
-func (p *Play) refuseOwn(name string, at event.Position) error {
-	if parts := strings.Split(name, "."); len(parts) == 3 && exists(filepath.Join(p.Dir, "collections", "ansible_collections", parts[0], parts[1])) {
-		return diag.Unsupportedf(at, "Loading %s from a collection", name)
-	}
-	return nil
-}

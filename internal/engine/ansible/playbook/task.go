@@ -130,7 +130,7 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := in.readAction(task, d, action); err != nil {
+	if err := in.readAction(task, parent, d, action); err != nil {
 		return nil, err
 	}
 	on, noun := OnTask, "Task"
@@ -212,7 +212,7 @@ func (in section) findAction(d *jinja.Dict) (jinja.Entry, error) {
 }
 
 // readAction fills in a task's action and arguments.
-func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry) (err error) {
+func (in section) readAction(task *Task, parent *Frame, d *jinja.Dict, action jinja.Entry) (err error) {
 	task.Action = jinja.Str(action.Key)
 	given, at := action.Value, action.ValuePos
 	var beside *jinja.Dict
@@ -229,10 +229,7 @@ func (in section) readAction(task *Task, d *jinja.Dict, action jinja.Entry) (err
 		given = jinja.Trust(line, at)
 	}
 	if !jinja.IsTemplate(task.Action) {
-		if task.Module, err = in.Resolve(task.Action, action.KeyPos); err != nil {
-			if refusal := in.play.refuseOwn(task.Action, action.KeyPos); refusal != nil {
-				return refusal
-			}
+		if task.Module, err = in.findModule(task.Action, parent.child(OfTask, d, d.Pos), action.KeyPos); err != nil {
 			if hint := suggest.Worded(task.Action, keywordNames(OnTask|OnBlock)); !hint.IsZero() && diag.From(err).Cure == "" {
 				return diag.From(err).Advise(hint)
 			}
@@ -322,5 +319,5 @@ func (l *Loader) isLoop(key string) bool {
 		return false
 	}
 	err := templar.CheckLookup(name, event.Position{})
-	return err == nil || diag.IsUnsupported(err) || l.Plugins.Find("lookup", name) != ""
+	return err == nil || diag.IsUnsupported(err) || cmp.Or(l.Plugins.Find("lookup", name), l.Plugins.InCollection("lookup", name)) != ""
 }

@@ -54,6 +54,8 @@ func TestRefusals(t *testing.T) {
 		{"    - {fail: , debugger: on_failed}\n", "debugger", 2},
 		{"    - mine: {}\n-- library/mine.py --\nfrom ansible.module_utils.basic import AnsibleModule\n", "mine", 0},
 		{"    - debug: {msg: \"{{ 1 | shout }}\"}\n-- filter_plugins/shout.py --\n{'shout': shout}\n", "shout.py", 1},
+		{"    - {mine: , collections: [my.tools]}\n-- collections/ansible_collections/my/tools/plugins/modules/mine.py --\nimport ansible.module_utils\n", "modules/mine.py", 0},
+		{"    - debug: msg={{ 1 | my.tools.shout }}\n-- .ansible/collections/ansible_collections/my/tools/plugins/filter/all.py --\n{'shout': f}\n", "all.py", 1},
 		{"    - {ping: , name: \"{{ 1 | community.general.counter }}\"}\n", "counter", 1},
 		{"    - {iptables: {}, when: true, ignore_errors: true}\n", "iptables", 1},
 		{"    - {ping: , connection: winrm, ignore_errors: true}\n", "winrm", 1},

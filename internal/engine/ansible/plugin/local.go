@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,7 +18,8 @@ type Local struct {
 	seen  map[string]bool
 	files map[string]map[string]string // by kind and name
 	// Filters and tests are named inside their files.
-	sources map[string][]source
+	sources     map[string][]source
+	collections []string // folders of namespaces
 }
 
 type source struct{ path, text string }
@@ -33,8 +35,40 @@ func (l *Local) AddProject(dir string) {
 			l.Add(kind, filepath.Join(dir, entry.Name()))
 		} else if entry.Name() == "library" {
 			l.Add(Module, filepath.Join(dir, entry.Name()))
+		} else if entry.Name() == "collections" {
+			l.AddCollections(filepath.Join(dir, entry.Name()))
 		}
 	}
+}
+
+// AddCollections adds paths under which collections are installed.
+func (l *Local) AddCollections(paths ...string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, path := range paths {
+		if root := CollectionRoot(path); !slices.Contains(l.collections, root) {
+			l.collections = append(l.collections, root)
+		}
+	}
+}
+
+// InCollection gives the file of an installed collection that defines a plugin with a full name, or "".
+func (l *Local) InCollection(kind, name string) string {
+	parts := strings.Split(Short(name), ".")
+	if l == nil || len(parts) != 3 {
+		return ""
+	}
+	folder := kind
+	if kind == Module {
+		folder = "modules"
+	}
+	var collection Local
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	for _, root := range l.collections {
+		collection.Add(kind, filepath.Join(root, parts[0], parts[1], "plugins", folder))
+	}
+	return cmp.Or(collection.Find(kind, parts[2]), collection.Mentioning(kind, parts[2]))
 }
 
 // Add adds folders that hold one kind. Of two files with the same name, the first added wins.

@@ -32,7 +32,7 @@ func resolveBeside[T any](local *plugin.Local, table map[string]T, kind jinja.Pl
 	found, err := resolve(table, kind, name)
 	path := local.Find(fmt.Sprint(kind), name)
 	if path == "" && err != nil {
-		path = local.Mentioning(fmt.Sprint(kind), name)
+		path = cmp.Or(local.InCollection(fmt.Sprint(kind), name), local.Mentioning(fmt.Sprint(kind), name))
 	}
 	if path != "" {
 		return found, jinja.Refuse("The %s '%s' of %s", kind, name, path)

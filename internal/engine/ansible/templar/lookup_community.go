@@ -27,8 +27,6 @@ func flattenAll(terms []jinja.Value) (flat []jinja.Value) {
 	for _, term := range terms {
 		if items, isList := jinja.Items(term); isList {
 			flat = append(flat, flattenAll(items)...)
-		} else if term == nil || term == "None" || term == "null" {
-			break // the real lookup drops the rest of that list too
 		} else {
 			flat = append(flat, term)
 		}
