@@ -182,13 +182,18 @@ func Table(o Options) map[string]function.Function {
 		table["core::"+name] = f
 	}
 	maps.Copy(table, terraformProviderFuncs())
+	maps.Copy(table, smallProviderFuncs())
 	templates.table = table
 	return table
 }
 
 // Lacks reports whether a name is that of a function that the real tool may have and Table does not.
 func Lacks(name string, d dialect.Dialect) bool {
-	return strings.HasPrefix(name, "provider::") && !strings.HasPrefix(name, TerraformProvider) || d.Terraform && strings.TrimPrefix(name, "core::") == "convert"
+	if strings.HasPrefix(name, "provider::") {
+		_, has := smallProviderFuncs()[name]
+		return !has && !strings.HasPrefix(name, TerraformProvider)
+	}
+	return d.Terraform && strings.TrimPrefix(name, "core::") == "convert"
 }
 
 // define makes a function of known, unmarked, non-null arguments of the given types.

@@ -31,6 +31,21 @@ func (o Object) number(name string) int64 {
 	return number
 }
 
+func (o Object) flag(name string) bool { return o.has(name) && o[name].True() }
+
+// texts returns the strings of a wholly known list or set, without the null ones.
+func (o Object) texts(name string) (texts []string) {
+	if !o.has(name) {
+		return nil
+	}
+	for _, item := range o[name].AsValueSlice() {
+		if !item.IsNull() {
+			texts = append(texts, item.AsString())
+		}
+	}
+	return texts
+}
+
 func (o Object) setText(name, text string) { o[name] = cty.StringVal(text) }
 
 // within checks that each attribute, if it is known, is a whole number in a range.

@@ -22,6 +22,9 @@ func Names() []string { return slices.Sorted(maps.Keys(registry())) }
 var registry = sync.OnceValue(func() map[string]plugin.Provider {
 	return map[string]plugin.Provider{
 		"aws":       aws.Provider{},
+		"archive":   newSimple("2.8.0", archiveTypes),
+		"time":      newSimple("0.14.0", timeTypes),
+		"tls":       tlsProvider(),
 		"local":     newSimple("2.9.0", localTypes),
 		"null":      newSimple("3.3.0", nullTypes),
 		"random":    newSimple("3.9.0", randomTypes),

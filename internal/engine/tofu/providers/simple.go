@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -88,8 +89,19 @@ func (p *simple) Plan(_ context.Context, change plugin.Change) (cty.Value, []cty
 	return planned.Value(), replace, nil
 }
 
-func (p *simple) Apply(_ context.Context, change plugin.Change) (cty.Value, plugin.Problems) {
+func (p *simple) Apply(ctx context.Context, change plugin.Change) (cty.Value, plugin.Problems) {
 	t := p.managed(change.Type)
+	if t.Delay != nil && change.Prior.IsNull() != change.Planned.IsNull() {
+		subject := change.Planned
+		if subject.IsNull() {
+			subject = change.Prior
+		}
+		select {
+		case <-time.After(t.Delay(subject.AsValueMap(), change.Planned.IsNull())):
+		case <-ctx.Done():
+			return change.Prior, plugin.Fail("Wait interrupted", "The run was stopped during the wait.")
+		}
+	}
 	if change.Planned.IsNull() {
 		if t.Delete != nil {
 			t.Delete(change.Prior.AsValueMap())
@@ -112,11 +124,12 @@ func (p *simple) Read(_ context.Context, name string, prior cty.Value) (cty.Valu
 	if refresh == nil {
 		return prior, nil
 	}
-	exists, problems := refresh(prior.AsValueMap())
+	object := Object(prior.AsValueMap())
+	exists, problems := refresh(object)
 	if !exists {
 		return cty.NullVal(prior.Type()), problems
 	}
-	return prior, problems
+	return object.Value(), problems
 }
 
 func (p *simple) Import(_ context.Context, name, id string) (cty.Value, plugin.Problems) {

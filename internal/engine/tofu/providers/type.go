@@ -3,6 +3,7 @@ package providers
 import (
 	"context"
 	"maps"
+	"time"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -22,11 +23,13 @@ type Type struct {
 	Validate func(Object) plugin.Problems
 	// Plan, if set, adjusts a planned object. Prior is nil for a new one.
 	Plan func(prior, planned Object)
+	// Delay, if set, is how long creating or deleting the object takes.
+	Delay func(o Object, deleting bool) time.Duration
 	// Create fills in what is unknown. Only a resource type has one.
 	Create func(Object) plugin.Problems
 	// Update is needed if a change in place leaves anything unknown.
 	Update func(Object)
-	// Refresh reports whether the object still exists. If it is unset, the object lives in the state alone.
+	// Refresh brings the object up to date, and reports whether it still exists. If it is unset, the object lives in the state alone.
 	Refresh func(Object) (bool, plugin.Problems)
 	// Delete is unset if there is nothing real to remove.
 	Delete func(Object)
@@ -102,6 +105,13 @@ func (t *Type) propose(prior, arguments Object) (planned Object, replace []cty.P
 	for _, name := range t.schema.Names() {
 		if inPlace := t.Attributes[name].InPlace; !Same(prior[name], planned[name]) && (inPlace == nil || !inPlace(prior[name], planned[name])) {
 			replace = append(replace, cty.GetAttrPath(name))
+		}
+	}
+	for name, nested := range t.Blocks {
+		if nested.Nesting == plugin.List && len(nested.Each(prior[name])) == 1 && len(nested.Each(planned[name])) == 1 {
+			for _, argument := range nested.AttributeNames() {
+				replace = append(replace, cty.GetAttrPath(name).IndexInt(0).GetAttr(argument))
+			}
 		}
 	}
 	return planned, replace
