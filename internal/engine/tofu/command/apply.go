@@ -164,6 +164,7 @@ func (s *session) sameVariables(root *config.Module, file plans.File) bool {
 
 // execute applies a plan to its state, and reports whether all of it succeeded.
 func (s *session) execute(r run) (*states.State, bool) {
+	s.log(logInfo, "backend: starting Apply operation")
 	state, diags := r.engine.Apply(s.ctx, r.plan, r.store)
 	if slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return d.Summary == engine.SaveFailure }) {
 		diags = append(diags, s.rescue(state)...)
@@ -210,7 +211,7 @@ func (s *session) printOutputs(state *states.State) {
 	if s.stream != nil {
 		s.stream.Outputs(state.Outputs)
 	} else if len(state.Outputs) > 0 {
-		s.printf("\n%s\n\n%s", s.style.Paint(render.Success, "Outputs:"), render.Outputs(state.Outputs))
+		s.printf("\n%s\n\n%s", s.style.Paint(render.Success, "Outputs:"), render.Outputs(revealed(state.Outputs, s.reveal)))
 	}
 }
 

@@ -25,15 +25,16 @@ type command struct {
 
 func commands() []command {
 	return []command{
-		{"init", "", "Prepare a folder: modules, backend and providers", (*session).init, "from-module plugin-dir json test-directory"},
-		{"validate", "", "Check the configuration, without variables or state", (*session).validate, "test-directory query"},
-		{"plan", "", "Show what an apply would do", (*session).plan, "invoke show-sensitive deprecation"},
-		{"apply", "[PLAN]", "Make the real objects match the configuration, or carry out a saved plan", (*session).apply, "invoke show-sensitive deprecation"},
-		{"destroy", "", "Destroy the objects in the state", (*session).destroy, "show-sensitive deprecation"},
+		{"init", "", "Prepare a folder: modules, backend and providers", (*session).init, "plugin-dir json"},
+		{"validate", "", "Check the configuration, without variables or state", (*session).validate, "query"},
+		{"plan", "", "Show what an apply would do", (*session).plan, "invoke deprecation"},
+		{"apply", "[PLAN]", "Make the real objects match the configuration, or carry out a saved plan", (*session).apply, "invoke deprecation"},
+		{"destroy", "", "Destroy the objects in the state", (*session).destroy, "deprecation"},
 		{"refresh", "", "Update the state to match the real objects, without asking", (*session).refresh, ""},
+		{"test", "", "Run the test files, and destroy what they make", (*session).test, "junit-xml cloud-run"},
 		{"show", "[FILE]", "Print the state or a saved plan", (*session).show, "config module"},
 		{"output", "[NAME]", "Print the outputs in the state", (*session).output, ""},
-		{"console", "", "Evaluate expressions", (*session).console, "plan"},
+		{"console", "", "Evaluate expressions", (*session).console, ""},
 		{"fmt", "[PATH...]", "Rewrite files in the standard layout", (*session).format, ""},
 		{"graph", "", "Print the dependency graph in DOT", (*session).graph, "plan draw-cycles verbose module-depth"},
 		{"import", "ADDRESS ID", "Bind an existing object to an address", (*session).importObject, "config"},
@@ -45,24 +46,27 @@ func commands() []command {
 		{"state rm", "ADDRESS...", "Forget instances, and leave their objects", (*session).stateRemove, ""},
 		{"state pull", "", "Print the state file", (*session).statePull, ""},
 		{"state push", "FILE", "Replace the state with a file", (*session).statePush, ""},
+		{"state replace-provider", "FROM TO", "Change the provider that objects are recorded with", (*session).stateReplaceProvider, ""},
 		{"workspace list", "", "List the workspaces", (*session).workspaceList, ""},
 		{"workspace show", "", "Print the selected workspace", (*session).workspaceShow, ""},
-		{"workspace new", "NAME", "Make a workspace and select it", (*session).workspaceNew, "state"},
+		{"workspace new", "NAME", "Make a workspace and select it", (*session).workspaceNew, ""},
 		{"workspace select", "NAME", "Select a workspace", (*session).workspaceSelect, ""},
 		{"workspace delete", "NAME", "Delete a workspace", (*session).workspaceDelete, ""},
 		{"get", "", "Install the modules", (*session).get, "json"},
+		{"modules", "", "List the modules that are called (Terraform only)", (*session).modules, ""},
 		{"providers", "", "List the providers that the configuration and the state need", (*session).providers, ""},
 		{"providers schema", "", "Print the types of those providers, with -json", (*session).providersSchema, ""},
 		{"force-unlock", "ID", "Remove a lock that was left behind in a remote backend", (*session).forceUnlock, ""},
 		{"version", "", "Print the version", (*session).version, ""},
-		{name: "env"}, {name: "login"}, {name: "logout"}, {name: "metadata"}, {name: "modules"}, {name: "query"}, {name: "stacks"}, {name: "test"},
-		{name: "providers lock"}, {name: "providers mirror"}, {name: "state identities"}, {name: "state replace-provider"},
+		{name: "env"}, {name: "login"}, {name: "logout"}, {name: "metadata"}, {name: "query"}, {name: "stacks"},
+		{name: "providers lock"}, {name: "providers mirror"}, {name: "state identities"},
 	}
 }
 
 // Main runs one command.
 func Main(ctx context.Context, call tool.Call) int {
 	s := newSession(ctx, call)
+	defer s.startLog()()
 	return s.watch(s.dispatch)
 }
 
@@ -163,7 +167,7 @@ func (s *session) usage(prefix string, status int) int {
 	s.printf("Usage: %s [-chdir=FOLDER] %sCOMMAND [FLAGS]\n\n", s.call.Name, prefix)
 	for _, c := range commands() {
 		if name, ok := strings.CutPrefix(c.name, prefix); ok && c.run != nil {
-			s.printf("  %-17s %s\n", name, c.summary)
+			s.printf("  %-22s %s\n", name, c.summary)
 		}
 	}
 	s.printf("\nThis is labctl's built-in engine. For a command's flags, add -help.\n")

@@ -6,12 +6,18 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/base/term"
+	"labctl/internal/engine/tofu/plans"
 	"labctl/internal/engine/tofu/render"
 )
 
 func (s *session) console() int {
+	planned := new(bool)
+	if s.style.Terraform {
+		s.flags.BoolVar(planned, "plan", false, "evaluate against a new plan, and not the state")
+	}
 	s.statePathFlag()
 	s.lockFlags()
 	s.variableFlags()
@@ -33,6 +39,16 @@ func (s *session) console() int {
 		return 1
 	}
 	evaluate, diags := e.Console(s.ctx, variables, state.State)
+	if *planned {
+		plan, found := e.Plan(s.ctx, plans.Options{Mode: plans.Normal}, variables, state.State)
+		if plan == nil || plan.Errored {
+			return s.fail(found)
+		}
+		evaluate, diags = func(expr hcl.Expression) (cty.Value, hcl.Diagnostics) {
+			value, _, diags := e.Inspect(expr, map[string]cty.Value{"var": cty.EmptyObjectVal})
+			return value, diags
+		}, found
+	}
 	s.keep(diags)
 	s.flush()
 

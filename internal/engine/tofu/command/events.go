@@ -65,12 +65,14 @@ func (s *session) emitState(access states.Access) {
 	if !access.Remote {
 		access.Path = absolute(access.Path)
 	}
+	s.log(logDebug, "state %s: serial %d, %d objects, written: %t", access.Path, access.State.Serial, access.State.Len(), access.Written)
 	s.emit(event.Tofu{State: &event.TofuState{Written: access.Written, Backup: access.Backup, Path: access.Path, SHA256: digest(access.Data),
 		Serial: access.State.Serial, Lineage: access.State.Lineage, Addresses: access.State.Addresses(), Outputs: config.Names(access.State.Outputs)}})
 }
 
 // report shows a step, and counts and emits each finished operation.
 func (s *session) report(p engine.Progress) {
+	s.logProgress(p)
 	line := s.style.Progress(p)
 	switch {
 	case s.stream != nil:

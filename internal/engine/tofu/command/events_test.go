@@ -114,9 +114,9 @@ func TestWhatIsLackingIsRefusedByName(t *testing.T) {
 		{`"gcs" backend`, "tofu plan", `data "terraform_remote_state" "a" { backend = "gcs" }`},
 		{"cloud", "terraform init", "terraform {\ncloud {}\n}"},
 		{"example/vpc/aws", "tofu init", `module "m" { source = "example/vpc/aws" }`},
-		{"provider::local::direxists", "tofu plan", `output "o" { value = try(provider::local::direxists("."), false) }`},
-		{"remote-exec", "tofu plan", "resource \"terraform_data\" \"a\" {\nprovisioner \"remote-exec\" {}\n}"},
-		{"command test", "tofu test", ""},
+		{"provider::google::name_from_id", "tofu plan", `output "o" { value = try(provider::google::name_from_id("."), false) }`},
+		{"remote-exec", "tofu apply -auto-approve", "resource \"terraform_data\" \"a\" {\nprovisioner \"remote-exec\" { inline = [] }\n}"},
+		{"-junit-xml", "terraform test -junit-xml=a.xml", ""},
 	} {
 		t.Run(c.line+" "+c.name, func(t *testing.T) {
 			folder(t, "main.tf", c.source)

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/states"
 )
@@ -24,11 +25,16 @@ func (s *session) init() int {
 		f.settings = append(f.settings, text)
 		return nil
 	})
+	template := s.flags.String("from-module", "", "first copy this `module` into the empty folder")
+	testDir := s.testDirectoryFlag()
 	s.lockFlags()
 	s.variableFlags()
 	s.inputFlag()
 	if !s.parse(0, 0) {
 		return s.status
+	}
+	if *template != "" && !s.copyModule(*template) {
+		return 1
 	}
 	var modules *installer
 	if f.get {
@@ -38,7 +44,12 @@ func (s *session) init() int {
 	if !s.keep(diags) {
 		return 1
 	}
-	if root.Files == 0 {
+	_, trees, ok := s.loadTests(*testDir)
+	if !ok {
+		return 1
+	}
+	trees = append([]*config.Module{root}, trees...)
+	if root.Files == 0 && len(trees) == 1 {
 		s.printf("%s\n\n", s.style.Paint(render.Bold, s.style.Product+" initialized in an empty directory!"))
 		s.note("There is no .tf file here yet. Write one, and run init again.")
 		return 0
@@ -57,11 +68,11 @@ func (s *session) init() int {
 		}
 		state = opened.State
 	}
-	if f.get && !modules.record(root) {
+	if f.get && !modules.record(trees...) {
 		return 1
 	}
 	s.printf("\n%s\n", s.style.Paint(render.Bold, "Initializing provider plugins"+s.style.Pick("", " found in the configuration")+"..."))
-	if needs, ok := s.needs(state, root); !ok || !s.initProviders(needs, f) {
+	if needs, ok := s.needs(state, trees...); !ok || !s.initProviders(needs, f) {
 		return 1
 	}
 	if f.backend && s.style.Terraform {
@@ -75,12 +86,17 @@ func (s *session) init() int {
 
 func (s *session) get() int {
 	update := s.flags.Bool("update", false, "copy remote modules anew")
+	testDir := s.testDirectoryFlag()
 	s.variableFlags()
 	if !s.parse(0, 0) {
 		return s.status
 	}
 	modules := s.newInstaller(*update)
-	if root, diags := s.loader.Load(); !s.keep(diags) || !modules.record(root) {
+	root, diags := s.loader.Load()
+	if !s.keep(diags) {
+		return 1
+	}
+	if _, trees, ok := s.loadTests(*testDir); !ok || !modules.record(append([]*config.Module{root}, trees...)...) {
 		return 1
 	}
 	return 0

@@ -16,6 +16,9 @@ import (
 func (s *session) load() (*config.Module, bool) {
 	root, diags := s.loader.LoadRoot()
 	diags = s.loadCalls(root, diags)
+	for _, name := range config.Names(s.loader.Files) {
+		s.log(logDebug, "loaded %s", name)
+	}
 	if early := beforeBackend(diags); early.HasErrors() && s.command.name != "validate" {
 		diags = early
 	}
@@ -55,13 +58,23 @@ func (s *session) loadCalls(root *config.Module, diags hcl.Diagnostics) hcl.Diag
 	return diags
 }
 
+func (s *session) host() engine.Host {
+	return engine.Host{Call: s.call, Dialect: s.style.Dialect, Workspace: workdir.Workspace(), StartDir: s.startDir, GivenAt: s.givenAt, Report: s.report, Busy: &s.busy}
+}
+
 func (s *session) newEngine(root *config.Module) (*engine.Engine, hcl.Diagnostics) {
-	return engine.New(engine.Host{Call: s.call, Dialect: s.style.Dialect, Workspace: workdir.Workspace(), StartDir: s.startDir, GivenAt: s.givenAt, Report: s.report, Busy: &s.busy}, root)
+	return engine.New(s.host(), root)
 }
 
 // validEngine returns the engine of a configuration, if that is valid.
 func (s *session) validEngine(root *config.Module) (*engine.Engine, bool) {
 	e, diags := s.newEngine(root)
+	s.log(logDebug, "Building and walking validate graph")
+	if s.logger.core >= logTrace {
+		for _, node := range e.Graph.Nodes() {
+			s.log(logTrace, "vertex %q needs %q", node, e.Graph.Needs(node))
+		}
+	}
 	if e.Walkable {
 		diags = append(diags, e.Validate(s.ctx)...)
 	}

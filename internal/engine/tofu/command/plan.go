@@ -53,6 +53,7 @@ func (s *session) planFlags() *planFlags {
 		list("exclude", "leave out this `address`, and what needs it", &f.excludes)
 		listFile("target", &f.targets)
 		listFile("exclude", &f.excludes)
+		s.flags.BoolVar(&s.reveal, "show-sensitive", false, "print sensitive values too")
 		s.flags.BoolVar(&s.concise, "concise", false, "print no status lines")
 	}
 	s.ignore("parallelism=")
@@ -158,6 +159,7 @@ func (s *session) planWith(root *config.Module, state opened, options plans.Opti
 	if !ok {
 		return nil, nil
 	}
+	s.log(logInfo, "backend: starting Plan operation, in %s mode", options.Mode)
 	plan, diags := e.Plan(s.ctx, options, variables, state.State)
 	s.keep(diags)
 	return e, plan
@@ -167,6 +169,9 @@ func (s *session) printPlan(plan *plans.Plan) {
 	if s.stream != nil {
 		s.stream.Plan(plan)
 		return
+	}
+	if s.reveal {
+		plan = plan.Revealed()
 	}
 	s.printf("%s", s.style.Plan(plan))
 }

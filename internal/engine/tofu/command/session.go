@@ -40,10 +40,12 @@ type session struct {
 	loader   *config.Loader
 	stdin    *bufio.Reader
 	startDir string
+	logger   logger
 	busy     atomic.Pointer[hcl.Range]
 
 	stream          *jsonout.Stream // set by -json
 	input           bool
+	reveal          bool // -show-sensitive
 	concise         bool
 	compactWarnings bool
 	state           stateFlags
@@ -186,6 +188,7 @@ func (s *session) take() (diags hcl.Diagnostics) {
 		s.tellGrader(diags[i])
 	}
 	for _, d := range diags {
+		s.log(map[hcl.DiagnosticSeverity]logLevel{hcl.DiagError: logError, hcl.DiagWarning: logWarn}[d.Severity], "%s", d.Summary)
 		s.tellGrader(d)
 	}
 	return diags

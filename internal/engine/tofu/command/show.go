@@ -2,6 +2,7 @@ package command
 
 import (
 	"bytes"
+	"maps"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -53,9 +54,7 @@ func (s *session) show() int {
 		}
 		return s.fail(diags)
 	}
-	if *reveal {
-		return s.fail(diag.Unsupported(nil, "the flag -show-sensitive for a plan", "show -json has the values."))
-	}
+	s.reveal = *reveal
 	s.emitPlan(event.TofuShown, r.engine, r.plan, r.file, r.plan.Errored)
 	if *asJSON {
 		return s.printDocument(jsonout.Plan(r.plan, r.engine))
@@ -79,6 +78,7 @@ func (s *session) printDocument(document jsonout.Object, diags hcl.Diagnostics) 
 }
 
 func revealed(outputs map[string]states.Output, reveal bool) map[string]states.Output {
+	outputs = maps.Clone(outputs)
 	for name, output := range outputs {
 		outputs[name] = states.Output{Value: output.Value, Sensitive: output.Sensitive && !reveal}
 	}
@@ -94,6 +94,10 @@ func (s *session) showState(state opened, asJSON, reveal bool) int {
 	case state.Len()+len(state.Outputs) == 0:
 		s.printf("The state file is empty. No resources are represented.\n")
 	}
+	return s.printState(state.State, reveal)
+}
+
+func (s *session) printState(state *states.State, reveal bool) int {
 	for i, object := range state.Objects() {
 		if i > 0 {
 			s.printf("\n")

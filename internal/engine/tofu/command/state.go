@@ -111,7 +111,7 @@ func (s *session) forceUnlock() int {
 	}
 	store := backend.Store(workdir.Workspace())
 	if store.Remote == nil {
-		return s.complain("Failed to unlock state: a local state is locked only while a command runs. Wait for that command, or end it.")
+		return s.complain("Failed to unlock state: LocalState not locked\n\nA local state is locked only while a command runs. Wait for that command, or end it.")
 	}
 	if !*force {
 		answer, err := s.ask("Do you really want to force-unlock?", "» If the command that holds the lock is still running, two could then write the state. Type yes to go on.")

@@ -10,7 +10,8 @@ import (
 
 func (s *session) validate() int {
 	asJSON := s.flags.Bool("json", false, "print JSON")
-	s.ignore("no-tests")
+	noTests := s.flags.Bool("no-tests", false, "do not read the test files")
+	testDir := s.testDirectoryFlag()
 	s.variableFlags()
 	if !s.parse(0, 1) {
 		return s.status
@@ -21,6 +22,9 @@ func (s *session) validate() int {
 		}
 	}
 	root, ok := s.load()
+	if ok && !*noTests {
+		_, _, ok = s.loadTests(*testDir)
+	}
 	ok = ok && s.installed(root, states.New())
 	if ok {
 		_, ok = s.validEngine(root)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -58,7 +59,7 @@ func (s *session) settings(root *config.Module, ambient bool) (map[string]settin
 				settings[name] = setting{text: text}
 			}
 		}
-		sources = automaticFiles()
+		sources = automaticFiles(".")
 	}
 	for _, source := range append(sources, s.variables...) {
 		name, text, assigns := strings.Cut(source.text, "=")
@@ -78,19 +79,20 @@ func (s *session) settings(root *config.Module, ambient bool) (map[string]settin
 	return settings, ok
 }
 
-func automaticFiles() (sources []variableFlag) {
-	entries, _ := os.ReadDir(".") // the configuration was just read from there
+func automaticFiles(dir string) (sources []variableFlag) {
+	entries, _ := os.ReadDir(dir) // the configuration was just read from there
 	var later []variableFlag
 	for _, entry := range entries {
 		if name := strings.TrimSuffix(entry.Name(), ".json"); name == "terraform.tfvars" {
-			sources = append(sources, variableFlag{true, entry.Name()})
+			sources = append(sources, variableFlag{true, path.Join(dir, entry.Name())})
 		} else if strings.HasSuffix(name, ".auto.tfvars") {
-			later = append(later, variableFlag{true, entry.Name()})
+			later = append(later, variableFlag{true, path.Join(dir, entry.Name())})
 		}
 	}
 	return append(sources, later...)
 }
 
+// readVariables adds the values in a file to settings. Without a root it takes every name.
 func (s *session) readVariables(root *config.Module, path string, settings map[string]setting) bool {
 	data, err := files.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -108,7 +110,7 @@ func (s *session) readVariables(root *config.Module, path string, settings map[s
 	}
 	attributes, diags := file.Body.JustAttributes()
 	for _, attribute := range config.Sorted(attributes) {
-		if root.Variables[attribute.Name] != nil {
+		if root == nil || root.Variables[attribute.Name] != nil {
 			settings[attribute.Name] = setting{attribute: attribute}
 			continue
 		}

@@ -69,6 +69,7 @@ func (s *session) workspaceShow() int {
 }
 
 func (s *session) workspaceNew() int {
+	s.flags.StringVar(&s.state.path, "state", "", "start with a copy of the state in this `file`")
 	s.lockFlags()
 	backend, names, ok := s.workspaces(1)
 	if !ok {
@@ -105,7 +106,7 @@ func (s *session) switchTo(backend backends.Backend, name string, create bool) i
 		return s.complain("TF_WORKSPACE selects the workspace %q. Unset it first.", forced)
 	}
 	if create {
-		if err := s.createWorkspace(backend.Store(name)); err != nil {
+		if err := s.createWorkspace(backend.Store(name), s.state.path); err != nil {
 			return s.failWith("Failed to create the workspace", err)
 		}
 	}
@@ -117,18 +118,31 @@ func (s *session) switchTo(backend backends.Backend, name string, create bool) i
 		return 0
 	}
 	s.printf("%s\n\n", s.style.Paint(render.Success, `Created and switched to workspace "`+name+`"!`))
-	s.note("A workspace has a state of its own, and this one's is empty: a plan here knows none of the other workspaces' objects.")
+	if s.state.path == "" {
+		s.note("A workspace has a state of its own, and this one's is empty: a plan here knows none of the other workspaces' objects.")
+	}
 	return 0
 }
 
-// createWorkspace makes a folder, or in a remote backend an empty state.
-func (s *session) createWorkspace(store *states.Store) error {
+// createWorkspace makes a folder, or in a remote backend an empty state. Given a state file, it copies that.
+func (s *session) createWorkspace(store *states.Store, from string) error {
+	store.Dialect, store.Notify = s.style.Dialect, s.emitState
+	if from != "" {
+		source := &states.Store{Path: from}
+		state, err := source.Read()
+		if err != nil {
+			return err
+		}
+		if !source.Exists() {
+			return fmt.Errorf("there is no state in %s", from)
+		}
+		return store.Replace(state)
+	}
 	if store.Remote == nil {
 		return os.MkdirAll(filepath.Dir(store.Path), 0o755)
 	}
 	empty := states.New()
 	empty.Lineage = states.NewID()
-	store.Dialect, store.Notify = s.style.Dialect, s.emitState
 	return store.Replace(empty)
 }
 

@@ -115,8 +115,9 @@ type Resource struct {
 	Range, TypeRange    hcl.Range
 }
 
-// Provisioner is a local-exec block.
+// Provisioner is a provisioner block.
 type Provisioner struct {
+	Kind              string // only local-exec can be run
 	Arguments         hcl.Attributes
 	Connection        hcl.Attributes // checked, though local-exec has no use for it
 	OnDestroy         bool

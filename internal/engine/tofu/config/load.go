@@ -111,6 +111,9 @@ func (l *Loader) decode(m *Module) hcl.Diagnostics {
 		d.block(block)
 	}
 	d.checkLocalNames()
+	for _, name := range names {
+		m.Deferred = append(m.Deferred, l.undeclaredFunctions(m, l.Files[name])...)
+	}
 	return d.diags
 }
 
@@ -269,6 +272,25 @@ func (l *Loader) refuseFunctions(node hclsyntax.Node) hcl.Diagnostics {
 	return hclsyntax.VisitAll(node, func(node hclsyntax.Node) hcl.Diagnostics {
 		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok && funcs.Lacks(call.Name, l.Dialect) {
 			return diag.Unsupported(&call.NameRange, "the function "+call.Name, "")
+		}
+		return nil
+	})
+}
+
+// undeclaredFunctions finds the calls of a provider's functions in a module that does not require the provider.
+func (l *Loader) undeclaredFunctions(m *Module, file *hcl.File) hcl.Diagnostics {
+	if file == nil || !bytes.Contains(file.Bytes, []byte("provider::")) {
+		return nil
+	}
+	body, native := file.Body.(*hclsyntax.Body)
+	if !native {
+		return nil
+	}
+	return hclsyntax.VisitAll(body, func(node hclsyntax.Node) hcl.Diagnostics {
+		if call, ok := node.(*hclsyntax.FunctionCallExpr); ok {
+			if parts := strings.Split(call.Name, "::"); len(parts) > 2 && parts[0] == "provider" && m.Requirements[parts[1]] == nil {
+				return diag.Error(&call.NameRange, l.Dialect.Pick("Unknown function provider", "Unknown provider function"), "To call its functions, name %s in this module's required_providers.", parts[1])
+			}
 		}
 		return nil
 	})

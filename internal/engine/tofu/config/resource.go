@@ -8,7 +8,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"labctl/internal/engine/tofu/addrs"
-	"labctl/internal/engine/tofu/diag"
 )
 
 func (d *decoder) resource(block *hcl.Block) *Resource {
@@ -111,18 +110,26 @@ func (d *decoder) replaceTrigger(expr hcl.Expression) hcl.Expression {
 func (d *decoder) provisioners(blocks hcl.Blocks) (provisioners []Provisioner) {
 	shared := d.connectionBlock(blocks)
 	for _, block := range blocks.OfType("provisioner") {
-		switch kind := block.Labels[0]; kind {
+		kind, takes := block.Labels[0], "command! working_dir interpreter environment quiet"
+		switch kind {
 		case "local-exec":
-		case "file", "remote-exec":
-			d.add(diag.Unsupported(&block.DefRange, "the "+kind+" provisioner", "Use local-exec."))
+		case "file":
+			takes = "source content destination!"
+		case "remote-exec":
+			takes = "inline script scripts"
+		case "chef", "habitat", "puppet", "salt-masterless":
+			d.fail(block.DefRange, fmt.Sprintf("The %q provisioner has been removed", kind), "It went with version 0.15. Run the tool with local-exec.")
 			continue
 		default:
 			d.fail(block.DefRange, fmt.Sprintf("unavailable provisioner %q", kind), `The provisioner that runs a command is "local-exec".`)
 			continue
 		}
-		content := d.content(block.Body, schema("command! working_dir interpreter environment quiet when on_failure", "connection"))
+		content := d.content(block.Body, schema(takes+" when on_failure", "connection"))
 		arguments := content.Attributes
-		p := Provisioner{Arguments: arguments, Connection: d.connection(shared, d.connectionBlock(content.Blocks)), Range: block.DefRange,
+		if kind == "remote-exec" && arguments["inline"] == nil && arguments["script"] == nil && arguments["scripts"] == nil {
+			d.fail(block.DefRange, "Invalid remote-exec provisioner configuration", "Set one of inline, script and scripts.")
+		}
+		p := Provisioner{Kind: kind, Arguments: arguments, Connection: d.connection(shared, d.connectionBlock(content.Blocks)), Range: block.DefRange,
 			OnDestroy: d.choice(arguments["when"], "create", "destroy"), ContinueOnFailure: d.choice(arguments["on_failure"], "fail", "continue")}
 		delete(arguments, "when")
 		delete(arguments, "on_failure")

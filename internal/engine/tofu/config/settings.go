@@ -22,6 +22,7 @@ func (d *decoder) settings(block *hcl.Block) {
 		switch {
 		case nested.Type == "required_providers":
 			d.requirements(nested)
+		case nested.Type == "provider_meta": // it only names the module in a provider's requests
 		case nested.Type != "backend":
 			d.refuse(nested.DefRange, "the "+nested.Type+" block")
 		case d.module.Parent != nil:

@@ -11,6 +11,7 @@ import (
 type extra struct {
 	kind    Kind
 	address string
+	checked string
 }
 
 // Kind marks a diagnostic that needs special treatment.
@@ -52,7 +53,9 @@ func Unsupported(at *hcl.Range, feature, cure string) hcl.Diagnostics {
 // As gives the diagnostics a kind.
 func As(kind Kind, diags hcl.Diagnostics) hcl.Diagnostics {
 	for _, d := range diags {
-		d.Extra = extra{kind, Address(d)}
+		found, _ := d.Extra.(extra)
+		found.kind = kind
+		d.Extra = found
 	}
 	return diags
 }
@@ -75,7 +78,8 @@ func AsWarnings(diags hcl.Diagnostics) hcl.Diagnostics {
 func With(address string, diags hcl.Diagnostics) hcl.Diagnostics {
 	for _, d := range diags {
 		found, _ := d.Extra.(extra)
-		d.Extra = extra{found.kind, address}
+		found.address = address
+		d.Extra = found
 	}
 	return diags
 }
@@ -84,4 +88,20 @@ func With(address string, diags hcl.Diagnostics) hcl.Diagnostics {
 func Address(d *hcl.Diagnostic) string {
 	found, _ := d.Extra.(extra)
 	return found.address
+}
+
+// Checking says whose condition has failed: a variable, an output, a check or a resource instance.
+func Checking(address string, diags hcl.Diagnostics) hcl.Diagnostics {
+	for _, d := range diags {
+		found, _ := d.Extra.(extra)
+		found.checked = address
+		d.Extra = found
+	}
+	return diags
+}
+
+// Checked returns what Checking was given, or "".
+func Checked(d *hcl.Diagnostic) string {
+	found, _ := d.Extra.(extra)
+	return found.checked
 }

@@ -11,6 +11,7 @@ import (
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/funcs"
 	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/plans"
 	"labctl/internal/engine/tofu/plugin"
@@ -19,8 +20,11 @@ import (
 )
 
 // alwaysSaveUpTo is the number of objects up to which the state is saved after every operation.
-// A larger one is saved less often, so that saving takes at most a fifth of the run.
-const alwaysSaveUpTo = 100
+// A larger one is saved less often, so that saving takes at most a fifth of the run, and at most once in leastSaveInterval.
+const (
+	alwaysSaveUpTo    = 100
+	leastSaveInterval = 250 * time.Millisecond
+)
 
 // SaveFailure is the summary of the error for a state that could not be written.
 const SaveFailure = "Failed to save state"
@@ -43,10 +47,14 @@ type applier struct {
 
 // Apply carries out a plan. It saves the state as it goes and at the end, whatever fails.
 func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*states.State, hcl.Diagnostics) {
+	if diags := e.refuseRemote(plan); diags != nil {
+		return plan.Prior, diags
+	}
 	ctx, abort := context.WithCancel(ctx)
 	defer abort()
 	a := &applier{walk: e.newWalk(ctx, applying, plan.Variables, plan.Prior.Clone(), plan.Time),
-		changes: map[string]*plans.Change{}, deposed: map[string]string{}, store: store, abort: abort}
+		changes: map[string]*plans.Change{}, deposed: map[string]string{}, store: store, abort: abort, nextSave: time.Now().Add(leastSaveInterval)}
+	funcs.FileDigests(plan.Files).Hold(a.functions)
 	a.options, a.visit, a.output = plan.Options, a.instance, a.storeOutput
 	for _, change := range plan.Changes {
 		if change.Deposed == "" {
@@ -70,6 +78,7 @@ func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*sta
 		}
 	}
 	if plan.Mode != plans.RefreshOnly {
+		e.last = a.walk
 		s := e.schedule(plan)
 		a.run(s.graph, s.order, func(key string) bool {
 			if changes, ok := s.removals[key]; ok {
@@ -108,7 +117,7 @@ func (a *applier) persist(now bool) bool {
 		return true
 	}
 	err := a.store.Checkpoint(a.state)
-	a.nextSave = time.Now().Add(4 * time.Since(start))
+	a.nextSave = time.Now().Add(max(4*time.Since(start), leastSaveInterval))
 	return a.saved(err)
 }
 

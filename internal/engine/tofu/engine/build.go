@@ -1,7 +1,6 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -214,17 +213,15 @@ func (e *Engine) cycleError(cycle []string) hcl.Diagnostics {
 // inherit gives each node its ancestors, and gives create_before_destroy to the ancestors of a resource that has it.
 func (e *Engine) inherit() {
 	for _, key := range e.order {
-		ancestors := map[string]bool{}
+		node := e.Nodes[key]
+		var direct []string
 		for needed := range e.Graph[key] {
 			if e.Nodes[needed].isStored() {
-				ancestors[needed] = true
+				direct = append(direct, needed)
 			}
-			for _, ancestor := range e.Nodes[needed].ancestors {
-				ancestors[ancestor] = true
-			}
+			node.ancestors = union(node.ancestors, e.Nodes[needed].ancestors)
 		}
-		node := e.Nodes[key]
-		node.ancestors = slices.Sorted(maps.Keys(ancestors))
+		node.ancestors = union(node.ancestors, sorted(direct))
 		for _, ancestor := range node.ancestors {
 			if node.createFirst && e.Nodes[ancestor].Resource.Addr.Mode == addrs.Managed {
 				e.Nodes[ancestor].createFirst = true

@@ -72,7 +72,7 @@ func (s scope) conditions(of subject, rules []config.Condition) bool {
 				s.add(diag.As(diag.Provisional, diag.Warning(rule.Test.Range().Ptr(), "Check block assertion known after apply", "It will be checked once its values are known.")))
 			}
 		case result.False():
-			failure := s.failure(of, rule, message)
+			failure := diag.Checking(s.module.addr.Prefix()+of.name+of.key.String(), s.failure(of, rule, message))
 			outcome.Status, outcome.Failures = "fail", append(outcome.Failures, failure[0].Detail)
 			ok = s.add(failure) && ok
 			if of.variable != nil && !s.Dialect.Terraform {
@@ -83,11 +83,15 @@ func (s scope) conditions(of subject, rules []config.Condition) bool {
 	return ok
 }
 
-func (s scope) failure(of subject, rule config.Condition, message cty.Value) hcl.Diagnostics {
-	text := "The condition is false. Its error_message cannot be shown: it is sensitive, not yet known, or not a string."
+// ErrorMessage returns what to show for the error_message of a condition that is false.
+func ErrorMessage(message cty.Value) string {
 	if message, err := convert.Convert(message, cty.String); err == nil && message.IsKnown() && !message.IsMarked() && !message.IsNull() {
-		text = strings.TrimSpace(message.AsString())
+		return strings.TrimSpace(message.AsString())
 	}
+	return "The condition is false. Its error_message cannot be shown: it is sensitive, not yet known, or not a string."
+}
+
+func (s scope) failure(of subject, rule config.Condition, message cty.Value) hcl.Diagnostics {
 	at := rule.Test.Range()
 	if of.variable != nil {
 		at = of.variable.Range
@@ -97,7 +101,7 @@ func (s scope) failure(of subject, rule config.Condition, message cty.Value) hcl
 			at = given
 		}
 	}
-	diags := diag.As(diag.Quoted, diag.Error(&at, of.summary, "%s", text))
+	diags := diag.As(diag.Quoted, diag.Error(&at, of.summary, "%s", ErrorMessage(message)))
 	diags[0].Expression = rule.Test
 	diags[0].EvalContext, _ = s.context(rule.Test)
 	// In a refresh-only plan a failed condition is only a warning.

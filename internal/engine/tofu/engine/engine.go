@@ -103,6 +103,7 @@ type Engine struct {
 	Nodes map[string]*Node
 	Graph graph.Graph
 	order []string
+	last  *walk // of the last plan or apply
 	// faulty holds the resource blocks that do not fit their type, and the nodes that need one of no known type.
 	faulty map[string]bool
 	// Walkable is set if there is no error but in resource blocks, so that Validate can go on to the others.

@@ -12,7 +12,7 @@ import (
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
-	"labctl/internal/engine/tofu/graph"
+	"labctl/internal/engine/tofu/funcs"
 	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/plans"
 	"labctl/internal/engine/tofu/providers"
@@ -24,7 +24,7 @@ type planner struct {
 	*walk
 	plan      *plans.Plan
 	previous  *states.State
-	recorded  graph.Graph                // the dependencies between blocks in previous
+	recorded  dependencies               // between the blocks in previous
 	movedFrom map[string]*addrs.Instance // by new address
 	byBlock   map[string][]*plans.Change
 	imports   map[string]map[string]importRequest // by block and address
@@ -39,13 +39,16 @@ func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[
 	p := &planner{walk: e.newWalk(ctx, planning, variables, plan.Prior, plan.Time), plan: plan, previous: previous,
 		movedFrom: map[string]*addrs.Instance{}, byBlock: map[string][]*plans.Change{}, imports: map[string]map[string]importRequest{}, traced: map[string]bool{}}
 	p.options, p.visit, p.output = options, p.instance, p.planOutput
+	e.last = p.walk
+	if e.Dialect.Terraform {
+		plan.Files = map[string]string{}
+		funcs.FileDigests(plan.Files).Record(p.functions)
+	}
 	plan.ModuleOutputs = map[string]cty.Value{}
 	p.knownOutputs = plan.ModuleOutputs
-	p.recorded = graph.Graph{}
+	p.recorded = dependencies{}
 	for _, object := range previous.Objects() {
-		for _, dependency := range object.Dependencies {
-			p.recorded.Connect(object.Addr.Block(), dependency)
-		}
+		p.recorded.add(object)
 	}
 	if options.Partial() {
 		p.add(diag.Warning(nil, "Resource targeting is in effect", "This plan covers only part of the configuration. That is for getting out of trouble: afterwards, plan the whole again."))
@@ -247,16 +250,12 @@ func (p *planner) planDestruction() {
 // dependenciesOf returns the blocks that an object needs, by its record or by the configuration.
 // If the configuration has reversed a recorded dependency, the recorded one wins: the object was made that way.
 func (p *planner) dependenciesOf(object states.Object) []string {
-	block, dependencies := object.Addr.Block(), slices.Clone(object.Dependencies)
-	if n := p.Nodes[block]; n != nil {
-		for _, ancestor := range n.ancestors {
-			if !p.recorded[ancestor][block] {
-				dependencies = append(dependencies, ancestor)
-			}
-		}
+	block := object.Addr.Block()
+	n := p.Nodes[block]
+	if n == nil || slices.Equal(object.Dependencies, n.ancestors) {
+		return object.Dependencies
 	}
-	slices.Sort(dependencies)
-	return slices.Compact(dependencies)
+	return union(sorted(object.Dependencies), slices.DeleteFunc(slices.Clone(n.ancestors), func(ancestor string) bool { return holds(p.recorded[ancestor], block) }))
 }
 
 func outputValue(value cty.Value, sensitive bool) plans.Value {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
@@ -18,6 +19,7 @@ import (
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/marks"
+	"labctl/internal/engine/tofu/plans"
 )
 
 func provisionersFor(all []config.Provisioner, destroy bool) []config.Provisioner {
@@ -82,6 +84,9 @@ func (s scope) command(p config.Provisioner) (c command, ok bool) {
 	if dir, set := setting("working_dir", cty.String); set {
 		c.dir = dir.AsString()
 	}
+	for name, t := range map[string]cty.Type{"inline": cty.List(cty.String), "scripts": cty.List(cty.String), "script": cty.String, "source": cty.String, "content": cty.String, "destination": cty.String} {
+		setting(name, t) // those of the other provisioners are only checked
+	}
 	quiet, set := setting("quiet", cty.Bool)
 	c.quiet = set && quiet.True()
 	for _, argument := range config.Sorted(p.Connection) {
@@ -92,6 +97,25 @@ func (s scope) command(p config.Provisioner) (c command, ok bool) {
 		ok = ok && valid
 	}
 	return c, ok
+}
+
+// refuseRemote finds the provisioners that a plan would run and the engine lacks, before anything is made.
+func (e *Engine) refuseRemote(plan *plans.Plan) (diags hcl.Diagnostics) {
+	for _, change := range plan.Changes {
+		var provisioners []config.Provisioner
+		if r := e.Root.Resource(change.Addr); r != nil {
+			provisioners = r.Provisioners
+		} else if removal := e.removalOf(change.Addr); removal != nil {
+			provisioners = removal.Provisioners
+		}
+		for _, p := range provisioners {
+			runs := change.Action == plans.Replace || change.Action == plans.Create && !p.OnDestroy || change.Action == plans.Delete && p.OnDestroy
+			if runs && p.Kind != "local-exec" {
+				diags = append(diags, diag.Unsupported(&p.Range, "the "+p.Kind+" provisioner", "Nothing has been changed. Use local-exec, or configure the machine with Ansible afterwards.")...)
+			}
+		}
+	}
+	return diags
 }
 
 const maxOutputInError = 8 << 10

@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"slices"
-
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/graph"
 	"labctl/internal/engine/tofu/plans"
@@ -30,16 +28,14 @@ func (e *Engine) schedule(plan *plans.Plan) schedule {
 		s.graph = s.graph.Clone()
 	}
 	// recorded has what each block's objects needed when they were made.
-	recorded, making := graph.Graph{}, map[string]*Node{}
+	recorded, making := dependencies{}, map[string]*Node{}
 	for _, change := range plan.Changes {
 		block := change.Addr.Block()
 		if change.Action == plans.NoOp {
 			continue
 		}
 		if object, found := plan.Prior.Get(change.Addr, change.Deposed); found {
-			for _, dependency := range object.Dependencies {
-				recorded.Connect(block, dependency)
-			}
+			recorded.add(object)
 		}
 		if change.Action != plans.Delete && change.Action != plans.Forget {
 			making[block] = e.Nodes[block]
@@ -57,8 +53,27 @@ func (e *Engine) schedule(plan *plans.Plan) schedule {
 	return s
 }
 
+// nearest returns the recorded dependencies of a block, less those that will be kept in order by way of another.
+// A record lists the indirect ones too, and in a long chain those would be nearly all of the edges.
+func (s *schedule) nearest(recorded dependencies, block string) []string {
+	all, via := recorded[block], ""
+	for _, dependency := range all {
+		if count := len(recorded[dependency]); count > len(recorded[via]) && count < len(all) {
+			via = dependency
+		}
+	}
+	if s.removals[via+early] == nil || s.removals[block+late] != nil {
+		return all
+	}
+	return without(all, recorded[via])
+}
+
 // sort adds the edges that removals need, and finds the order.
-func (s *schedule) sort(making map[string]*Node, recorded graph.Graph) {
+func (s *schedule) sort(making map[string]*Node, recorded dependencies) {
+	if len(s.removals) == 0 {
+		s.order, _ = s.graph.Sort()
+		return
+	}
 	var edges [][2]string
 	exists := func(key string) bool { return making[key] != nil || s.removals[key] != nil }
 	order := func(after, before string) {
@@ -74,8 +89,8 @@ func (s *schedule) sort(making map[string]*Node, recorded graph.Graph) {
 			s.graph.Connect(block+late, block)
 		}
 	}
-	for _, dependant := range recorded.Nodes() {
-		for _, dependency := range recorded.Needs(dependant) {
+	for _, dependant := range config.Names(recorded) {
+		for _, dependency := range s.nearest(recorded, dependant) {
 			// A dependant is destroyed before its dependency is destroyed or updated.
 			order(dependency+early, dependant+early)
 			order(dependency+late, dependant+early)
@@ -87,7 +102,7 @@ func (s *schedule) sort(making map[string]*Node, recorded graph.Graph) {
 	}
 	// A dependant that stays is updated after its dependency is destroyed, or before that under create_before_destroy.
 	for _, dependant := range config.Names(making) {
-		for _, dependency := range slices.Concat(recorded.Needs(dependant), making[dependant].ancestors) {
+		for _, dependency := range union(recorded[dependant], making[dependant].ancestors) {
 			order(dependant, dependency+early)
 			order(dependency+late, dependant)
 		}

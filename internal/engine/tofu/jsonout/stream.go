@@ -22,11 +22,13 @@ import (
 type Stream struct {
 	Style render.Style
 	Out   io.Writer
+	// TestFile and TestRun, if set, are what the messages are about.
+	TestFile, TestRun string
 }
 
 func (s Stream) log(level, kind, message string, fields ...Field) {
 	line := Object{{"@level", level}, {"@message", message}, {"@module", s.Style.Command + ".ui"}, {"@timestamp", time.Now().Format("2006-01-02T15:04:05.000000Z07:00")}}
-	line = append(line, fields...).With("type", kind)
+	line = append(line, fields...).With("type", kind).With("@testfile", nonEmpty(s.TestFile)).With("@testrun", nonEmpty(s.TestRun))
 	slices.SortFunc(line, func(a, b Field) int { return strings.Compare(a.Name, b.Name) })
 	_ = json.NewEncoder(s.Out).Encode(line) // nothing can be done about a closed output
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/engine/tofu/addrs"
+	"labctl/internal/engine/tofu/marks"
 	"labctl/internal/engine/tofu/states"
 )
 
@@ -84,7 +85,8 @@ type Plan struct {
 	Outputs   []*OutputChange
 	Relevant  []Attribute // what the changes are derived from
 	Checks    []states.Check
-	Generated []string `json:"-"` // the blocks for Options.GenerateTo, also after an error
+	Files     map[string]string `json:",omitempty"` // Terraform's digests of the files that functions have read
+	Generated []string          `json:"-"`          // the blocks for Options.GenerateTo, also after an error
 	// ModuleOutputs has each output of a called module that the plan knew, by address. A plan file does not keep them.
 	ModuleOutputs map[string]cty.Value `json:"-"`
 }
@@ -137,6 +139,25 @@ func (p *Plan) ReportedDrift() []*Change {
 // Empty reports whether there is nothing to approve.
 func (p *Plan) Empty() bool {
 	return !slices.ContainsFunc(p.Changes, (*Change).Visible) && !p.ChangesOutputs() && (p.Mode != RefreshOnly || len(p.Drift) == 0)
+}
+
+// Revealed returns a copy in which nothing is sensitive.
+func (p *Plan) Revealed() *Plan {
+	bare := func(v Value) Value { return Value{marks.Strip(v.Value)} }
+	all := func(changes []*Change) (copies []*Change) {
+		for _, change := range changes {
+			c := *change
+			c.Before, c.After = bare(c.Before), bare(c.After)
+			copies = append(copies, &c)
+		}
+		return copies
+	}
+	revealed := *p
+	revealed.Changes, revealed.Drift, revealed.Outputs = all(p.Changes), all(p.Drift), nil
+	for _, c := range p.Outputs {
+		revealed.Outputs = append(revealed.Outputs, &OutputChange{c.Name, c.Action, bare(c.Before), bare(c.After)})
+	}
+	return &revealed
 }
 
 // Tally counts objects by what happens to them.

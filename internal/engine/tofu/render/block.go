@@ -118,7 +118,7 @@ func (d differ) braces(b blockDiff, secret bool) string {
 	d.forces = d.forces || b.forces.Here()
 	opening, closing := "{"+d.forcing()+"\n", d.margin(plans.NoOp)+"}"
 	if secret {
-		margin := d.inner().margin(plans.NoOp)
+		margin := d.margin(plans.NoOp) + "  "
 		return opening + margin + "# At least one attribute in this block is (or was) sensitive,\n" + margin + "# so its contents will not be displayed.\n" + closing
 	}
 	if body := d.body(b); body != "" {
