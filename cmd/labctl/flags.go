@@ -26,10 +26,10 @@ func choiceFlag(cmd *cobra.Command, value *string, name string, choices []string
 	_ = cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 }
 
-// completeLab offers the built-in labs, and folders.
+// completeLab offers the built-in labs and courses, and folders.
 func completeLab(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var names []string
-	for _, name := range labs.BuiltinNames() {
+	for _, name := range append(labs.BuiltinNames(), labs.BuiltinCourseNames()...) {
 		if strings.HasPrefix(name, typed) {
 			names = append(names, name)
 		}

@@ -13,9 +13,9 @@ import (
 
 func lintCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "lint [LAB...]",
-		Short: "List everything that is wrong with a lab's files",
-		Long: "Lint reads a lab without running it, and reports every problem as FILE:LINE. LAB is the current folder by default.\n" +
+		Use:   "lint [LAB_OR_COURSE...]",
+		Short: "List everything that is wrong with the files of a lab or a course",
+		Long: "Lint reads a lab or a course, by default the current folder, without running it, and reports every problem as FILE:LINE.\n" +
 			"The exit status is 2 if there is a problem other than a warning.",
 		Example:           "  labctl lint ./my-lab\n  labctl lint --schema > lab.schema.json",
 		ValidArgsFunction: completeLab,
@@ -34,7 +34,11 @@ func lintCommand() *cobra.Command {
 		}
 		var failure error
 		for _, name := range args {
-			problems, err := labs.Lint(name)
+			lint := labs.Lint
+			if labs.IsCourse(name) {
+				lint = labs.LintCourse
+			}
+			problems, err := lint(name)
 			if err != nil {
 				return err
 			}

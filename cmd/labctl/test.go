@@ -31,7 +31,7 @@ type labTest struct {
 
 func testCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "test LAB...",
+		Use:   "test LAB_OR_COURSE...",
 		Short: "Prove that a lab tells right from wrong",
 		Long: "Test grades a lab's own files. The solution must get full marks twice over, with equal results, and so must\n" +
 			"each folder under alternatives/. The starter and an empty folder should earn nothing, and each mistake must\n" +
@@ -59,11 +59,11 @@ func testCommand() *cobra.Command {
 		}
 		var all []*labs.Lab
 		for _, name := range args {
-			lab, err := labs.Find(name, labs.Options{Learner: labtest.FirstLearner})
+			found, err := labs.FindAll(name, labs.Options{Learner: labtest.FirstLearner})
 			if err != nil {
 				return err
 			}
-			all = append(all, lab)
+			all = append(all, found...)
 		}
 		t.out, t.colour = cmd.OutOrStdout(), term.For(cmd.OutOrStdout())
 		for _, lab := range all {

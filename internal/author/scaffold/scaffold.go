@@ -1,4 +1,4 @@
-// Package scaffold writes new lab folders: a small lab to start from, or a copy of one.
+// Package scaffold writes new folders: a small lab or course to start from, or a copy of one.
 package scaffold
 
 import (
@@ -20,21 +20,34 @@ import (
 //go:embed all:kinds
 var kinds embed.FS
 
-// Kinds lists the labs to start from. The first is the default.
-func Kinds() []string { return []string{"ansible", "tofu"} }
+// Course is the kind that is a course, with a lab of the default kind in the folder FirstLab.
+const (
+	Course   = "course"
+	FirstLab = "first-lab"
+)
 
-// New returns the files of a small lab, with the schema that its first line points editors to.
+// Kinds lists what there is to start from. The first is the default.
+func Kinds() []string { return []string{"ansible", "tofu", Course} }
+
+// New returns the files of a small lab, with the schema that its first line points editors to, or of a course.
 func New(kind string) (labs.Files, error) {
 	kind = cmp.Or(kind, Kinds()[0])
 	if !slices.Contains(Kinds(), kind) {
-		return nil, fmt.Errorf("unknown kind %q: use %s.%s", kind, strings.Join(Kinds(), " or "), suggest.Hint(kind, Kinds()))
+		return nil, fmt.Errorf("unknown kind %q: use one of %s.%s", kind, strings.Join(Kinds(), ", "), suggest.Hint(kind, Kinds()))
 	}
 	files, err := (&labs.Lab{FS: kinds}).Folder("kinds/" + kind)
 	if err != nil {
 		return nil, err
 	}
-	files[reference.SchemaName] = labs.File{Data: reference.Schema()}
-	return files, nil
+	if kind != Course {
+		files[reference.SchemaName] = labs.File{Data: reference.Schema()}
+		return files, nil
+	}
+	lab, err := New("")
+	for name, file := range lab {
+		files[FirstLab+"/"+name] = file
+	}
+	return files, err
 }
 
 // Write puts files into a folder that is new or empty. If it fails, it leaves none of them.
