@@ -1,7 +1,8 @@
-# For the instructor's private repository, as .github/workflows/grade.yml. It expects the lab in lab/,
-# a folder or archive for each learner in class/, and the gradebook's export in roster.csv.
+# For the instructor's private repository, as .github/workflows/grade.yml. It expects a course, or one lab, in
+# course/, a folder or archive for each learner (or an LMS's download) in class/, and the gradebook's export in roster.csv.
 #
-# Set the variable LABCTL_REPOSITORY to your copy of labctl, as owner/name.
+# Set the variable LABCTL_REPOSITORY to your copy of labctl, as owner/name. If that copy is private,
+# put a token that can read its contents, and nothing else, in the secret LABCTL_TOKEN.
 name: Grade the class
 on: workflow_dispatch
 
@@ -23,12 +24,14 @@ jobs:
       - uses: actions/checkout@v5
         with:
           repository: ${{ vars.LABCTL_REPOSITORY }}
+          token: ${{ secrets.LABCTL_TOKEN || github.token }}
           path: labctl
           persist-credentials: false
       - uses: ./labctl/.github/actions/grade
         with:
-          lab: ./lab
+          lab: ./course
           submissions: class/*
+          roster: roster.csv
           shard: ${{ matrix.shard }}/${{ strategy.job-total }}
           results: shard-${{ matrix.shard }}.jsonl
           fail-on: error
@@ -51,6 +54,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           repository: ${{ vars.LABCTL_REPOSITORY }}
+          token: ${{ secrets.LABCTL_TOKEN || github.token }}
           path: labctl
           persist-credentials: false
       - uses: actions/download-artifact@v5
@@ -60,13 +64,14 @@ jobs:
       - uses: ./labctl/.github/actions/grade
         with:
           merge: shard-*.jsonl
+          roster: roster.csv
           results: grades/results.jsonl
           fail-on: error
       # Status 1 says that someone's work is wrong, and 3 has failed the step above. Both write the report.
-      - name: Write the class report and the gradebook
+      - name: Write the class report, the feedback and the gradebook
         if: ${{ !cancelled() }}
         run: |
-          labctl report grades/results.jsonl --output grades/report.html || [ $? != 2 ]
+          labctl report grades/results.jsonl --roster roster.csv --output grades/report.html --feedback grades/feedback || [ $? != 2 ]
           labctl report grades/results.jsonl --format canvas --roster roster.csv --output grades/canvas.csv || [ $? != 2 ]
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
