@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
-	"time"
 )
 
 // kind is one sort of submission, and the step that it must fail, with a text that it must be told.
@@ -63,6 +62,9 @@ func (b *bench) class() error {
 		if err == nil && k.script != "" {
 			err = os.WriteFile(dir+"/steps/dry-run.sh", []byte(k.script), 0o644)
 		}
+		if err == nil { // hand-ins that are the same would share a replay
+			err = os.WriteFile(dir+"/AUTHOR", []byte(dir), 0o644)
+		}
 		if err != nil {
 			return err
 		}
@@ -74,7 +76,7 @@ func (b *bench) class() error {
 		if err != nil {
 			return err
 		}
-		title := fmt.Sprintf("A class of %d, all graded rightly, nothing left behind", size)
+		title := fmt.Sprintf("A class of %d different hand-ins, all graded rightly, nothing left behind", size)
 		if len(first) == size {
 			if !reflect.DeepEqual(first, verdicts) {
 				return errors.New("the second run graded the class differently")
@@ -92,17 +94,10 @@ func (b *bench) gradeClass(folders []string) (*timing, map[string]verdict, error
 	mounts, _ := os.ReadFile("/proc/self/mountinfo")
 	grading := exec.Command(b.labctl, append([]string{"grade", "--runtime", "sandbox", "--format", "json", example}, folders...)...)
 	grading.Stdout, grading.Stderr = &results, os.Stderr
-	started, took := time.Now(), &timing{}
-	if err := grading.Start(); err != nil {
-		return nil, nil, err
+	took := &timing{}
+	if err := took.addOwn(grading); grading.ProcessState.ExitCode() != 1 { // some fail
+		return nil, nil, errors.Join(errors.New("grade should exit with 1"), err)
 	}
-	// Its resource usage would include the runaway submissions' memory, so its own is sampled.
-	for peak := int64(1); peak > 0; time.Sleep(50 * time.Millisecond) {
-		peak = peakOf(grading.Process.Pid)
-		took.peak = max(took.peak, peak)
-	}
-	_ = grading.Wait() // it exits with 1, as some fail
-	took.took = time.Since(started)
 
 	verdicts := map[string]verdict{}
 	for line := range bytes.Lines(results.Bytes()) {

@@ -3,7 +3,7 @@
 // Bench runs labctl and the real tools side by side, and prints the table of docs/performance.md.
 // Run it from the root of the checkout, after scripts/install-reference:
 //
-//	go run ./internal/testing/bench [grade|docker|tofu|cloud|inventory|watch|class|servers]...
+//	go run ./internal/testing/bench [grade|docker|tofu|cloud|inventory|watch|class|course|servers]...
 package main
 
 import (
@@ -35,6 +35,7 @@ var benchmarks = []struct {
 	{"inventory", (*bench).inventory},
 	{"watch", (*bench).watch},
 	{"class", (*bench).class},
+	{"course", (*bench).course},
 	{"servers", (*bench).servers},
 }
 

@@ -32,6 +32,22 @@ func (t *timing) add(dir string, env []string, expected string, argv ...string) 
 	return nil
 }
 
+// addOwn runs a command as a part of the work, and samples its own memory: its resource usage would
+// include that of the submissions that it runs.
+func (t *timing) addOwn(command *exec.Cmd) error {
+	started := time.Now()
+	if err := command.Start(); err != nil {
+		return err
+	}
+	for peak := int64(1); peak > 0; time.Sleep(50 * time.Millisecond) {
+		peak = peakOf(command.Process.Pid)
+		t.peak = max(t.peak, peak)
+	}
+	err := command.Wait()
+	t.took += time.Since(started)
+	return err
+}
+
 // median repeats some work, after one run that warms the caches.
 func median(runs int, work func(*timing) error) (*timing, error) {
 	var times []time.Duration
