@@ -41,13 +41,15 @@ const (
 
 // CoursePlace is a lab's place in the course that it was graded in.
 type CoursePlace struct {
-	Name       string    `json:"name"`
-	Title      string    `json:"title,omitempty"`
-	Index      int       `json:"index"` // from 1
-	Of         int       `json:"of"`
-	Weight     float64   `json:"weight"`
-	Due        time.Time `json:"due,omitzero"`
-	Assignment string    `json:"assignment,omitempty"` // the title of its column in a gradebook
+	Name  string `json:"name"`
+	Title string `json:"title,omitempty"`
+	// Titles holds the title by language, and under "" the one for any other. It is empty if there is only one.
+	Titles     map[string]string `json:"titles,omitempty"`
+	Index      int               `json:"index"` // from 1
+	Of         int               `json:"of"`
+	Weight     float64           `json:"weight"`
+	Due        time.Time         `json:"due,omitzero"`
+	Assignment string            `json:"assignment,omitempty"` // the title of its column in a gradebook
 }
 
 // Scored reports whether a gradebook may get the result's score.

@@ -31,6 +31,7 @@ type Course struct {
 	Summary string      `toml:"summary,translated" doc:"What it teaches, in one line."`
 	Labs    []CourseLab `toml:"labs,required" doc:"The labs, in order: write one [[labs]] table for each."`
 
+	titles map[string]string
 	source string
 	dir    string // how to spell the course's folder in a message
 }
@@ -136,6 +137,15 @@ func parseCourse(name, source string, options Options) (*Course, *decode.Documen
 		return course, document
 	}
 	decode.Into(top, document.Root, course)
+	course.titles = map[string]string{}
+	for key, value := range document.Root {
+		title, _ := value.(string)
+		if lang, isTitle := strings.CutPrefix(key, "title_"); isTitle {
+			course.titles[lang] = title
+		} else if key == "title" {
+			course.titles[""] = title
+		}
+	}
 	for i := range course.Labs {
 		if !top.Key("labs").Index(i).Key("weight").Present() {
 			course.Labs[i].Weight = 1
@@ -211,6 +221,9 @@ func (l *CourseLab) load(options Options, open labOpener) (name string, err erro
 	l.Lab, err = Load(folder, name, options)
 	return name, err
 }
+
+// Titles holds the course's title by language, and under "" the one for any other.
+func (c *Course) Titles() map[string]string { return c.titles }
 
 // Lab finds one of the course's labs by its name, or returns nil.
 func (c *Course) Lab(name string) *CourseLab {

@@ -11,8 +11,12 @@ import (
 	"labctl/internal/lab/answers"
 )
 
-// leastEvidence is how many characters of their own two hand-ins must share to be listed.
-const leastEvidence = 30
+const (
+	// leastEvidence is how many characters of their own two hand-ins must share to be listed.
+	leastEvidence = 30
+	// leastCrowd is how many must share a file for it to be remarked on, when they are most of the class.
+	leastCrowd = 10
+)
 
 // likeness is evidence of copying, for the instructor to judge. It changes no score.
 type likeness struct {
@@ -22,6 +26,9 @@ type likeness struct {
 
 // Who names the learners.
 func (l likeness) Who() string {
+	if len(l.Marks) == 0 {
+		return "most of the class"
+	}
 	names := make([]string, len(l.Marks))
 	for i, m := range l.Marks {
 		names[i] = m.Who()
@@ -33,6 +40,7 @@ func (l likeness) Who() string {
 func (m *mark) Who() string { return term.Line(m.row.ID) }
 
 // Copies lists the groups whose own work is the same, largest first, and then the work that holds a classmate's values.
+// Last comes what most of the class shares, which names nobody.
 func (lab *labSummary) Copies() []likeness {
 	sharers, authors := map[[2]string]int{}, 0
 	for _, m := range lab.marks {
@@ -49,7 +57,11 @@ func (lab *labSummary) Copies() []likeness {
 		// A short lab has few right answers, so a file that most of the class has written alike shows nothing.
 		own := maps.Clone(m.Fingerprints)
 		maps.DeleteFunc(own, func(name, fingerprint string) bool { return 2*sharers[[2]string{name, fingerprint}] > authors })
-		if evidence(own, len(m.Fingerprints)) < leastEvidence {
+		// The same answers are easily chosen by chance, and a copy may have its own. They count only if they are all the work.
+		if len(m.Fingerprints) > 1 {
+			delete(own, answers.FileName)
+		}
+		if evidence(own) < leastEvidence {
 			continue
 		}
 		key := fmt.Sprintf("%q", own)
@@ -68,17 +80,25 @@ func (lab *labSummary) Copies() []likeness {
 			found = append(found, likeness{[]*mark{m}, "holds the parameter values of " + term.Line(strings.Join(m.ValuesOf, " or "))})
 		}
 	}
+	var common []string
+	for file, count := range sharers {
+		if 2*count > authors && count >= leastCrowd && file[0] != answers.FileName && evidence(map[string]string{file[0]: file[1]}) >= leastEvidence {
+			common = append(common, fmt.Sprintf("%s (%d of %d)", file[0], count, authors))
+		}
+	}
+	if common != nil {
+		slices.Sort(common)
+		found = append(found, likeness{Says: "the same work, which may be the one natural answer, in " + term.Line(term.Truncate(strings.Join(common, ", "), 160))})
+	}
 	return found
 }
 
-// evidence adds up the lengths in these fingerprints, out of a hand-in's files. The same answers are easily
-// chosen by chance, and count only if they are all the work.
-func evidence(fingerprints map[string]string, files int) (length int) {
-	for name, fingerprint := range fingerprints {
+// evidence adds up the lengths in these fingerprints.
+func evidence(fingerprints map[string]string) (length int) {
+	for _, fingerprint := range fingerprints {
 		_, digits, _ := strings.Cut(fingerprint, ":")
-		if n, _ := strconv.Atoi(digits); name != answers.FileName || files == 1 {
-			length += n
-		}
+		n, _ := strconv.Atoi(digits)
+		length += n
 	}
 	return length
 }

@@ -53,7 +53,8 @@ func Feedback(w io.Writer, learner Learner, results iter.Seq[grader.Result], lan
 	page.Title = message.New("report.feedback").In(page.Lang)
 	// Without the course's weights, a total would not be the instructor's.
 	if len(own) > 1 && own[0].Course != nil && own[0].Course.Of == len(own) {
-		page.Title = term.Line(cmp.Or(own[0].Course.Title, page.Title))
+		course := own[0].Course
+		page.Title = term.Line(cmp.Or(course.Titles[page.Lang], course.Titles[""], course.Title, page.Title))
 		if total := class.Total(class.Learners[0]); total != "" {
 			page.Total = message.New("report.total").With("Total", total).In(page.Lang)
 		}

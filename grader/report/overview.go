@@ -12,6 +12,7 @@ import (
 	"labctl/grader"
 	"labctl/internal/base/term"
 	"labctl/internal/class/roster"
+	"labctl/internal/class/submission"
 )
 
 // overview is a class's results in brief. It is made in one pass, and holds no transcripts.
@@ -71,7 +72,7 @@ func survey(results iter.Seq[grader.Result], rosterPath string, withCauses bool)
 		lab := o.lab(result)
 		m := &mark{Number: len(lab.marks) + 1, Headline: term.Truncate(headline(result), 500), position: position}
 		m.Result = grader.Result{Submission: result.Submission, Status: result.Status, Score: result.Score, MaxScore: result.MaxScore, HandIn: result.HandIn}
-		m.Owner = ownerOf(result)
+		m.Owner, m.Message = ownerOf(result), term.Truncate(firstLine(clean(result.Message)), 500)
 		m.hasWork = result.SubmissionDigest != "" || result.Score > 0 || result.Withheld == grader.Ambiguous
 		lab.marks = append(lab.marks, m)
 		lab.Tally.add(result)
@@ -242,13 +243,17 @@ func (o *overview) within(name string, lab *labSummary) string {
 }
 
 func (m *mark) whyHeld() string {
-	switch {
+	switch upload := submission.ParseUpload(submission.Name(m.Submission)); {
+	case m.Withheld == grader.OtherID && m.StartedAs != "" && m.Owner == upload.ID():
+		return fmt.Sprintf("started as %q, and only a roster can tell if that is their id. Grade with a --roster that lists them, or with --use-started-id %s.", m.StartedAs, m.Owner)
 	case m.Withheld == grader.OtherID && m.StartedAs != "":
 		return fmt.Sprintf("started as %q. Grade with --use-started-id %s to take that id, or --use-own-id %[2]s to let %d/%d stand.", m.StartedAs, m.Owner, m.Score, m.MaxScore)
 	case m.Withheld == grader.OtherID:
 		return fmt.Sprintf("started under another id, which the files do not name. Grade it alone with --learner ID, or give --use-own-id %s to let %d/%d stand.", m.Owner, m.Score, m.MaxScore)
 	case m.Withheld == grader.UnknownID:
 		return "the lab has values for each learner, and a file name is no id. Grade with --roster."
+	case m.Withheld == grader.Refused:
+		return fmt.Sprintf("%s was refused. %s Ask for it again, or enter a zero yourself.", m.Submission, m.Message)
 	case m.Withheld == grader.Ambiguous && m.Status != grader.Error:
 		return fmt.Sprintf("%s holds other versions of the work, which differ. Remove those that do not count.", m.Submission)
 	}

@@ -48,16 +48,20 @@ func Gather(paths []string, identity Identity) (*HandIns, error) {
 	for _, stray := range files.Strays {
 		class.Remarks = append(class.Remarks, fmt.Sprintf("Left out %s: it is not named as a learner's.", stray))
 	}
+	var names []string
+	for _, h := range files.HandIns {
+		names = append(names, submission.Name(h.Path))
+	}
 	if identity.Roster != nil {
-		var names []string
-		for _, h := range files.HandIns {
-			names = append(names, submission.Name(h.Path))
-		}
 		identity.Roster.ExpectClones(identity.Assignments, names)
 	}
+	prefix := sharedPrefix(names)
 	joined := map[string]*HandIn{}
 	for _, h := range files.HandIns {
 		one, certain := identity.of(h)
+		if login, isClone := strings.CutPrefix(one.Owner, prefix); isClone && prefix != "" {
+			one.ids = append(one.ids, login)
+		}
 		if earlier := joined[one.Owner]; earlier != nil && certain {
 			earlier.Join(h)
 			earlier.ids = append(earlier.ids, one.ids...)
@@ -72,6 +76,18 @@ func Gather(paths []string, identity Identity) (*HandIns, error) {
 		class.byPath[h.Path] = h
 	}
 	return class, nil
+}
+
+// sharedPrefix is what all of several names start with, up to a hyphen, as the clones of one assignment do.
+func sharedPrefix(names []string) string {
+	if len(names) < 2 {
+		return ""
+	}
+	prefix := names[0]
+	for slices.ContainsFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) }) {
+		prefix = prefix[:len(prefix)-1]
+	}
+	return prefix[:strings.LastIndex(prefix, "-")+1]
 }
 
 // of finds a hand-in's owner. It is certain if any other hand-in with that owner is from the same person,

@@ -100,10 +100,14 @@ func PlaceOf(course *labs.Course, lab string) *grader.CoursePlace {
 		return nil
 	}
 	entry := course.Lab(lab)
-	return &grader.CoursePlace{
+	place := &grader.CoursePlace{
 		Name: course.Name, Title: course.Title, Index: slices.Index(LabNames(course), lab) + 1, Of: len(course.Labs),
 		Weight: float64(entry.Weight), Due: entry.Due.Time, Assignment: entry.Assignment,
 	}
+	if len(course.Titles()) > 1 {
+		place.Titles = course.Titles()
+	}
+	return place
 }
 
 // Close releases the runtime.

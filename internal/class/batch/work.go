@@ -6,10 +6,8 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"labctl/grader"
 	"labctl/internal/base/message"
@@ -60,18 +58,19 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 	}
 	defer found.Close()
 	places, unreadable := l.ofThisLab(found)
+	onTime := slices.DeleteFunc(slices.Clone(places), func(p *submission.Place) bool { return p.Upload.Late })
 	places = latestAttempts(places)
 	switch {
 	case len(places) == 0:
 		return work{}, l.whyNoWork(found, unreadable)
 	case len(places) > maxCandidates:
-		return work{}, &noScore{grader.Ambiguous, differing(places)}
+		return work{}, &noScore{grader.Ambiguous, l.differing(places)}
 	}
 	candidates, err := l.read(h, places)
 	if err != nil {
 		return work{}, err
 	}
-	candidates = withoutEarlierStates(withLooseFiles(candidates))
+	candidates = inOrderOfUpload(withoutEarlierStates(withLooseFiles(candidates)))
 	best := candidates[0]
 	w := work{files: best.files, place: best.Place, marker: parseMarker(best.Marker), starter: best.starter, untouched: len(best.changes) == 0}
 	if len(candidates) > 1 {
@@ -79,7 +78,7 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 		for _, c := range candidates {
 			places = append(places, c.Place)
 		}
-		w.doubt = differing(places)
+		w.doubt = l.differing(places)
 		if slices.ContainsFunc(places[1:], func(p *submission.Place) bool { return !p.IsIn(best.Place) }) {
 			return work{}, &noScore{grader.Ambiguous, w.doubt}
 		}
@@ -100,8 +99,16 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 	}
 	if l.options.Course == nil {
 		w.unused = h.Unused(best.Place)
+	} else if best.Upload.Late && l.holdsSame(h, onTime, best) {
+		w.place.Upload.Late = false // a course's zip for a later week has the earlier labs in it again
 	}
 	return w, nil
+}
+
+// holdsSame reports whether one of the places has the same work as a candidate.
+func (l *LabGrader) holdsSame(h *HandIn, places []*submission.Place, c *candidate) bool {
+	others, _ := l.read(h, places[:min(len(places), maxCandidates)]) // what cannot be read is not the same
+	return slices.ContainsFunc(others, func(other *candidate) bool { return maps.Equal(other.changes, c.changes) })
 }
 
 // ofThisLab drops what belongs to other labs, and folders that only share a name with one of the lab's.
@@ -157,12 +164,16 @@ func (l *LabGrader) whyNoWork(found *submission.Found, unreadable []submission.U
 	return &noScore{grader.NoWork, message.Sentences(message.New("handin.no-work").With("Lab", l.lab.Name), holds)}
 }
 
-func differing(places []*submission.Place) message.Message {
+func (l *LabGrader) differing(places []*submission.Place) message.Message {
 	var paths []string
 	for _, p := range places {
 		paths = append(paths, p.Path)
 	}
-	return message.New("handin.versions-differ").WithMessage("Names", someOf(paths))
+	differ := message.New("handin.versions-differ").WithMessage("Names", someOf(paths))
+	if len(l.class.All) == 1 && l.class.All[0].Upload.LMS == submission.NoLMS {
+		return message.Sentences(differ, message.New("handin.maybe-a-class"))
+	}
+	return differ
 }
 
 func someOf(names []string) message.Message {
@@ -172,25 +183,6 @@ func someOf(names []string) message.Message {
 		items = append(items, message.New("handin.more").Count(len(names)-shown))
 	}
 	return message.And(items...)
-}
-
-// versionSuffix matches what Canvas, a browser or a learner adds to a name that is used again.
-var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)([\s_.-]*(\(\d+\)|v?\d+|final|fixed|new))+$`)
-})
-
-// latestAttempts drops an upload to Canvas if a later one repeats it: by its name, or by being late.
-// Two archives with unlike names may be of one attempt, and both stay.
-func latestAttempts(places []*submission.Place) []*submission.Place {
-	stem := func(p *submission.Place) string {
-		return strings.ToLower(versionSuffix().ReplaceAllString(submission.Stem(p.Upload.Original), ""))
-	}
-	return slices.DeleteFunc(slices.Clone(places), func(p *submission.Place) bool {
-		return slices.ContainsFunc(places, func(later *submission.Place) bool {
-			return p.Upload.Number > 0 && later.Upload.Number > p.Upload.Number && !p.Loose && !later.Loose &&
-				(stem(later) == stem(p) || later.Upload.Late && !p.Upload.Late)
-		})
-	})
 }
 
 // read reads each place, and drops those within another that are a part of its work.
@@ -254,42 +246,6 @@ func (l *LabGrader) changes(c *candidate, places []*submission.Place) map[string
 		}
 	}
 	return changed
-}
-
-// withLooseFiles lays files that were uploaded one by one over the one archive that came with them,
-// unless both change the same file.
-func withLooseFiles(candidates []*candidate) []*candidate {
-	if len(candidates) != 2 || !candidates[0].Loose || candidates[1].Loose {
-		return candidates
-	}
-	loose, packed := candidates[0], candidates[1]
-	for name, text := range loose.changes {
-		if other, changed := packed.changes[name]; changed && other != text {
-			return candidates
-		}
-	}
-	for name, text := range loose.changes {
-		packed.files[name], packed.changes[name] = loose.files[name], text
-	}
-	packed.Absorb(loose.Place)
-	return candidates[1:]
-}
-
-// withoutEarlierStates drops a candidate all of whose changes another has too: an untouched starter, or a second copy.
-func withoutEarlierStates(candidates []*candidate) []*candidate {
-	var kept []*candidate
-	for i, c := range candidates {
-		covered := false
-		for k, other := range candidates {
-			both := maps.Clone(other.changes)
-			maps.Copy(both, c.changes)
-			covered = covered || maps.Equal(both, other.changes) && (len(other.changes) > len(c.changes) || k < i)
-		}
-		if !covered {
-			kept = append(kept, c)
-		}
-	}
-	return kept
 }
 
 // starterFor is the starter as one learner got it. The caller must not change it.

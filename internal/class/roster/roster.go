@@ -73,6 +73,13 @@ func (r *Roster) add(raw []string, line int) {
 	}
 	if r.IsWorksheet() {
 		learner.Participant = strings.TrimFunc(cells[participantColumn], func(r rune) bool { return r < '0' || r > '9' })
+	} else if identifier := cells[participantColumn]; strings.Contains(identifier, "@") { // GitHub Classroom's, which the instructor chose
+		learner.Email = cmp.Or(learner.Email, identifier)
+	} else {
+		learner.Number = cmp.Or(learner.Number, identifier)
+	}
+	if learner.String() == "" {
+		learner.Name = cells[submissionColumn]
 	}
 	// A Canvas export has a row of maxima among the learners.
 	if letters(learner.Name) == "pointspossible" || letters(learner.Name) == "配点" {
@@ -108,8 +115,12 @@ func (r *Roster) IDs(l Learner) []string {
 	own := r.rows[slices.Index(r.Learners, l)]
 	folder := strings.TrimRight(r.header.cells(own.cells)[submissionColumn], `/\`)
 	loginMailbox, _, _ := strings.Cut(l.Login, "@")
+	onGitHub := ""
+	if i, has := r.header.columns[submissionColumn]; has && strings.HasPrefix(letters(r.header.headings[i]), "github") {
+		onGitHub = folder
+	}
 	var ids []string
-	for _, id := range []string{l.Login, l.mailbox(), loginMailbox, l.Email, l.Number, folder[strings.LastIndexAny(folder, `/\`)+1:], l.ID, l.Name} {
+	for _, id := range []string{l.Login, onGitHub, l.mailbox(), loginMailbox, l.Email, l.Number, folder[strings.LastIndexAny(folder, `/\`)+1:], l.ID, l.Name} {
 		if found, err := r.Find(id, id); id != "" && err == nil && found == l && !slices.Contains(ids, id) {
 			ids = append(ids, id)
 		}

@@ -44,6 +44,7 @@ func TestAsSpreadsheetsSaveIt(t *testing.T) {
 		"semicolons":   {"sep=;\nName;Autumn\n;;\nE-MAIL; student ;sis_user_id\n;;\n\n rr@example.org ;Roy, Renée;=\"007\";\n;;\n", renee},
 		"Canvas":       {"Student,SIS User ID,Email,web (12)\n,,,Manual Posting\n    Points Possible,,,11\n\"Roy, Renée\",007,rr@example.org,3\n", renee},
 		"data frame":   {strings.Replace(plain, "007", "007.0\x00", 1) + "---\n", renee},
+		"Classroom":    {"identifier,github_username,github_id,name\ns1,ada,1,\nb@example.org,bob,2,\n", []Learner{{Number: "s1"}, {Email: "b@example.org"}}},
 		"pasted twice": {plain + plain, renee},
 		"Shift JIS":    {encode(japanese.ShiftJIS, "姓,名,ユーザ名\n山田,花子,hanako\n"), []Learner{{Name: "花子 山田", Login: "hanako"}}},
 	} {

@@ -63,7 +63,19 @@ func ParseUpload(name string) Upload {
 			return Upload{LMS: Moodle, Person: before[:i], User: before[i+1:], Original: original}
 		}
 	}
-	person, rest, _ := strings.Cut(name, "_")
+	// A person's name may have underscores of its own.
+	for i, char := range name {
+		if char != '_' {
+			continue
+		}
+		if upload := parseCanvas(name[:i], name[i+1:]); upload.LMS == Canvas || strings.ContainsAny(name[:i], "0123456789") {
+			return upload
+		}
+	}
+	return Upload{}
+}
+
+func parseCanvas(person, rest string) Upload {
 	upload := Upload{LMS: Canvas, Person: person}
 	if mark, after, _ := strings.Cut(rest, "_"); strings.EqualFold(mark, "late") {
 		upload.Late, rest = true, after

@@ -1,0 +1,163 @@
+package report
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"labctl/grader"
+)
+
+// twoLabs is two labs, the first of which counts twice. Sam's second is missing, and Jo's first is held back.
+func twoLabs() (results []grader.Result) {
+	add := func(index int, owner string, result grader.Result, facts grader.HandIn) {
+		result.Lab, result.Submission, result.HandIn = []string{"web", "db"}[index-1], "class/"+owner, facts
+		result.Owner = owner
+		result.Course = &grader.CoursePlace{Name: "term", Title: "Spring", Titles: map[string]string{"ja": "春学期"}, Index: index, Of: 2, Weight: float64(3 - index)}
+		results = append(results, result)
+	}
+	add(1, "ada", passed(), grader.HandIn{})
+	add(1, "sam", wrong(), grader.HandIn{Late: true, StartedLang: "ja"})
+	add(1, "jo", wrong(), grader.HandIn{Withheld: grader.OtherID, StartedAs: "ada"})
+	add(2, "ada", unparsable(), grader.HandIn{})
+	add(2, "sam", grader.Result{Status: grader.Error, MaxScore: 7}, grader.HandIn{Withheld: grader.NotHandedIn})
+	add(2, "jo", passed(), grader.HandIn{})
+	return results
+}
+
+func rosterOf(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "roster.csv")
+	if err := os.WriteFile(path, []byte(text), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+func TestGradebooksOfACourse(t *testing.T) {
+	t.Parallel()
+	export := rosterOf(t, "Student,ID,SIS Login ID,web (1),DB (2)\nPoints Possible,,,100.00,14.00\nA,1,ada,,\nS,2,sam,,EX\nJ,3,jo,,\n")
+	for _, c := range []struct{ format, roster, want, told string }{
+		{"csv", "", "learner,web,db,total,notes\nada,7,0,66.67,\nsam,2,,19.05,web: late\njo,,7,,\"web: started as \"\"ada\"\", held back\"\n", "--use-started-id jo"},
+		{"canvas", export, "Student,ID,SIS User ID,SIS Login ID,Section,web (1),DB (2)\nPoints Possible,,,,,100,14\nA,1,,ada,,100,0\nS,2,,sam,,28.57,EX\nJ,3,,jo,,,14\n", "Scaled web from 7 to 100"},
+		{"moodle", "", "username,web,web feedback,db,db feedback\nada,7,,0,", "Handed in late, with no penalty applied: sam in web."},
+	} {
+		var told string
+		got := render(t, c.format, Options{Roster: c.roster, Notify: func(m string) { told += m }}, twoLabs()...)
+		if !strings.HasPrefix(got, c.want) || !strings.Contains(told, c.told) {
+			t.Errorf("%s:\n%s\nwant:\n%s\nIt told %q, want %q", c.format, got, c.want, told, c.told)
+		}
+	}
+}
+
+func TestMoodlesWorksheetComesBackScaled(t *testing.T) {
+	t.Parallel()
+	const headings = "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\n"
+	result := wrong()
+	result.Submission = "Sam Lee_2_assignsubmission_file"
+	got := render(t, "moodle", Options{Roster: rosterOf(t, headings+"Participant 1,Sam Lee,,70.00,-\nParticipant 2,Sam Lee,,70.00,-\n")}, result)
+	if want := headings + "Participant 2,Sam Lee,20,70.00,-\n"; got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+func TestFeedbackIsTheLearnersAlone(t *testing.T) {
+	t.Parallel()
+	results := twoLabs()
+	results[2].Notes = []string{`Started as "ada".`}
+	learners, err := Learners(slices.Values(results), Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, want := range [][]string{{`lang="en"`, "66.67 of 100", "site.yml:4"}, {`lang="ja"`, "春学期", "未提出", "site.yml:12", "7 点中 2 点"}, {"No score yet", "another id"}} {
+		var own []grader.Result
+		for _, position := range learners[i].Results {
+			own = append(own, results[position])
+		}
+		var page strings.Builder
+		if err := Feedback(&page, learners[i], slices.Values(own), ""); err != nil {
+			t.Fatal(err)
+		}
+		text := changing.ReplaceAllString(page.String(), "")
+		for _, word := range want {
+			if !strings.Contains(text, word) {
+				t.Errorf("%s is not told %q:\n%s", learners[i].ID, word, text)
+			}
+		}
+		if strings.Contains(text, "SECRET") || strings.Contains(text, "class/") || i > 0 && strings.Contains(text, "ada") {
+			t.Errorf("%s is told too much:\n%s", learners[i].ID, text)
+		}
+	}
+}
+
+func TestWhoIsBehindAndWhatIsHard(t *testing.T) {
+	t.Parallel()
+	class, err := survey(slices.Values(twoLabs()), "", true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	page := newCoursePage(class, "r-labs", time.Now())
+	if len(page.Behind) != 1 || page.Behind[0].ID != "sam" || !slices.Equal(page.Behind[0].NotDone, []string{"db"}) {
+		t.Errorf("behind: %+v", page.Behind)
+	}
+	if first := page.Hardest[0]; first.ID != "second-run" || first.Percent != 50 || first.Lab.Page != "./r-labs/web.html" {
+		t.Errorf("hardest: %+v", first)
+	}
+}
+
+func TestEveryCauseCounts(t *testing.T) {
+	t.Parallel()
+	var results []grader.Result
+	for i := range 12 {
+		results = append(results, graded(fmt.Sprint("learner", i), func(r *grader.Result) {
+			checks := r.Steps[0].Checks
+			if i < 5 {
+				checks[0] = fail("a prediction", 1, "There is no answer.", "", 0)
+				checks[0].Type, checks[0].Reason = "answer", grader.ReasonUnanswered
+			}
+			checks[1] = fail("the handler ran", 1, fmt.Sprintf("The port is %d.", i), "", 0)
+			checks[1].Reason = "not-notified"
+		}))
+	}
+	class, err := survey(slices.Values(results), "", true)
+	if err != nil {
+		t.Fatal(err)
+	}
+	causes, blank := class.Labs[0].Causes(), class.Labs[0].Unanswered()
+	if len(causes) != 1 || causes[0].Count != 12 || !causes[0].Varies || len(blank) != 1 || blank[0].Count != 5 || blank[0].Varies {
+		t.Errorf("causes %+v, unanswered %+v", causes, blank)
+	}
+}
+
+func TestCopies(t *testing.T) {
+	t.Parallel()
+	var results []grader.Result
+	for i := range 16 {
+		result := passed()
+		result.Submission = fmt.Sprint("l", i)
+		result.Fingerprints = map[string]string{"site.yml": "natural:200", "answers.txt": fmt.Sprint(i, ":40")}
+		switch {
+		case i < 3:
+			result.Fingerprints["site.yml"] = "copied:200"
+		case i < 5:
+			result.Fingerprints["site.yml"] = "short:10"
+		case i == 5:
+			result.ValuesOf = []string{"l0"}
+		}
+		results = append(results, result)
+	}
+	class, err := survey(slices.Values(results), "", false)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := []string{
+		"l0, l1, l2: the same work in site.yml", "l5: holds the parameter values of l0",
+		"most of the class: the same work, which may be the one natural answer, in site.yml (11 of 16)",
+	}
+	if got := class.copies(); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
