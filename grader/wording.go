@@ -1,6 +1,7 @@
 package grader
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"slices"
@@ -56,7 +57,11 @@ func (w Wording) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(w.encoded,
 
 // UnmarshalJSON reads what MarshalJSON writes.
 func (w *Wording) UnmarshalJSON(data []byte) error {
-	*w = Wording{string(data)}.Texts().Wording()
+	*w = Wording{string(data)}
+	// Only escapes can differ from what Texts.Wording wrote. Packing every check again would double the time to read a class.
+	if bytes.Contains(data, []byte(`\u`)) {
+		*w = w.Texts().Wording()
+	}
 	return nil
 }
 

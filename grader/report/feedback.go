@@ -64,6 +64,9 @@ func Feedback(w io.Writer, learner Learner, results iter.Seq[grader.Result], lan
 
 func feedbackOn(result grader.Result) feedbackLab {
 	lab := feedbackLab{Title: labTitle(result), Verdict: verdict(result), Look: (&mark{Result: result}).Look()}
+	if result.Scored() { // to a learner, "Failed" beside 43 of 50 would say more than that a check failed
+		lab.Verdict = message.New("report.score").WithInt("Score", result.Score).Count(result.MaxScore).In(result.Lang)
+	}
 	if result.StartedAs != "" {
 		// The note that tells of it names that id, which may be a classmate's.
 		result.Notes = slices.DeleteFunc(slices.Clone(result.Notes), func(note string) bool { return strings.Contains(note, result.StartedAs) })
@@ -90,6 +93,9 @@ func feedbackOn(result grader.Result) feedbackLab {
 		s := feedbackStep{Title: stepTitle(step), Points: stepPoints(step), Status: step.Status}
 		for _, f := range findings(step) {
 			text := strings.TrimPrefix(strings.TrimPrefix(f.String(), f.place()), ": ")
+			if strings.Contains(strings.ToLower(text), strings.ToLower(f.title)) {
+				f.title = ""
+			}
 			s.Findings = append(s.Findings, feedbackFinding{f.title, f.place(), clip(text, 4<<10)})
 		}
 		lab.Steps = append(lab.Steps, s)

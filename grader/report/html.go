@@ -45,7 +45,14 @@ type bar struct {
 type htmlLearner struct {
 	grader.Result
 	Number int
-	Cells  []cell
+}
+
+// Rows lists the marks of those who handed in.
+func (p labPage) Rows() []*mark { return slices.DeleteFunc(slices.Clone(p.marks), (*mark).Missing) }
+
+// Cells gives a mark's cell for each step.
+func (p labPage) Cells(m *mark) []cell {
+	return slices.Concat(m.cells, cells(m.Result, p.Steps[len(m.cells):]))
 }
 
 type cell struct{ Class, Text string }
@@ -68,7 +75,7 @@ func writeHTML(j *job) error {
 		number := 0
 		for result := range j.results {
 			number++
-			if result.Withheld != grader.NotHandedIn && !yield(htmlLearner{result, number, cells(result, page.Steps)}) {
+			if result.Withheld != grader.NotHandedIn && !yield(htmlLearner{result, number}) {
 				return
 			}
 		}

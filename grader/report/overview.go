@@ -38,7 +38,8 @@ type mark struct {
 	Number        int // its place among the lab's results, from 1
 	Headline      string
 
-	position int // among all results, from 0
+	position int    // among all results, from 0
+	cells    []cell // for the steps that were known when it was read
 	hasWork  bool
 	row      *learnerRow
 	rival    string // another submission that goes by the same learner
@@ -58,7 +59,7 @@ func (m *mark) share() float64 {
 	return float64(m.Score) / float64(max(m.MaxScore, 1))
 }
 
-// survey reads the results once. Finding the causes of failures takes time, and only some reports show them.
+// survey reads the results once. The causes of failures and the cells of steps take time, and only html shows them.
 func survey(results iter.Seq[grader.Result], rosterPath string, withCauses bool) (*overview, error) {
 	o := &overview{}
 	if rosterPath != "" {
@@ -79,6 +80,7 @@ func survey(results iter.Seq[grader.Result], rosterPath string, withCauses bool)
 		lab.countSteps(result)
 		if withCauses {
 			lab.causes.add(result, m)
+			m.cells = cells(result, lab.Steps)
 		}
 		position++
 	}

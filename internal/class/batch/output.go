@@ -142,7 +142,7 @@ func (o *Output) writeLabPages(dir string, results *Results) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	options := report.Options{CoursePage: "../" + filepath.Base(o.Path)}
+	options := report.Options{Roster: o.Options.Roster, CoursePage: "../" + filepath.Base(o.Path)}
 	for _, lab := range results.Labs() {
 		err := atomicfile.Stream(filepath.Join(dir, report.PageName(lab)), modeOf(o.Path), func(w io.Writer) error {
 			return cmp.Or(report.Write(w, "html", results.OfLab(lab), options), results.Err())
