@@ -16,6 +16,8 @@ import (
 )
 
 const (
+	systemctlProgram = "/bin/systemctl"
+	settleInterval   = 25 * time.Millisecond
 	// systemdPatience bounds an answer from systemd.
 	systemdPatience = 30 * time.Second
 	// jobPatience bounds the wait for other jobs, one of which may be a learner's that never ends.
@@ -29,35 +31,53 @@ func (a *agent) systemctl(args ...string) (captured, error) {
 	if err != nil {
 		return captured{}, err
 	}
-	return a.capture(root, wire.Command{Argv: append([]string{"/bin/systemctl", "--no-pager"}, args...), Dir: "/"}, "", systemdPatience)
+	return a.capture(root, wire.Command{Argv: append([]string{systemctlProgram, "--no-pager"}, args...), Dir: "/"}, "", systemdPatience)
 }
 
 // settle lets what a step has set in motion finish, so that checks do not race it.
 func (a *agent) settle(*wire.Conn, wire.None) (wire.None, error) {
-	started, patience := time.Now(), systemdPatience
-	for ; time.Since(started) < patience; time.Sleep(25 * time.Millisecond) {
+	deadline := time.After(bootPatience) // a busy machine must not make a reboot look like a broken service
+	for {
 		b := a.server.current.Load()
 		if b.off {
-			break
+			return wire.None{}, nil
 		}
-		if !isClosed(b.ready) { // a busy machine must not make a reboot look like a broken service
-			patience = bootPatience
-			continue
+		select {
+		case <-b.ready:
+		case <-b.ended:
+		case <-deadline:
+			return wire.None{}, nil
 		}
-		jobs, err := a.systemctl("list-jobs", "--no-legend")
-		if errors.Is(err, os.ErrNotExist) {
-			break
+		if !a.awaitJobs(b) {
+			return wire.None{}, nil
 		}
-		if err != nil || jobs.code != 0 || b != a.server.current.Load() {
-			continue // it is going down
-		}
-		if bytes.Contains(jobs.stdout, []byte("shutdown.target")) {
-			patience = bootPatience
-		} else if len(bytes.TrimSpace(jobs.stdout)) == 0 || time.Since(started) > jobPatience {
-			break
+		for b == a.server.current.Load() {
+			select {
+			case <-time.After(settleInterval):
+			case <-deadline:
+				return wire.None{}, nil
+			}
 		}
 	}
-	return wire.None{}, nil
+}
+
+// awaitJobs waits until systemd has nothing queued, and reports whether the boot is coming to its end instead.
+func (a *agent) awaitJobs(b *serverBoot) (ending bool) {
+	if _, err := os.Stat(systemctlProgram); err != nil {
+		return false
+	}
+	for started := time.Now(); time.Since(started) < systemdPatience; time.Sleep(settleInterval) {
+		// The queue alone would not do: it is empty for a moment before the last stage of a shutdown.
+		shown, err := a.systemctl("show", "--property=SystemState,NJobs")
+		switch {
+		case isClosed(b.ended) || bytes.Contains(shown.stdout, []byte("SystemState=stopping")):
+			return true
+		case err != nil || shown.code != 0: // as in that last stage
+		case bytes.Contains(shown.stdout, []byte("NJobs=0\n")) || time.Since(started) > jobPatience:
+			return false
+		}
+	}
+	return false
 }
 
 func isClosed(signal <-chan struct{}) bool {
