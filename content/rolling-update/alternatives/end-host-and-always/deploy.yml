@@ -2,7 +2,6 @@
   become: true
   serial: 50%
   order: reverse_inventory
-  max_fail_percentage: 0
   vars:
     had: "{{ ansible_facts.ansible_local.shop.release }}"
     socket: socat stdio /run/haproxy/admin.sock
