@@ -27,13 +27,7 @@ func openLab(t *testing.T, name, lang, runtime string) (b *browser, lab *labs.La
 		t.Fatal(err)
 	}
 	b = browseSite(serveWith(t, Options{Dir: t.TempDir(), Lang: lang, Nodes: runner.Options{Runtime: runtime}}))
-	if runtime == "sandbox" {
-		b.click("[data-lab=restart-loops] .obstacle")
-		b.see("dialog", "sandbox")
-		b.view("obstacle-" + lang)
-		b.click("dialog button")
-		b.find("[data-lab=restart-loops] button:disabled")
-	}
+	b.find(".card")
 	b.view("catalogue-" + lang)
 	b.click(fmt.Sprintf("[data-lab=%s] > button", name))
 	b.see(".guide h1", lab.Title)
@@ -93,13 +87,17 @@ func TestDestroyOrderInJapanese(t *testing.T) {
 
 func TestALabOnDocker(t *testing.T) {
 	t.Parallel()
-	b, lab, answerAll := openLab(t, "latest-is-not-a-state", "en", "docker")
-	b.arrive(lab.Steps[0].ID)
-	answerAll(&lab.Steps[0])
+	b, lab, answerAll := openLab(t, "idempotence", "en", "docker")
+	first, second := &lab.Steps[0], &lab.Steps[1]
+	b.arrive(first.ID)
+	answerAll(first)
 	b.click(".commands .all")
+	b.keepCommands(second.ID)
+	b.find(fmt.Sprintf(".stop.passed[data-step=%s]", first.ID))
+
+	b.solve("idempotence")
+	b.click(".graded .run")
 	b.click("[data-tab=pictures]")
-	b.see("[data-picture=tasks][data-source=terminal]", "Run 2")
+	b.see("[data-picture=tasks][data-source=terminal]", "192.168.1.22")
 	b.view("tasks")
-	b.keepCommands(lab.Steps[1].ID)
-	b.find(fmt.Sprintf(".stop.passed[data-step=%s]", lab.Steps[0].ID))
 }

@@ -67,6 +67,17 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		b.holds("garden/barn/spade", "dig")
 	})
 
+	b.part("a deleted starter file is restored", func(*testing.T) {
+		b.click(`[data-path="can.txt"]`)
+		b.find(`.cm-content[aria-label="can.txt"]`)
+		b.click("#delete")
+		b.click("dialog [type=submit]")
+		b.click("[data-tab=versions]")
+		b.click(`[data-version="starter/can.txt"] summary`)
+		b.click(`[data-version="starter/can.txt"] .restore`)
+		b.holds("garden/can.txt", "empty")
+	})
+
 	b.part("a click behind a busy terminal is shown, and does not outlive its nodes", func(t *testing.T) {
 		b.click("[data-step=plant]")
 		b.arrive("plant")

@@ -50,6 +50,12 @@ func TestTheEditorCompletesAndExplainsAPlaybook(t *testing.T) {
 	b.see(".cm-tooltip-hover", "path (required)")
 	b.view("help")
 
+	b.call(200, "PUT", "api/language", `{"lang":"ja"}`)
+	b.see("#save", "保存済み")
+	b.keys(kb.ArrowLeft + kb.F1)
+	b.see(".cm-tooltip-hover", "path（必須）")
+	b.view("help-ja")
+
 	// In each sample the cursor is at the bar.
 	for _, sample := range []struct{ path, text, want string }{
 		{"site.yml", "- hosts: all\n  |", "play"},
@@ -77,4 +83,8 @@ func TestTheEditorCompletesAndExplainsAPlaybook(t *testing.T) {
 			t.Errorf("%s: got %q, want %q, at\n%s", sample.path, got, sample.want, sample.text)
 		}
 	}
+
+	b.control("f")
+	b.see(".cm-search", "すべて置換")
+	b.view("search")
 }

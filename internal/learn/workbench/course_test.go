@@ -87,13 +87,24 @@ func (s *site) solve(name string) *labs.Lab {
 	return lab
 }
 
+// startLabForDocker adds a lab that cannot run on the sandbox.
+func (s *site) startLabForDocker() {
+	s.Helper()
+	lab := nodetest.Lab(s, "runtime = 'docker'\n[[steps]]\nid = 'a'\nrun = 'true'\nchecks = [{type = 'exit'}]")
+	if _, _, err := workspace.StartCopy(lab, s.path("barge"), workspace.Options{}); err != nil {
+		s.Fatal(err)
+	}
+}
+
 func TestEveryViewOfACourseFitsItsWindow(t *testing.T) {
 	t.Parallel()
 	need.Thorough(t)
 	nodetest.Need(t, "sandbox")
 	for lang, title := range map[string]string{"en": "Spring term", "ja": "春学期"} {
 		t.Run(lang, func(t *testing.T) {
-			b := browseSite(serveCourse(t, lang))
+			s := serveCourse(t, lang)
+			s.startLabForDocker()
+			b := browseSite(s)
 			view := func(name string) { b.view(lang + "-" + name) }
 			pictures := func(lab string, kinds ...string) {
 				steps := b.solve(lab).Steps
@@ -114,6 +125,16 @@ func TestEveryViewOfACourseFitsItsWindow(t *testing.T) {
 				b.click(".brand")
 			}
 			b.see("h1", title)
+			b.click("[data-lab=barge] .obstacle")
+			b.see("dialog", `runtime = "docker"`)
+			view("obstacle")
+			b.click("dialog button")
+			b.write("variable-precedence/site.yml", "- hosts: web\n  name: \"Measure\n")
+			b.click("[data-lab=variable-precedence] button")
+			b.click("#next")
+			b.see(".check .place", "site.yml:") // although the step's predictions have not been made
+			view("syntax-error")
+			b.click(".brand")
 			pictures("variable-precedence", "ladder", "inventory", "tasks")
 			b.click("#theme")
 			pictures("state-drift", "state", "graph")

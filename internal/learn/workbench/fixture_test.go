@@ -165,6 +165,9 @@ func (l *listener) until(what string, done func() bool) {
 			l.Fatalf("waiting for %s: %v; the last result was %+v", what, err, l.view.Report.Result)
 		}
 		l.heard.Write(message)
+		if _, replaced := decode[map[string]json.RawMessage](l.T, string(message))["report"]; replaced {
+			l.view.Report = reportView{} // or it would keep the fields that the new one omits
+		}
 		if err := json.Unmarshal(message, &l.view); err != nil {
 			l.Fatal(err)
 		}

@@ -111,7 +111,7 @@ func (l CourseLab) DueNote(now time.Time, done bool) message.Message {
 		note = message.New("progress.overdue")
 	case left < 24*time.Hour:
 		note = message.New("progress.due-soon")
-	default:
+	case left < 30*24*time.Hour:
 		note = message.New("progress.due-in").Count(int(left.Hours() / 24))
 	}
 	return note.With("Time", l.Due.Format("2006-01-02 15:04 -07:00"))

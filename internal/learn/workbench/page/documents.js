@@ -23,8 +23,26 @@ import { manualFor } from "./manual.js";
 import { nonce } from "./nonce.js";
 import { redraw } from "./store.js";
 import { highlighter, languageOf } from "./syntax.js";
+import { t } from "./words.js";
 
 const CONFLICT = 409;
+
+// The search panel's texts. They are looked up when it opens, since the language may have changed by then.
+const searchTexts = {
+  Find: "search-find",
+  Replace: "search-replace-with",
+  next: "search-next",
+  previous: "search-previous",
+  all: "search-all",
+  "match case": "search-match-case",
+  regexp: "search-regexp",
+  "by word": "search-by-word",
+  replace: "search-replace",
+  "replace all": "search-replace-all",
+};
+const phrases = {};
+for (const [phrase, id] of Object.entries(searchTexts))
+  Object.defineProperty(phrases, phrase, { get: () => t(id), enumerable: true });
 
 // split takes off what an editor should not show, a BOM and Windows line ends, for join to put back.
 function split(raw) {
@@ -167,6 +185,7 @@ export class Document {
         EditorState.lineSeparator.of("\n"),
         EditorView.clipboardInputFilter.of((text) => text.replaceAll("\r\n", "\n")),
         EditorView.contentAttributes.of({ "aria-label": this.path }),
+        EditorState.phrases.of(phrases),
         EditorView.lineWrapping,
         EditorView.updateListener.of((update) => {
           if (!update.docChanged) return;

@@ -21,6 +21,6 @@ export function Pack({ bench }) {
     ask({ title: t("packed"), body });
   };
   return html`
-    <button id="pack" disabled=${busy} onClick=${pack}>${busy ? t("grading") : t("pack")}</button>
+    <button id="pack" class="button" disabled=${busy} onClick=${pack}>${busy ? t("grading") : t("pack")}</button>
   `;
 }
