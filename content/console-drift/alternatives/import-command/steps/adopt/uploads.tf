@@ -1,0 +1,7 @@
+resource "aws_s3_bucket" "uploads" {
+  bucket = "uploads-@@id@@"
+
+  tags = {
+    Owner = "@@owner@@"
+  }
+}

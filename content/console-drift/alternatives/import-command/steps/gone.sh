@@ -1,0 +1,2 @@
+terraform apply -refresh-only -auto-approve
+terraform apply -auto-approve

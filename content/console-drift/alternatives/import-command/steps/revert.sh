@@ -1,0 +1,3 @@
+terraform plan -out=fix.tfplan
+terraform apply fix.tfplan
+terraform plan

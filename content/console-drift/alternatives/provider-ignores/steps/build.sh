@@ -1,0 +1,2 @@
+tofu init
+tofu apply -auto-approve

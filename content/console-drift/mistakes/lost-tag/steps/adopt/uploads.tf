@@ -1,0 +1,8 @@
+import {
+  to = aws_s3_bucket.uploads
+  id = "uploads-@@id@@"
+}
+
+resource "aws_s3_bucket" "uploads" {
+  bucket = "uploads-@@id@@"
+}

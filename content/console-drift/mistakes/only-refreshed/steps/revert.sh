@@ -1,0 +1,1 @@
+tofu apply -refresh-only -auto-approve

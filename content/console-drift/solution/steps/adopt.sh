@@ -1,0 +1,3 @@
+aws s3 ls
+tofu plan
+tofu apply -auto-approve

@@ -1,0 +1,1 @@
+# Describe the bucket that already exists here.

@@ -1,0 +1,41 @@
+resource "aws_s3_bucket" "site" {
+  bucket = "site-@@id@@"
+
+  tags = {
+    Team = "@@team@@"
+  }
+}
+
+resource "aws_vpc" "main" {
+  cidr_block = "10.@@net@@.0.0/16"
+}
+
+resource "aws_subnet" "app" {
+  vpc_id     = aws_vpc.main.id
+  cidr_block = "10.@@net@@.1.0/24"
+}
+
+data "aws_ami" "linux" {
+  most_recent = true
+  owners      = ["amazon"]
+
+  filter {
+    name   = "name"
+    values = ["al2023-ami-2023*-x86_64"]
+  }
+}
+
+variable "instance_type" {
+  type    = string
+  default = "t3.micro"
+}
+
+resource "aws_instance" "web" {
+  ami           = data.aws_ami.linux.id
+  instance_type = var.instance_type
+  subnet_id     = aws_subnet.app.id
+}
+
+output "web_ip" {
+  value = aws_instance.web.private_ip
+}

@@ -1,0 +1,2 @@
+tofu destroy -auto-approve
+aws s3 ls

@@ -1,0 +1,12 @@
+locals {
+  team = "@@team@@"
+}
+
+resource "aws_s3_bucket" "site" {
+  bucket = "site-@@id@@"
+
+  tags = {
+    Team = local.team
+    Name = "site"
+  }
+}

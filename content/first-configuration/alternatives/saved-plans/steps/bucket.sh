@@ -1,0 +1,3 @@
+terraform init
+terraform plan -out=a.tfplan
+terraform apply a.tfplan

@@ -1,0 +1,2 @@
+terraform plan -destroy -out=a.tfplan
+terraform apply a.tfplan

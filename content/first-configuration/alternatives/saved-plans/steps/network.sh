@@ -1,0 +1,2 @@
+terraform plan -out=a.tfplan
+terraform apply a.tfplan

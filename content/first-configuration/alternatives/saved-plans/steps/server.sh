@@ -1,0 +1,1 @@
+echo yes | terraform apply

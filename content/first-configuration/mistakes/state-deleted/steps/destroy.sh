@@ -1,0 +1,2 @@
+rm terraform.tfstate
+tofu destroy -auto-approve

@@ -1,0 +1,2 @@
+tofu apply -auto-approve
+tofu output web_ip

@@ -1,0 +1,1 @@
+# Your commands for the step "bucket".

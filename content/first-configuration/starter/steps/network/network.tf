@@ -1,0 +1,1 @@
+# Describe the VPC and the subnet here.

@@ -1,0 +1,5 @@
+variable "name" {}
+
+variable "tags" {
+  type = map(string)
+}

@@ -1,0 +1,1 @@
+tofu plan -var 'teams=["api","data"]'

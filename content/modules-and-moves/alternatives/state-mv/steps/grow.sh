@@ -1,0 +1,1 @@
+terraform apply -auto-approve -var 'teams=["web","api","data","@@team@@"]'

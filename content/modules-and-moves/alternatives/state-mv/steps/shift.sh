@@ -1,0 +1,2 @@
+TF_VAR_teams='["api","data"]' terraform plan
+terraform plan

@@ -1,0 +1,3 @@
+tofu init
+tofu apply -auto-approve
+tofu state list

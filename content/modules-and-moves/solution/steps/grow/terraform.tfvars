@@ -1,0 +1,1 @@
+teams = ["@@team@@", "web", "api", "data"]

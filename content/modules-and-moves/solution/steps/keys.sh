@@ -1,0 +1,3 @@
+tofu plan
+tofu apply -auto-approve
+tofu state list

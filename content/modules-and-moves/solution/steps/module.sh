@@ -1,0 +1,3 @@
+tofu init
+tofu plan
+tofu apply -auto-approve

@@ -1,0 +1,1 @@
+# One team's bucket: its variables, resources and output.

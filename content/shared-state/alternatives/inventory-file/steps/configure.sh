@@ -1,0 +1,2 @@
+printf '[web]\nserver ansible_host=%s ansible_user=ec2-user\n' "$(terraform output -json | jq -r .address.value)" > inventory.ini
+ansible-playbook -i inventory.ini site.yml

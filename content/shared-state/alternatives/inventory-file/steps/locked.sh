@@ -1,0 +1,3 @@
+id=$(aws s3 cp s3://state-@@id@@/web.tfstate.tflock - | jq -r .ID)
+terraform force-unlock -force "$id"
+terraform apply -auto-approve

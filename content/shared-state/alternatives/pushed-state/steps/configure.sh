@@ -1,0 +1,3 @@
+tofu apply -auto-approve
+tofu output -raw address > hosts
+ansible-playbook -i hosts site.yml

@@ -1,0 +1,3 @@
+rm terraform.tfstate*
+tofu init -reconfigure
+tofu apply -auto-approve

@@ -1,0 +1,7 @@
+terraform {
+  backend "s3" {
+    bucket       = "state-@@id@@"
+    key          = "web.tfstate"
+    region       = "us-east-1"
+  }
+}

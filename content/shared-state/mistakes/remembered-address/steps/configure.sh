@@ -1,0 +1,2 @@
+test -e hosts || tofu output -raw address > hosts
+ansible-playbook -i hosts site.yml

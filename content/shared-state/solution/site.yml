@@ -1,0 +1,16 @@
+- name: Configure the web server
+  hosts: all
+  remote_user: ec2-user
+  become: true
+  tasks:
+    - name: The folder of the site
+      ansible.builtin.file:
+        path: /srv/www
+        state: directory
+        mode: "0755"
+
+    - name: The page
+      ansible.builtin.copy:
+        dest: /srv/www/index.html
+        content: "@@greeting@@\n"
+        mode: "0644"

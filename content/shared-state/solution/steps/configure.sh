@@ -1,0 +1,1 @@
+ansible-playbook -i "$(tofu output -raw address)," site.yml

@@ -1,0 +1,8 @@
+terraform {
+  backend "s3" {
+    bucket       = "state-@@id@@"
+    key          = "web.tfstate"
+    region       = "us-east-1"
+    use_lockfile = true
+  }
+}

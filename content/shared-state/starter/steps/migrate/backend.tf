@@ -1,0 +1,1 @@
+# Say here where the state is kept.
