@@ -21,6 +21,10 @@ import (
 
 // inWords holds, by lab and step, the commands for what a guide asks in prose and a learner would type.
 var inWords = map[string][]string{
+	"shared-state/locked": {
+		`tofu force-unlock -force "$(tofu plan -no-color 2>&1 | awk '$1 == "ID:" {print $2}')"`,
+		"tofu plan",
+	},
 	"inventory-merge/graph-diff": {
 		"ansible-inventory -i sources/site.ini -i sources/migration.ini --graph > ci/graph.txt",
 		"ansible-inventory -i sources/site.ini -i sources/migration.ini --graph | diff ci/graph.txt -",
