@@ -104,6 +104,7 @@ func (e *engine) create(ctx context.Context, img *nodeImage, entrypoint []string
 	config := &container.Config{
 		Image: img.id, Entrypoint: entrypoint, Labels: map[string]string{janitor.RunLabel: e.run},
 		User: "0:0", WorkingDir: "/", Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
+		NetworkDisabled: true, // even for the network none, Docker would run a copy of itself to set it up
 	}
 	host := &container.HostConfig{
 		NetworkMode: "none",

@@ -37,7 +37,7 @@ func StartProcess(command *exec.Cmd) (*Process, error) {
 		return nil, err
 	}
 	p := &Process{Conn: conn, command: command}
-	command.Path, command.Env = "/proc/self/exe", []string{"GOMAXPROCS=1"}
+	command.Path, command.Env = "/proc/self/exe", []string{"GOMAXPROCS=1", "GOGC=200"} // with less, most agents would collect once, for nothing
 	command.Stdin, command.Stdout, command.Stderr = theirs, theirs, &p.log
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()

@@ -50,8 +50,8 @@ func (a *agent) startToolProcess() (*toolProcess, error) {
 	}
 	attr := &syscall.ProcAttr{
 		Dir: "/", Files: []uintptr{uintptr(null), uintptr(null), uintptr(null), uintptr(theirs)}, Sys: &syscall.SysProcAttr{},
-		// Most commands end before they could use a second core.
-		Env: []string{"GOMAXPROCS=1", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
+		// Most commands end before they could use a second core, or need their garbage collected.
+		Env: []string{"GOMAXPROCS=1", "GOGC=200", "GOMEMLIMIT=" + strconv.FormatInt(a.Limits.Memory/2, 10)},
 	}
 	if a.SingleID {
 		// With one id it cannot start as root. Holding a capability that the user lacks stops tracing as well.
