@@ -17,12 +17,39 @@ type Assignment struct {
 
 // title is a heading without the id, or "" if it has none and so heads no assignment.
 func title(heading string) string {
+	heading = plainBrackets(heading)
 	open := strings.LastIndex(heading, "(")
 	id, closed := strings.CutSuffix(heading[open+1:], ")")
 	if _, err := strconv.Atoi(id); open < 0 || !closed || err != nil {
 		return ""
 	}
 	return strings.TrimSpace(heading[:open])
+}
+
+// plainBrackets spells a heading's id as Canvas does, though it was typed again in full-width characters.
+func plainBrackets(heading string) string {
+	if open := strings.LastIndexAny(heading, "(（"); open >= 0 {
+		if id := fold(heading[open:]); strings.Trim(id, "0123456789()") == "" {
+			return heading[:open] + id
+		}
+	}
+	return heading
+}
+
+// isMaxima knows Canvas's row of maxima in any language: it stands above the learners, has points, and has no id.
+func (r *Roster) isMaxima(l Learner, raw []string) bool {
+	if name := letters(l.Name); name == "pointspossible" || name == "配点" {
+		return true
+	}
+	if len(r.Learners) > 0 || r.maxima.cells != nil || !r.header.has(idColumn) || l.ID+l.Number+l.Login+l.Email != "" {
+		return false
+	}
+	for i, heading := range r.header.headings {
+		if title(trimmed(heading)) != "" && strings.ContainsAny(row{cells: raw}.cell(i), "0123456789") {
+			return true
+		}
+	}
+	return false
 }
 
 // Assignments lists the titles of the assignments that the roster has columns for.
@@ -51,7 +78,7 @@ func (r *Roster) Assignment(titles ...string) (found Assignment, ok bool, err er
 			case 0:
 				continue
 			case 1:
-				found = Assignment{Heading: trimmed(r.header.headings[columns[0]]), column: columns[0]}
+				found = Assignment{Heading: plainBrackets(trimmed(r.header.headings[columns[0]])), column: columns[0]}
 				found.Maximum, err = r.maximum(r.maxima, columns[0])
 				return found, true, err
 			}

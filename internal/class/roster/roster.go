@@ -81,8 +81,7 @@ func (r *Roster) add(raw []string, line int) {
 	if learner.String() == "" {
 		learner.Name = cells[submissionColumn]
 	}
-	// A Canvas export has a row of maxima among the learners.
-	if letters(learner.Name) == "pointspossible" || letters(learner.Name) == "配点" {
+	if r.isMaxima(learner, raw) {
 		r.maxima = row{line, raw}
 		return
 	}

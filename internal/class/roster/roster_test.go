@@ -56,6 +56,21 @@ func TestAsSpreadsheetsSaveIt(t *testing.T) {
 	}
 }
 
+func TestAnAssignmentsMaximum(t *testing.T) {
+	for _, text := range []string{
+		"Student,ID,Web (7)\n,,Manual Posting\n    Points Possible,,1500.50\nAda,1,3\n",
+		"Student;ID;Web （７）\nMögliche Punkte;;1.500,50\nAda;1;3\n",
+	} {
+		roster, err := read(t, text)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if found, _, err := roster.Assignment("web"); err != nil || found.Heading != "Web (7)" || found.Maximum != 1500.5 || len(roster.Learners) != 1 {
+			t.Errorf("%q: got %+v of %v, %v", text, found, roster.Learners, err)
+		}
+	}
+}
+
 func TestBadRosters(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                             "no row of headings",
