@@ -13,7 +13,7 @@ import (
 
 const (
 	behindShown  = 12
-	hardestShown = 8
+	hardestShown = 12
 )
 
 // coursePage is the report of several labs.

@@ -93,6 +93,22 @@ func TestFeedbackIsTheLearnersAlone(t *testing.T) {
 	}
 }
 
+func TestEveryReportNamesAnotherID(t *testing.T) {
+	isolate(t)
+	held := wrong()
+	held.Withheld, held.StartedAs, held.Notes = grader.OtherID, "somebody", []string{"It was started as somebody."}
+	for _, f := range formats {
+		var told string
+		out := render(t, f.name, Options{Notify: func(m string) { told += m }}, held)
+		if !strings.Contains(out+told, "somebody") {
+			t.Errorf("%s does not name the id:\n%s", f.name, out)
+		}
+		if f.single && strings.Contains(out, `"score":2`) || f.check != nil && strings.Contains(out, ",2") {
+			t.Errorf("%s gives the score:\n%s", f.name, out)
+		}
+	}
+}
+
 func TestWhoIsBehindAndWhatIsHard(t *testing.T) {
 	t.Parallel()
 	class, err := survey(slices.Values(twoLabs()), "", true)

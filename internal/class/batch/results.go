@@ -129,6 +129,7 @@ func (r *Results) read(entries []entry) iter.Seq[grader.Result] {
 				r.err = err
 				return
 			}
+			result = withHandIn(result)
 			if r.Amend != nil {
 				r.Amend(&result)
 			}
