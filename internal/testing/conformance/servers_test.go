@@ -41,12 +41,7 @@ checks = [{type = "exit"}]
 // TestServers holds the modules that need systemd, a firewall or a reboot to the real tool.
 // Each case is a taskList that runs, through sshd and sudo, on a fresh server node.
 func TestServers(t *testing.T) {
-	need.Thorough(t)
-	engine := ""
-	if *record || *reference {
-		engine = `engine = "real"`
-		t.Setenv("PATH", filepath.Join(need.Reference(t), "collections", "bin")+":"+os.Getenv("PATH"))
-	}
+	engine := chooseEngine(t)
 	eachCase(t, "servers", func(t *testing.T, c testCase) (string, string) {
 		lab := nodetest.Lab(t, fmt.Sprintf(serverLab, engine, playTasks),
 			"node/root/setup", c.section("setup"),
@@ -55,6 +50,40 @@ func TestServers(t *testing.T) {
 		list := c.taskList()
 		return list.transcript(wholeOutput(t, lab, nodetest.Files("tasks.yml", list.playbook("become: true")))), ""
 	})
+}
+
+const dnfLab = `
+%s
+[nodes.web1]
+image = %q
+setup = '''%s'''
+[[steps]]
+id = "play"
+run = %q
+timeout = "20m"
+checks = [{type = "exit"}]
+`
+
+// TestDnf holds the dnf module to the real one, with Debian's builds of dnf 4 and 5 and a repository of small packages.
+func TestDnf(t *testing.T) {
+	engine := chooseEngine(t)
+	setup, err := os.ReadFile("dnf/rpms.sh")
+	must(t, err)
+	eachCase(t, "dnf", func(t *testing.T, c testCase) (string, string) {
+		lab, list := nodetest.Lab(t, fmt.Sprintf(dnfLab, engine, c.image(t, true), setup, playTasks)), c.taskList()
+		play := list.playbook("vars: {ansible_python_interpreter: /usr/bin/python3}", "module_defaults: {dnf: {use_backend: "+c.option("backend")+"}}")
+		return list.transcript(wholeOutput(t, lab, nodetest.Files("tasks.yml", play))), ""
+	})
+}
+
+// chooseEngine returns a lab's line for the engine under test.
+func chooseEngine(t *testing.T) string {
+	need.Thorough(t)
+	if !*record && !*reference {
+		return ""
+	}
+	t.Setenv("PATH", filepath.Join(need.Reference(t), "collections", "bin")+":"+os.Getenv("PATH"))
+	return `engine = "real"`
 }
 
 // wholeOutput runs a lab's first step. A grade would keep only the ends of a long output.

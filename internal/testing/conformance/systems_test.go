@@ -70,7 +70,7 @@ func (c testCase) image(t *testing.T, realTools bool) string {
 	if tools := c.option("tools"); tools == "both" || tools == "reference" && realTools {
 		image, cure = "labctl-test:tools", "docker build -t labctl-test:tools internal/testing/conformance/systems"
 	} else if tools == "dnf5" {
-		image, cure = "labctl-test:dnf5", "docker build -t labctl-test:dnf5 -f internal/testing/conformance/systems/Dockerfile.dnf5 ."
+		image, cure = "labctl-test:dnf5", "docker build -t labctl-test:dnf5 -f internal/testing/conformance/systems/Dockerfile.dnf5 internal/testing/conformance/systems"
 	}
 	if exec.Command(need.Program(t, "docker"), "image", "inspect", image).Run() != nil {
 		need.Missing(t, "needs Docker and the image %s: %s", image, cure)
@@ -84,12 +84,7 @@ func (c testCase) executeInContainer(t *testing.T, realTools bool) (string, stri
 	files, list := c.Files, c.taskList()
 	if list != nil {
 		files = append(slices.Clone(files),
-			txtar.File{Name: "tasks.yml", Data: []byte(list.playbook(c.section("play")))}, txtar.File{Name: "cmd", Data: []byte("bash -e ./setup >&2 && " + playTasks)})
-	}
-	if shared := c.option("setup"); shared != "" {
-		script, err := os.ReadFile(filepath.Join("systems", shared))
-		must(t, err)
-		files = append(files, txtar.File{Name: "setup", Data: script})
+			txtar.File{Name: "tasks.yml", Data: []byte(list.playbook())}, txtar.File{Name: "cmd", Data: []byte("bash -e ./setup >&2 && " + playTasks)})
 	}
 	for _, file := range files {
 		path := filepath.Join(root, "work", file.Name)

@@ -42,10 +42,10 @@ func (c testCase) taskList() (list taskList) {
 
 const playTasks = "ANSIBLE_DEPRECATION_WARNINGS=0 ANSIBLE_PIPELINING=1 ansible-playbook -v -i web1, tasks.yml 2>&1"
 
-// playbook makes a play of the tasks, with one more keyword, such as "become: true".
-func (list taskList) playbook(keyword string) string {
+// playbook makes a play of the tasks, with more keywords, such as "become: true".
+func (list taskList) playbook(keywords ...string) string {
 	var play strings.Builder
-	fmt.Fprintf(&play, "- hosts: all\n  %s\n  gather_facts: false\n  ignore_errors: true\n  tasks:\n", strings.TrimSpace(keyword))
+	fmt.Fprintf(&play, "- hosts: all\n  %s\n  gather_facts: false\n  ignore_errors: true\n  tasks:\n", strings.Join(keywords, "\n  "))
 	for i, task := range list {
 		text := task.text
 		if command, isShell := strings.CutPrefix(text, "$ "); isShell {

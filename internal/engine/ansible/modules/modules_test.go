@@ -145,25 +145,6 @@ func TestEndOfContextKillsChildren(t *testing.T) {
 	t.Error("the shell's child is still running")
 }
 
-// The stand-ins on PATH keep this away from the machine's own packages.
-func TestDnfWithStandIns(t *testing.T) {
-	dir := t.TempDir()
-	for name, script := range map[string]string{
-		"rpm": `[ -e db ] && echo hello-1.0`,
-		"dnf": `echo Transaction Summary; case "$*" in -y*"install hello") touch db ;; -y*"remove hello") rm db ;; *) exit 1 ;; esac`,
-	} {
-		runIn(t, dir, "copy", "content", "#!/bin/sh\n"+script+"\n", "dest", name, "mode", "0755")
-	}
-	for _, step := range [][2]string{
-		{"present", "True ['Installed: hello-1.0']"}, {"present", "False []"}, {"absent", "True ['Removed: hello-1.0']"}, {"absent", "False []"},
-	} {
-		result := runIn(t, dir, "dnf", "name", "hello", "state", step[0], "use_backend", "dnf").Result
-		if got := jinja.Str(result.Value("changed") == true) + " " + jinja.Str(result.Value("results")); got != step[1] {
-			t.Errorf("%s: got %s", step[0], jinja.Str(result))
-		}
-	}
-}
-
 func BenchmarkSetup(b *testing.B) {
 	for b.Loop() {
 		runIn(b, "", "setup")

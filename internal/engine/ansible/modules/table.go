@@ -48,6 +48,7 @@ var Table = []*Module{
 	&packages.Deb822Repository,
 	&packages.DpkgSelections,
 	&packages.Dnf,
+	&packages.Dnf5,
 	&packages.Facts,
 	&packages.Package,
 	&packages.Pip,
