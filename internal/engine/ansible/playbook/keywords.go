@@ -53,7 +53,7 @@ var Keywords = []Keyword{
 	{"block", OnBlock, ""},
 	{"changed_when", OnTask, ""},
 	{"check_mode", anywhere, ""},
-	{"collections", anywhere | OnInclude, "where roles and modules are looked for; every supported module answers to its short name anyway"},
+	{"collections", anywhere | OnInclude, "where roles and modules are looked for; every supported module but sudoers answers to its short name anyway"},
 	{"connection", anywhere, "ssh and local"},
 	{"debugger", anywhere | OnInclude, "refused at a task where the debugger would start"},
 	{"delay", OnTask, ""},
