@@ -62,6 +62,9 @@ func TestLabsTellWorkFromNoWork(t *testing.T) {
 		if n := len(lab.AlternativeNames()); n == 0 || n < 2 && lab.Name != path.Base(example) {
 			t.Fatalf("the lab has %d alternatives: write two, from its guide alone", n)
 		}
+		if lab.HasServers() {
+			return // it is graded only in a thorough run, which has TestLabsPassStrictly
+		}
 		starter := slices.IndexFunc(trials, func(t labtest.Trial) bool { return t.NoWork })
 		alternative := slices.IndexFunc(trials, func(t labtest.Trial) bool { return t.Alternative })
 		prove(t, graderFor(t, lab), []labtest.Trial{trials[starter], trials[alternative]})
@@ -71,8 +74,24 @@ func TestLabsTellWorkFromNoWork(t *testing.T) {
 func TestLabsPassStrictly(t *testing.T) {
 	need.Thorough(t)
 	eachLab(t, func(t *testing.T, lab *labs.Lab, trials []labtest.Trial) {
+		if lab.HasServers() { // a replay takes seconds, so the solution is graded once, and for one learner
+			trials[0].Solves, trials[0].Alternative = false, true
+			trials = slices.DeleteFunc(trials, func(t labtest.Trial) bool { return t.Solves })
+		}
 		prove(t, graderFor(t, lab), append(trials, idleTrial(t, lab)))
 	})
+}
+
+func TestTheServerExampleIsSolvedOnEachRuntime(t *testing.T) {
+	lab, err := labs.Find("../examples/web-server", labs.Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	solution, err := lab.Solution()
+	if err != nil {
+		t.Fatal(err)
+	}
+	nodetest.Each(t, func(t *testing.T, runtime string) { nodetest.Expect(t, nodetest.Grade(t, runtime, lab, solution)) })
 }
 
 func TestSolutionsPassOnDocker(t *testing.T) {
@@ -81,6 +100,8 @@ func TestSolutionsPassOnDocker(t *testing.T) {
 	eachLab(t, func(t *testing.T, lab *labs.Lab, trials []labtest.Trial) {
 		if lab.Runtime == "docker" {
 			t.Skip("TestLabsPassStrictly proves it there")
+		} else if lab.HasServers() {
+			t.Skip("slow: the example stands for these")
 		}
 		once := labtest.Trial{Submission: trials[0].Submission, Alternative: true}
 		prove(t, nodetest.Grader(t, "docker", lab), []labtest.Trial{once})

@@ -30,7 +30,7 @@ func Lint(nameOrDir string) ([]Problem, error) {
 	parsed := parse(folder, name, source, Options{})
 	l := &linter{Lab: parsed.lab, found: parsed.problems()}
 	if len(l.Steps) > 0 {
-		if err := cmp.Or(l.guides(), l.starter(), l.mistakes(), l.alternatives(), l.parameters()); err != nil {
+		if err := cmp.Or(l.guides(), l.starter(), l.mistakes(), l.alternatives(), l.parameters(), l.lockFile()); err != nil {
 			return nil, err
 		}
 		l.steps()

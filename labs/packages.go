@@ -89,6 +89,15 @@ func (l *Lab) Lock() (Lock, error) {
 	return Lock{}, &BrokenError{Dir: l.Name, Problems: []Problem{problem}}
 }
 
+func (l *linter) lockFile() error {
+	_, err := l.Lock()
+	if broken, isBroken := errors.AsType[*BrokenError](err); isBroken {
+		l.found = append(l.found, broken.Problems...)
+		return nil
+	}
+	return err
+}
+
 // Text is the lock file's content.
 func (l Lock) Text() []byte {
 	text := bytes.NewBufferString("# The versions that this lab was prepared with. `labctl prepare --update` writes this file.\n")

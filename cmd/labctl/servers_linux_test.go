@@ -135,7 +135,8 @@ func TestPrepareSurvivesAKillAndRecordsVersions(t *testing.T) {
 		t.Errorf("doctor should show the cache's size:\n%s", output)
 	}
 	must(t, os.WriteFile(l.dir+"/lab.lock", []byte("<<<<<<< HEAD\n"), 0o644))
-	expect(t, l.grade("sandbox"), 2, "lab.lock:1", "prepare --update")
+	expect(t, l.grade("sandbox"), 3, "lab.lock:1", "prepare --update")
+	expect(t, l.labctl("lint", "."), 2, "lab.lock:1")
 }
 
 func TestPackagesComeFromDnfToo(t *testing.T) {
@@ -144,10 +145,11 @@ func TestPackagesComeFromDnfToo(t *testing.T) {
 		  printf 'Name: %s\nVersion: %s\n%s\nRelease: 1\nSummary: s\nLicense: MIT\nBuildArch: noarch\n%%description\ns\n%%files\n' $spec > /tmp/spec
 		  rpmbuild --quiet -bb --define '_rpmdir /repo' /tmp/spec
 		done >&2; createrepo_c -q /repo >&2; tar -C /repo -c .`
-	for _, base := range []string{"labctl-test:tools", "labctl-test:dnf5"} {
-		t.Run(base, func(t *testing.T) {
+	for backend, base := range map[string]string{"dnf4": "labctl-test:tools", "dnf5": "labctl-test:dnf5"} {
+		t.Run(backend, func(t *testing.T) {
+			t.Parallel()
 			l := newImageLab(t, "sandbox", "[nodes.web]\npackages = ['tool']\noffers = ['app']\n"+oneStep(
-				"ansible -i web, all -m dnf -a name=app; ansible -i web, all -m dnf -a name=other",
+				`for name in app other; do ansible -i web, all -m dnf -a "name=$name use_backend=`+backend+`"; done`,
 				`{type = 'package', node = 'web', name = 'tool', version = '3.0-1'}, {type = 'package', node = 'web', name = 'app', version = '1.*'},
 				{type = 'package', node = 'web', name = 'lib'}, {type = 'package', node = 'web', name = 'other', absent = true}`))
 			if exec.Command(need.Program(t, "docker"), "image", "inspect", base).Run() != nil {
