@@ -50,6 +50,12 @@ type htmlLearner struct {
 // Rows lists the marks of those who handed in.
 func (p labPage) Rows() []*mark { return slices.DeleteFunc(slices.Clone(p.marks), (*mark).Missing) }
 
+// ListsChecks reports whether a step's checks are shown. In a large class, those of passed steps would be most of the page.
+func (p labPage) ListsChecks(step grader.StepResult) bool {
+	const largeClass = 100
+	return step.Message == "" && (step.Status != grader.Passed || p.Tally.Total <= largeClass)
+}
+
 // Cells gives a mark's cell for each step.
 func (p labPage) Cells(m *mark) []cell {
 	return slices.Concat(m.cells, cells(m.Result, p.Steps[len(m.cells):]))

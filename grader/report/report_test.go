@@ -171,6 +171,9 @@ func TestSizeLimits(t *testing.T) {
 	if out := render(t, "markdown", Options{}, crowd...); len(out) > 1<<20 || !strings.Contains(out, "left out for its size") {
 		t.Errorf("the summary takes %d bytes", len(out))
 	}
+	if out := render(t, "html", Options{}, crowd[:101]...); strings.Contains(out, "is a directory") || !strings.Contains(out, "the mode is 0755") {
+		t.Error("a large class's page should list the checks of failed steps only")
+	}
 	if n := strings.Count(render(t, "github", Options{}, crowd[:30]...), "\n::error"); n != annotationsKept {
 		t.Errorf("%d annotations", n)
 	}
