@@ -1,9 +1,14 @@
 package grader_test
 
 import (
+	"fmt"
+	"path/filepath"
 	"testing"
 
+	"github.com/rogpeppe/go-internal/txtar"
+
 	"labctl/grader"
+	"labctl/internal/protocol/tool"
 	"labctl/internal/testing/nodetest"
 )
 
@@ -113,4 +118,54 @@ func TestWhatTheCloudLacksIsNotGraded(t *testing.T) {
 			t.Errorf("%s: the result is %s: %s", name, result.Status, result.Steps[0].Output)
 		}
 	}
+}
+
+func TestAServerCanBeAnInstance(t *testing.T) {
+	t.Parallel()
+	lab := nodetest.Lab(t, `
+cloud = "aws"
+[nodes.web2]
+instance = true
+server = true
+users = ["admin"]
+
+[[steps]]
+id = "configure"
+run = '''set -e
+tofu init; tofu apply -auto-approve; address=$(tofu output -raw address)
+ansible all -i "$address," -b -m copy -a 'content=hello dest=/srv/page'
+ssh "$address" cat /srv/page'''
+checks = [{type = "exit"}, {type = "file", node = "web2", path = "/srv/page", content = "hello"}]`)
+	nodetest.Each(t, func(t *testing.T, runtime string) {
+		nodetest.NeedImages(t, runtime, lab)
+		nodetest.Expect(t, nodetest.Grade(t, runtime, lab, nodetest.Files("main.tf", anInstance)))
+	})
+}
+
+// The recorded cases have every type but two between them.
+func TestTheCloudCheckListsEveryType(t *testing.T) {
+	t.Parallel()
+	nodetest.Need(t, "sandbox")
+	files := []string{"rest/main.tf", `
+data "aws_subnets" "all" {}
+resource "aws_db_subnet_group" "a" { subnet_ids = data.aws_subnets.all.ids }
+resource "aws_nat_gateway" "a" {
+  connectivity_type = "private"
+  subnet_id         = data.aws_subnets.all.ids[0]
+}`}
+	cases, _ := filepath.Glob("../internal/testing/conformance/testdata/cloud/types/*-types.txtar")
+	for _, path := range cases {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, file := range archive.Files {
+			files = append(files, filepath.Base(path)+"/"+file.Name, string(file.Data))
+		}
+	}
+	lab := "cloud = 'aws'\n[[steps]]\nid = 'all'\nrun = 'for dir in */; do tofu -chdir=$dir init && tofu -chdir=$dir apply -auto-approve || exit; done'\nchecks = [{type = 'exit'},\n"
+	for _, name := range tool.CloudTypes() {
+		lab += fmt.Sprintf("{type = 'cloud', resource = '%s', query = 'length > 0', equals = true},\n", name)
+	}
+	nodetest.Expect(t, nodetest.Grade(t, "sandbox", nodetest.Lab(t, lab+"]"), nodetest.Files(files...)))
 }

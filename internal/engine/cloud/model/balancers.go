@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"labctl/internal/engine/cloud/facts"
+	"labctl/internal/engine/tofu/addrs"
 )
 
 const (
@@ -130,6 +133,14 @@ func (s *Store) checkActions(attrs Attrs, block string, balancer Attrs) error {
 	return nil
 }
 
+// routingHeaders names a listener's settings for the headers that it adds or renames.
+func routingHeaders() (names Words) {
+	for name := range facts.Schema(addrs.Managed, Listener).Attributes {
+		names += when(strings.HasPrefix(name, "routing_http_"), Words(name+" "))
+	}
+	return names
+}
+
 func listener() Type {
 	return Type{
 		Noun: "ELBv2 Listener", ID: "{parent}/{hex16}", Missing: "ListenerNotFound", Taken: "DuplicateListener",
@@ -138,7 +149,7 @@ func listener() Type {
 		Results:  Attrs{"arn": "{id}"},
 		ForceNew: "load_balancer_arn",
 		Computed: "mutual_authentication",
-		Null:     "alpn_policy certificate_arn",
+		Null:     "alpn_policy certificate_arn " + routingHeaders(),
 		Refused:  "certificate_arn mutual_authentication " + within("default_action", otherActions),
 		Rules: map[string]Rule{
 			"load_balancer_arn": arn, "port": between(1, 65535), "protocol": anyCase(protocols),
@@ -202,7 +213,12 @@ func targetGroup() Type {
 			"health_check": one(Attrs{
 				"enabled": true, "healthy_threshold": 5, "interval": 30, "matcher": "200", "path": "/", "port": "traffic-port", "protocol": "{protocol}", "timeout": 5, "unhealthy_threshold": 2,
 			}),
-			"stickiness": one(Attrs{"cookie_duration": 86400, "enabled": false, "type": "lb_cookie"}),
+			"stickiness":      one(Attrs{"cookie_duration": 86400, "enabled": false, "type": "lb_cookie"}),
+			"target_failover": one(Attrs{}), "target_health_state": one(Attrs{}),
+			"target_group_health": one(Attrs{
+				"dns_failover":            one(Attrs{"minimum_healthy_targets_count": "1", "minimum_healthy_targets_percentage": "off"}),
+				"unhealthy_state_routing": one(Attrs{"minimum_healthy_targets_count": 1, "minimum_healthy_targets_percentage": "off"}),
+			}),
 		},
 		Results:  Attrs{"arn": "{id}"},
 		ForceNew: "name name_prefix port protocol protocol_version target_type target_control_port vpc_id ip_address_type",

@@ -9,7 +9,7 @@ import (
 
 func database() Type {
 	return Type{
-		Noun: "RDS DB Instance", ID: "db-{KEY17}", Called: "identifier", Missing: "DBInstanceNotFound", Taken: "DBInstanceAlreadyExists",
+		Noun: "RDS DB Instance", ID: "db-{KEY26}", Called: "identifier", Missing: "DBInstanceNotFound", Taken: "DBInstanceAlreadyExists",
 		Defaults: Attrs{
 			"apply_immediately": false, "auto_minor_version_upgrade": true, "copy_tags_to_snapshot": false, "dedicated_log_volume": false, "delete_automated_backups": true,
 			"monitoring_interval": 0, "performance_insights_enabled": false, "publicly_accessible": false, "skip_final_snapshot": false,

@@ -78,6 +78,8 @@ func (d *draw) word(name, purpose string) string {
 		return hex.EncodeToString(d.bytes(purpose)[:8])
 	case "KEY17":
 		return base32.StdEncoding.EncodeToString(d.bytes(purpose))[:17]
+	case "KEY26":
+		return base32.StdEncoding.EncodeToString(d.bytes(purpose))[:26]
 	case "uuid":
 		b := d.bytes(purpose)
 		return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:16])

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -38,10 +39,20 @@ func s3Object() Type {
 		Refs:      []Ref{{Path: "bucket", Type: Bucket}},
 		Write:     writeObject,
 		Remove:    removeObject,
+		Read: func(_ *Store, attrs, prior Attrs) {
+			if written := prior.Text("key"); CleanKey(written) == attrs.Text("key") {
+				attrs["key"] = written
+			}
+		},
 		Import: func(_ *Store, id string) (Attrs, error) {
 			return Attrs{"id": strings.TrimPrefix(id, "s3://"), "force_destroy": false}, nil
 		},
 	}
+}
+
+// CleanKey is the key under which the provider stores an object: with no slash in front, and none doubled.
+func CleanKey(key string) string {
+	return strings.TrimPrefix(regexp.MustCompile(`/+`).ReplaceAllString(strings.TrimPrefix(key, "./"), "/"), "/")
 }
 
 // oldVersion is an object's earlier content, or the mark of its deletion, in a bucket with versioning.

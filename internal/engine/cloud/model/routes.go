@@ -100,7 +100,7 @@ func route() Type {
 		ExactlyOne: []Words{"destination_cidr_block destination_ipv6_cidr_block destination_prefix_list_id", otherTargets + " " + routeTargets},
 		Refs: []Ref{
 			{Path: "route_table_id", Type: RouteTable, OnDelete: Cascade},
-			{Path: "gateway_id", Type: Gateway, OnDelete: Dangle, Missing: "InvalidGatewayID.NotFound"},
+			{Path: "gateway_id", Type: Gateway, Prefix: "igw-", OnDelete: Dangle, Missing: "InvalidGatewayID.NotFound"},
 			{Path: "nat_gateway_id", Type: NATGateway, OnDelete: Dangle, Missing: "InvalidNatGatewayID.NotFound"},
 		},
 		Write: writeRoute,
@@ -131,6 +131,10 @@ func (s *Store) routeTarget(route Attrs) Attrs {
 }
 
 func writeRoute(s *Store, c *Change) error {
+	// AWS takes a NAT gateway's id as a gateway's, and gives it back in its own place. So every later plan shows a change.
+	if id := c.Attrs.Text("gateway_id"); strings.HasPrefix(id, "nat-") {
+		c.Attrs["gateway_id"], c.Attrs["nat_gateway_id"] = "", id
+	}
 	table := s.Attrs(RouteTable, c.Attrs.Text("route_table_id"))
 	local := rangeOf(s.Attrs(VPC, table.Text("vpc_id")))
 	targets := slices.DeleteFunc(routeTargets.All(), func(name string) bool { return c.Attrs.Text(name) == "" })
@@ -141,6 +145,8 @@ func writeRoute(s *Store, c *Change) error {
 		return Faultf("InvalidParameterCombination", "A route needs exactly one target")
 	case destination.Overlaps(local) && destination.Bits() >= local.Bits() && targets[0] == "gateway_id":
 		return Faultf("InvalidParameterValue", "The destination CIDR block %s is equal to or more specific than one of this VPC's CIDR blocks.", destination)
+	case s.routeTarget(c.Attrs) == nil:
+		return Faultf("InvalidGatewayID.NotFound", "The target '%s' does not exist", c.Attrs.Text(targets[0]))
 	case s.routeTarget(c.Attrs).Text("vpc_id") != table.Text("vpc_id"):
 		return Faultf("InvalidParameterValue", "route table %s and network gateway %s belong to different networks", table.Text("id"), c.Attrs.Text(targets[0]))
 	}

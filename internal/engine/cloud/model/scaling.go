@@ -101,8 +101,10 @@ func scalingGroup() Type {
 			"metrics_granularity": "1Minute", "protect_from_scale_in": false, "wait_for_capacity_timeout": "10m",
 		},
 		Chosen: Attrs{
-			"arn":              "arn:aws:autoscaling:{region}:{account}:autoScalingGroup:{uuid}:autoScalingGroupName/{name}",
-			"default_cooldown": 300, "health_check_type": "EC2",
+			"arn":                                "arn:aws:autoscaling:{region}:{account}:autoScalingGroup:{uuid}:autoScalingGroupName/{name}",
+			"availability_zone_distribution":     one(Attrs{"capacity_distribution_strategy": "balanced-best-effort"}),
+			"capacity_reservation_specification": one(Attrs{"capacity_reservation_preference": "default"}),
+			"default_cooldown":                   300, "health_check_type": "EC2",
 			"service_linked_role_arn": "arn:aws:iam::{account}:role/aws-service-role/autoscaling.amazonaws.com/AWSServiceRoleForAutoScaling",
 		},
 		ForceNew:   "name name_prefix",

@@ -38,7 +38,7 @@ func (w Words) Has(word string) bool {
 // Type is all that the schema does not say of a type.
 //
 // ID, Chosen and Results are templates. In them {NAME} stands for an attribute, {region}, {account} or {now}, or
-// for something drawn: {hex17}, {hex16}, {KEY17}, {uuid} or {stamp}.
+// for something drawn: {hex17}, {hex16}, {KEY17}, {KEY26}, {uuid} or {stamp}.
 type Type struct {
 	Name   string
 	Noun   string // in the provider's headlines, as in "creating IAM User"

@@ -66,7 +66,7 @@ func (c *client) request(t *model.Type, schema *plugin.Schema, change plugin.Cha
 		if err != nil {
 			return nil, err
 		}
-		given[model.Body] = string(body)
+		given["key"], given[model.Body] = model.CleanKey(planned.Text("key")), string(body)
 	}
 	if t.Name == model.Template {
 		given["update_default_version"] = planned["update_default_version"]
