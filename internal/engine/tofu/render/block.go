@@ -59,6 +59,10 @@ func (d differ) attributes(b blockDiff) (entries []entry) {
 	for _, name := range b.schema.AttributeNames() {
 		side := func(block cty.Value) *datum {
 			value := part(block, name)
+			if b.schema.Attributes[name].WriteOnly && !block.IsNull() {
+				// It has no value to compare. OpenTofu shows it as changing whenever its block does.
+				return &datum{shape: scalar, writeOnly: true, literal: fmt.Sprint(!d.Terraform && block.RawEquals(b.after))}
+			}
 			if value.IsNull() {
 				return nil
 			}

@@ -33,6 +33,7 @@ type datum struct {
 	untyped   bool // an attribute of any type, whose known values carry no "# forces replacement"
 	typedMap  bool // a map attribute of a schema, whose keys are quoted
 	set       bool // a set attribute of a schema, whose elements have no order
+	writeOnly bool // an attribute that is never stored
 	blank     bool // an empty string that Terraform shows as null
 }
 

@@ -102,6 +102,8 @@ func (d differ) value(before, after *datum) string {
 		d.forces = false
 	}
 	switch {
+	case present != nil && present.writeOnly:
+		return "(write-only attribute)" + d.toNull(action)
 	case before.hidden() || after.hidden():
 		return "(sensitive value)" + d.toNull(action) + d.forcing()
 	case after.is(unknown) && before.void():
