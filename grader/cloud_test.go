@@ -147,7 +147,12 @@ func TestTheCloudCheckListsEveryType(t *testing.T) {
 	t.Parallel()
 	nodetest.Need(t, "sandbox")
 	files := []string{"rest/main.tf", `
-data "aws_subnets" "all" {}
+data "aws_subnets" "all" {
+  filter {
+    name   = "default-for-az"
+    values = ["true"]
+  }
+}
 resource "aws_db_subnet_group" "a" { subnet_ids = data.aws_subnets.all.ids }
 resource "aws_nat_gateway" "a" {
   connectivity_type = "private"

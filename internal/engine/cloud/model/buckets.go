@@ -36,6 +36,7 @@ func bucket() Type {
 		Conflicts: []Words{"bucket bucket_prefix"},
 		Write:     writeBucket,
 		Read:      readBucket,
+		Import:    assuming(Attrs{"force_destroy": false}),
 		Remove: func(s *Store, o *Object, asked Attrs) error {
 			contents := slices.Concat(s.Where(S3Object, "bucket", o.ID), s.Where(OldVersion, "bucket", o.ID))
 			if len(contents) > 0 && !asked.Bool("force_destroy") {

@@ -94,7 +94,7 @@ func role() Type {
 		}
 		return nil
 	}
-	t.Import = func(_ *Store, id string) (Attrs, error) { return Attrs{"id": id, "force_detach_policies": false}, nil }
+	t.Import = assuming(Attrs{"force_detach_policies": false})
 	return t
 }
 

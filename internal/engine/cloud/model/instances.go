@@ -109,6 +109,7 @@ func instance() Type {
 		Write:  writeInstance,
 		Read:   readInstance,
 		Remove: terminate,
+		Import: assuming(Attrs{"force_destroy": false, "get_password_data": false}),
 	}
 }
 

@@ -45,7 +45,7 @@ func s3Object() Type {
 			}
 		},
 		Import: func(_ *Store, id string) (Attrs, error) {
-			return Attrs{"id": strings.TrimPrefix(id, "s3://"), "force_destroy": false}, nil
+			return Attrs{"id": strings.TrimPrefix(id, "s3://")}, nil
 		},
 	}
 }

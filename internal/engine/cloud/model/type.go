@@ -99,6 +99,11 @@ type Type struct {
 	View *View
 }
 
+// assuming is an Import by id that also sets some of the Local arguments.
+func assuming(local Attrs) func(*Store, string) (Attrs, error) {
+	return func(_ *Store, id string) (Attrs, error) { return local.With(Attrs{"id": id}), nil }
+}
+
 // Change is an object that is being made or changed.
 type Change struct {
 	*Object
