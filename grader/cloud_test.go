@@ -2,7 +2,7 @@ package grader_test
 
 import (
 	"fmt"
-	"path/filepath"
+	"os"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
@@ -142,30 +142,21 @@ checks = [{type = "exit"}, {type = "file", node = "web2", path = "/srv/page", co
 	})
 }
 
-// The recorded cases have every type but two between them.
 func TestTheCloudCheckListsEveryType(t *testing.T) {
 	t.Parallel()
 	nodetest.Need(t, "sandbox")
-	files := []string{"rest/main.tf", `
-data "aws_subnets" "all" {
-  filter {
-    name   = "default-for-az"
-    values = ["true"]
-  }
-}
-resource "aws_db_subnet_group" "a" { subnet_ids = data.aws_subnets.all.ids }
-resource "aws_nat_gateway" "a" {
-  connectivity_type = "private"
-  subnet_id         = data.aws_subnets.all.ids[0]
-}`}
-	cases, _ := filepath.Glob("../internal/testing/conformance/testdata/cloud/types/*-types.txtar")
-	for _, path := range cases {
-		archive, err := txtar.ParseFile(path)
+	rest, err := os.ReadFile("testdata/cloud.tf")
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := []string{"first/main.tf", string(rest)} // while the default subnets are the only ones
+	for _, name := range []string{"iam", "instance", "network", "s3"} {
+		archive, err := txtar.ParseFile("../internal/testing/conformance/testdata/cloud/types/" + name + "-types.txtar")
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, file := range archive.Files {
-			files = append(files, filepath.Base(path)+"/"+file.Name, string(file.Data))
+			files = append(files, name+"/"+file.Name, string(file.Data))
 		}
 	}
 	lab := "cloud = 'aws'\n[[steps]]\nid = 'all'\nrun = 'for dir in */; do tofu -chdir=$dir init && tofu -chdir=$dir apply -auto-approve || exit; done'\nchecks = [{type = 'exit'},\n"
