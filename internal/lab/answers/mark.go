@@ -37,6 +37,8 @@ func pattern(source string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })
 }
 
+const orderName = `(?:(?:in )?(?:reverse|alphabetical(?:ly)?|sorted)(?: order)?|(?:逆|アルファベット|名前)順)`
+
 const hedgeWords = `\b(?:or|either|maybe|perhaps|possibly|probably|might|could)\b|または|又は|もしくは|あるいは|ないし|たぶん|多分|おそらく|か(?:[^らっりけ]|$)`
 
 var (
@@ -51,7 +53,7 @@ var (
 	rejectedRival    = pattern(`^(?:but )?(?:not|rather than|instead of)\s|(?:ではな[いく]|ではありません)\W*$`)
 	// Working shows where an answer came from: a sum, or the values before and after.
 	working     = pattern(`^was \d|^\d+(?:(?:\s*[+*x×]\s*|\s-\s|\s+vs\.?\s+)\d+)+$|^\S+\s*(?:<?->|[→↔⇔])\s*\S+$`)
-	orderLabel  = pattern(`^(?:in )?(?:reversed?|backwards|alphabetical(?:ly)?|sorted)(?: order)?:|^(?:逆|アルファベット)順:`)
+	orderLabel  = pattern(`^` + orderName + `:|\(` + orderName + `\)$`)
 	secondGuess = pattern(`^(?:and|also|plus|と)|\b(?:also|too|possible|as well|otherwise)\b|(?:` + hedgeWords + `)\W*(?:(?:it|is|be|was)\s+)*(?:\d|\w+\W*$|$)|かも`)
 )
 

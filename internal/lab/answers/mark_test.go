@@ -61,7 +61,7 @@ func TestMark(t *testing.T) {
 		{Question{Text: "In what order did they go?"}, "worker, app, database, network", map[Mark][]string{
 			Right: {"worker -> app -> database -> network", "worker→app→database→network", "worker > app > database > network", "worker, app, database and network",
 				"first worker, then app, then database, finally network", "worker、app、database、network の順です", "1. worker 2. app 3. database 4. network",
-				"reverse order: worker, app, database, network", "worker; app; database; network", "worker - app - database - network", "worker・app・database・network", "worker => app => database => network (the reverse of creation)"},
+				"reverse order: worker, app, database, network", "worker→app→database→network（逆順）", "worker; app; database; network", "worker - app - database - network", "worker・app・database・network", "worker => app => database => network (the reverse of creation)"},
 			Wrong:     {"network -> database -> app -> worker", "worker <- app <- database <- network", "the reverse of worker, app, database, network", "worker, app, network", "worker, app, database, network, cache", "app, worker, app, database, network"},
 			WantsList: {"reverse"},
 		}},
