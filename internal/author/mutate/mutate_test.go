@@ -49,7 +49,7 @@ func TestMutants(t *testing.T) {
 4: drop lifecycle
 4: drop keep
 4: change true to false`},
-		{"go.sh", "# here\n", "# why\ntofu apply \\\n  -var n=2\nssh web cat /a\ncat > f <<END\n-x\nEND\n", `
+		{"go.sh", "# here\n", "# why\ntofu apply \\\n  -var n=2\nssh web cat /a\ncat > f <<END\n-x\nEND\njq -r '.a | .b' f\ntofu state list\n", `
 2: drop tofu apply \
 3: drop -var
 3: change 2 to 3

@@ -169,7 +169,7 @@ func (p *playbook) useKeyValue() {
 func keyValueText(options *yaml.Node) string {
 	var words []string
 	for key, value := range pairs(options) {
-		decimalMode := key.Value == "mode" && value.ShortTag() == "!!int" && !strings.HasPrefix(value.Value, "0")
+		decimalMode := key.Value == "mode" && value.Style == 0 && strings.IndexAny(value.Value, "123456789") == 0
 		if value.Kind != yaml.ScalarNode || value.ShortTag() == "!!null" || decimalMode || strings.ContainsAny(value.Value, `"'\`) {
 			return ""
 		}

@@ -77,12 +77,16 @@ func breakScript(text string) []edit {
 
 // onlyLooks reports whether a command just shows something, or sets the shell up.
 func onlyLooks(command string) bool {
+	if strings.HasPrefix(strings.TrimSpace(command), "jq ") { // the signs in its program mean nothing to the shell
+		command = regexp.MustCompile(`'[^']*'`).ReplaceAllString(command, "")
+	}
 	words := strings.Fields(strings.NewReplacer("'", "", `"`, "").Replace(command))
 	if len(words) > 2 && words[0] == "ssh" {
 		words = words[2:]
 	}
-	viewers := []string{"cat", "diff", "echo", "grep", "head", "jq", "ls", "set", "stat", "tail", "wc"}
-	return len(words) == 0 || slices.Contains(viewers, path.Base(words[0])) && !strings.ContainsAny(command, ">;&|`(")
+	viewers := []string{"cat", "diff", "echo", "grep", "head", "jq", "ls", "od", "set", "sha1sum", "sha256sum", "stat", "tail", "wc"}
+	readsState := len(words) > 2 && words[1] == "state" && (words[2] == "list" || words[2] == "show")
+	return len(words) == 0 || (readsState || slices.Contains(viewers, path.Base(words[0]))) && !strings.ContainsAny(command, ">;&|`(")
 }
 
 // breakAnswers drops each answer and gives a wrong one. Predictions are left alone: any earns its points.
