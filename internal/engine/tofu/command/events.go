@@ -53,7 +53,7 @@ func (s *session) tellGrader(d *hcl.Diagnostic) {
 
 func (s *session) emitProblem(d *hcl.Diagnostic) {
 	if diag.Is(d, diag.Lacking) {
-		s.call.Emit(event.Event{Unsupported: &event.Problem{Message: d.Detail, At: position(d.Subject)}})
+		s.call.Emit(event.Event{Unsupported: diag.Refusal(d.Detail, position(d.Subject))})
 	} else {
 		s.call.Emit(event.Event{Mistake: diag.Problem(d.Summary, d.Detail, position(d.Subject))})
 	}

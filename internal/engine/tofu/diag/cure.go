@@ -12,6 +12,15 @@ func Problem(summary, detail string, at event.Position) *event.Problem {
 	return event.NewProblem(message.Sentences(message.Verbatim(strings.TrimSuffix(summary+": "+detail, ": ")), cure(summary)), at)
 }
 
+// usualCure ends a refusal that has no better one.
+const usualCure = "Leave it out, or use the real tool."
+
+// Refusal is what the grader hears of something that the engine lacks.
+func Refusal(detail string, at event.Position) *event.Problem {
+	said := strings.TrimSuffix(detail, " "+usualCure)
+	return event.NewProblem(message.Sentences(message.Verbatim(said), message.New("cure.use-real")), at)
+}
+
 // cure knows the commonest errors by their headlines, since HCL and the real tools give them no codes.
 func cure(summary string) message.Message {
 	switch summary {

@@ -45,7 +45,7 @@ func Warning(at *hcl.Range, summary, format string, args ...any) hcl.Diagnostics
 // Unsupported refuses a feature by name. The cure may be empty.
 func Unsupported(at *hcl.Range, feature, cure string) hcl.Diagnostics {
 	if cure == "" {
-		cure = "Leave it out, or use the real tool."
+		cure = usualCure
 	}
 	return As(Lacking, Error(at, "Not supported by labctl: "+feature, "labctl's built-in engine does not have %s. %s", feature, cure))
 }
