@@ -1,7 +1,13 @@
 package command
 
 import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+
 	"labctl/internal/engine/tofu/config"
+	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/states"
 )
@@ -40,8 +46,11 @@ func (s *session) init() int {
 	if f.get {
 		modules = s.newInstaller(f.upgrade)
 	}
-	root, diags := s.loader.Load()
-	if !s.keep(diags) {
+	root, diags := s.loader.LoadRoot()
+	if s.style.Terraform && diags.HasErrors() && !slices.ContainsFunc(diags, func(d *hcl.Diagnostic) bool { return diag.Is(d, diag.Lacking) }) {
+		fmt.Fprintln(s.call.Stderr, s.style.Paint(render.Red, "Error: ")+"Terraform encountered problems during initialisation, including problems\nwith the configuration, described below.")
+	}
+	if !s.keep(s.loader.LoadCalls(root, diags)) {
 		return 1
 	}
 	_, trees, ok := s.loadTests(*testDir)

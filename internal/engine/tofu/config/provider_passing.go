@@ -23,8 +23,12 @@ func checkPassing(m *Module, d dialect.Dialect) (diags hcl.Diagnostics) {
 				local, m.ProviderName(local), passed.Name, m.Parent.ProviderName(passed.Name))...)
 		case block != nil && !block.Empty:
 			diags = append(diags, diag.Error(&passed.Range, "Cannot override provider configuration", "%s configures %s itself. Remove that provider block, or do not pass one.", m.Addr, local)...)
-		case block == nil && (requirement == nil || alias != "" && !slices.Contains(requirement.Aliases, local)):
+		}
+		if (block == nil || !block.Empty) && (requirement == nil || alias != "" && !slices.Contains(requirement.Aliases, local)) {
 			diags = append(diags, diag.Warning(&passed.Range, "Reference to undefined provider", "%s does not declare %s. Add it to the module's required_providers, an alias under configuration_aliases.", m.Addr, local)...)
+		}
+		if !m.Parent.knows(passed.Name) {
+			diags = append(diags, diag.Warning(&passed.Range, "Reference to undefined provider", "%s is passed on, but not declared here. Add it to required_providers.", passed.Name)...)
 		}
 	}
 	for _, requirement := range Sorted(m.Requirements) {
@@ -47,6 +51,14 @@ func checkPassing(m *Module, d dialect.Dialect) (diags hcl.Diagnostics) {
 		}
 	}
 	return diags
+}
+
+// knows reports whether the module declares, configures or is passed a provider. An alias is checked where it is used.
+func (m *Module) knows(local string) bool {
+	if m.Call != nil && m.Call.Providers[local].Name != "" {
+		return true
+	}
+	return strings.Contains(local, ".") || m.Requirements[local] != nil || m.Providers[local] != nil && !m.Providers[local].Empty
 }
 
 // repeatedCall returns the count, for_each, enabled or depends_on of the nearest call that has one, or nil.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
 	"labctl/internal/engine/tofu/addrs"
@@ -54,6 +55,9 @@ func (d *decoder) provider(block *hcl.Block) {
 	content, rest, diags := block.Body.PartialContent(schema("alias version for_each count depends_on source"))
 	d.add(diags)
 	p := &Provider{Name: block.Labels[0], Alias: d.text(content.Attributes["alias"]), Body: rest, Range: block.DefRange}
+	if p.Alias != "" && !hclsyntax.ValidIdentifier(p.Alias) {
+		d.fail(content.Attributes["alias"].Expr.Range(), "Invalid provider configuration alias", "An alias starts with a letter or underscore, and has only letters, digits, underscores and dashes.")
+	}
 	_, unexpected := rest.Content(&hcl.BodySchema{})
 	p.Empty = unexpected == nil
 	for _, argument := range Sorted(content.Attributes) {
@@ -90,7 +94,12 @@ func (d *decoder) providerReference(expr hcl.Expression) string {
 	if d.add(diags) {
 		return ""
 	}
-	if alias, ok := traversal[len(traversal)-1].(hcl.TraverseAttr); ok {
+	alias, aliased := traversal[len(traversal)-1].(hcl.TraverseAttr)
+	if len(traversal) > 2 || len(traversal) == 2 && !aliased {
+		d.fail(expr.Range(), "Invalid provider configuration reference", "Write NAME or NAME.ALIAS, such as aws.west.")
+		return ""
+	}
+	if aliased {
 		return traversal.RootName() + "." + alias.Name
 	}
 	return traversal.RootName()
