@@ -55,6 +55,7 @@ func TestDestroyOrderInJapanese(t *testing.T) {
 		}
 		b.view("checks-" + step.ID)
 		b.click("#checks")
+		answerAll(step)
 		if i == 0 {
 			b.write("destroy-order/main.tf", "resource \"local_file\" \"a\" {\n  filename = \"a\n}\n")
 			b.click(".run")
@@ -63,7 +64,6 @@ func TestDestroyOrderInJapanese(t *testing.T) {
 			b.view("failed-run")
 			b.write("destroy-order/main.tf", string(solution["main.tf"].Data))
 		}
-		answerAll(step)
 		b.click(".commands :is(.all, .command:only-child .run)")
 		b.find(".terminals:not(:has(.waiting))")
 		b.click("[data-tab=pictures]")

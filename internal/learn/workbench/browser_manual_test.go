@@ -32,7 +32,6 @@ func TestTheEditorCompletesAndExplainsAPlaybook(t *testing.T) {
 	b.click(`[data-path="site.yml"]`)
 	b.append("site.yml", "      ")
 	b.complete("lineinf", "ansible.builtin.lineinfile")
-	b.keys("\n")
 	b.control(" ")
 	b.see(completions+" [aria-selected]", "path")
 	b.complete("sta", "state")
@@ -86,5 +85,6 @@ func TestTheEditorCompletesAndExplainsAPlaybook(t *testing.T) {
 
 	b.control("f")
 	b.see(".cm-search", "すべて置換")
+	b.find(".cm-editor:not(:has(.help))")
 	b.view("search")
 }

@@ -1,5 +1,5 @@
 // Completion and help for playbooks, from the manual that ansible-doc prints.
-import { acceptCompletion, activateHover, autocompletion, hoverTooltip, html, keymap, render } from "./vendor.js";
+import { EditorView, acceptCompletion, activateHover, autocompletion, hoverTooltip, html, keymap, render } from "./vendor.js";
 import { call } from "./api.js";
 import { placeAt, takesModule } from "./playbook.js";
 import { highlight } from "./syntax.js";
@@ -29,7 +29,14 @@ function place(state, position, path) {
 
 const keyCompletion = (label, more) => ({ label, apply: `${label}: `, ...more });
 
-function keysFor({ kinds, keys, module }) {
+// A module that takes options leaves the cursor where they go.
+function moduleCompletion(page, column) {
+  const inline = !usable(page).length || findOption(page, "free_form");
+  const apply = `${fullName(page)}:${inline ? " " : `\n${" ".repeat(column + 2)}`}`;
+  return { label: fullName(page), apply, info: () => drawn(ModuleHelp, { page }) };
+}
+
+function keysFor({ kinds, keys, module, column }) {
   if (module) {
     return usable(module)
       .filter((option) => !namesOf(option).some((name) => keys.includes(name)))
@@ -47,7 +54,7 @@ function keysFor({ kinds, keys, module }) {
   const modules = needsModule ? manual.modules : [];
   return [
     ...[...keywords].filter((name) => !keys.includes(name)).map((name) => keyCompletion(name)),
-    ...modules.map((page) => ({ label: fullName(page), apply: `${fullName(page)}:`, info: () => drawn(ModuleHelp, { page }) })),
+    ...modules.map((page) => moduleCompletion(page, column)),
   ];
 }
 
@@ -139,12 +146,18 @@ export function manualFor(path) {
     activateHover(view, view.state.selection.main.head, -1, { tooltip: help, until: (change) => Boolean(change.selection) });
     return true;
   };
+  // Help that F1 opened stays until the selection is set, even to what it was.
+  const dismiss = (view) => {
+    if (view.state.field(help.active).length) view.dispatch({ selection: view.state.selection });
+  };
   return [
+    EditorView.domEventHandlers({ blur: (_, view) => dismiss(view) }),
     autocompletion({ override: [(context) => complete(context, path)], icons: false }),
     help,
     keymap.of([
       { key: "Tab", run: acceptCompletion },
       { key: "F1", run: helpAtCursor },
+      { key: "Escape", run: dismiss },
     ]),
   ];
 }
