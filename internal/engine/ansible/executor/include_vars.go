@@ -74,6 +74,11 @@ func (a *attempt) variableFiles(options *keywords) ([]string, error) {
 	if (file == "") == (dir == "") {
 		return nil, fmt.Errorf("include_vars needs either a file or a dir.")
 	}
+	for _, option := range []string{"depth", "extensions", "files_matching", "ignore_files", "ignore_unknown_extensions"} {
+		if file != "" && options.frame.Keywords.Has(option) {
+			return nil, diag.Errorf(options.frame.PosOf(option), "%s goes with dir, and cannot be used with a file.", option)
+		}
+	}
 	path, tried := templar.Find(a.templar.SearchPath, "vars", file)
 	if dir != "" {
 		path, tried = templar.Find(nil, "", a.variablesDir(dir))

@@ -31,6 +31,9 @@ func addHost(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 			groups = append(groups, strings.TrimSpace(group))
 		}
 	}
+	if unchanged := jinja.DictOf("changed", false, "failed", false); a.wouldFail(unchanged) {
+		return unchanged, nil // Ansible adds the host only after the task has passed
+	}
 	a.result.NoLog = a.hidden()
 	changed, err := a.Inventory.AddHost(jinja.Str(name), groups, a.secretIfTainted(variables, a.result), a.task.At)
 	if host, port, _ := hostpattern.ParseAddress(jinja.Str(name), false); port != 0 {
@@ -38,6 +41,19 @@ func addHost(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		variables.Set("ansible_ssh_port", port)
 	}
 	return jinja.DictOf("changed", changed, "add_host", jinja.DictOf("host_name", name, "groups", jinja.ListOf(groups), "host_vars", variables)), err
+}
+
+// wouldFail reports whether the task's failed_when holds for a result.
+func (a *attempt) wouldFail(data *jinja.Dict) bool {
+	if a.task.Own("failed_when") == nil {
+		return false
+	}
+	t := a.templar
+	if name := a.task.Own("register"); name != nil {
+		t.Vars = a.scope.With(registered(name, data))
+	}
+	_, unmet, err := firstFalse(t, a.task.Frame, "failed_when")
+	return !unmet && err == nil
 }
 
 func groupBy(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {

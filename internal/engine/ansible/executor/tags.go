@@ -10,7 +10,9 @@ import (
 )
 
 // Tags returns a frame's own tags and those that it inherits, sorted.
-func (p *Plan) Tags(f *playbook.Frame) ([]string, error) {
+func (p *Plan) Tags(f *playbook.Frame) ([]string, error) { return p.tags(f, jinja.Str) }
+
+func (p *Plan) tags(f *playbook.Frame, spell func(jinja.Value) string) ([]string, error) {
 	var tags []string
 	for _, setter := range f.Setters("tags") {
 		given := setter.Own("tags")
@@ -23,7 +25,7 @@ func (p *Plan) Tags(f *playbook.Frame) ([]string, error) {
 				return nil, diag.At(setter.PosOf("tags"), err)
 			}
 			for _, tag := range playbook.Listed(item) {
-				tags = append(tags, strings.TrimSpace(jinja.Str(tag)))
+				tags = append(tags, strings.TrimSpace(spell(tag)))
 			}
 		}
 	}
@@ -33,7 +35,10 @@ func (p *Plan) Tags(f *playbook.Frame) ([]string, error) {
 
 // Selected reports whether --tags and --skip-tags let a task run.
 func (p *Plan) Selected(task *playbook.Task) (bool, error) {
-	tags, err := p.Tags(task.Frame)
+	tags, err := p.tags(task.Frame, func(tag jinja.Value) string {
+		text, _ := tag.(string) // a number is a tag that no option can name
+		return text
+	})
 	return err == nil && selected(tags, p.runner.Config.TagsRun, p.runner.Config.TagsSkip), err
 }
 

@@ -47,7 +47,18 @@ func sortedDeep(v value) value {
 
 func unique(c *call) (value, error) {
 	var seen set
-	return list(slices.DeleteFunc(c.Each(c.Subject), func(item value) bool { return !seen.add(sortKey(c, item, c.Arg("attribute"))) })), nil
+	items := c.Each(c.Subject)
+	// Jinja cannot compare lists or dicts. Ansible then uses its own filter, which minds case.
+	exact := c.Arg("attribute") == nil && slices.ContainsFunc(items, func(item value) bool {
+		_, isList := item.(*jinja.List)
+		return isList || jinja.IsMapping(item)
+	})
+	return list(slices.DeleteFunc(items, func(item value) bool {
+		if exact {
+			return !seen.add(c.Plained(item))
+		}
+		return !seen.add(sortKey(c, item, c.Arg("attribute")))
+	})), nil
 }
 
 // setFilter keeps what is only in the subject, in both, or only in the argument.

@@ -57,6 +57,7 @@ type Host struct {
 	Source string
 	// Implicit is set for the localhost that exists although no source names it.
 	Implicit bool
+	Added    bool // by add_host, so that it has no source
 
 	groups []*group // those that list it
 	layers []Layer
@@ -209,10 +210,12 @@ func (inv *Inventory) AddHost(name string, groups []string, vars *jinja.Dict, at
 		vars.Set("ansible_ssh_port", port)
 	}
 	return inv.mutate(func(g *graph) error {
+		isNew := g.hosts[name] == nil
 		host, err := g.addHost(name, 0, "", at)
 		if err != nil {
 			return err
 		}
+		host.Added = host.Added || isNew
 		before := Flatten(host.layers, false)
 		layer := Layer{Place: place.InventoryHostVars, Scope: name, File: at.File, Vars: jinja.NewDict()}
 		for _, e := range vars.Entries() {

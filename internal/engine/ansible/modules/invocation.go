@@ -34,6 +34,12 @@ func invocation(m *Module, given *jinja.Dict, result kit.Result) *jinja.Dict {
 			args.Set(name, value)
 		}
 	}
+	if m.Name == "copy" && args.Value("content") != nil { // often a secret, and so never repeated
+		args.Set("content", nil)
+		if !result.Changed() {
+			args.Delete("content")
+		}
+	}
 	return args
 }
 

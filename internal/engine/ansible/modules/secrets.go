@@ -8,7 +8,7 @@ import (
 )
 
 // secretOptions are the options whose values no module repeats, whether or not the task has no_log.
-var secretOptions = []string{"password", "ssh_key_passphrase", "url_password"}
+var secretOptions = []string{"passphrase", "password", "proxy_password", "ssh_key_passphrase", "url_password"}
 
 // secretArguments lists the values of the secret options among a module's arguments.
 func secretArguments(m *Module, given *jinja.Dict) (secrets []string) {

@@ -10,7 +10,9 @@ import (
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/protocol/event"
 )
 
 // Where is a set of the things that a keyword may be written on.
@@ -170,8 +172,8 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 			WithCure("Choose always, never, on_failed, on_skipped or on_unreachable.")
 	}
 	for _, item := range Listed(f.Own("module_defaults")) {
-		if _, ok := item.(*jinja.Dict); !ok {
-			return nil, diag.Parsef(f.PosOf("module_defaults"), "module_defaults must map module names to their arguments.")
+		if err := checkModuleDefaults(item, f.PosOf("module_defaults")); err != nil {
+			return nil, err
 		}
 	}
 	_, isList := f.Own("tags").(*jinja.List)
@@ -196,6 +198,23 @@ func frame(parent *Frame, kind Kind, d *jinja.Dict, on Where, noun string, own f
 		}
 	}
 	return f, nil
+}
+
+// shortGroups are the action groups that need no collection in their names.
+const shortGroups = "acme aws azure cpm docker gcp k8s os ovirt vmware"
+
+func checkModuleDefaults(item jinja.Value, at event.Position) error {
+	defaults, ok := item.(*jinja.Dict)
+	if !ok {
+		return diag.Parsef(at, "module_defaults must map module names to their arguments.")
+	}
+	for _, key := range defaults.Names() {
+		name, isGroup := strings.CutPrefix(key, "group/")
+		if name = plugin.Short(name); isGroup && !strings.Contains(name, ".") && !slices.Contains(strings.Fields(shortGroups), name) {
+			return diag.Parsef(at, "module_defaults names the group '%s', which does not exist.", name)
+		}
+	}
+	return nil
 }
 
 // onlyText refuses a list or mapping under keys that take one value.

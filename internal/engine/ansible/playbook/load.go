@@ -153,7 +153,9 @@ func (l *Loader) play(d *jinja.Dict, dir string, importer *Frame) (*Play, error)
 	if err := cmp.Or(checkHosts(f), l.addPlugins(dir, f.At)); err != nil {
 		return nil, err
 	}
-	if user, ok := d.Entry("user"); ok && !d.Has("remote_user") {
+	if user, ok := d.Entry("user"); ok && d.Has("remote_user") {
+		return nil, diag.Parsef(user.KeyPos, "The play has both 'user' and 'remote_user'.").WithCure("Remove user, which is the old name.")
+	} else if ok {
 		user.Key, f.Keywords = "remote_user", d.Clone()
 		f.Keywords.SetEntry(user)
 	}

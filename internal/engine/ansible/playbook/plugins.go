@@ -22,4 +22,3 @@ func (l *Loader) addPlugins(dir string, at event.Position) error {
 	}
 	return nil
 }
-

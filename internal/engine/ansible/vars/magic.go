@@ -72,10 +72,13 @@ func (s *Scope) ofHost(name string) (jinja.Value, bool) {
 		return s.manager.learnt(s.host.Name).namespaced, true
 	case "group_names":
 		return jinja.ListOf(s.manager.Inventory.GroupNames(s.host)), true
-	case "inventory_file":
-		return cmp.Or(s.host.Source, "None"), !s.host.Implicit
-	case "inventory_dir":
-		if !filepath.IsAbs(s.host.Source) {
+	case "inventory_file", "inventory_dir":
+		switch {
+		case s.host.Added:
+			return nil, true
+		case name == "inventory_file":
+			return cmp.Or(s.host.Source, "None"), !s.host.Implicit
+		case !filepath.IsAbs(s.host.Source):
 			return "None", !s.host.Implicit
 		}
 		return filepath.Dir(s.host.Source), true

@@ -2,7 +2,6 @@ package yaml
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	goyaml "go.yaml.in/yaml/v4"
@@ -17,7 +16,7 @@ func (l *loader) errorAt(n *goyaml.Node, format string, args ...any) *diag.Error
 }
 
 func (l *loader) unknownTag(n *goyaml.Node) error {
-	if slices.Contains([]string{"!!binary", "!!set", "!!omap", "!!pairs"}, n.Tag) {
+	if n.Tag == "!!binary" {
 		return diag.Unsupportedf(event.Position{File: l.file, Line: n.Line, Column: n.Column}, "The YAML tag %s", n.Tag)
 	}
 	return l.errorAt(n, "The tag %s is unknown.", n.Tag).Advise(message.New("cure.quote-value").With("Start", "!"))

@@ -166,10 +166,36 @@ func (l *loader) value(n *goyaml.Node, depth int) (jinja.Value, error) {
 		return l.sequence(n, depth)
 	case n.Kind == goyaml.MappingNode && (tag == "" || tag == "!!map"):
 		return l.mapping(n, depth)
+	case n.Kind == goyaml.SequenceNode && (tag == "!!omap" || tag == "!!pairs"):
+		return l.pairs(n, depth)
+	case n.Kind == goyaml.MappingNode && tag == "!!set":
+		v, err := l.mapping(n, depth)
+		members, _ := v.(*jinja.Dict)
+		keys := jinja.NewList()
+		for key := range members.All() {
+			keys.Append(key)
+		}
+		return keys, err
 	case tag != "":
 		return nil, l.unknownTag(n)
 	}
 	return nil, nil
+}
+
+// pairs reads a list of mappings with one key each, as a list of (key, value).
+func (l *loader) pairs(n *goyaml.Node, depth int) (jinja.Value, error) {
+	list := jinja.NewList()
+	for _, item := range n.Content {
+		if item.Kind != goyaml.MappingNode || len(item.Content) != 2 {
+			return nil, l.errorAt(item, "Each item of %s must be one key: value.", n.Tag)
+		}
+		pair, err := l.values(item.Content, depth+2)
+		if err != nil {
+			return nil, err
+		}
+		list.Append(jinja.Tuple(pair))
+	}
+	return list, nil
 }
 
 func (l *loader) values(nodes []*goyaml.Node, depth int) ([]jinja.Value, error) {

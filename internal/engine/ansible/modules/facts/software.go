@@ -64,7 +64,7 @@ func chroot(_ *kit.Task, facts kit.Result) {
 }
 
 func systemd(t *kit.Task, facts kit.Result) {
-	if ServiceManager(t) != "systemd" {
+	if t.Tool("systemctl") == "" || !kit.Exists("/run/systemd/system") { // it must be running
 		return
 	}
 	out, _ := t.Run("systemctl", "--version")
