@@ -32,6 +32,7 @@ type batch struct {
 type host struct {
 	*inventory.Host
 	failing bool // from a failure until a rescue starts
+	stopped bool // it failed with no rescue or always ahead, and so counts for max_fail_percentage
 	gone    bool // unreachable, or after meta: end_host
 	// skipsRecovery is set when another host's run_once task failed. Ansible then skips this host's next rescue or always.
 	skipsRecovery bool
@@ -110,6 +111,8 @@ func (b *batch) findStart() bool {
 type position struct {
 	// rescued is set when a failure here leads to a rescue.
 	rescued bool
+	// beforeAlways is set when an always is still to come.
+	beforeAlways bool
 	// started is shared along one walk through the play, and false until --start-at-task is reached.
 	started *bool
 }
@@ -192,6 +195,8 @@ func (b *batch) block(block *playbook.Block, hosts []*host, at position) error {
 	if block.Role != nil {
 		return b.role(block, hosts, at)
 	}
+	outer := at
+	at.beforeAlways = at.beforeAlways || len(block.Always) > 0
 	inner := at
 	inner.rescued = at.rescued || len(block.Rescue) > 0
 	if err := b.steps(block.Tasks, hosts, inner); err != nil {
@@ -211,7 +216,7 @@ func (b *batch) block(block *playbook.Block, hosts []*host, at position) error {
 		return nil
 	}
 	hosts = enterRecovery(hosts)
-	return despiteFailure(hosts, func() error { return b.steps(block.Always, hosts, at) })
+	return despiteFailure(hosts, func() error { return b.steps(block.Always, hosts, outer) })
 }
 
 // enterRecovery gives the hosts that run a rescue or always. It clears skipsRecovery, which holds for one section only.
@@ -241,7 +246,7 @@ func (b *batch) role(block *playbook.Block, hosts []*host, at position) error {
 
 // enforceFailPercentage ends the playbook once more hosts have failed than max_fail_percentage allows.
 func (b *batch) enforceFailPercentage() {
-	failed := where(b.hosts, func(h *host) bool { return h.failing && b.plan.Removed[h.Name] })
+	failed := where(b.hosts, func(h *host) bool { return h.failing && h.stopped })
 	if b.maxFailPercent < 0 || b.turns != nil || float64(len(failed))/float64(b.size) <= b.maxFailPercent/100 {
 		return
 	}

@@ -216,7 +216,7 @@ func (j *job) release() {
 
 // fail stops a host until a rescue or always, and takes it out of the play if no rescue will come.
 func (b *batch) fail(h *host, at position) {
-	h.failing = true
+	h.failing, h.stopped = true, !at.rescued && !at.beforeAlways
 	if !at.rescued {
 		b.plan.Removed[h.Name] = true
 	}
