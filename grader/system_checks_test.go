@@ -202,6 +202,6 @@ func TestInstallingOnTheSandboxCannotBeGraded(t *testing.T) {
 [[steps]]
 id = "install"
 run = "ansible all -i hosts -b -m apt -a name=nginx"
-checks = [{type = "exit", title = 'error: runtime = "docker"'}]`)
+checks = [{type = "exit", title = 'error: packages, offers or image = "default"'}]`)
 	nodetest.Expect(t, nodetest.Grade(t, "sandbox", lab, nodetest.Files("hosts", inventory)))
 }
