@@ -82,7 +82,7 @@ func TestWhatWeLackIsRefusedBeforeAndDuringTheRun(t *testing.T) {
 	if err := errors.Join(Scan(trusted("{{ 1 | uper }}")), Scan(trusted("{{ 1 ")), Scan(trusted("{{ a | ansible.builtin.bool }}"))); err != nil {
 		t.Errorf("the scan refused a learner's mistake or a sound template: %v", err)
 	}
-	if !diag.IsUnsupported(CheckLookup("filetree", here)) {
+	if !diag.IsUnsupported(CheckLookup("dig", here)) {
 		t.Error("a with_ loop was not refused")
 	}
 }
