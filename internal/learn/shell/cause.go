@@ -153,6 +153,7 @@ func (m *mirror) begin(ctx context.Context, terminal, text, dir string) error {
 		}
 	}
 	m.running[terminal], m.edited = l, false
+	clear(m.overwritten)
 	return nil
 }
 

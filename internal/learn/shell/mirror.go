@@ -35,6 +35,7 @@ type mirror struct {
 	expectedDigests  map[string]string // the digests of expected
 	inFolder, onNode map[string]string // digests at the last sync: of expected, and on the node
 	fromShell        map[string]bool   // the version in the folder came from the node
+	overwritten      map[string]bool   // the learner's files that a tool has changed since the last command began
 	outputs          []string          // new files that tools made, of which the learner has not been told
 	gone             map[string]string // deletions that wait for a yes, with the new name if it is a rename
 	refused          map[string]string // the digest of a version that could not be carried over
@@ -47,8 +48,8 @@ type mirror struct {
 func newMirror(ctx context.Context, node *remote.Node, l layout, normalised *normalize.Work) (*mirror, error) {
 	m := &mirror{
 		layout: l, node: node, keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
-		fromShell: map[string]bool{},
-		gone:      map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
+		fromShell: map[string]bool{}, overwritten: map[string]bool{},
+		gone: map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
 	}
 	m.take(normalised)
 	m.inFolder = maps.Clone(m.expectedDigests)

@@ -16,7 +16,8 @@ func (m *mirror) noteOutput(ctx context.Context, name, now string) {
 	_, mine := m.expected[name]
 	switch {
 	case now == "":
-	case mine && m.onNode[name] == m.inFolder[name]:
+	case mine && (m.onNode[name] == m.inFolder[name] || m.overwritten[name]):
+		m.overwritten[name] = true // a sync may have caught it half written, so its later versions are kept too
 		data, _, _ := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
 		m.notice(message.New("shell.changed-by-tool").With("Name", name), m.keep(name, data))
 	case m.onNode[name] == "":

@@ -64,7 +64,7 @@ func TestUnsavedCommandsAreKeptForEachStep(t *testing.T) {
 
 func TestWhatStaysOnTheNodesIsToldAndCanBeKept(t *testing.T) {
 	l := sitDownInSandbox(t, "typed")
-	l.run(`f=notes.txt; g=new.txt; ssh web hostname > "$f"; ssh web hostname > "$g"`, "notes.txt changed while a tool ran", "only on the nodes: new.txt")
+	l.run(`f=notes.txt; g=new.txt; ssh web 'sleep 0.5; hostname' > "$f"; ssh web hostname > "$g"`, "notes.txt changed while a tool ran", "only on the nodes: new.txt")
 	l.has("notes.txt", "first\n", "new.txt", absent)
 	l.hasKept("web\n")
 	l.run("echo more >> out.txt", "A command made out.txt")

@@ -179,7 +179,7 @@ func (b *browser) save() {
 	b.find("#save:disabled")
 }
 
-// answer gives an answer in the guide: a choice by its letter, or else a text.
+// answer gives an answer in the guide: choices by their letters, or else a text.
 func (b *browser) answer(id, text string) {
 	b.Helper()
 	form := fmt.Sprintf("[data-question=%q]", id)
@@ -188,7 +188,9 @@ func (b *browser) answer(id, text string) {
 		b.click(form + " textarea")
 		b.keys(text + "\n")
 	} else {
-		b.click(fmt.Sprintf("%s input[value=%q]", form, text))
+		for letter := range strings.SplitSeq(text, ", ") {
+			b.click(fmt.Sprintf("%s input[value=%q]", form, letter))
+		}
 		b.find(form + " button:enabled")
 		b.keys("\n")
 	}
