@@ -33,7 +33,8 @@ func (c testCase) taskList() (list taskList) {
 	for line := range strings.Lines(c.section("tasks")) {
 		line, ours, _ := strings.Cut(line, " # ours: ")
 		line, varies, _ := strings.Cut(line, " # varies: ")
-		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+		line = strings.TrimSpace(line)
+		if line != "" && line[0] != '#' {
 			list = append(list, listedTask{line, strings.Fields(varies + header("varies")), strings.Fields(ours + header("ours"))})
 		}
 	}
@@ -71,7 +72,8 @@ func (list taskList) transcript(output string) string {
 	var kept strings.Builder
 	keep := func(text string) {
 		for line := range strings.Lines(text) {
-			if line = strings.TrimRight(line, " \r\n"); line != "" {
+			line = strings.TrimRight(line, " \r\n")
+			if line != "" {
 				kept.WriteString("  " + line + "\n")
 			}
 		}

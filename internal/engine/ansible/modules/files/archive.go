@@ -161,7 +161,8 @@ func (a archiving) write() (archived []string, changed bool, err error) {
 	old, unreadable := a.decompress(stored)
 	changed = !kit.Exists(a.dest) || unreadable != nil || a.summary(old) != a.summary(content)
 	if changed || !bytes.Equal(old, content) {
-		if content, err = a.compress(content); err != nil {
+		content, err = a.compress(content)
+		if err != nil {
 			return nil, false, err
 		} else if err := a.Replace(a.dest, content); err != nil {
 			return nil, false, err

@@ -61,7 +61,8 @@ func addToTar(to *tar.Writer, path, name string) error {
 	if info.IsDir() {
 		header.Name += "/"
 	} else if info.Mode().IsRegular() {
-		if content, err = kit.ReadFile(path); err != nil {
+		content, err = kit.ReadFile(path)
+		if err != nil {
 			return err
 		}
 		header.Size = int64(len(content)) // a log may have grown
@@ -87,7 +88,10 @@ func addToZip(to *zip.Writer, path, name string) error {
 	var content []byte
 	if info.IsDir() {
 		header.Name += "/"
-	} else if content, err = kit.ReadFile(path); err != nil {
+	} else {
+		content, err = kit.ReadFile(path)
+	}
+	if err != nil {
 		return err
 	}
 	entry, err := to.CreateHeader(header)

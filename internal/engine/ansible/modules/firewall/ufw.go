@@ -52,10 +52,12 @@ func runUFW(t *kit.Task) (kit.Result, error) {
 		return nil, err
 	}
 	u := &ufw{Task: t}
-	if u.program, err = t.Require("ufw"); err != nil {
+	u.program, err = t.Require("ufw")
+	if err != nil {
 		return nil, err
 	}
-	if u.status, err = u.run("status", "verbose"); err != nil {
+	u.status, err = u.run("status", "verbose")
+	if err != nil {
 		return nil, err
 	}
 	rules, changed := savedRules(), false

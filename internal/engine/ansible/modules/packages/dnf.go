@@ -92,7 +92,8 @@ func runDnf(t *kit.Task, backend string) (kit.Result, error) {
 	}
 	var names []string
 	for name := range strings.SplitSeq(strings.Join(t.List("name"), ","), ",") {
-		if name = strings.TrimSpace(name); strings.Contains(name, " ") && !strings.ContainsAny(name, "@<=>") {
+		name = strings.TrimSpace(name)
+		if strings.Contains(name, " ") && !strings.ContainsAny(name, "@<=>") {
 			return nil, kit.Fail("It appears that a space separated string of packages was passed in as an argument. " +
 				"To operate on several packages, pass a comma separated string of packages or a list of packages.")
 		} else if name != "" {
@@ -123,7 +124,8 @@ func runDnf(t *kit.Task, backend string) (kit.Result, error) {
 	case state == "latest" && slices.Equal(names, []string{"*"}):
 		steps = []dnfStep{{"upgrade", []string{}}}
 	default:
-		if steps, err = d.planInstall(names, state == "latest"); err != nil {
+		steps, err = d.planInstall(names, state == "latest")
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -173,7 +175,8 @@ func (d *dnf) planInstall(names []string, latest bool) ([]dnfStep, error) {
 		if isFile {
 			name = d.Locate(name)
 			var err error
-			if spec, err = d.packageIn(name); err != nil {
+			spec, err = d.packageIn(name)
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -122,7 +122,8 @@ func (d *dnf) planned(output string) (added, removed []rpmPackage) {
 			continue
 		}
 		// dnf 4 breaks a row after a column that is too wide.
-		if row = append(row, strings.Fields(line)...); len(row) < 3 {
+		row = append(row, strings.Fields(line)...)
+		if len(row) < 3 {
 			continue
 		}
 		name, arch, version := row[0], row[1], row[2]

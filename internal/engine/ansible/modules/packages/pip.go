@@ -62,7 +62,8 @@ func runPip(t *kit.Task) (kit.Result, error) {
 		}
 	}
 	wanted, err := requirementsOf(t)
-	if err = cmp.Or(p.findProgram(), err); err != nil {
+	err = cmp.Or(p.findProgram(), err)
+	if err != nil {
 		return nil, err
 	}
 	switch {
@@ -111,7 +112,9 @@ func (p *pip) createEnvironment() error {
 	argv, err := python.Split(p.Str("virtualenv_command"))
 	if err != nil || len(argv) == 0 {
 		return kit.Fail("virtualenv_command is no command: %s", p.Str("virtualenv_command"))
-	} else if argv[0], err = p.Require(argv[0]); err != nil {
+	}
+	argv[0], err = p.Require(argv[0])
+	if err != nil {
 		return err
 	}
 	if p.Has("virtualenv_python") && (strings.HasSuffix(argv[0], "/pyvenv") || slices.Contains(argv, "venv") || slices.Contains(argv, "-mvenv")) {
@@ -128,7 +131,8 @@ func (p *pip) findProgram() error {
 		candidates = []string{p.environment + "/bin/pip3", p.environment + "/bin/pip"}
 	}
 	for _, name := range candidates {
-		if p.program = p.Tool(name); p.program != "" {
+		p.program = p.Tool(name)
+		if p.program != "" {
 			return nil
 		}
 	}

@@ -49,8 +49,9 @@ func runKeypair(t *kit.Task) (kit.Result, error) {
 	if t.Str("backend") != "opensshbin" { // that backend of Ansible's ignores a passphrase
 		k.passphrase = t.Str("passphrase")
 	}
-	var err error
-	if k.size, err = keySize(t); err != nil {
+	size, err := keySize(t)
+	k.size = size
+	if err != nil {
 		return nil, err
 	} else if folder := filepath.Dir(k.path); !kit.IsDir(folder) {
 		return nil, kit.Result{"name": folder}.Fail("The directory %s does not exist or the file is not a directory", folder)
