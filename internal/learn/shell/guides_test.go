@@ -39,15 +39,16 @@ func TestEveryLabCanBeTakenByItsGuide(t *testing.T) {
 	t.Parallel()
 	for _, name := range labs.BuiltinNames() {
 		t.Run(name, func(t *testing.T) {
+			// Taking them all costs over a minute of processor time. These two lean hardest on save.
+			if name != "inventory-merge" && name != "state-drift" {
+				need.Thorough(t)
+			}
 			t.Parallel()
 			folder, _, err := workspace.Start(name, t.TempDir(), workspace.Options{Lang: "en"})
 			if err != nil {
 				t.Fatal(err)
 			}
 			runtime := cmp.Or(folder.Lab.Runtime, "sandbox")
-			if runtime != "sandbox" {
-				need.Thorough(t)
-			}
 			nodetest.Need(t, runtime)
 			nodetest.NeedImages(t, runtime, folder.Lab)
 			l := sitDownAt(t, folder, runtime, folder.Lab.Steps[0].ID)
