@@ -49,7 +49,7 @@ linters:
         learn:
           list-mode: lax
           files: ["${base-path}/internal/learn/**", "!$test"]
-          allow: [labctl/internal/learn, labctl/internal/base, labctl/internal/protocol, labctl/internal/lab/, labctl/internal/engine/realtools, labctl/internal/engine/ansible/manual, labctl/labs, labctl/runner, labctl/grader]
+          allow: [labctl/internal/learn, labctl/internal/base, labctl/internal/protocol, labctl/internal/lab/, labctl/internal/engine/realtools, labctl/internal/engine/ansible/manual, labctl/internal/node/image, labctl/labs, labctl/runner, labctl/grader]
           deny: *ours
         class:
           list-mode: lax

@@ -52,7 +52,7 @@ func TestAProgramThatImportsTheRunnerIsItsOwnAgentAndKeepsRyuk(t *testing.T) {
 			t.Errorf("got %q, %v, %v", output.String(), exit, err)
 		}
 	})
-	if os.Getenv(ryukOff) != before || before == "" && testcontainers.ReadConfig().Config.RyukDisabled { //nolint:staticcheck // the only way to ask
+	if os.Getenv(ryukOff) != before || before == "" && testcontainers.ReadConfig().Config.RyukDisabled {
 		t.Error("the runner switched Ryuk off for the whole program")
 	}
 	if os.Getenv("HOST_PROC") == os.DevNull {

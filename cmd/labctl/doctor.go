@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -22,6 +23,9 @@ func doctorCommand() *cobra.Command {
 			colour := term.For(out)
 			marks := map[doctor.Health]string{doctor.Works: colour.Green("✓"), doctor.Partly: colour.Yellow("!"), doctor.Broken: colour.Red("✗")}
 			findings, usable := doctor.Examine(cmd.Context())
+			if cmd.Context().Err() != nil {
+				return context.Cause(cmd.Context()) // what was cut short would read as a fault
+			}
 			table := term.Table{Widths: []int{18}}
 			for _, finding := range findings {
 				lead := marks[finding.Health] + " " + colour.Bold(table.Cells(finding.Subject)[0])

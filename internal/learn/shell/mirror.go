@@ -260,7 +260,7 @@ func (m *mirror) copyToFolder(name string, data []byte) error {
 	}
 	// An editor in the shell may have opened the file before the folder's version arrived.
 	if old, err := m.folder.Read(target); err == nil && !m.fromShell[name] {
-		m.keep(target, old)
+		_ = m.keep(target, old)
 	}
 	if err := m.folder.Write(target, data); err != nil {
 		return err
@@ -326,7 +326,7 @@ func (m *mirror) push(ctx context.Context) error {
 		if m.fromShell[name] && m.onNode[name] != "" {
 			// The learner's own editor may have opened the file before the shell's version arrived.
 			old, _, _ := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
-			m.keep(name, old)
+			_ = m.keep(name, old)
 		}
 		swapped, err := remote.Ask(ctx, m.node, wire.Swap, wire.Replacement{File: file, Expect: m.onNode[name]})
 		if fault := new(wire.Fault); errors.As(err, &fault) {

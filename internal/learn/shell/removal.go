@@ -71,7 +71,7 @@ func (m *mirror) remove(name string) error {
 	target := m.savedAt(name)
 	old, err := m.folder.Read(target)
 	if err == nil {
-		m.keep(target, old)
+		_ = m.keep(target, old)
 		err = m.folder.Remove(target)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

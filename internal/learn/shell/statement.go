@@ -145,9 +145,10 @@ func (s *statement) take(args []string, fed bool) {
 		}
 	case "ansible-vault":
 		k = tool
-		if first == "edit" || first == "create" {
+		switch first {
+		case "edit", "create":
 			k = editor
-		} else if first == "encrypt" || first == "decrypt" || first == "rekey" || first == "encrypt_string" {
+		case "encrypt", "decrypt", "rekey", "encrypt_string":
 			k = editingTool
 		}
 		if k != tool && first != "encrypt_string" {

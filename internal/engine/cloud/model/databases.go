@@ -164,7 +164,7 @@ func dynamoTable() Type {
 // checkKeys holds a table to the rule that its attributes are exactly its keys and those of its indexes.
 func checkKeys(config Attrs) error {
 	var keys []string
-	for _, path := range Words("hash_key range_key local_secondary_index.range_key " + within("global_secondary_index", "hash_key range_key key_schema.attribute_name")).All() {
+	for _, path := range ("hash_key range_key local_secondary_index.range_key " + within("global_secondary_index", "hash_key range_key key_schema.attribute_name")).All() {
 		keys = append(keys, config.Texts(path)...)
 	}
 	declared := config.Texts("attribute.name")

@@ -77,9 +77,10 @@ type dnfStep struct {
 
 func runDnf(t *kit.Task, backend string) (kit.Result, error) {
 	d := &dnf{Task: t, program: cmp.Or(t.Tool("dnf"), t.Tool("dnf5"), t.Tool("yum"))}
-	if backend == "dnf5" {
+	switch backend {
+	case "dnf5":
 		d.program = t.Tool("dnf5")
-	} else if backend == "dnf4" {
+	case "dnf4":
 		d.program = cmp.Or(t.Tool("dnf4"), t.Tool("dnf-3"), d.program)
 	}
 	if d.program == "" || (backend == "auto" || backend == "yum") && facts.PackageManager() == "apt" {
