@@ -202,6 +202,7 @@ id = "confined"
 run = "ssh web1 sudo bash < root.sh"
 checks = [
   {type = "output", matches = '\Atried\n\z'},
+  {type = "command", run = "ssh web1 cat /proc/self/oom_score_adj", stdout = "1000\n"}, # so the kernel's cap never ends the agent
   {type = "command", node = "web1", run = "cat /proc/1/comm; ls /sys/class/net; ip -o route | wc -l", stdout = "systemd\neth0\nlo\n1\n"},
 ]
 

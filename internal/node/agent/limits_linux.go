@@ -72,6 +72,10 @@ func keepSpareThreads() {
 
 // bound gives a new process the limits that the kernel can hold it to.
 func (a *agent) bound(pid int) {
+	if a.Machine.Server {
+		// At the cgroup's cap the kernel would otherwise end the agent, which may be the largest process.
+		_ = a.Proc.WriteFile(strconv.Itoa(pid)+"/oom_score_adj", []byte("1000"), 0)
+	}
 	if a.OwnUsers {
 		most := uint64(a.Limits.Processes + wire.OwnThreads)
 		_ = unix.Prlimit(pid, unix.RLIMIT_NPROC, &unix.Rlimit{Cur: most, Max: most}, nil)
