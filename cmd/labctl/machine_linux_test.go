@@ -142,7 +142,7 @@ limits = {disk = "1GB"}
 steps = [{id = "a", run = "head -c 400M /dev/zero > big", checks = [{type = "exit"}]}]
 `), 0o644))
 	expect(t, exec.Command("docker", "run", "--rm", "--network", "none", "--tmpfs", "/tmp:exec,dev,size=250m", "-v", dir+":/given:ro", "-w", "/given", image,
-		"./labctl", "grade", "nosy", "solved", "--runtime", "chroot"), 3, "the disk that holds the node control is full")
+		"./labctl", "grade", "nosy", "solved", "--runtime", "chroot"), 3, "The disk that holds the node control is full")
 }
 
 // processesWith lists the host's processes whose command line has a word.

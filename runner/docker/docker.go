@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/docker/docker/client"
+	"golang.org/x/sync/singleflight"
 
 	"labctl/internal/base/message"
 	"labctl/internal/node/dockerhost"
@@ -31,8 +32,9 @@ type engine struct {
 	run     string
 	janitor io.Closer
 
-	mu     sync.Mutex
-	images map[string]*nodeImage
+	finding singleflight.Group
+	mu      sync.Mutex
+	images  map[string]*nodeImage
 }
 
 // nodeImage is an image that the engine has, and the volume with a labctl that starts in it.

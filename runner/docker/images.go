@@ -33,6 +33,13 @@ func (e *engine) image(ctx context.Context, spec machine.Spec) (*nodeImage, erro
 	if spec.Cached != nil {
 		key = spec.Cached.ID
 	}
+	// The nodes of a session ask at once, and share one attempt, also one that fails.
+	found, err, _ := e.finding.Do(key, func() (any, error) { return e.findImage(ctx, key, name, spec.Cached) })
+	img, _ := found.(*nodeImage)
+	return img, err
+}
+
+func (e *engine) findImage(ctx context.Context, key, name string, cached *image.Image) (*nodeImage, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if known := e.images[key]; known != nil {
@@ -40,8 +47,8 @@ func (e *engine) image(ctx context.Context, spec machine.Spec) (*nodeImage, erro
 	}
 	var info dockerimage.InspectResponse
 	var err error
-	if spec.Cached != nil {
-		info, err = e.fromCache(ctx, spec.Cached)
+	if cached != nil {
+		info, err = e.fromCache(ctx, cached)
 	} else {
 		info, err = e.byName(ctx, name)
 	}
