@@ -65,6 +65,7 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		b.click("[data-version^='kept/barn'] summary")
 		b.click(".restore")
 		b.holds("garden/barn/spade", "dig")
+		b.see(".cm-content", "dig")
 	})
 
 	b.part("a deleted starter file is restored", func(*testing.T) {
@@ -76,6 +77,7 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		b.click(`[data-version="starter/can.txt"] summary`)
 		b.click(`[data-version="starter/can.txt"] .restore`)
 		b.holds("garden/can.txt", "empty")
+		b.see(`.cm-content[aria-label="can.txt"]`, "empty")
 	})
 
 	b.part("a click behind a busy terminal is shown, and does not outlive its nodes", func(t *testing.T) {
