@@ -126,7 +126,7 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		options := b.server.options
 		b.stop()
 		b.write("garden/can.txt", "changed meanwhile")
-		b.eval("addEventListener('beforeunload', event => event.stopImmediatePropagation(), true)")
+		b.eval("BeforeUnloadEvent.prototype.preventDefault = () => {}") // as if the learner said to leave
 		b.site = serveWith(t, options)
 		b.do(chromedp.Navigate(b.base + "#/garden/plant"))
 		b.see(".toast", "back in the editor: can.txt")
