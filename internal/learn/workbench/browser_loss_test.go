@@ -130,7 +130,7 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		b.site = serveWith(t, options)
 		b.do(chromedp.Navigate(b.base + "#/garden/plant"))
 		b.see(".toast", "back in the editor: can.txt")
-		b.see(".conflict .added", "half")
+		b.see(".conflict .diff", "half")
 		b.click("#take-disk")
 		b.see(".cm-content", "changed meanwhile")
 		b.click("[data-tab=versions]")
