@@ -109,7 +109,7 @@ func (j *job) loop(whole *attempt, items []jinja.Value) (*result, error) {
 			a.use(a.scope.With(jinja.DictOf(name, r.Data)))
 		}
 		scope = a.scope // a later item sees the facts and the result of this one
-		r.IsItem, r.Label, r.loopVars = true, item, loopVars
+		r.IsItem, r.Label, r.loopVars = true, loopVars.Value(itemName), loopVars
 		r.Data.Update(loopVars)
 		if label := options.Value("label"); jinja.Truthy(label) {
 			var err error
@@ -168,6 +168,9 @@ func (a *attempt) summary(items []*result) *result {
 		ignored = ignored && !item.lost()
 		allSkipped = allSkipped && item.Outcome == event.Skipped
 		r.NoLog = r.NoLog || item.NoLog
+		if item.Outcome == event.Failed {
+			r.Delegate = item.Delegate
+		}
 	}
 	r.Data = jinja.DictOf("results", list, "skipped", allSkipped)
 	if changed {
