@@ -77,7 +77,12 @@ func (u unit) systemctl(words ...string) (kit.Output, error) {
 	if _, set := u.Getenv("XDG_RUNTIME_DIR"); !set { // sudo drops it, and a user's manager is found by it
 		process.Env = []string{"XDG_RUNTIME_DIR=/run/user/" + strconv.Itoa(os.Geteuid())}
 	}
-	return u.RunTool(process)
+	out, err := u.RunTool(process)
+	// The real Ansible's login stays open, and so its user's manager runs. Ours does not, which is no fault of the task.
+	if _, became := u.Getenv("SUDO_USER"); u.Str("scope") == "user" && !became && strings.Contains(out.Stderr, "Failed to connect to") && kit.Exists("/run/systemd/system") {
+		return out, kit.Lack("scope: user for a login user without `loginctl enable-linger`")
+	}
+	return out, err
 }
 
 func (u unit) missing() error {
