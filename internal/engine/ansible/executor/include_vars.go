@@ -161,18 +161,9 @@ func (s variableSearch) walk(dir string, depth int, above []fs.FileInfo) ([]stri
 
 func (s variableSearch) wants(name string) (bool, error) {
 	for _, pattern := range s.ignored {
-		if found, err := search(pattern+"$", name); found || err != nil {
+		if found, err := pyre.Found(pattern+"$", name); found || err != nil {
 			return false, err
 		}
 	}
-	return search(s.matching, name)
-}
-
-func search(pattern, text string) (bool, error) {
-	compiled, err := pyre.Compile(pattern, 0)
-	if err != nil {
-		return false, err
-	}
-	match, err := compiled.Search(text)
-	return match != nil, err
+	return pyre.Found(s.matching, name)
 }

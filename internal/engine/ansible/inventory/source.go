@@ -169,7 +169,7 @@ func (g *graph) whyIgnored(name string) (reason message.Message, err error) {
 		return reason.With("Ending", ending), nil
 	}
 	for _, pattern := range cfg.IgnorePatterns {
-		found, err := search(pattern, name)
+		found, err := pyre.Found(pattern, name)
 		if err != nil {
 			return reason, fmt.Errorf("The setting inventory_ignore_patterns holds a faulty regular expression, %q: %w.", pattern, err)
 		}
@@ -256,14 +256,4 @@ func (g *graph) loadINI(path string, data []byte) (err error) {
 		defer func() { g.vaulted = false }()
 	}
 	return g.readINI(path, text)
-}
-
-// search is Python's re.search.
-func search(pattern, text string) (bool, error) {
-	re, err := pyre.Compile(pattern, 0)
-	if err != nil {
-		return false, err
-	}
-	match, err := re.Search(text)
-	return match != nil, err
 }

@@ -260,3 +260,13 @@ func Escape(s string) string {
 	}
 	return b.String()
 }
+
+// Found reports whether Python's re.search would find the pattern in the text.
+func Found(pattern, text string) (bool, error) {
+	compiled, err := Compile(pattern, 0)
+	if err != nil {
+		return false, err
+	}
+	match, err := compiled.Search(text)
+	return match != nil, err
+}

@@ -9,11 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"labctl/internal/base/filelock"
 	"labctl/internal/engine/tofu/plugin"
 )
-
-// errLocked is lockFile's error for a file that another process holds.
-var errLocked = errors.New("another command is using the state")
 
 // Lock keeps other commands from the state until unlock is called. While one holds it, Lock tries again until
 // the timeout, and then returns a *plugin.LockedError. A file's lock also ends with the process, however that ends.
@@ -40,8 +38,8 @@ func (s *Store) lockLocal(info plugin.LockInfo) (unlock func() error, err error)
 		return nil, err
 	}
 	// The note in the file only informs: the lock holds without it.
-	file, err := lockFile(path)
-	if errors.Is(err, errLocked) {
+	file, err := filelock.Lock(path)
+	if errors.Is(err, filelock.ErrLocked) {
 		held := &plugin.LockedError{Reason: err.Error()}
 		if data, err := os.ReadFile(path); err == nil {
 			_ = json.Unmarshal(data, &held.Holder)
@@ -55,7 +53,7 @@ func (s *Store) lockLocal(info plugin.LockInfo) (unlock func() error, err error)
 	_ = file.Truncate(0)
 	_ = json.NewEncoder(file).Encode(info)
 	return func() error {
-		unlockFile(file)
+		filelock.Unlock(file)
 		return nil
 	}, nil
 }
