@@ -74,6 +74,10 @@ func (a *agent) assign(user account, orders wire.Orders, files []int) (*toolProc
 	zone := slices.DeleteFunc(slices.Clone(orders.Env), func(entry string) bool { return !strings.HasPrefix(entry, "TZ=") })
 	setting := fmt.Sprint(user, orders.Umask, zone, orders.Tool == "")
 	d := a.spares.take(setting)
+	if d != nil && a.isDying(d.pid) {
+		_ = d.control.Close()
+		d = nil
+	}
 	if d == nil || d.order(orders, files) != nil {
 		var err error
 		d, err = a.startToolProcess()
@@ -87,6 +91,15 @@ func (a *agent) assign(user account, orders wire.Orders, files []int) (*toolProc
 	d.setting = setting
 	a.children.setToolState(d.pid, toolBusy)
 	return d, nil
+}
+
+// isDying reports whether a process has been killed. Until it next runs, its socket would still take orders.
+func (a *agent) isDying(pid int) bool {
+	status, _ := a.Proc.ReadFile(strconv.Itoa(pid) + "/status")
+	_, pending, _ := strings.Cut(string(status), "ShdPnd:")
+	var signals uint64
+	_, _ = fmt.Sscanf(pending, "%x", &signals)
+	return signals&(1<<(unix.SIGKILL-1)) != 0
 }
 
 // order fails if the tool process has been killed while it waited. The last file that it passes is a new channel.
