@@ -49,8 +49,8 @@ func TestCasesInANode(t *testing.T) {
 			files[name] = file.Data
 		}
 		settings := strings.Join(fixedSettings, " ") + " LABCTL_ANSIBLE_VERSION=" + c.option("ansible")
-		// A node's own jq sorts keys, which the recordings' did not.
-		run := fmt.Sprintf(`jq() { /usr/bin/jq "$@"; }; export -f jq; tar xf cases.tar -C / %s && mkdir -p %[2]s/home %[2]s/work && cd %[2]s/work && env HOME=%[2]s/home WORK=$PWD %s bash -c "$(cat ../cmd)" 2>/dev/null`,
+		// A node's own jq sorts keys, which the recordings' did not, so this is the host's, from where the sandbox keeps it.
+		run := fmt.Sprintf(`jq() { /.labctl/host/usr/bin/jq "$@"; }; export -f jq; tar xf cases.tar -C / %s && mkdir -p %[2]s/home %[2]s/work && cd %[2]s/work && env HOME=%[2]s/home WORK=$PWD %s bash -c "$(cat ../cmd)" 2>/dev/null`,
 			dir[1:], dir, settings)
 		fmt.Fprintf(&lab, "[[steps]]\nid = 'case-%d'\nrun = '%s'\nchecks = [{type = 'exit'}]\n", len(names), run)
 		names, wants = append(names, paths[i]), append(wants, c.section("want"))
