@@ -120,6 +120,7 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 	})
 
 	b.part("unsaved edits outlast the server", func(t *testing.T) {
+		b.click("[data-tab=editor]")
 		b.click(`[data-path="can.txt"]`)
 		b.append("can.txt", "half")
 		b.holds("garden/.labctl/drafts.json", "half")
