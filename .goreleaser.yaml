@@ -27,7 +27,7 @@ archives:
     ids: [linux]
     files:
       - LICENSE
-      - README.md
+      - README*.md
       - docs/*
       - &licences { src: build/THIRD_PARTY_LICENSES, strip_parent: true }
       - &completions { src: build/completions/*, dst: completions, strip_parent: true }
@@ -37,7 +37,7 @@ archives:
       - { goos: windows, formats: [zip] }
     files:
       - LICENSE
-      - README.md
+      - README*.md
       - docs/*
       - *licences
       - *completions
