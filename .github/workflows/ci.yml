@@ -11,7 +11,7 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
@@ -25,7 +25,8 @@ jobs:
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
           docker pull debian:bookworm-slim
           docker build -t labctl-test:tools internal/testing/conformance/systems
+          docker build -t labctl-test:dnf5 -f internal/testing/conformance/systems/Dockerfile.dnf5 internal/testing/conformance/systems
       - name: Install the tools and run every check
         run: |
           git config --global --add safe.directory "$PWD"
-          sudo --preserve-env=HOME env "PATH=$PATH" bash -c 'source scripts/install-test-tools && scripts/check'
+          sudo --preserve-env=HOME env "PATH=$PATH" LABCTL_IMAGE=debian:bookworm-slim bash -c 'source scripts/install-test-tools && scripts/check'
