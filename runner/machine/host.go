@@ -3,6 +3,7 @@ package machine
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"labctl/internal/base/message"
@@ -24,14 +25,10 @@ var byFullPath = []string{"dash", "mawk", "nologin", "perl", "coreutils"}
 // of a kind, it takes the one that the default image has: dash, mawk, and GNU's coreutils.
 func ExamineHost(root string) Host {
 	host := Host{Programs: map[string]string{}}
-	var missing []string
-	for _, name := range Commands() {
-		if !host.find(root, name) {
-			missing = append(missing, name)
+	for _, name := range append(Commands(), byFullPath...) {
+		if file := findProgram(root, name); file != "" {
+			host.Programs[name] = file
 		}
-	}
-	for _, name := range byFullPath {
-		host.find(root, name)
 	}
 	for _, kind := range []struct {
 		command, wanted string
@@ -49,20 +46,15 @@ func ExamineHost(root string) Host {
 	if !hasAny(root, "/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8", "/etc/alpine-release") { // musl needs no files
 		host.Differences = append(host.Differences, message.New("machine.no-locale"))
 	}
-	var lacking []string
-	for _, name := range missing {
-		if host.Programs[name] == "" {
-			lacking = append(lacking, name)
-		}
-	}
-	if lacking != nil {
+	lacking := slices.DeleteFunc(Commands(), func(name string) bool { return host.Programs[name] != "" })
+	if len(lacking) > 0 {
 		host.Differences = append(host.Differences, message.New("machine.missing-commands").With("Commands", strings.Join(lacking, " ")))
 	}
 	return host
 }
 
-// find records the file behind a command, past every link.
-func (h Host) find(root, name string) bool {
+// findProgram returns the file behind a command, past every link, or nothing.
+func findProgram(root, name string) string {
 	for _, dir := range []string{"/usr/bin", "/usr/sbin", "/bin", "/sbin"} {
 		file := resolve(root, filepath.Join(dir, name))
 		if otherThanGNU(file) != "" {
@@ -72,11 +64,10 @@ func (h Host) find(root, name string) bool {
 			}
 		}
 		if file != "" {
-			h.Programs[name] = file
-			return true
+			return file
 		}
 	}
-	return false
+	return ""
 }
 
 // resolve returns nothing for a file that is not there.
