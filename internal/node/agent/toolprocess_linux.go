@@ -96,9 +96,7 @@ func (a *agent) assign(user account, orders wire.Orders, files []int) (*toolProc
 // isDying reports whether a process has been killed. Until it next runs, its socket would still take orders.
 func (a *agent) isDying(pid int) bool {
 	status, _ := a.Proc.ReadFile(strconv.Itoa(pid) + "/status")
-	_, pending, _ := strings.Cut(string(status), "ShdPnd:")
-	var signals uint64
-	_, _ = fmt.Sscanf(pending, "%x", &signals)
+	signals, _ := strconv.ParseUint(firstValue(status, "ShdPnd"), 16, 64)
 	return signals&(1<<(unix.SIGKILL-1)) != 0
 }
 
