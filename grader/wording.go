@@ -11,7 +11,7 @@ import (
 	"labctl/labs"
 )
 
-// The reasons that programs most often tell apart. docs/reasons.md lists them all.
+// The reasons that programs most often tell apart. docs/result-formats.md lists them all.
 const (
 	ReasonUnanswered  = check.ReasonUnanswered
 	ReasonBlocked     = check.ReasonBlocked

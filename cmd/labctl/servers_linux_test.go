@@ -153,7 +153,7 @@ func TestPackagesComeFromDnfToo(t *testing.T) {
 				`{type = 'package', node = 'web', name = 'tool', version = '3.0-1'}, {type = 'package', node = 'web', name = 'app', version = '1.*'},
 				{type = 'package', node = 'web', name = 'lib'}, {type = 'package', node = 'web', name = 'other', absent = true}`))
 			if exec.Command(need.Program(t, "docker"), "image", "inspect", base).Run() != nil {
-				need.Missing(t, "needs the image %s: see docs/ansible-modules.md", base)
+				need.Missing(t, "needs the image %s: see docs/contributing.md", base)
 			}
 			l.ownCache(t)
 			server := httptest.NewServer(http.FileServer(http.Dir(l.dir + "/repo")))

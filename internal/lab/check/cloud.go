@@ -43,7 +43,7 @@ type cloudQuery struct {
 func (c *cloudQuery) Validate(lab Outline) {
 	lab.needCloud(&c.Common, "type")
 	if types := tool.CloudTypes(); c.Resource != "" && !slices.Contains(types, c.Resource) {
-		c.At.Key("resource").Errorf("the practice cloud keeps no %q: docs/cloud.md lists its types.%s", c.Resource, suggest.Hint(c.Resource, types))
+		c.At.Key("resource").Errorf("the practice cloud keeps no %q: docs/opentofu.md lists its types.%s", c.Resource, suggest.Hint(c.Resource, types))
 	}
 	if c.Node != wire.Control {
 		c.At.Key("node").Errorf("the cloud check looks at the account, not at a node: leave node out.")

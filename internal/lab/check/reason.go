@@ -1,7 +1,7 @@
 package check
 
 // The reasons for which a check does not pass. Results store them, so none is ever renamed or reused.
-// docs/reasons.md lists them.
+// docs/result-formats.md lists them.
 const (
 	// Of any check, or of a whole step.
 	ReasonBlocked     = "blocked"

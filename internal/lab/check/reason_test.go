@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"labctl/internal/testing/manualtest"
 )
 
 func TestEveryReasonIsDocumented(t *testing.T) {
@@ -12,17 +14,14 @@ func TestEveryReasonIsDocumented(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	page, err := os.ReadFile("../../../docs/reasons.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	section := manualtest.Section(t, "../../../docs/result-formats.md", "### Reasons")
 	reasons := regexp.MustCompile(`Reason\w+ += "(.+)"`).FindAllStringSubmatch(string(source), -1)
 	if len(reasons) == 0 {
 		t.Fatal("reason.go has no reasons")
 	}
 	for _, reason := range reasons {
-		if !strings.Contains(string(page), "`"+reason[1]+"`") {
-			t.Errorf("docs/reasons.md lacks %s", reason[1])
+		if !strings.Contains(section, "`"+reason[1]+"`") {
+			t.Errorf("docs/result-formats.md lacks %s", reason[1])
 		}
 	}
 }

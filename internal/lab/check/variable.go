@@ -21,7 +21,7 @@ type variable struct {
 	Host  string  `toml:"host,required" doc:"The inventory name of the host."`
 	Task  string  `toml:"task" doc:"The task at which to look, by name. The default is the last task, or the inventory if the step's last run was ansible-inventory."`
 	Value *Value  `toml:"value" doc:"The value that must win, after templating. A failure never shows it."`
-	Place string  `toml:"place" doc:"The place that must win, such as role-defaults or group-vars. docs/explain.md lists the names."`
+	Place string  `toml:"place" doc:"The place that must win, such as role-defaults or group-vars. docs/ansible.md lists the names."`
 	Scope string  `toml:"scope" doc:"The group, host or role whose setting must win."`
 	File  string  `toml:"file" doc:"The file whose setting must win."`
 	Beats Strings `toml:"beats" doc:"Places that must set the variable too, and lose."`

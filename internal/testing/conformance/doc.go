@@ -1,3 +1,3 @@
 // Package conformance holds the built-in engines to recordings of the real tools.
-// It has only tests; docs/conformance.md describes the cases and how to record one.
+// It has only tests; docs/contributing.md describes the cases and how to record one.
 package conformance

@@ -26,7 +26,7 @@ func TestTheManualListsEverySetting(t *testing.T) {
 			honoured = append(honoured, name)
 		}
 	}
-	want := "\nA key outside `[defaults]` is written `section.key`.\n"
+	want := "\n## Settings\n\nA key outside `[defaults]` is written `section.key`.\n"
 	for _, part := range []struct {
 		title string
 		names []string
@@ -34,5 +34,5 @@ func TestTheManualListsEverySetting(t *testing.T) {
 		slices.Sort(part.names)
 		want += "\n### " + part.title + "\n\n" + strings.Join(term.Wrap(strings.Join(part.names, ", "), 110), "\n") + "\n"
 	}
-	manualtest.Hold(t, "../../../../docs/inventory.md", "-update -->\n", want)
+	manualtest.Hold(t, "../../../../docs/ansible-support.md", "config -update -->\n", want)
 }

@@ -29,8 +29,7 @@ func supportPage() string {
 	var page strings.Builder
 	page.WriteString(`# What the Ansible engine supports
 
-Whatever Ansible has and this page lacks is refused by name. [ansible.md](ansible.md) describes the engine,
-and [inventory.md](inventory.md) lists the inventory sources and settings.
+Whatever Ansible has and this page lacks is refused by name. [ansible.md](ansible.md) describes the engine.
 The page is generated from the engine's tables: ` + "`go test ./internal/engine/ansible/playcmd -run SupportPage -update`" + `.
 
 ## Modules

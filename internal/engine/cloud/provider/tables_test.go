@@ -2,7 +2,6 @@ package provider
 
 import (
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +12,7 @@ import (
 	"labctl/internal/engine/cloud/model"
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/protocol/tool"
+	"labctl/internal/testing/manualtest"
 )
 
 func hasPath(of cty.Type, path string) bool {
@@ -58,13 +58,10 @@ func TestEveryTypeIsListedAndDocumented(t *testing.T) {
 	if schemas := slices.Sorted(slices.Values(facts.SchemaNames(addrs.Managed))); !slices.Equal(schemas, tool.CloudTypes()) {
 		t.Errorf("the schemas are %v: run scripts/generate-cloud-facts", schemas)
 	}
-	page, err := os.ReadFile("../../../../docs/cloud.md")
-	if err != nil {
-		t.Fatal(err)
-	}
+	section := manualtest.Section(t, "../../../../docs/opentofu.md", "### Types")
 	for _, name := range append(tool.CloudTypes(), facts.SchemaNames(addrs.Data)...) {
-		if !strings.Contains(string(page), "`"+strings.TrimPrefix(name, "aws_")+"`") {
-			t.Errorf("docs/cloud.md does not list %s", name)
+		if !strings.Contains(section, "`"+strings.TrimPrefix(name, "aws_")+"`") {
+			t.Errorf("docs/opentofu.md does not list %s", name)
 		}
 	}
 }
