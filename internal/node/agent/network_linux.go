@@ -1,11 +1,9 @@
 package agent
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"sync/atomic"
 
 	"golang.org/x/sys/unix"
@@ -60,7 +58,7 @@ func (l *link) plugIn(namespace *os.File) error {
 		// The interface appears where the device was opened, and any other thread is still there.
 		moved := make(chan error)
 		go func() {
-			moved <- changeInterface(unix.RTM_SETLINK, interfaceName, attribute(unix.IFLA_NET_NS_FD, binary.NativeEndian.AppendUint32(nil, uint32(namespace.Fd()))))
+			moved <- changeInterface(unix.RTM_SETLINK, interfaceName, numberAttribute(unix.IFLA_NET_NS_FD, uint32(namespace.Fd())))
 		}()
 		err = <-moved
 	}
@@ -68,7 +66,7 @@ func (l *link) plugIn(namespace *os.File) error {
 		err = errors.Join(
 			configure(interfaceName, unix.SIOCSIFADDR, func(r *unix.Ifreq) { _ = r.SetInet4Addr(l.address.IP[:]) }),
 			configure(interfaceName, unix.SIOCSIFNETMASK, func(r *unix.Ifreq) { _ = r.SetInet4Addr(l.address.Mask[:]) }),
-			InterfaceUp(interfaceName))
+			InterfaceUp(interfaceName), acknowledgeAtOnce(interfaceName, l.address))
 	}
 	fd, noCopy := unix.FcntlInt(uintptr(l.tunnel), unix.F_DUPFD_CLOEXEC, 0)
 	if err := errors.Join(err, noCopy); err != nil {
@@ -95,34 +93,6 @@ func (l *link) unplug() error {
 		return nil // there is none
 	}
 	return changeInterface(unix.RTM_DELLINK, request.Name(), nil)
-}
-
-// changeInterface sends the kernel one netlink request about an interface of this thread's namespace.
-func changeInterface(kind uint16, name string, attributes []byte) error {
-	socket, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, unix.NETLINK_ROUTE)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(socket)
-	body := slices.Concat(make([]byte, unix.SizeofIfInfomsg), attribute(unix.IFLA_IFNAME, append([]byte(name), 0)), attributes)
-	header := unix.NlMsghdr{Len: uint32(unix.SizeofNlMsghdr + len(body)), Type: kind, Flags: unix.NLM_F_REQUEST | unix.NLM_F_ACK}
-	request, _ := binary.Append(nil, binary.NativeEndian, header)
-	if _, err := unix.Write(socket, append(request, body...)); err != nil {
-		return err
-	}
-	answer := make([]byte, 4096)
-	if _, err := descriptor(socket).Read(answer); err != nil {
-		return err
-	}
-	if code := int32(binary.NativeEndian.Uint32(answer[unix.SizeofNlMsghdr:])); code != 0 {
-		return unix.Errno(-code)
-	}
-	return nil
-}
-
-func attribute(kind uint16, value []byte) []byte {
-	header, _ := binary.Append(nil, binary.NativeEndian, unix.RtAttr{Len: uint16(unix.SizeofRtAttr + len(value)), Type: kind})
-	return slices.Concat(header, value, make([]byte, -len(value)&3))
 }
 
 // OpenTunnel opens the device from which an interface is made, in the current network namespace.
