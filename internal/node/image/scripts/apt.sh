@@ -60,6 +60,8 @@ apt_offer() {
 # apt_cut_off leaves the offers as the only source, so that updating the lists works with no route out.
 apt_cut_off() {
   apt_get clean
+  # Without apt-utils this hook starts Perl before each install, only to say that it can do nothing.
+  command -v apt-extracttemplates >/dev/null || rm -f /etc/apt/apt.conf.d/70debconf
   find /etc/apt/sources.list.d /var/lib/apt/lists -type f -delete
   rm -f /etc/apt/sources.list
   echo "deb [trusted=yes] file:$1 ./" >/etc/apt/sources.list.d/labctl.list

@@ -39,6 +39,11 @@ if [[ $role == server ]]; then
     {apt-daily,apt-daily-upgrade,dnf-makecache,dpkg-db-backup,e2scrub_all,fstrim,man-db,systemd-tmpfiles-clean}.timer; do
     ln -sf /dev/null "/etc/systemd/system/$unit"
   done
+  # Every generator runs at each boot and reload, and these look only for disks, consoles and boot options.
+  mkdir -p /etc/systemd/system-generators
+  for generator in cryptsetup debug fstab getty gpt-auto hibernate-resume integritysetup run system-update veritysetup; do
+    ln -sf /dev/null "/etc/systemd/system-generators/systemd-$generator-generator"
+  done
   [[ ! -d /etc/default || -e /etc/default/locale || -L /etc/default/locale ]] || echo LANG=C.UTF-8 >/etc/default/locale
   mkdir -p /etc/systemd/journald.conf.d /var/log/journal
   printf '[Journal]\nSystemMaxUse=16M\nRuntimeMaxUse=8M\nSplitMode=none\nReadKMsg=no\nAudit=no\n' >/etc/systemd/journald.conf.d/labctl.conf
