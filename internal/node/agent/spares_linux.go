@@ -59,14 +59,14 @@ func (s *spares) take(setting string) *toolProcess {
 	return nil
 }
 
-// killLeftovers ends every process, unless only spares are left.
+// killLeftovers ends every process, unless only labctl's own are left, waiting for orders.
 func (a *agent) killLeftovers(*wire.Conn, wire.None) (wire.None, error) {
 	a.spares.mu.Lock()
 	defer a.spares.mu.Unlock()
-	if slices.ContainsFunc(a.processes(), func(p process) bool {
-		return !slices.ContainsFunc(a.spares.ready, func(d *toolProcess) bool { return d.pid == p.pid })
-	}) {
+	states := a.children.toolStates()
+	if slices.ContainsFunc(a.processes(), func(p process) bool { return states[p.pid] != toolIdle }) {
 		a.killAll()
+		a.workers.trim(0)
 		for _, d := range a.spares.ready {
 			_ = d.control.Close()
 		}
