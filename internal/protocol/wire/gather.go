@@ -65,15 +65,16 @@ func (g *gatherer) drain() {
 	}
 }
 
-// Close drops what has not been written: the connection ends only when its node does.
+// Close drops what has not been written: the connection ends only when its node does. It does not wait
+// for the node to be gone, because yamux's readers spin until it returns.
 func (g *gatherer) Close() error {
 	g.mu.Lock()
 	closed := g.err != nil
 	g.err = io.ErrClosedPipe
 	g.changed.Broadcast()
 	g.mu.Unlock()
-	if closed {
-		return nil
+	if !closed {
+		go g.ReadWriteCloser.Close()
 	}
-	return g.ReadWriteCloser.Close()
+	return nil
 }
