@@ -88,7 +88,7 @@ checks = [{type = "file", path = "output", content = "two\n"}, {type = "file", p
 [[steps.checks]]
 type = "trial"
 title = "another command"
-run = "ssh web1 sudo bash -c \"'cd /srv/app; echo new >> it*; rmdir kind; touch kind extra /srv/fresh; ln -sfn b link; chmod 777 .'\"; exit 3"
+run = "ssh web1 sudo bash -c \"'cd /srv/app; echo new >> it*; rmdir kind; touch kind extra .hidden /srv/fresh; ln -sfn b link; chmod 777 .'\"; exit 3"
 restore = {web1 = ["/srv/app", "/srv/fresh"]}
 after = [{run = "touch cleaned"}]
 checks = [{type = "exit", code = 3}, {type = "file", node = "web1", path = "/srv/app/it is", changed = true}, {type = "file", node = "web1", path = "/srv/fresh"}]

@@ -2,7 +2,6 @@ package check
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -176,28 +175,6 @@ func (t *trial) try(ctx context.Context, scene Scene) (verdict Verdict, err erro
 
 // trialStep stands for a trial's run in a Moment. No step can have this id.
 const trialStep = "(trial)"
-
-// backupCommands copy the paths of Restore aside, and put them back. A path that was absent is removed again.
-func (t *trial) backupCommands() (save, restore []trialCommand) {
-	for _, node := range slices.Sorted(maps.Keys(t.Restore)) {
-		for i, name := range t.Restore[node] {
-			original := "'" + strings.ReplaceAll(resolve(name), "'", `'\''`) + "'"
-			backup := fmt.Sprintf("/tmp/.labctl-trial-%d", i)
-			save = append(save, trialCommand{node, fmt.Sprintf("rm -rf %[2]s; cp -a %[1]s %[2]s", original, backup)})
-			restore = append(restore, trialCommand{node, fmt.Sprintf(restoreScript, original, backup)})
-		}
-	}
-	return save, restore
-}
-
-// restoreScript removes what is new, and writes the rest back in place, so that a service keeps its open files.
-const restoreScript = `original=%s backup=%s
-find "$original" -depth -printf '%%y/%%P\0' | while IFS= read -rd '' entry; do
-  below=${entry#?}; below=${below%%/}
-  [ "$(find "$backup$below" -maxdepth 0 -printf %%y)" = "${entry:0:1}" ] || rm -rf "$original$below"
-done
-if [ -e "$backup" ] || [ -L "$backup" ]; then mkdir -p "$(dirname "$original")"; cp -afT "$backup" "$original"; fi
-rm -rf "$backup"`
 
 func runAll(ctx context.Context, scene *Scene, commands []trialCommand) error {
 	for _, command := range commands {
