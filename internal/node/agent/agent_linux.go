@@ -28,6 +28,8 @@ type Machine struct {
 	OwnUsers bool
 	// OwnDisk is set when the root file system is the node's alone, and as large as its limit.
 	OwnDisk bool
+	// Overlay is nil unless the root file system is an overlay that the agent's own process made.
+	Overlay *Overlay
 	// Tunnel is what OpenTunnel gave while the device was in reach; 0 means to open it when needed.
 	Tunnel int
 	// SharedNetwork is set when the network is the host's, so that children must be kept from it.

@@ -14,7 +14,7 @@ import (
 	"labctl/internal/protocol/wire"
 )
 
-func describe(name string, info *unix.Stat_t) wire.File {
+func describe(from descriptor, name string, info *unix.Stat_t) wire.File {
 	file := wire.File{
 		Path: name, Kind: wire.Special, Mode: info.Mode & 0o7777, UID: int(info.Uid), GID: int(info.Gid),
 		Size: info.Size, Modified: info.Mtim.Nano(),
@@ -25,8 +25,9 @@ func describe(name string, info *unix.Stat_t) wire.File {
 	case unix.S_IFDIR:
 		file.Kind = wire.Directory
 	case unix.S_IFLNK:
-		file.Kind = wire.Link
-		file.Target, _ = os.Readlink(name)
+		target := make([]byte, unix.PathMax)
+		size, _ := unix.Readlinkat(int(from), name, target)
+		file.Kind, file.Target = wire.Link, string(target[:max(size, 0)])
 	}
 	return file
 }
@@ -40,7 +41,7 @@ func (a *agent) stat(_ *wire.Conn, lookup wire.Lookup) (wire.File, error) {
 	if look(lookup.Path, &info) != nil {
 		return wire.File{Path: lookup.Path, Kind: wire.Absent}, nil
 	}
-	file := describe(lookup.Path, &info)
+	file := describe(unix.AT_FDCWD, lookup.Path, &info)
 	file.Owner, file.Group = readUsers().NameOf(file.UID), readGroups().NameOf(file.GID)
 	if file.Kind == wire.Regular && lookup.Read > 0 {
 		var err error

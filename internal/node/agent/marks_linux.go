@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -26,17 +27,31 @@ type markedFile struct {
 	wire.File
 	touched int64 // the inode's change time, which no program can set
 	sum     [sha256.Size]byte
+	// unlisted is set on a folder that was still the image's, where its files can be looked up later.
+	unlisted bool
+}
+
+// listFromImage adds to a mark what an unlisted folder held, and returns those paths.
+func (a *agent) listFromImage(files map[string]markedFile, dir string) (added []string) {
+	list(a.Overlay.image, dir[1:], func(name string, info *unix.Stat_t) {
+		path := dir + "/" + name
+		file := describe(a.Overlay.image, path[1:], info)
+		file.Path = path
+		files[path], added = markedFile{File: file, touched: info.Ctim.Nano(), unlisted: isFolder(info)}, append(added, path)
+	})
+	return added
 }
 
 func (a *agent) mark(_ *wire.Conn, name string) (wire.None, error) {
 	files := map[string]markedFile{}
-	walk(unwatched, func(path string, info *unix.Stat_t) {
-		file := markedFile{File: describe(path, info), touched: info.Ctim.Nano()}
+	walk(unwatched, func(path string, info *unix.Stat_t) bool {
+		file := markedFile{File: describe(unix.AT_FDCWD, path, info), touched: info.Ctim.Nano(), unlisted: a.Overlay.untouched(path, info)}
 		// The image's own files are not read: they are many, and any write to one shows in touched.
 		if file.Kind == wire.Regular && file.touched >= a.started.UnixNano() {
 			file.sum = a.checksum(path, file.Size)
 		}
 		files[path] = file
+		return !file.unlisted
 	})
 	a.marks.mu.Lock()
 	defer a.marks.mu.Unlock()
@@ -56,10 +71,16 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 		return nil, fmt.Errorf("no mark %q", name)
 	}
 	var changes []wire.Change
-	walk(unwatched, func(path string, info *unix.Stat_t) {
+	walk(unwatched, func(path string, info *unix.Stat_t) bool {
 		before, existed := files[path]
 		delete(files, path)
-		change := wire.Change{Before: before.File, After: describe(path, info)}
+		if before.unlisted {
+			if a.Overlay.untouched(path, info) {
+				return false
+			}
+			a.listFromImage(files, path)
+		}
+		change := wire.Change{Before: before.File, After: describe(unix.AT_FDCWD, path, info)}
 		switch {
 		case !existed:
 			change.Before = wire.File{Path: path, Kind: wire.Absent}
@@ -76,9 +97,14 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 			was.Modified != is.Modified && is.Kind != wire.Directory {
 			changes = append(changes, change)
 		}
+		return true
 	})
-	for path, before := range files {
-		changes = append(changes, wire.Change{Before: before.File, After: wire.File{Path: path, Kind: wire.Absent}})
+	for gone := slices.Collect(maps.Keys(files)); len(gone) > 0; gone = gone[1:] {
+		before := files[gone[0]]
+		changes = append(changes, wire.Change{Before: before.File, After: wire.File{Path: before.Path, Kind: wire.Absent}})
+		if before.unlisted {
+			gone = append(gone, a.listFromImage(files, before.Path)...)
+		}
 	}
 	slices.SortFunc(changes, func(x, y wire.Change) int { return strings.Compare(x.After.Path, y.After.Path) })
 	users, groups := readUsers(), readGroups()
@@ -100,48 +126,4 @@ func (a *agent) checksum(path string, size int64) (sum [sha256.Size]byte) {
 	hash := sha256.New()
 	_, _ = io.CopyBuffer(hash, io.LimitReader(file, min(size, a.Limits.Disk)), make([]byte, 8<<10))
 	return [sha256.Size]byte(hash.Sum(nil))
-}
-
-// walk visits every path that the node can write to, except under the skipped folders.
-func walk(skipped []string, visit func(path string, info *unix.Stat_t)) {
-	var descend func(dir string, device uint64)
-	descend = func(dir string, device uint64) {
-		folder, err := openAt(unix.AT_FDCWD, dir+"/", unix.O_DIRECTORY)
-		if err != nil {
-			return
-		}
-		defer folder.close()
-		for _, name := range folder.names() {
-			path := dir + "/" + name
-			var info unix.Stat_t
-			if slices.Contains(skipped, path) || unix.Fstatat(int(folder), name, &info, unix.AT_SYMLINK_NOFOLLOW) != nil {
-				continue
-			}
-			if info.Dev != device && readOnly(path) {
-				if path == "/usr" {
-					// The sandbox lays the node's own folders over the host's /usr.
-					for _, own := range OwnUnderUsr {
-						descend(own, device)
-					}
-				}
-				continue
-			}
-			visit(path, &info)
-			if info.Mode&unix.S_IFMT == unix.S_IFDIR {
-				descend(path, info.Dev)
-			}
-		}
-	}
-	var root unix.Stat_t
-	if unix.Stat("/", &root) == nil {
-		descend("", root.Dev)
-	}
-}
-
-// OwnUnderUsr are the folders that stay writable when /usr is not.
-var OwnUnderUsr = []string{"/usr/local", "/usr/src"}
-
-func readOnly(path string) bool {
-	var info unix.Statfs_t
-	return unix.Statfs(path, &info) == nil && info.Flags&unix.ST_RDONLY != 0
 }

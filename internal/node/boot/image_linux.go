@@ -11,30 +11,35 @@ import (
 	"github.com/moby/go-archive"
 	"golang.org/x/sys/unix"
 
+	"labctl/internal/node/agent"
 	"labctl/internal/protocol/wire"
 )
 
 // layOverlay covers the node's disk, at newRoot, with an overlay of that disk on an image.
-func layOverlay(image mount) error {
+func layOverlay(image mount) (*agent.Overlay, error) {
 	image.at = "/lower"
 	err := errors.Join(image.attach(), os.Mkdir(newRoot+"/upper", 0o755), os.Mkdir(newRoot+"/work", 0o700), makeDev(newRoot))
 	if err != nil {
-		return err
+		return nil, err
+	}
+	layers, err := agent.OpenOverlay(newRoot+"/lower", newRoot+"/upper")
+	if err != nil {
+		return nil, err
 	}
 	// systemd takes these for its own unless each is a mount.
 	var own []mount
 	for _, dir := range []string{"/dev", "/dev/shm"} {
 		m, err := cloneTree(newRoot+dir, dir, 0)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		own = append(own, m)
 	}
 	options := fmt.Sprintf("userxattr,lowerdir=%[1]s/lower,upperdir=%[1]s/upper,workdir=%[1]s/work", newRoot)
 	if err := unix.Mount("overlay", newRoot, "overlay", 0, options); err != nil {
-		return fmt.Errorf("mounting an overlay on the image: %w", err)
+		return nil, fmt.Errorf("mounting an overlay on the image: %w", err)
 	}
-	return errors.Join(own[0].attach(), own[1].attach(), os.MkdirAll(newRoot+wire.OwnDir, 0o755))
+	return layers, errors.Join(own[0].attach(), own[1].attach(), os.MkdirAll(newRoot+wire.OwnDir, 0o755))
 }
 
 // nameMachine writes the files that an image leaves to its runtime. The agent fills /etc/hosts.

@@ -54,7 +54,7 @@ func sandbox() (agent.Machine, error) {
 		machine.Tunnel, err = agent.OpenTunnel()
 	}
 	if err == nil {
-		err = build(plan)
+		machine.Overlay, err = build(plan)
 	}
 	if err == nil && plan.Image != "" {
 		machine.Path = cmp.Or(plan.Path, SystemPath)
@@ -84,47 +84,48 @@ func readPlan() (plan Plan, err error) {
 // newRoot is where the node is put together. The mount hides the host's folder in this namespace only.
 const newRoot = "/tmp"
 
-func build(plan Plan) error {
+// build makes the node's files, and enters them. It returns their layers, if they have an image.
+func build(plan Plan) (layers *agent.Overlay, err error) {
 	syscall.Umask(0o022)
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
-		return fmt.Errorf("making mounts private: %w", err)
+		return nil, fmt.Errorf("making mounts private: %w", err)
 	}
 	// Open the host's paths while this process is still the host's user: they may lie under a private folder.
 	base, borrowed, links, err := borrow(plan)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	self, err := borrowSelf(plan.SingleID)
 	if err == nil && !plan.SingleID {
 		err = becomeRoot()
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	// One file system holds all that the node can write, so its size is the disk limit.
 	options := fmt.Sprintf("mode=755,size=%d,nr_inodes=%d", plan.Limits.Disk, plan.Limits.Disk/4096+1024)
 	if err := unix.Mount("node", newRoot, "tmpfs", unix.MS_NOSUID|unix.MS_NODEV, options); err != nil {
-		return fmt.Errorf("mounting the node's disk: %w", err)
+		return nil, fmt.Errorf("mounting the node's disk: %w", err)
 	}
 	var own []mount
 	if plan.Image != "" {
-		err = layOverlay(base)
+		layers, err = layOverlay(base)
 	} else {
 		own, err = laySkeleton(plan, base, links)
 	}
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, m := range append(borrowed, own...) {
 		if err := m.attach(); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if err := self(); err != nil {
-		return err
+		return nil, err
 	}
-	return enter(plan)
+	return layers, enter(plan)
 }
 
 func becomeRoot() error {
