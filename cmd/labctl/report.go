@@ -48,7 +48,7 @@ func reportCommand() *cobra.Command {
 		if len(absent) > 0 {
 			notify(cmd, "There are no results for these labs of the course, which count in no total: "+strings.Join(absent, ", ")+".")
 		}
-		if err := report.Check(output.Format, results.All(), output.Options); err != nil {
+		if err := report.Check(output.Format, results.Outlines(), output.Options); err != nil {
 			return err
 		}
 		unlock, err := output.Lock()
@@ -87,7 +87,7 @@ func amend(results *batch.Results, courseName, lang string, useOwnID batch.Learn
 	}
 	if len(useOwnID) > 0 {
 		var owners []string
-		for result := range results.All() {
+		for result := range results.Outlines() {
 			owners = append(owners, result.Owner)
 		}
 		if err := useOwnID.Check("--use-own-id", owners); err != nil {

@@ -33,7 +33,7 @@ type classroom50Test struct {
 // writeClassroom50 writes result.json. The schema cannot say "not graded", so such a result has no
 // score, which the schema refuses, and the exit status tells the runner that the grader broke.
 func writeClassroom50(j *job) error {
-	result := j.first()
+	result := first(j.results)
 	out := classroom50Result{
 		Schema:     "classroom50/result/v1",
 		Classroom:  os.Getenv("CLASSROOM"),

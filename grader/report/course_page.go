@@ -1,7 +1,11 @@
 package report
 
 import (
+	"bufio"
+	"cmp"
 	"fmt"
+	"io"
+	"iter"
 	"net/url"
 	"slices"
 	"strconv"
@@ -15,6 +19,33 @@ const (
 	behindShown  = 12
 	hardestShown = 12
 )
+
+// CoursePages writes the html report of a course as several files: a page for each lab, and then one that leads to them.
+type CoursePages struct {
+	Name    string // of the course's own file
+	LabsDir string // the folder beside that file, which has each lab's page under its PageName
+	Roster  string // as in Options
+
+	class overview
+}
+
+// WriteLab writes the page of one lab, and keeps its summary for Write.
+func (c *CoursePages) WriteLab(w io.Writer, results iter.Seq[grader.Result]) error {
+	class, err := survey(results, c.Roster, true)
+	if err != nil {
+		return err
+	}
+	c.class.Labs, c.class.roster = append(c.class.Labs, class.Labs...), class.roster
+	buffered := bufio.NewWriter(w)
+	return cmp.Or(writeLabPage(buffered, class, results, "../"+url.PathEscape(c.Name)), buffered.Flush())
+}
+
+// Write writes the course's own page, after those of its labs.
+func (c *CoursePages) Write(w io.Writer) error {
+	c.class.arrange()
+	buffered := bufio.NewWriter(w)
+	return cmp.Or(renderPage(buffered, "course.html", newCoursePage(&c.class, c.LabsDir, time.Now())), buffered.Flush())
+}
 
 // coursePage is the report of several labs.
 type coursePage struct {

@@ -42,7 +42,7 @@ func Feedback(w io.Writer, learner Learner, results iter.Seq[grader.Result], lan
 	}
 	page := feedbackPage{Lang: cmp.Or(lang, message.English), Who: term.Line(strings.TrimSpace(learner.Name + " " + learner.ID))}
 	for i := range own {
-		own[i] = Conceal(own[i].In(page.Lang))
+		own[i] = Conceal(withoutPassedWording(own[i]).In(page.Lang))
 		own[i].Owner, own[i].Submission = "learner", "learner"
 		page.Labs = append(page.Labs, feedbackOn(own[i]))
 	}
@@ -60,6 +60,21 @@ func Feedback(w io.Writer, learner Learner, results iter.Seq[grader.Result], lan
 		}
 	}
 	return renderPage(w, "feedback.html", page)
+}
+
+// withoutPassedWording spares the translation of what no page shows, which is most of a result.
+func withoutPassedWording(result grader.Result) grader.Result {
+	result.Steps = slices.Clone(result.Steps)
+	for i := range result.Steps {
+		checks := slices.Clone(result.Steps[i].Checks)
+		for k := range checks {
+			if checks[k].Status == grader.Passed {
+				checks[k].Wording = grader.Wording{}
+			}
+		}
+		result.Steps[i].Checks = checks
+	}
+	return result
 }
 
 func feedbackOn(result grader.Result) feedbackLab {

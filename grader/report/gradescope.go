@@ -33,7 +33,7 @@ type gradescopeTest struct {
 // writeGradescope writes results.json. Without a score and tests, Gradescope takes it for a failure
 // of the autograder, which is what a result that could not be graded is.
 func writeGradescope(j *job) error {
-	result := j.first()
+	result := first(j.results)
 	if result.Status == grader.Error && !j.ShowHidden {
 		result = Conceal(result)
 	}

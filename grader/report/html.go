@@ -22,18 +22,14 @@ var (
 	pageStyle string
 )
 
-// Transcripts share this many bytes, so that a large class's page still opens.
-const htmlTranscripts = 48 << 20
-
 // labPage is the report of one lab.
 type labPage struct {
 	*labSummary
-	First           grader.Result
-	Held            []string
-	Bars            []bar
-	CoursePage      string
-	TranscriptLimit int
-	Learners        iter.Seq[htmlLearner]
+	First       grader.Result
+	Held        []string
+	Bars        []bar
+	CoursePage  string
+	Transcripts iter.Seq[template.HTML]
 }
 
 // bar is a column of the score distribution.
@@ -42,19 +38,8 @@ type bar struct {
 	Count, Height int // Height is a percentage of the tallest
 }
 
-type htmlLearner struct {
-	grader.Result
-	Number int
-}
-
 // Rows lists the marks of those who handed in.
 func (p labPage) Rows() []*mark { return slices.DeleteFunc(slices.Clone(p.marks), (*mark).Missing) }
-
-// ListsChecks reports whether a step's checks are shown. In a large class, those of passed steps would be most of the page.
-func (p labPage) ListsChecks(step grader.StepResult) bool {
-	const largeClass = 100
-	return step.Message == "" && (step.Status != grader.Passed || p.Tally.Total <= largeClass)
-}
 
 // Cells gives a mark's cell for each step.
 func (p labPage) Cells(m *mark) []cell {
@@ -70,35 +55,26 @@ func writeHTML(j *job) error {
 		return err
 	}
 	if len(class.Labs) > 1 {
-		return renderPage(j, "course.html", newCoursePage(class, j.LabPages, time.Now()))
+		return renderPage(j, "course.html", newCoursePage(class, "", time.Now()))
 	}
-	page := labPage{labSummary: &labSummary{}, First: j.first(), Held: class.Held(), CoursePage: j.CoursePage}
+	return writeLabPage(j, class, j.results, "")
+}
+
+// writeLabPage writes the page of a class that has results of at most one lab.
+func writeLabPage(w io.Writer, class *overview, results iter.Seq[grader.Result], coursePage string) error {
+	page := labPage{labSummary: &labSummary{}, First: first(results), Held: class.Held(), CoursePage: coursePage}
 	if len(class.Labs) == 1 {
 		page.labSummary = class.Labs[0]
 	}
-	page.Bars = distribution(page.Tally)
-	page.Learners = func(yield func(htmlLearner) bool) {
-		number := 0
-		for result := range j.results {
-			number++
-			if result.Withheld != grader.NotHandedIn && !yield(htmlLearner{result, number}) {
-				return
-			}
-		}
-	}
-	page.TranscriptLimit = min(htmlTranscripts/max(page.Tally.Total*len(page.Steps), 1), 64<<10)
-	return renderPage(j, "lab.html", page)
+	page.Bars, page.Transcripts = distribution(page.Tally), transcripts(page.labSummary, results)
+	return renderPage(w, "lab.html", page)
 }
 
 // parsedPages is parsed once, since a class has hundreds of pages of feedback.
 var parsedPages = sync.OnceValues(func() (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"style": func() template.CSS { return template.CSS(pageStyle) },
-		"line":  term.Line, "clean": clean, "symbol": symbol, "headline": headline, "notes": notes,
-		"stepTitle": stepTitle, "stepPoints": stepPoints, "explain": explain, "transcript": transcript,
-		"checkText": func(c grader.CheckResult) string {
-			return finding{message: clean(c.Message), file: term.Line(c.File), line: c.Line}.String()
-		},
+		"line":  term.Line, "symbol": symbol,
 		"causesAt": func(page string, causes []*cause) causeList { return causeList{page, causes} },
 	}).ParseFS(pages, "pages/*.html")
 })

@@ -40,7 +40,7 @@ func (p *page) add(format string, args ...any) {
 func (j *job) markdown() (string, error) {
 	var p page
 	if j.isAlone() {
-		p.submission(j.first())
+		p.submission(first(j.results))
 		return p.String(), nil
 	}
 	class, err := survey(j.results, j.Roster, false)

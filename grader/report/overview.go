@@ -84,11 +84,16 @@ func survey(results iter.Seq[grader.Result], rosterPath string, withCauses bool)
 		}
 		position++
 	}
+	o.arrange()
+	return o, nil
+}
+
+// arrange puts the labs in their course's order, and gives each learner a row.
+func (o *overview) arrange() {
 	slices.SortStableFunc(o.Labs, func(a, b *labSummary) int {
 		return cmp.Or(strings.Compare(b.Place.Name, a.Place.Name), a.Place.Index-b.Place.Index)
 	})
 	o.seat()
-	return o, nil
 }
 
 func (o *overview) lab(result grader.Result) *labSummary {

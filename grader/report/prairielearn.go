@@ -26,7 +26,7 @@ type prairieLearnTest struct {
 
 // writePrairieLearn writes results.json. What is not gradable gets no score and costs no attempt.
 func writePrairieLearn(j *job) error {
-	result := j.first()
+	result := first(j.results)
 	limit := prairieLearnText / (2*len(result.Steps) + 1)
 	out := prairieLearnResult{Message: clip(summary(result), limit)}
 	if result.Status == grader.Error {

@@ -58,10 +58,6 @@ type Options struct {
 	Assignment string
 	// Notify, if set, is told whom a gradebook leaves out, and why.
 	Notify func(message string)
-	// LabPages is the folder, from a course's html report, that has each lab's own report under its PageName.
-	LabPages string
-	// CoursePage is the path from a lab's html report back to the course's.
-	CoursePage string
 }
 
 // job is a report that is being written. Its writer keeps the first error, so formats need not check each write.
@@ -147,8 +143,8 @@ func find(name string) (format, error) {
 func (j *job) printf(format string, args ...any) { fmt.Fprintf(j, format, args...) }
 
 // first returns the first result, which is the only one of a single format.
-func (j *job) first() grader.Result {
-	for result := range j.results {
+func first(results iter.Seq[grader.Result]) grader.Result {
+	for result := range results {
 		return result
 	}
 	return grader.Result{}

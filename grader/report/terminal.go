@@ -34,7 +34,7 @@ func (j *job) stopCommands() (resume func()) {
 
 func (j *job) terminal() error {
 	if j.isAlone() {
-		j.submission(j.first())
+		j.submission(first(j.results))
 		return nil
 	}
 	class, err := survey(j.results, j.Roster, false)

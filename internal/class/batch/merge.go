@@ -29,15 +29,15 @@ func Merge(paths []string) (results *Results, gaps []string, err error) {
 	results = &Results{entries: all}
 	var sorted []entry
 	for _, lab := range results.Labs() {
-		ofLab := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return e.lab != lab })
+		ofLab := slices.DeleteFunc(slices.Clone(all), func(e entry) bool { return e.outline.Lab != lab })
 		if err := cmp.Or(mixed(ofLab), doubled(ofLab)); err != nil {
 			return nil, nil, err
 		}
 		if len(paths) > 1 || slices.ContainsFunc(ofLab, isSharded) {
-			slices.SortFunc(ofLab, func(a, b entry) int { return strings.Compare(a.submission, b.submission) })
+			slices.SortFunc(ofLab, func(a, b entry) int { return strings.Compare(a.outline.Submission, b.outline.Submission) })
 		}
 		for _, gap := range missing(ofLab) {
-			if len(ofLab) < len(all) && ofLab[0].course == nil {
+			if len(ofLab) < len(all) && ofLab[0].outline.Course == nil {
 				gap = lab + ": " + gap
 			}
 			if !slices.Contains(gaps, gap) { // a course's shard is missing from each of its labs
@@ -54,14 +54,14 @@ func Merge(paths []string) (results *Results, gaps []string, err error) {
 func missingLabs(results *Results) []string {
 	labs := len(results.Labs())
 	for _, e := range results.entries {
-		if e.course != nil && labs < e.course.Of {
-			return []string{fmt.Sprintf("There are results for %d of the %d labs of %s. Finish it with labctl grade --resume.", labs, e.course.Of, e.course.Name)}
+		if e.outline.Course != nil && labs < e.outline.Course.Of {
+			return []string{fmt.Sprintf("There are results for %d of the %d labs of %s. Finish it with labctl grade --resume.", labs, e.outline.Course.Of, e.outline.Course.Name)}
 		}
 	}
 	return nil
 }
 
-func isSharded(e entry) bool { return e.shard.Of > 0 }
+func isSharded(e entry) bool { return e.shard().Of > 0 }
 
 // mixed refuses results of one lab that were not graded alike.
 func mixed(all []entry) error {
@@ -69,16 +69,16 @@ func mixed(all []entry) error {
 	var split entry
 	for _, e := range all {
 		switch {
-		case e.labDigest != first.labDigest:
+		case e.outline.LabDigest != first.outline.LabDigest:
 			return fmt.Errorf("%q in %s and %q in %s were graded with different copies of the lab. Grade both with one; --resume regrades only what it must.",
-				first.submission, first.path, e.submission, e.path)
+				first.outline.Submission, first.path, e.outline.Submission, e.path)
 		case !isSharded(e):
 		case !isSharded(split):
 			split = e
-		case e.shard.Of != split.shard.Of:
+		case e.shard().Of != split.shard().Of:
 			return fmt.Errorf("%s is shard %d/%d, and %s is shard %d/%d. Split the class the same way in every job.",
-				split.path, split.shard.Index, split.shard.Of, e.path, e.shard.Index, e.shard.Of)
-		case e.shard.ClassDigest != split.shard.ClassDigest:
+				split.path, split.shard().Index, split.shard().Of, e.path, e.shard().Index, e.shard().Of)
+		case e.shard().ClassDigest != split.shard().ClassDigest:
 			return fmt.Errorf("%s and %s are shards of different lists of submissions. Give every job the whole class.", split.path, e.path)
 		}
 	}
@@ -88,17 +88,17 @@ func mixed(all []entry) error {
 func doubled(all []entry) error {
 	seen := map[string]entry{}
 	for _, e := range all {
-		other, twice := seen[e.submission]
+		other, twice := seen[e.outline.Submission]
 		switch {
-		case twice && isSharded(e) && e.shard == other.shard:
-			return fmt.Errorf("Shard %d/%d is doubled: %q is in %s, and again in %s. Give each shard once.", e.shard.Index, e.shard.Of, e.submission, other.path, e.path)
+		case twice && isSharded(e) && e.shard() == other.shard():
+			return fmt.Errorf("Shard %d/%d is doubled: %q is in %s, and again in %s. Give each shard once.", e.shard().Index, e.shard().Of, e.outline.Submission, other.path, e.path)
 		case twice:
-			return fmt.Errorf("A result is doubled: %q is in %s, and again in %s. Leave one out.", e.submission, other.path, e.path)
+			return fmt.Errorf("A result is doubled: %q is in %s, and again in %s. Leave one out.", e.outline.Submission, other.path, e.path)
 		}
-		seen[e.submission] = e
+		seen[e.outline.Submission] = e
 	}
 	for index, found := range shardCounts(all) {
-		if class := all[slices.IndexFunc(all, isSharded)].shard; index > 0 && found > share(class, index) {
+		if class := all[slices.IndexFunc(all, isSharded)].shard(); index > 0 && found > share(class, index) {
 			return fmt.Errorf("Shard %d/%d is doubled: it has %d results, of %d submissions. Give each shard once.", index, class.Of, found, share(class, index))
 		}
 	}
@@ -109,8 +109,8 @@ func doubled(all []entry) error {
 func shardCounts(all []entry) (counts []int) {
 	for _, e := range all {
 		if isSharded(e) {
-			counts = append(counts, make([]int, max(e.shard.Of+1-len(counts), 0))...)
-			counts[e.shard.Index]++
+			counts = append(counts, make([]int, max(e.shard().Of+1-len(counts), 0))...)
+			counts[e.shard().Index]++
 		}
 	}
 	return counts
@@ -119,7 +119,7 @@ func shardCounts(all []entry) (counts []int) {
 func missing(all []entry) (gaps []string) {
 	var class grader.Shard
 	if i := slices.IndexFunc(all, isSharded); i >= 0 {
-		class = all[i].shard
+		class = all[i].shard()
 	}
 	counts := shardCounts(all)
 	for index := 1; index <= class.Of; index++ {

@@ -111,16 +111,16 @@ func (o *Output) makeFolder() error { return os.MkdirAll(filepath.Dir(o.Path), 0
 
 // Write writes the report. A file is replaced whole or not at all.
 func (o *Output) Write(stdout io.Writer, results *Results) error {
-	options := o.Options
-	if o.Format == "html" && o.IsFile() && len(results.Labs()) > 1 {
-		dir := strings.TrimSuffix(o.Path, filepath.Ext(o.Path)) + "-labs"
-		options.LabPages = filepath.Base(dir)
-		if err := o.writeLabPages(dir, results); err != nil {
-			return err
-		}
-	}
 	write := func(w io.Writer) error {
-		err := report.Write(w, o.Format, results.All(), options)
+		var err error
+		switch labs := results.Labs(); {
+		case o.Format == "html" && o.IsFile() && len(labs) > 1:
+			err = o.writeCourse(w, results)
+		case o.Format == "html" && len(labs) == 1:
+			err = report.Write(w, o.Format, results.OfLab(labs[0]), o.Options)
+		default:
+			err = report.Write(w, o.Format, results.All(), o.Options)
+		}
 		return cmp.Or(results.Err(), err)
 	}
 	switch {
@@ -136,22 +136,23 @@ func (o *Output) Write(stdout io.Writer, results *Results) error {
 	return errors.Join(write(device), device.Close())
 }
 
-// writeLabPages writes each lab's own report, to which a course's leads. In one file, a term's
+// writeCourse writes a course's page, and each lab's own in a folder beside it. In one file, a term's
 // transcripts would be too much for a browser.
-func (o *Output) writeLabPages(dir string, results *Results) error {
+func (o *Output) writeCourse(w io.Writer, results *Results) error {
+	dir := strings.TrimSuffix(o.Path, filepath.Ext(o.Path)) + "-labs"
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
-	options := report.Options{Roster: o.Options.Roster, CoursePage: "../" + filepath.Base(o.Path)}
+	course := report.CoursePages{Name: filepath.Base(o.Path), LabsDir: filepath.Base(dir), Roster: o.Options.Roster}
 	for _, lab := range results.Labs() {
 		err := atomicfile.Stream(filepath.Join(dir, report.PageName(lab)), modeOf(o.Path), func(w io.Writer) error {
-			return cmp.Or(report.Write(w, "html", results.OfLab(lab), options), results.Err())
+			return cmp.Or(course.WriteLab(w, results.OfLab(lab)), results.Err())
 		})
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	return course.Write(w)
 }
 
 // WriteFeedback writes a page for each learner, if that was asked for. lang is for those whose work names no language.
@@ -159,8 +160,8 @@ func (o *Output) WriteFeedback(results *Results, lang string) error {
 	if o.Feedback == "" {
 		return nil
 	}
-	learners, err := report.Learners(results.All(), o.Options)
-	if err = cmp.Or(err, results.Err(), os.MkdirAll(o.Feedback, 0o755)); err != nil {
+	learners, err := report.Learners(results.Outlines(), o.Options)
+	if err = cmp.Or(err, os.MkdirAll(o.Feedback, 0o755)); err != nil {
 		return err
 	}
 	taken := map[string]bool{} // in lower case, since the disk may ignore case

@@ -50,26 +50,29 @@ func scan(source io.Reader, path string, rereadable bool) (s stored, err error) 
 		source, rereadable = plaintext.NewReader(buffered), false
 	}
 	var lines lineIndex
+	var kept bytes.Buffer // what the decoder has read past the last entry
+	if !rereadable {
+		source = io.TeeReader(source, &kept)
+	}
 	decoder := json.NewDecoder(io.TeeReader(source, &lines))
 	for {
+		before := decoder.InputOffset()
 		decoder.More() // passes over blank lines, so that the offset is the entry's
 		start := decoder.InputOffset()
-		var raw json.RawMessage
-		err := decoder.Decode(&raw)
+		var result grader.Result
+		err := decoder.Decode(&result)
+		end := decoder.InputOffset()
 		if errors.Is(err, io.EOF) {
 			return s, nil
 		}
 		if _, unreadable := errors.AsType[*os.PathError](err); unreadable {
 			return s, err
 		}
-		if err != nil && isTorn(io.MultiReader(decoder.Buffered(), source)) {
+		if err != nil && end == start && isTorn(io.MultiReader(decoder.Buffered(), source)) {
 			s.torn = true
 			return s, nil
 		}
-		var result grader.Result
-		if err == nil {
-			result, err = parse(raw)
-		}
+		err = faultOf(result, err)
 		if newer, ok := errors.AsType[newerFormat](err); ok {
 			return s, fmt.Errorf("%s: %w", path, newer)
 		} else if err != nil {
@@ -77,9 +80,9 @@ func scan(source io.Reader, path string, rereadable bool) (s stored, err error) 
 		}
 
 		e := entryOf(result)
-		e.path, e.offset, e.size = path, decoder.InputOffset()-int64(len(raw)), len(raw)
+		e.path, e.offset, e.size = path, start, int(end-start)
 		if !rereadable {
-			e.data = raw
+			e.data = bytes.Clone(kept.Next(int(end - before))[start-before:])
 		}
 		s.entries = append(s.entries, e)
 	}
@@ -124,26 +127,26 @@ func (f newerFormat) Error() string {
 	return fmt.Sprintf("these results have format %d, and this labctl reads up to %d: upgrade labctl.", int(f), grader.Format)
 }
 
-func parse(data []byte) (result grader.Result, err error) {
+// faultOf says why what was decoded, with this error, is no result.
+func faultOf(result grader.Result, err error) error {
 	// A field of another type does not stop the decoder, so the format is known even then.
-	err = json.Unmarshal(data, &result)
 	switch misfit, mistyped := errors.AsType[*json.UnmarshalTypeError](err); {
 	case result.Format > grader.Format:
-		return result, newerFormat(result.Format)
-	case data[0] == '[':
-		return result, errors.New("it is a list, which `jq -c '.[]'` turns into lines")
+		return newerFormat(result.Format)
+	case mistyped && misfit.Field == "" && misfit.Value == "array":
+		return errors.New("it is a list, which `jq -c '.[]'` turns into lines")
 	case mistyped:
-		return result, fmt.Errorf("its %s is a JSON %s, which does not belong there", cmp.Or(misfit.Field, "whole"), misfit.Value)
+		return fmt.Errorf("its %s is a JSON %s, which does not belong there", cmp.Or(misfit.Field, "whole"), misfit.Value)
 	case err != nil:
-		return result, err
+		return err
 	case result.Format < 1 || result.Lab == "" || result.Submission == "":
-		return result, errors.New("it lacks a format, a lab or a submission")
+		return errors.New("it lacks a format, a lab or a submission")
 	case !slices.Contains([]grader.Status{grader.Passed, grader.Failed, grader.Error}, result.Status):
-		return result, fmt.Errorf("its status is %q", result.Status)
+		return fmt.Errorf("its status is %q", result.Status)
 	case result.Score < 0 || result.Score > result.MaxScore:
-		return result, fmt.Errorf("its score is %d of %d", result.Score, result.MaxScore)
+		return fmt.Errorf("its score is %d of %d", result.Score, result.MaxScore)
 	case result.Shard != nil && (result.Shard.Index < 1 || result.Shard.Index > result.Shard.Of || result.Shard.Of > maxShards):
-		return result, fmt.Errorf("it is from shard %d/%d", result.Shard.Index, result.Shard.Of)
+		return fmt.Errorf("it is from shard %d/%d", result.Shard.Index, result.Shard.Of)
 	}
-	return result, nil
+	return nil
 }

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -17,4 +18,21 @@ func TestAFaultInResultsIsToldWithItsLine(t *testing.T) {
 			t.Errorf("%q gives %v, want %q", text, err, want)
 		}
 	}
+}
+
+func TestResultsFromAPipeAreKeptWhole(t *testing.T) {
+	t.Parallel()
+	long := strings.Repeat("x", 10_000)
+	text := "\n\n" + `{"format":1,"lab":"web","submission":"a","status":"passed","steps":[{"output":"` + long + `"}]}` +
+		"\r\n\n" + `{"format":1,` + "\n" + `"lab":"web","submission":"b","status":"failed","steps":[{"output":"b"}]} `
+	results := Results{entries: must(scan(strings.NewReader(text), "-", false)).entries}
+	var outputs, outlines []string
+	for result := range results.OfLab("web") {
+		outputs = append(outputs, result.Steps[0].Output)
+	}
+	for result := range results.Outlines() {
+		outlines = append(outlines, fmt.Sprint(result.Submission, " ", result.Status, " ", len(result.Steps)))
+	}
+	expect(t, strings.Join(outputs, ","), long+",b")
+	expect(t, strings.Join(outlines, ","), "a passed 0,b failed 0")
 }

@@ -31,39 +31,38 @@ type entry struct {
 	size   int
 	data   []byte // the result itself, where it cannot be read again from path
 
-	submission     string
-	status         grader.Status
-	lab, labDigest string
-	missing        bool // the work was not handed in
-	course         *grader.CoursePlace
-	shard          grader.Shard // zero if there is none
+	outline grader.Result // without its steps, and whatever else is large
 }
 
 func entryOf(result grader.Result) entry {
-	e := entry{submission: result.Submission, status: result.Status, lab: result.Lab, labDigest: result.LabDigest,
-		missing: result.Withheld == grader.NotHandedIn, course: result.Course}
-	if result.Shard != nil {
-		e.shard = *result.Shard
+	result.Steps, result.Wording, result.Fingerprints = nil, grader.Wording{}, nil
+	return entry{outline: result}
+}
+
+// shard is zero if the result is of none.
+func (e entry) shard() grader.Shard {
+	if e.outline.Shard == nil {
+		return grader.Shard{}
 	}
-	return e
+	return *e.outline.Shard
 }
 
 // journalKey tells a result from the others in a journal. It has a lab only in a course.
 type journalKey struct{ lab, submission string }
 
 func (e entry) key() journalKey {
-	if e.course == nil {
-		return journalKey{submission: e.submission}
+	if e.outline.Course == nil {
+		return journalKey{submission: e.outline.Submission}
 	}
-	return journalKey{e.lab, e.submission}
+	return journalKey{e.outline.Lab, e.outline.Submission}
 }
 
 // outcome is the status, except that missing work is no error: it is Blocked.
 func (e entry) outcome() grader.Status {
-	if e.missing {
+	if e.outline.Withheld == grader.NotHandedIn {
 		return grader.Blocked
 	}
-	return e.status
+	return e.outline.Status
 }
 
 // holds reports whether the entry has just this result.
@@ -98,7 +97,7 @@ func (e entry) result() (result grader.Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	if json.Unmarshal(data, &result) != nil || result.Submission != e.submission {
+	if json.Unmarshal(data, &result) != nil || result.Submission != e.outline.Submission {
 		return result, fmt.Errorf("%s changed while it was in use", e.path)
 	}
 	return result, nil
@@ -107,9 +106,39 @@ func (e entry) result() (result grader.Result, err error) {
 // All reads the results in order. It stops at one that it cannot read, which Err then tells.
 func (r *Results) All() iter.Seq[grader.Result] { return r.read(r.entries) }
 
-// OfLab is All for one lab's results.
+// maxHeld bounds the results, by their size in JSON, that OfLab keeps in memory.
+const maxHeld = 24 << 20
+
+// OfLab is All for one lab's results. Unless they are very large, it reads them once for any number of passes.
 func (r *Results) OfLab(name string) iter.Seq[grader.Result] {
-	return r.read(slices.DeleteFunc(slices.Clone(r.entries), func(e entry) bool { return e.lab != name }))
+	entries := slices.DeleteFunc(slices.Clone(r.entries), func(e entry) bool { return e.outline.Lab != name })
+	size := 0
+	for _, e := range entries {
+		size += e.size
+	}
+	if size > maxHeld {
+		return r.read(entries)
+	}
+	return slices.Values(slices.Collect(r.read(entries)))
+}
+
+// Outlines is All without the steps and the fingerprints. It reads nothing from disk.
+func (r *Results) Outlines() iter.Seq[grader.Result] {
+	return func(yield func(grader.Result) bool) {
+		for _, e := range r.entries {
+			if !yield(r.amended(e.outline)) {
+				return
+			}
+		}
+	}
+}
+
+func (r *Results) amended(result grader.Result) grader.Result {
+	result = withHandIn(result)
+	if r.Amend != nil {
+		r.Amend(&result)
+	}
+	return result
 }
 
 // At is All for the results at these positions.
@@ -129,11 +158,7 @@ func (r *Results) read(entries []entry) iter.Seq[grader.Result] {
 				r.err = err
 				return
 			}
-			result = withHandIn(result)
-			if r.Amend != nil {
-				r.Amend(&result)
-			}
-			if !yield(result) {
+			if !yield(r.amended(result)) {
 				return
 			}
 		}
@@ -143,8 +168,8 @@ func (r *Results) read(entries []entry) iter.Seq[grader.Result] {
 // Labs lists the labs that there are results of, in the order of their first results.
 func (r *Results) Labs() (names []string) {
 	for _, e := range r.entries {
-		if !slices.Contains(names, e.lab) {
-			names = append(names, e.lab)
+		if !slices.Contains(names, e.outline.Lab) {
+			names = append(names, e.outline.Lab)
 		}
 	}
 	return names

@@ -99,7 +99,7 @@ func (c Class) Run(ctx context.Context) (Outcome, error) {
 }
 
 func (c Class) reuse(path string, e entry) (grader.Result, bool) {
-	if e.size == 0 || e.status == grader.Error {
+	if e.size == 0 || e.outline.Status == grader.Error {
 		return grader.Result{}, false
 	}
 	earlier, err := e.result()
