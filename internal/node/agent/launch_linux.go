@@ -175,28 +175,3 @@ func peerOf(conn *net.UnixConn) (peer *unix.Ucred, err error) {
 	failed := raw.Control(func(fd uintptr) { peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) })
 	return peer, errors.Join(failed, err)
 }
-
-// service serves the tools that talk in frames: ssh, and sudo on a terminal.
-func (a *agent) service(conn *net.UnixConn) {
-	wire.Serve(wire.NewConn(conn),
-		wire.Shell.Forward(a.relayShell),
-		wire.SSH.Forward(func(c *wire.Conn, login wire.Login) error {
-			runner, err := dial(a, wire.SSH, login)
-			if err == nil {
-				wire.Splice(c, runner)
-			}
-			return err
-		}),
-		wire.Sudo.Handle(func(c *wire.Conn, command wire.Command) (wire.Exit, error) {
-			caller, err := a.caller(conn)
-			if err != nil {
-				return wire.Exit{}, err
-			}
-			user, err := a.become(caller, command.User)
-			if err != nil {
-				return wire.Exit{}, err
-			}
-			command.Env = append(command.Env, sudoEnvironment(caller)...)
-			return a.execAs(c, user, command)
-		}))
-}

@@ -11,23 +11,46 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// clockTick is the unit of the times in /proc, on every architecture.
+const clockTick = 10 * time.Millisecond
+
 // process is a line of the node's process table.
 type process struct {
 	pid, parent, session, threads int
-	resident                      int64 // bytes, shared pages included
-	started                       int64 // clock ticks since boot
-	running                       bool
+	resident                      int64         // bytes, shared pages included
+	started                       int64         // clock ticks since boot
+	used                          time.Duration // by it, and by the children that it has waited for
+	running, ended                bool
 }
 
 // processes lists what is alive on the node, less the agent.
 func (a *agent) processes() []process {
-	opened, err := a.Proc.Open(".")
+	self, all := os.Getpid(), a.readTable(".")
+	parents := map[int]int{}
+	for _, p := range all {
+		parents[p.pid] = p.parent
+	}
+	return slices.DeleteFunc(all, func(p process) bool {
+		if p.ended {
+			return true
+		}
+		// With no process namespace, the node is the agent's descendants.
+		ancestor := p.parent
+		for hops := 0; ancestor != self && ancestor != 0 && hops < len(parents); hops++ {
+			ancestor = parents[ancestor]
+		}
+		return self != 1 && ancestor != self
+	})
+}
+
+// readTable reads a folder of /proc that lists processes, or the threads of one. It leaves out the agent.
+func (a *agent) readTable(name string) (all []process) {
+	opened, err := a.Proc.Open(name)
 	if err != nil {
 		return nil
 	}
 	defer opened.Close()
-	dir, self, parents, line := descriptor(opened.Fd()), os.Getpid(), map[int]int{}, make([]byte, 2048)
-	var all []process
+	dir, self, line := descriptor(opened.Fd()), os.Getpid(), make([]byte, 2048)
 	for _, name := range dir.names() {
 		pid, err := strconv.Atoi(name)
 		if err != nil || pid == self {
@@ -46,25 +69,13 @@ func (a *agent) processes() []process {
 			continue
 		}
 		field := func(n int) int { value, _ := strconv.Atoi(fields[n-3]); return value }
-		parents[pid] = field(4)
-		if fields[0] != "Z" || field(20) > 1 {
-			all = append(all, process{
-				pid: pid, parent: field(4), session: field(6), threads: field(20), started: int64(field(22)),
-				resident: int64(field(24)) * int64(os.Getpagesize()), running: fields[0] == "R",
-			})
-		}
+		all = append(all, process{
+			pid: pid, parent: field(4), session: field(6), threads: field(20), started: int64(field(22)),
+			resident: int64(field(24)) * int64(os.Getpagesize()), used: time.Duration(field(14)+field(15)+field(16)+field(17)) * clockTick,
+			running: fields[0] == "R", ended: fields[0] == "Z" && field(20) <= 1,
+		})
 	}
-	if self == 1 {
-		return all
-	}
-	// With no process namespace, the node is the agent's descendants.
-	return slices.DeleteFunc(all, func(p process) bool {
-		ancestor := p.parent
-		for hops := 0; ancestor != self && ancestor != 0 && hops < len(parents); hops++ {
-			ancestor = parents[ancestor]
-		}
-		return ancestor != self
-	})
+	return all
 }
 
 // kill ends the chosen processes, and returns once they are gone.

@@ -69,12 +69,3 @@ func (a *agent) swap(c *wire.Conn, replacement wire.Replacement) (bool, error) {
 	_, err := a.put(c, wire.Upload{Dir: wire.Workspace, Owner: wire.Learner, Files: []wire.File{replacement.File}})
 	return true, err
 }
-
-// relayShell carries labctl, typed in a shell, to the runner.
-func (a *agent) relayShell(c *wire.Conn, call wire.ShellCall) error {
-	runner, err := dial(a, wire.Shell, call)
-	if err == nil {
-		wire.Splice(c, runner)
-	}
-	return err
-}
