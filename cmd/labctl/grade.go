@@ -54,7 +54,8 @@ func gradeCommand() *cobra.Command {
 	}
 	g := &grading{cmd: cmd, nodes: nodeFlags(cmd), output: outputFlags(cmd)}
 	flags := cmd.Flags()
-	flags.IntVarP(&g.class.Jobs, "jobs", "j", runtime.GOMAXPROCS(0), "grade `N` submissions at a time")
+	// A replay often waits, for the kernel or for a script that sleeps, so one more keeps every core busy.
+	flags.IntVarP(&g.class.Jobs, "jobs", "j", runtime.GOMAXPROCS(0)+1, "grade `N` submissions at a time")
 	flags.BoolVar(&g.resume, "resume", false, "keep the results that still hold from an earlier run with this --output")
 	flags.StringVar(&g.shard, "shard", "", "grade one part of the submissions, given as `I/N`")
 	flags.StringVar(&g.learner, "learner", "", "the `ID` from which per-learner values are drawn (default the roster's login, or the submission's name)")
