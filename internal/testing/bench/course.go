@@ -30,7 +30,7 @@ func (b *bench) course() error {
 	var names, learners []string
 	text := "format = 1\ntitle = \"A term\"\n"
 	for _, lab := range builtin {
-		if !runner.NeedsImages(lab) && lab.Runtime != "docker" {
+		if !runner.NeedsImages(lab) {
 			names, text = append(names, lab.Name), text+fmt.Sprintf("[[labs]]\nlab = %q\n", lab.Name)
 		}
 	}

@@ -8,30 +8,46 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"time"
+
+	"labctl/internal/node/image"
+	"labctl/labs"
 )
 
-// watch times `check --watch` on a finished lab, whose every step runs, from a save to the new grade.
+// watch times `check --watch` from a save to the new grade, in each built-in lab that has no servers.
+// The lab is finished, so that every step runs.
 func (b *bench) watch() error {
-	for _, lab := range []string{"idempotence", "inventory-merge", "variable-precedence", "state-drift", "destroy-order"} {
-		if err := b.watchLab(lab); err != nil {
-			return fmt.Errorf("%s: %w", lab, err)
+	builtin, err := labs.Builtin(labs.Options{})
+	if err != nil {
+		return err
+	}
+	for _, lab := range builtin {
+		if lab.HasServers() {
+			continue
+		}
+		if err := b.watchLab(lab.Name); err != nil {
+			return fmt.Errorf("%s: %w", lab.Name, err)
 		}
 	}
 	return nil
 }
 
 func (b *bench) watchLab(lab string) error {
-	env := append(os.Environ(), "HOME="+b.dir, "XDG_CONFIG_HOME=", "XDG_STATE_HOME=", "XDG_DATA_HOME=", "LC_ALL=C.UTF-8")
+	cache, err := image.CacheDir("")
+	if err != nil {
+		return err
+	}
+	env := append(os.Environ(), "LABCTL_CACHE="+cache, "HOME="+b.dir, "XDG_CONFIG_HOME=", "XDG_STATE_HOME=", "XDG_DATA_HOME=", "LC_ALL=C.UTF-8")
 	labctl := func(args ...string) *exec.Cmd {
 		command := exec.Command(b.labctl, args...)
 		command.Dir, command.Env, command.Stderr = b.dir, env, os.Stderr
 		return command
 	}
-	started := labctl("start", lab, lab).Run()
-	dir, err := b.folder(lab, "content/"+lab+"/solution")
-	if err = errors.Join(started, err, labctl("check", dir).Run()); err != nil {
+	const learner = "watcher"
+	dir := filepath.Join(b.dir, learner, lab)
+	if err := errors.Join(solve(lab, filepath.Dir(dir)), labctl("start", lab, dir, "--learner", learner).Run(), labctl("check", dir).Run()); err != nil {
 		return err
 	}
 	watching := labctl("check", "--watch", dir)
