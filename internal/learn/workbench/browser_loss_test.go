@@ -75,9 +75,22 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		b.click("dialog [type=submit]")
 		b.click("[data-tab=versions]")
 		b.click(`[data-version="starter/can.txt"] summary`)
+		// The step changes while the restored file is being opened, and opens its own file.
+		b.eval(`(() => {
+			const fetch = window.fetch;
+			window.fetch = (url, options) => {
+				if (!url.endsWith("/file?path=can.txt")) return fetch(url, options);
+				window.fetch = fetch;
+				location.hash = "#/garden/plant";
+				return new Promise((resolve) => (window.proceed = resolve)).then(() => fetch(url, options));
+			};
+		})()`)
 		b.click(`[data-version="starter/can.txt"] .restore`)
 		b.holds("garden/can.txt", "empty")
-		b.see(`.cm-content[aria-label="can.txt"]`, "empty")
+		b.arrive("plant")
+		b.eval("proceed()")
+		b.see(".toast", "Restored can.txt")
+		b.find(".cm-content")
 	})
 
 	b.part("a click behind a busy terminal is shown, and does not outlive its nodes", func(t *testing.T) {
@@ -120,7 +133,6 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 	})
 
 	b.part("unsaved edits outlast the server", func(t *testing.T) {
-		b.click("[data-tab=editor]")
 		b.click(`[data-path="can.txt"]`)
 		b.append("can.txt", "half")
 		b.holds("garden/.labctl/drafts.json", "half")

@@ -110,7 +110,8 @@ export class Bench {
   async #follow(document) {
     const existed = document.base?.version;
     await document.refresh().catch(() => {});
-    if (existed && !document.base.version && !document.dirty) this.closeFile(document.path);
+    const stillOpen = this.documents.get(document.path) === document;
+    if (stillOpen && existed && !document.base.version && !document.dirty) this.closeFile(document.path);
   }
 
   get result() {
@@ -215,10 +216,12 @@ export class Bench {
   // openFile puts a file in the editor. Given a line, it also brings the editor to the front, with the focus there.
   async openFile(path, line = 0, seedPath = undefined) {
     const turn = ++this.#openings;
+    // At once: a later opening, as on a change of step, takes this one's place and leaves the tab alone.
+    if (line) this.tab = "editor";
     await attempt(async () => {
       const document = await this.#load(path);
       if (seedPath && !document.base.version && !document.dirty) await document.seed(new Document(this, seedPath));
-      if (turn === this.#openings) Object.assign(this, { document, wantedLine: line, tab: line ? "editor" : this.tab });
+      if (turn === this.#openings) Object.assign(this, { document, wantedLine: line });
     });
   }
 

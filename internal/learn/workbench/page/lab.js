@@ -77,7 +77,7 @@ function resumeAt(bench) {
 }
 
 function handleKey(event, bench, step) {
-  if ((event.ctrlKey || event.metaKey) && !event.altKey && event.key === "s") {
+  if ((event.ctrlKey || event.metaKey) && !event.altKey && event.key?.toLowerCase() === "s") {
     bench.saveAll();
   } else if ((event.ctrlKey || event.metaKey) && event.key === "Enter" && step?.script) {
     if (!event.repeat) bench.saveCommands(step);

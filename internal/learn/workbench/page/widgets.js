@@ -3,17 +3,14 @@ import { preferences } from "./store.js";
 import { t } from "./words.js";
 
 const icons = {
-  back: "M10 3L5 8l5 5",
   book: "M8 4c-1.5-1.2-3.5-1.3-6-1v9c2.5-.3 4.5-.2 6 1 1.5-1.2 3.5-1.3 6-1V3c-2.5-.3-4.5-.2-6 1zm0 0v9",
   bulb: "M6 14h4M6 11.5C6 10 3.8 9 3.8 6.2a4.2 4.2 0 018.4 0C12.2 9 10 10 10 11.5z",
   check: "M3.5 8.5l3 3 6-7",
-  circle: "M8 3.5a4.5 4.5 0 100 9 4.5 4.5 0 000-9z",
   close: "M4 4l8 8M12 4l-8 8",
   down: "M4 6l4 4 4-4",
   eye: "M1.5 8S4 3.5 8 3.5 14.5 8 14.5 8 12 12.5 8 12.5 1.5 8 1.5 8zM8 6.3a1.7 1.7 0 100 3.4 1.7 1.7 0 000-3.4z",
   file: "M4 2h5l3 3v9H4zM9 2v3h3",
   flag: "M4 14V2.5h8.5L10.5 6l2 3H4",
-  folder: "M2 3.5h4l1.5 2H14v7H2z",
   folderPlus: "M2 3.5h4l1.5 2H14v7H2zM8 7.3v3.4M6.3 9h3.4",
   history: "M8 2a6 6 0 100 12A6 6 0 008 2zM8 4.8V8l2.2 1.5",
   keys: "M1.5 4h13v8h-13zM4.5 6.7h0M7 6.7h0M9.3 6.7h0M11.5 6.7h0M5 9.5h6",
