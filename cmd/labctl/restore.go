@@ -26,7 +26,12 @@ func restoreCommand() *cobra.Command {
 				if err != nil {
 					return err
 				}
-				if err := page.Restore(filepath.ToSlash(name)); err != nil {
+				name = filepath.ToSlash(name)
+				given, err := folder.Given(name)
+				if err != nil {
+					return err
+				}
+				if err := page.Restore(name, given); err != nil {
 					return err
 				}
 			}

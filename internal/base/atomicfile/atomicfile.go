@@ -31,7 +31,8 @@ func Stream(path string, mode fs.FileMode, write func(io.Writer) error) error {
 }
 
 func replace(path string, mode fs.FileMode, sync bool, write func(io.Writer) error) error {
-	temp, err := os.CreateTemp(filepath.Dir(path), "."+filepath.Base(path)+".tmp*")
+	// The name is not made from the file's own, which may be as long as a name can be.
+	temp, err := os.CreateTemp(filepath.Dir(path), ".labctl.tmp*")
 	if err != nil {
 		return &fs.PathError{Op: "write", Path: path, Err: errors.Unwrap(err)}
 	}

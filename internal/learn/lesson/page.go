@@ -152,9 +152,9 @@ func (p Page) Diff(diff string) {
 	p.Line("\n%s", strings.Join(append(header, hunks...), "\n"))
 }
 
-// Restore puts back a file as the lab gave it, and says where the learner's own went.
-func (p Page) Restore(name string) error {
-	kept, err := p.Folder.Restore(name)
+// Restore puts what the lab gave into a file, and says where the learner's own version went.
+func (p Page) Restore(name string, given []byte) error {
+	kept, err := p.Folder.Replace(name, given)
 	switch {
 	case err != nil:
 		return err

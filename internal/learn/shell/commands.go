@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"strings"
 
 	"labctl/grader"
@@ -26,8 +25,8 @@ func commands() []command {
 		{"check", "[--verbose]", message.New("shell-help.check"), (*invocation).check},
 		{"answer", "[ID [TEXT]]", message.New("shell-help.answer"), (*invocation).answer},
 		{"edit", "FILE", message.New("shell-help.edit"), (*invocation).edit},
-		{"keep", "FILE", message.New("shell-help.keep"), (*invocation).keep},
-		{"restore", "FILE", message.New("shell-help.restore"), (*invocation).restore},
+		{"keep", "FILE...", message.New("shell-help.keep"), (*invocation).keep},
+		{"restore", "FILE...", message.New("shell-help.restore"), (*invocation).restore},
 		{"guide", "[STEP]", message.New("shell-help.guide"), (*invocation).guide},
 		{"hint", "", message.New("shell-help.hint"), (*invocation).hint},
 		{"solution", "[STEP]", message.New("shell-help.solution"), (*invocation).solution},
@@ -93,17 +92,6 @@ func (v *invocation) solution(args []string) error {
 		return err
 	}
 	return v.Solution(step)
-}
-
-func (v *invocation) restore(args []string) error {
-	if len(args) != 1 {
-		return usage("restore FILE")
-	}
-	if err := v.mirror.sync(v.ctx, true); err != nil {
-		return err
-	}
-	name, _ := relative(v.call.Dir, args[0])
-	return cmp.Or(v.Restore(name), v.mirror.sync(v.ctx, true))
 }
 
 func (v *invocation) restart(args []string) error {

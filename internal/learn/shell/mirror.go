@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -39,6 +38,7 @@ type mirror struct {
 	outputs          []string          // new files that tools made, of which the learner has not been told
 	gone             map[string]string // deletions that wait for a yes, with the new name if it is a rename
 	refused          map[string]string // the digest of a version that could not be carried over
+	rescued          map[string]string // the digest of a version that was kept while the folder could not be read
 	running          map[string]*line  // by terminal
 	keepRoom         int64             // bytes that copies may still take
 	edited           bool              // since the last command began
@@ -49,7 +49,7 @@ func newMirror(ctx context.Context, node *remote.Node, l layout, normalised *nor
 	m := &mirror{
 		layout: l, node: node, keepRoom: max(int64(l.folder.Lab.Limits.Submission), 16<<20),
 		fromShell: map[string]bool{}, overwritten: map[string]bool{},
-		gone: map[string]string{}, refused: map[string]string{}, running: map[string]*line{},
+		gone: map[string]string{}, refused: map[string]string{}, rescued: map[string]string{}, running: map[string]*line{},
 	}
 	m.take(normalised)
 	m.inFolder = maps.Clone(m.expectedDigests)
@@ -129,6 +129,7 @@ func (m *mirror) exchange(ctx context.Context, readFolder bool) error {
 	}
 	if err := m.read(); err != nil {
 		m.notice(message.New("shell.folder-unreadable"), message.Of(err))
+		m.rescue(ctx, changed, listing.Digests)
 		return nil
 	}
 	// Deletions go first, so that a new file can be known for a rename.
@@ -143,6 +144,21 @@ func (m *mirror) exchange(ctx context.Context, readFolder bool) error {
 		return nil
 	}
 	return m.push(ctx)
+}
+
+// rescue keeps a copy of each edit that cannot reach the folder for now: the nodes may end before it can.
+func (m *mirror) rescue(ctx context.Context, changed []string, digests map[string]string) {
+	for _, name := range changed {
+		now := digests[name]
+		if _, cause := m.causeOf(name); cause == byTool || now == "" || now == wire.Unread || now == m.rescued[name] {
+			continue
+		}
+		m.rescued[name] = now
+		data, _, _ := m.fetchWorkspace(ctx, name)
+		if kept := m.keep(m.savedAt(name), data); !kept.IsZero() {
+			m.notice(kept)
+		}
+	}
 }
 
 // forgetEngine stops putting changes down to an engine, once a whole sync has passed with nothing running.
@@ -165,154 +181,6 @@ func set(digests map[string]string, name, value string) {
 	}
 }
 
-// pull deals with a file that has changed on the node.
-func (m *mirror) pull(ctx context.Context, name, now string) error {
-	by, cause := m.causeOf(name)
-	_, mine := m.expected[name]
-	made := m.onNode[name] != "" && m.onNode[name] != m.inFolder[name] // it was a command's output
-	delete(m.gone, name)
-	for old, renamed := range m.gone {
-		if renamed == name {
-			m.gone[old], made = "", false
-		}
-	}
-	switch {
-	case m.refused[name] == now && now != "":
-		return nil
-	case now == m.expectedDigests[name]:
-		set(m.inFolder, name, now)
-	case cause == byTool:
-		m.noteOutput(ctx, name, now)
-	case now == "":
-		if mine && (!made || m.own != "") {
-			m.gone[name] = ""
-			by.removed(name)
-		}
-	case now == wire.Unread:
-		m.notice(message.New("shell.not-copied-kind").With("Name", name))
-	case !mine && m.renamedTo(name, now):
-	case made && m.own == "":
-		// An output was edited at a step with no folder of its own. Copied to the top of the learner's folder, it
-		// would exist before the step that makes it, so it stays on the node and `save` puts the edit in the script.
-		by.outputChanged(name, cause == byEditor)
-		if cause != byEditor {
-			m.notice(message.New("shell.output-edited").With("Name", name))
-		}
-	default:
-		data, whole, err := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
-		if err != nil || whole && digest(data) != now {
-			return err // still being written: the next sync takes it
-		}
-		if !whole {
-			err = errTooLarge()
-		} else {
-			err = m.copyToFolder(name, data)
-		}
-		if err != nil {
-			m.refused[name] = now
-			m.notice(message.New("shell.not-copied").With("Name", name).WithMessage("Cause", message.Of(err)), m.keep(name, data))
-			return nil
-		}
-		if cause != byRedirect {
-			by.edited(name)
-			m.edited = m.edited || m.affectsRuns(name)
-		}
-	}
-	set(m.onNode, name, now)
-	return nil
-}
-
-func (m *mirror) renamedTo(name, now string) bool {
-	for _, old := range slices.Sorted(maps.Keys(m.gone)) {
-		if m.gone[old] == "" && m.inFolder[old] == now {
-			m.gone[old] = name
-			return true
-		}
-	}
-	return false
-}
-
-// fetch reads a regular file of the node. It is not whole if it is anything else, or larger than most.
-func (m *mirror) fetch(ctx context.Context, name string, most int64) (data []byte, whole bool, err error) {
-	file, err := remote.Ask(ctx, m.node, wire.Stat, wire.Lookup{Path: name, Read: most})
-	if file.Cut || int64(len(file.Data)) > most {
-		return nil, false, err
-	}
-	return file.Data, true, err
-}
-
-// copyToFolder writes a file that was edited on the node into the folder.
-func (m *mirror) copyToFolder(name string, data []byte) error {
-	target := m.savedAt(name)
-	if _, err := m.folder.Path(name); err != nil {
-		return err
-	}
-	if now := m.expectedDigests[name]; now != m.inFolder[name] && now != "" {
-		kept := m.keep(name, data)
-		if kept.IsZero() {
-			return message.New("shell.changed-there-too")
-		}
-		m.notice(message.New("shell.changed-in-both").With("Name", name), kept)
-		return nil
-	}
-	if err := m.fits(target, data); err != nil {
-		return err
-	}
-	// An editor in the shell may have opened the file before the folder's version arrived.
-	if old, err := m.folder.Read(target); err == nil && !m.fromShell[name] {
-		_ = m.keep(target, old)
-	}
-	if err := m.folder.Write(target, data); err != nil {
-		return err
-	}
-	if _, marked := m.files[target+labs.DeletedSuffix]; marked && target != name {
-		if err := m.folder.Remove(target + labs.DeletedSuffix); err != nil {
-			return err
-		}
-	}
-	m.files = maps.Clone(m.files)
-	m.files[target] = labs.File{Data: data}
-	for dir := path.Dir(target); dir != "."; dir = path.Dir(dir) {
-		m.files[dir] = labs.File{Dir: true}
-	}
-	m.inFolder[name], m.fromShell[name] = digest(data), true
-	m.notice(saved(target))
-	return nil
-}
-
-// fits refuses a file that would put the folder over the lab's limits.
-func (m *mirror) fits(target string, data []byte) error {
-	limits := m.folder.Lab.Limits
-	size, count := int64(len(data)-len(m.files[target].Data)), len(m.files)
-	for _, file := range m.files {
-		size += int64(len(file.Data))
-	}
-	for at := target; at != "."; at = path.Dir(at) {
-		if _, found := m.files[at]; !found {
-			count++
-		}
-	}
-	if size > int64(limits.Submission) || count > limits.Files {
-		return message.New("shell.over-limits").WithInt("Files", limits.Files).With("Size", limits.Submission.String())
-	}
-	return nil
-}
-
-// keep copies a version to .labctl/kept before it is overwritten. It returns a sentence that says where, or an empty one if it could not.
-func (m *mirror) keep(name string, data []byte) message.Message {
-	const leastCost = 16 << 10 // so that their number is bounded too
-	cost := max(int64(len(data)), leastCost)
-	if data == nil || cost > m.keepRoom {
-		return message.Message{}
-	}
-	m.keepRoom -= cost
-	kept, err := m.folder.Keep(name, data)
-	if err != nil {
-		return message.Message{}
-	}
-	return message.New("shell.copy-kept").With("Copy", kept)
-}
-
 // push carries the folder's changes to the node. A file that has just changed there is left to the next sync.
 func (m *mirror) push(ctx context.Context) error {
 	now := m.expectedDigests
@@ -325,7 +193,7 @@ func (m *mirror) push(ctx context.Context) error {
 		}
 		if m.fromShell[name] && m.onNode[name] != "" {
 			// The learner's own editor may have opened the file before the shell's version arrived.
-			old, _, _ := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
+			old, _, _ := m.fetchWorkspace(ctx, name)
 			_ = m.keep(name, old)
 		}
 		swapped, err := remote.Ask(ctx, m.node, wire.Swap, wire.Replacement{File: file, Expect: m.onNode[name]})

@@ -2,13 +2,10 @@ package shell
 
 import (
 	"context"
-	"path"
 
 	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
 )
-
-func errTooLarge() error { return message.New("shell.over-size") }
 
 // noteOutput says that what a tool did to a file stays on the nodes. Only the command line tells a tool's
 // work from the learner's, so a change to one of their own files is also kept as a copy.
@@ -18,7 +15,7 @@ func (m *mirror) noteOutput(ctx context.Context, name, now string) {
 	case now == "":
 	case mine && (m.onNode[name] == m.inFolder[name] || m.overwritten[name]):
 		m.overwritten[name] = true // a sync may have caught it half written, so its later versions are kept too
-		data, _, _ := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
+		data, _, _ := m.fetchWorkspace(ctx, name)
 		m.notice(message.New("shell.changed-by-tool").With("Name", name), m.keep(name, data))
 	case m.onNode[name] == "":
 		m.outputs = append(m.outputs, name)
@@ -35,12 +32,12 @@ func (m *mirror) adopt(ctx context.Context, name string) error {
 	if m.onNode[name] == "" || m.onNode[name] == wire.Unread {
 		return message.New("shell.nothing-to-keep").With("Name", name)
 	}
-	data, whole, err := m.fetch(ctx, path.Join(wire.Workspace, name), int64(m.folder.Lab.Limits.Submission))
+	data, whole, err := m.fetchWorkspace(ctx, name)
 	switch {
 	case err != nil:
 		return err
 	case !whole:
-		return errTooLarge()
+		return message.New("shell.over-size")
 	}
 	if err := m.copyToFolder(name, data); err != nil {
 		return err

@@ -71,7 +71,9 @@ func (m *mirror) remove(name string) error {
 	target := m.savedAt(name)
 	old, err := m.folder.Read(target)
 	if err == nil {
-		_ = m.keep(target, old)
+		if m.keep(target, old).IsZero() {
+			return message.New("shell.no-copy-no-deletion").With("Name", target)
+		}
 		err = m.folder.Remove(target)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -224,3 +224,43 @@ func TestEveryCommandOfAPasteIsSaved(t *testing.T) {
 		l.has("steps/typed.sh", "# Yours.\necho one\necho two\n")
 	})
 }
+
+func TestRestoreReachesTheNodeAndLeavesEarlierStepsAlone(t *testing.T) {
+	l := sitDownInSandbox(t, "make")
+	l.run("echo earlier >> notes.txt")
+	l.send("rm other.txt")
+	l.await("[y/N]")
+	l.run("n")
+	l.run("restore other.txt; cat other.txt", "other.txt. other")
+
+	l.run("next")
+	l.run("echo spoilt > notes.txt")
+	l.send("rm other.txt")
+	l.await("[y/N]")
+	l.run("y")
+	l.run("restore notes.txt other.txt; cat notes.txt other.txt", "first other")
+	l.has("notes.txt", "first\nearlier\n", "steps/layer/notes.txt", "first\n", "steps/layer/other.txt.deleted", absent)
+	l.hasKept("spoilt\n")
+}
+
+func TestAnEditIsKeptWhileTheFolderIsOverItsLimits(t *testing.T) {
+	l := sitDownInSandbox(t, "make")
+	l.run("echo template > .env.tmpl", "Saved .env.tmpl")
+	writeFiles(t, l.folder.Dir, "video", strings.Repeat("x", 100_000))
+	l.run("echo precious > notes.txt", "cannot be read", ".labctl/kept/notes.txt")
+	l.hasKept("precious\n")
+	if err := os.Remove(filepath.Join(l.folder.Dir, "video")); err != nil {
+		t.Fatal(err)
+	}
+	l.run("true")
+	l.has("notes.txt", "precious\n")
+}
+
+func TestNothingIsDeletedWithoutACopy(t *testing.T) {
+	l := sitDownInSandbox(t, "make")
+	writeFiles(t, l.folder.Dir, ".labctl/kept", "in the way")
+	l.send("rm other.txt")
+	l.await("[y/N]")
+	l.run("y", "other.txt is still in your folder")
+	l.has("other.txt", "other\n")
+}

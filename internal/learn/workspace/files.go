@@ -18,8 +18,10 @@ import (
 func IsEditorFile(name string) bool {
 	base := path.Base(name)
 	hidden, extension := strings.HasPrefix(base, "."), path.Ext(base)
+	isSwap := len(extension) == 4 && strings.HasPrefix(extension, ".sw")
+	isTemporary := strings.TrimRight(extension, "0123456789") == ".tmp"
 	return strings.HasSuffix(base, "~") || strings.HasPrefix(base, ".#") || base == "4913" || // Vim's test file
-		hidden && (len(extension) == 4 && strings.HasPrefix(extension, ".sw") || strings.HasPrefix(extension, ".tmp")) ||
+		hidden && (isSwap || isTemporary) ||
 		strings.HasPrefix(base, "#") && strings.HasSuffix(base, "#")
 }
 
@@ -84,13 +86,13 @@ func (f *Folder) write(name string, data []byte) error {
 		return err
 	}
 	mode := fs.FileMode(0o644)
-	if info, err := os.Lstat(at); err == nil {
-		mode = info.Mode().Perm()
-	} else if (labs.File{Data: data}).Executable() {
-		mode = 0o755
-	}
-	if info, err := os.Lstat(at); err == nil && info.IsDir() {
+	switch info, err := os.Lstat(at); {
+	case err == nil && info.IsDir():
 		return message.New("folder.is-a-folder").With("Name", name)
+	case err == nil:
+		mode = info.Mode().Perm()
+	case labs.File{Data: data}.Executable():
+		mode = 0o755
 	}
 	if err := f.makeFolders(path.Dir(name)); err != nil {
 		return err

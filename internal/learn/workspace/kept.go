@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"labctl/internal/base/message"
+	"labctl/internal/base/suggest"
 )
 
 const (
@@ -107,7 +108,10 @@ func (f *Folder) ReadKept(copied Kept) ([]byte, error) {
 
 // Replace is Write, after keeping a copy of what the file held. It returns the copy's path, if it made one.
 func (f *Folder) Replace(name string, data []byte) (kept string, err error) {
-	if old, err := f.Read(name); err == nil && !bytes.Equal(old, data) {
+	switch old, err := f.Read(name); {
+	case errors.Is(err, fs.ErrPermission): // it could be written over, but not copied
+		return "", plainly(name, err)
+	case err == nil && !bytes.Equal(old, data):
 		if kept, err = f.Keep(name, old); err != nil {
 			return "", err
 		}
@@ -145,7 +149,7 @@ func (f *Folder) Delete(name string) error {
 	for _, file := range files {
 		data, err := os.ReadFile(filepath.Join(f.Dir, file))
 		if err == nil {
-			_, err = f.Keep(path.Clean(file), data)
+			_, err = f.Keep(file, data)
 		}
 		if err != nil {
 			return plainly(file, err)
@@ -154,14 +158,16 @@ func (f *Folder) Delete(name string) error {
 	return plainly(name, os.RemoveAll(at))
 }
 
-// Restore puts back a file of the starter, or the guide. It returns the path of the copy of what that replaced, if anything.
-func (f *Folder) Restore(name string) (kept string, err error) {
+// Given returns a file as the lab gave it, the guide included. The layers are steps' folders that lie over it, in order.
+func (f *Folder) Given(name string, layers ...string) ([]byte, error) {
 	given, err := f.given()
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	if file, found := given[name]; found && !file.Dir && file.Link == "" {
-		return f.Replace(name, file.Data)
+	for _, dir := range slices.Backward(append([]string{""}, layers...)) {
+		if file, found := given[path.Join(dir, name)]; found && !file.Dir && file.Link == "" {
+			return file.Data, nil
+		}
 	}
-	return "", message.Sentences(message.New("folder.not-in-starter").With("Name", name), DidYouMean(name, given.Paths()))
+	return nil, message.Sentences(message.New("folder.not-in-starter").With("Name", name), suggest.Worded(name, given.Paths()))
 }

@@ -41,7 +41,7 @@ func TestTheSolutionShowsAStarterFileThatWasDeletedOrEdited(t *testing.T) {
 
 func TestADeletedFolderIsKeptFileByFile(t *testing.T) {
 	folder := startIdempotence(t)
-	long := "old/" + strings.Repeat("長", 80) + "/" + strings.Repeat("い", 80)
+	long := "old/" + strings.Repeat("長", 80) + "/" + strings.Repeat("い", 85)
 	for _, name := range []string{"old/a_b", "old/a/b", long} {
 		if err := folder.Write(name, []byte(name)); err != nil {
 			t.Fatal(err)
