@@ -35,15 +35,9 @@ func eachLab(t *testing.T, test func(t *testing.T, lab *labs.Lab, trials []labte
 	}
 }
 
-// graderFor uses the sandbox, unless the lab needs Docker, which is slow.
 func graderFor(t *testing.T, lab *labs.Lab) *grader.Grader {
-	runtime := "sandbox"
-	if lab.Runtime == "docker" {
-		need.Thorough(t)
-		runtime = "docker"
-	}
-	nodetest.Need(t, runtime)
-	return nodetest.Grader(t, runtime, lab)
+	nodetest.Need(t, "sandbox")
+	return nodetest.Grader(t, "sandbox", lab)
 }
 
 // prove is labctl test --strict for some trials.
@@ -98,9 +92,7 @@ func TestSolutionsPassOnDocker(t *testing.T) {
 	need.Thorough(t)
 	nodetest.Need(t, "docker")
 	eachLab(t, func(t *testing.T, lab *labs.Lab, trials []labtest.Trial) {
-		if lab.Runtime == "docker" {
-			t.Skip("TestLabsPassStrictly proves it there")
-		} else if lab.HasServers() {
+		if lab.HasServers() {
 			t.Skip("slow: the example stands for these")
 		}
 		once := labtest.Trial{Submission: trials[0].Submission, Alternative: true}
@@ -111,7 +103,7 @@ func TestSolutionsPassOnDocker(t *testing.T) {
 func TestRewrittenSolutionsKeepFullMarks(t *testing.T) {
 	need.Thorough(t)
 	eachLab(t, func(t *testing.T, lab *labs.Lab, trials []labtest.Trial) {
-		if lab.Runtime == "docker" || runner.NeedsImages(lab) {
+		if runner.NeedsImages(lab) {
 			t.Skip("slow with images: run labctl test --mutate")
 		}
 		rewrites, err := mutate.Rewrites(lab)

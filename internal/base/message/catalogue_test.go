@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"labctl/internal/base/message/catalogue"
-	"unicode"
 )
 
 func entries(t *testing.T) map[string]entry {
@@ -93,8 +93,8 @@ func TestCatalogueAndSourceAgree(t *testing.T) {
 		t.Fatal(err)
 	}
 	for id := range all {
-		// A page has one area, and may leave it out of an id.
-		if _, name, _ := strings.Cut(id, "."); !inGo[id] && !inPage[id] && !inPage[name] {
+		// The workbench's page has one area, and leaves it out of its ids.
+		if name, ofPage := strings.CutPrefix(id, "page."); !inGo[id] && (!ofPage || !inPage[name]) {
 			t.Errorf("%s is not used", id)
 		}
 	}

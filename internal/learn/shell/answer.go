@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"labctl/internal/base/message"
+	"labctl/internal/base/suggest"
 	"labctl/internal/base/term"
 	"labctl/internal/lab/answers"
 	"labctl/internal/lab/check"
-	"labctl/internal/learn/workspace"
 )
 
 func (v *invocation) questions() []check.Question {
@@ -37,7 +37,7 @@ func (v *invocation) answer(args []string) error {
 	}
 	switch i := slices.Index(ids, id); {
 	case i < 0:
-		return message.Sentences(message.New("shell.no-such-question").With("ID", id), workspace.DidYouMean(id, ids), message.New("shell.answer-alone"))
+		return message.Sentences(message.New("shell.no-such-question").With("ID", id), suggest.Worded(id, ids), message.New("shell.answer-alone"))
 	case len(args) > 1:
 		return v.write(id, strings.Join(args[1:], " "))
 	case ask != nil:

@@ -60,7 +60,7 @@ func (m *mirror) causeOf(name string) (*line, cause) {
 	for _, l := range lines {
 		for _, s := range l.statements {
 			switch {
-			case !names(s.writes, l.Dir, name):
+			case !standsFor(s.writes, l.Dir, name):
 			case s.kind == editor:
 				return l, byEditor
 			case s.kind != tool && !m.readsOutput(s, l.Dir, name), s.appends && (mine || !m.scripted):
@@ -117,8 +117,8 @@ func relative(dir, word string) (name string, inside bool) {
 	return strings.CutPrefix(absolute(dir, word), wire.Workspace+"/")
 }
 
-// names reports whether one of a command's words stands for a file of the workspace, or a folder above it.
-func names(words []string, dir, name string) bool {
+// standsFor reports whether one of a command's words stands for a file of the workspace, or a folder above it.
+func standsFor(words []string, dir, name string) bool {
 	return slices.ContainsFunc(words, func(word string) bool {
 		pattern, _ := relative(dir, word)
 		matched, _ := path.Match(pattern, name)

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"cmp"
 	"encoding/base64"
 	"fmt"
 	"path"
@@ -48,10 +47,8 @@ func TestEveryLabCanBeTakenByItsGuide(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			runtime := cmp.Or(folder.Lab.Runtime, "sandbox")
-			nodetest.Need(t, runtime)
-			nodetest.NeedImages(t, runtime, folder.Lab)
-			l := sitDownAt(t, folder, runtime, folder.Lab.Steps[0].ID)
+			nodetest.Need(t, "sandbox")
+			l := sitDownAt(t, folder, "sandbox", folder.Lab.Steps[0].ID)
 			for i := range folder.Lab.Steps {
 				l.takeStep(&folder.Lab.Steps[i])
 			}

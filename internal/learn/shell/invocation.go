@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"labctl/internal/base/message"
+	"labctl/internal/base/suggest"
 	"labctl/internal/base/term"
 	"labctl/internal/learn/lesson"
-	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/wire"
 	"labctl/labs"
 )
@@ -86,7 +86,7 @@ func (v *invocation) dispatch(args []string) error {
 	if slices.Contains(strings.Fields("demo list doctor start shell serve pack prepare grade report new lint test export"), args[0]) {
 		return message.New("shell.only-outside").With("Command", args[0])
 	}
-	return message.Sentences(message.New("shell.no-such-command").With("Command", args[0]), workspace.DidYouMean(args[0], known), message.New("shell.help-lists"))
+	return message.Sentences(message.New("shell.no-such-command").With("Command", args[0]), suggest.Worded(args[0], known), message.New("shell.help-lists"))
 }
 
 // hook serves the calls of shell.bash.

@@ -180,9 +180,6 @@ func (l *Live) current() *stage {
 // Step is the step before which the nodes stand, or nil if they stand after the last.
 func (l *Live) Step() *labs.Step { return l.current().step }
 
-// Target is the file of the folder to which an edit of a file in /workspace goes at this step.
-func (l *Live) Target(name string) string { return l.current().mirror.target(name) }
-
 // Sync carries edits both ways now. It also happens by itself, several times a second.
 func (l *Live) Sync(ctx context.Context) error { return l.current().mirror.sync(ctx, true) }
 

@@ -139,7 +139,7 @@ func (j *journal) isBaseline(t tried, later []tried) bool {
 			return compares && slices.ContainsFunc(s.words, func(word string) bool {
 				name, _ := relative(next.Dir, word)
 				_, absent := j.folder.Read(name)
-				return absent == nil && slices.ContainsFunc(parse(t.Text), func(own statement) bool { return names(own.writes, t.Dir, name) })
+				return absent == nil && slices.ContainsFunc(parse(t.Text), func(own statement) bool { return standsFor(own.writes, t.Dir, name) })
 			})
 		})
 	})
@@ -154,7 +154,7 @@ func (j *journal) consider(step *labs.Step, t tried, later []tried) (c candidate
 	whole := true
 	for _, s := range statements {
 		applied := s.kind != tool && s.kind != moving && len(t.Edited) > 0 && (!named || writesAny(s, t))
-		if s.kind >= interactive || applied || names(s.words, t.Dir, step.Script) || j.madeFolders(s, step, t.Dir) {
+		if s.kind >= interactive || applied || standsFor(s.words, t.Dir, step.Script) || j.madeFolders(s, step, t.Dir) {
 			whole = false
 			continue
 		}
@@ -195,7 +195,7 @@ func runsTool(text string) bool {
 }
 
 func writesAny(s statement, t tried) bool {
-	return slices.ContainsFunc(t.Edited, func(name string) bool { return names(s.writes, t.Dir, name) })
+	return slices.ContainsFunc(t.Edited, func(name string) bool { return standsFor(s.writes, t.Dir, name) })
 }
 
 // repeatedAfterEdit tells trying again from running twice on purpose. A replay has only the last files.

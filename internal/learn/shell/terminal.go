@@ -12,10 +12,10 @@ import (
 	"sync"
 
 	"labctl/internal/base/message"
+	"labctl/internal/base/suggest"
 	"labctl/internal/base/term"
 	"labctl/internal/lab/check"
 	"labctl/internal/learn/lesson"
-	"labctl/internal/learn/workspace"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/wire"
 )
@@ -72,7 +72,7 @@ func (s *stage) installShellFiles(ctx context.Context) error {
 func (l *Live) Attach(ctx context.Context, terminal Terminal) (int, error) {
 	terminal.Node = cmp.Or(terminal.Node, wire.Control)
 	if session := l.current().replay.Session(); session.Node(terminal.Node) == nil {
-		return 0, message.Sentences(NoSuchNode(terminal.Node), workspace.DidYouMean(terminal.Node, session.Names()))
+		return 0, message.Sentences(NoSuchNode(terminal.Node), suggest.Worded(terminal.Node, session.Names()))
 	}
 	if terminal.Err == nil {
 		terminal.Err = terminal.Out

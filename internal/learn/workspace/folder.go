@@ -147,16 +147,8 @@ func StepOf(lab *labs.Lab, id string) (*labs.Step, error) {
 	ids := lab.StepIDs()
 	return nil, message.Sentences(
 		message.New("folder.no-such-step").With("Lab", lab.Name).With("Step", id),
-		DidYouMean(id, ids),
+		suggest.Worded(id, ids),
 		message.New("folder.steps-are").With("Steps", strings.Join(ids, ", ")))
-}
-
-// DidYouMean asks whether a name is a slip for one of the candidates. It is empty if none is near.
-func DidYouMean(name string, candidates []string) message.Message {
-	if closest := suggest.Closest(name, candidates); closest != "" {
-		return message.New("folder.did-you-mean").With("Name", closest)
-	}
-	return message.Message{}
 }
 
 // Index is a step's place in the lab, from 0. For nil it is the number of steps.

@@ -1,11 +1,8 @@
 package workspace
 
 import (
-	"encoding/json"
-	"io/fs"
 	"maps"
 
-	"labctl/internal/base/plaintext"
 	"labctl/labs"
 )
 
@@ -20,15 +17,4 @@ func SameValues(lab *labs.Lab, one, other string) bool {
 	first, firstErr := lab.For(one)
 	second, secondErr := lab.For(other)
 	return firstErr == nil && secondErr == nil && maps.Equal(first.Values(), second.Values())
-}
-
-// LearnerOf returns the id that a submission says it was started under, or "". Anyone can write it.
-func LearnerOf(submission fs.FS) string {
-	if info, err := fs.Lstat(submission, MarkerPath); err != nil || !info.Mode().IsRegular() || info.Size() > 64<<10 {
-		return ""
-	}
-	var m marker
-	data, _ := fs.ReadFile(submission, MarkerPath)
-	_ = json.Unmarshal([]byte(plaintext.Decode(data)), &m)
-	return m.Learner
 }

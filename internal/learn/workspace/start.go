@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -88,19 +89,12 @@ func hasMoved(from, to string) bool {
 }
 
 func (f *Folder) writeStarter(m, old marker) (started Started, err error) {
-	files, err := f.Lab.Starter()
+	files, err := f.given()
 	if err != nil {
 		return started, err
 	}
-	guide, err := f.guideText()
-	if err != nil {
-		return started, err
-	}
-	if _, own := files[GuideName]; !own {
-		files[GuideName] = labs.File{Data: []byte(guide)}
-		if found, _ := f.Read(GuideName); string(found) != guide && f.hasUntouchedGuide(old) {
-			_ = f.Remove(GuideName) // to make way for one in another language
-		}
+	if found, _ := f.Read(GuideName); !bytes.Equal(found, files[GuideName].Data) && f.hasUntouchedGuide(old) {
+		_ = f.Remove(GuideName) // to make way for one in another language
 	}
 	if err := f.mark(m); err != nil {
 		return started, err
