@@ -21,7 +21,7 @@ func TestErrorsPointToTheirCauseInBothLanguages(t *testing.T) {
 		{"indent", "", "\n  - debug:\n    msg: x\n", "indent.yml", 5, "tool-error", "indent it under its module", "インデント"},
 		{"syntax", "", "\n  - template: src=syntax.j2 dest=/tmp/x\n", "templates/syntax.j2", 2, "tool-error", "at line 2 of templates/syntax.j2", "templates/syntax.j2 の 2 行目"},
 		{"undefined", "", "\n  - template: src={{ item }} dest=/tmp/x\n    loop: [undefined.j2]\n", "templates/undefined.j2", 3, "task-failed", "Set nosuch", "nosuch を定義する"},
-		{"filter", "", "\n  - name: A\n    debug:\n      msg: '{{ 1 | uper }}'\n", "filter.yml", 6, "tool-error", `Did you mean "upper"?`, "間違いではありませんか"},
+		{"filter", "", "\n  - name: A\n    debug:\n      msg: '{{ 1 | uper }}'\n", "filter.yml", 6, "tool-error", `Did you mean "upper"?`, "もしかして「upper」ですか？"},
 		{"hcl", "tofu -chdir=hcl init", "", "hcl/main.tf", 2, "tool-error", "Close the string", "で閉じ"},
 	}
 	lab, files := "", []string{

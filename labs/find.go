@@ -47,10 +47,7 @@ func locate(nameOrDir string) (folder fs.FS, name, dir string, err error) {
 		dir = filepath.Dir(dir)
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		var slip message.Message
-		if closest := suggest.Closest(nameOrDir, names); closest != "" {
-			slip = message.New("folder.did-you-mean").With("Name", closest)
-		}
+		slip := suggest.Worded(nameOrDir, names)
 		return nil, "", "", message.Sentences(message.New("start.no-such-lab").With("Name", nameOrDir), slip, message.New("start.list-shows"))
 	}
 	absolute, err := filepath.Abs(dir)

@@ -26,10 +26,13 @@ func doctorCommand() *cobra.Command {
 			if cmd.Context().Err() != nil {
 				return context.Cause(cmd.Context()) // what was cut short would read as a fault
 			}
-			table := term.Table{Widths: []int{18}}
+			table, lang := term.Table{Widths: []int{18}}, spokenLang(cmd)
 			for _, finding := range findings {
-				lead := marks[finding.Health] + " " + colour.Bold(table.Cells(finding.Subject)[0])
-				for _, line := range term.Wrap(term.Safe(finding.Detail.In(spokenLang(cmd))), max(term.Columns(out)-table.Width()-3, 0)) {
+				table.Measure(finding.Subject.In(lang))
+			}
+			for _, finding := range findings {
+				lead := marks[finding.Health] + " " + colour.Bold(table.Cells(finding.Subject.In(lang))[0])
+				for _, line := range term.Wrap(term.Safe(finding.Detail.In(lang)), max(term.Columns(out)-table.Width()-3, 0)) {
 					fmt.Fprintln(out, lead, line)
 					lead = "  " + table.Cells("")[0]
 				}

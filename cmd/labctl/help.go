@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"labctl/internal/base/message"
-	"labctl/internal/learn/workspace"
 )
 
 //go:embed help.ja.toml
@@ -29,12 +28,8 @@ type helpTranslation struct {
 func translateHelp(root *cobra.Command) {
 	show := root.HelpFunc()
 	root.SetHelpFunc(func(cmd *cobra.Command, args []string) {
-		var chosen string
-		if folder, err := workspace.Open(".", ""); err == nil {
-			chosen = folder.Lang
-		}
 		var translation helpTranslation
-		if cmp.Or(langOf(cmd), chosen, workspace.LocaleLang()) == message.Japanese && toml.Unmarshal([]byte(japaneseHelp), &translation) == nil {
+		if spokenLang(cmd) == message.Japanese && toml.Unmarshal([]byte(japaneseHelp), &translation) == nil {
 			translation.apply(root)
 		}
 		show(cmd, args)

@@ -31,12 +31,12 @@ func langOf(cmd *cobra.Command) string { return cmd.Flag("lang").Value.String() 
 
 const folderLang = "folder-lang" // the annotation in which a command notes its folder's language
 
-// spokenLang is the language of a command's messages: the one asked for, its folder's, or the locale's.
+// spokenLang is the language of a command's messages: the one asked for, its folder's or the current one's, or the locale's.
 func spokenLang(cmd *cobra.Command) string {
-	return cmp.Or(langOf(cmd), cmd.Annotations[folderLang], workspace.LocaleLang())
+	return cmp.Or(langOf(cmd), cmd.Annotations[folderLang], workspace.LangAt("."), workspace.LocaleLang())
 }
 
 // localised is how to load a lab for the person at the terminal.
 func localised(cmd *cobra.Command) labs.Options {
-	return labs.Options{Lang: cmp.Or(langOf(cmd), workspace.LocaleLang())}
+	return labs.Options{Lang: spokenLang(cmd)}
 }

@@ -41,11 +41,7 @@ func listCommand() *cobra.Command {
 			if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 				return message.New("workbench.not-a-folder").With("Dir", dir)
 			}
-			var lang string
-			if folder, err := workspace.Open(dir, ""); err == nil {
-				lang = folder.Lang
-			}
-			return listAll(pageWithoutLab(cmd, lang), dir)
+			return listAll(pageWithoutLab(cmd, workspace.LangAt(dir)), dir)
 		},
 	})
 }

@@ -30,8 +30,8 @@ func run() int {
 	// A second Ctrl-C ends labctl at once. The nodes then end by themselves.
 	context.AfterFunc(ctx, stop)
 
-	root := rootCommand()
-	cmd, err := root.ExecuteContextC(ctx)
+	cobra.EnableCommandSorting = false
+	cmd, err := execute(ctx, os.Args[1:])
 	if err == nil {
 		return exitPassed
 	}
@@ -41,6 +41,17 @@ func run() int {
 		fmt.Fprintln(os.Stderr, term.For(os.Stderr).Red("labctl:"), term.Safe(message.Of(exit.cause).In(spokenLang(cmd))))
 	}
 	return exit.code
+}
+
+// execute runs a command line, and returns the command that it named.
+func execute(ctx context.Context, args []string) (*cobra.Command, error) {
+	root := rootCommand()
+	root.SetArgs(args)
+	cmd, err := root.ExecuteContextC(ctx)
+	if _, _, unknown := root.Find(args); err != nil && cmd == root && unknown != nil {
+		err = unknownCommand(root, args)
+	}
+	return cmd, err
 }
 
 func rootCommand() *cobra.Command {
@@ -54,12 +65,9 @@ func rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return message.New("command.bad-flag").WithMessage("Cause", message.Of(err)).With("Command", cmd.CommandPath())
-	})
+	root.SetFlagErrorFunc(flagError)
 	langFlag(root)
 	translateHelp(root)
-	cobra.EnableCommandSorting = false
 	for _, group := range []struct {
 		title    string
 		commands []*cobra.Command

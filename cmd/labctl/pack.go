@@ -25,15 +25,12 @@ func packCommand() *cobra.Command {
 			return err
 		}
 		dir := append(args, ".")[0]
-		if course, err := workspace.OpenCourse(dir); err == nil {
-			cmd.Annotations = map[string]string{folderLang: course.ChosenLang()}
-		}
+		cmd.Annotations = map[string]string{folderLang: workspace.LangAt(dir)}
 		plan, err := handin.Of(dir, langOf(cmd))
 		if err != nil {
 			return err
 		}
 		page := lesson.On(cmd.OutOrStdout(), plan.Folders[0])
-		cmd.Annotations = map[string]string{folderLang: page.Folder.Lang}
 		plan.Zip = cmp.Or(*output, nearby(plan.Zip))
 		if err := plan.Write(cmd.Context(), page.Out, *options); err != nil {
 			return err

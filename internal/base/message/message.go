@@ -22,6 +22,7 @@ package message
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
@@ -175,8 +176,24 @@ func Of(err error) Message {
 				return surround(before, cause, after)
 			}
 		}
+	case interface {
+		error
+		Unwrap() []error
+	}:
+		if causes := err.Unwrap(); len(causes) > 0 && errors.Join(causes...).Error() == err.Error() {
+			return ofJoined(causes)
+		}
 	}
 	return Verbatim(err.Error())
+}
+
+// ofJoined puts each error on a line of its own, as errors.Join does.
+func ofJoined(causes []error) Message {
+	all := Of(causes[0])
+	for _, cause := range causes[1:] {
+		all = New("list.lines").WithMessage("First", all).WithMessage("Next", Of(cause))
+	}
+	return all
 }
 
 func surround(before string, m Message, after string) Message {

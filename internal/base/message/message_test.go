@@ -49,3 +49,10 @@ func TestWithLeavesTheOriginal(t *testing.T) {
 		t.Errorf("got %q and %q", base, other)
 	}
 }
+
+func TestJoinedErrorsKeepTheirWording(t *testing.T) {
+	joined := errors.Join(New("doctor.memory"), nil, errors.New("plain"), New("doctor.disk"))
+	if got := Of(joined); got.String() != joined.Error() || got.In(Japanese) != "メモリー\nplain\nディスク" {
+		t.Errorf("got %q and %q", got, got.In(Japanese))
+	}
+}

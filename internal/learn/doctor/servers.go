@@ -2,20 +2,17 @@ package doctor
 
 import (
 	"context"
-	"io/fs"
 	"path/filepath"
 
 	"labctl/internal/base/message"
 	"labctl/internal/node/image"
-	"labctl/labs"
 	"labctl/runner"
 )
 
 // sandboxServers looks for what a server needs. It boots none, because that would fetch an image.
 func sandboxServers(ctx context.Context) Finding {
-	const subject = "sandbox servers"
-	folder, _ := fs.Sub(probes, "probes/server") // the name is valid
-	lab, err := labs.Load(folder, "server", labs.Options{})
+	subject := message.New("doctor.servers")
+	lab, err := probeLab("server")
 	if err == nil {
 		err = runner.Check(ctx, lab, runner.Options{Runtime: "sandbox"})
 	}
@@ -26,7 +23,7 @@ func sandboxServers(ctx context.Context) Finding {
 }
 
 func imageCache() Finding {
-	const subject = "image cache"
+	subject := message.New("doctor.image-cache")
 	archives, err := image.CacheDir(image.ArchivesDir)
 	if err != nil {
 		return Finding{subject, Partly, message.Of(err)}

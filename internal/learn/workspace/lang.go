@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"labctl/internal/base/message"
@@ -31,6 +32,19 @@ func (f *Folder) ChosenLang() string {
 	var m marker
 	_ = Load(f, markerName, &m)
 	return m.Lang
+}
+
+// LangAt is the language that the started lab or course at or above dir remembers, or "".
+func LangAt(dir string) string {
+	for at, err := filepath.Abs(dir); err == nil && at != filepath.Dir(at); at = filepath.Dir(at) {
+		if IsStarted(at) {
+			return (&Folder{Dir: at}).ChosenLang()
+		}
+	}
+	if course, err := OpenCourse(dir); err == nil {
+		return course.ChosenLang()
+	}
+	return ""
 }
 
 // SetLang makes a started folder remember a language, and returns the folder in it. The guide is
