@@ -17,9 +17,17 @@ import (
 )
 
 func (a *agent) census(*wire.Conn, wire.None) (wire.Activity, error) {
-	activity := wire.Activity{AtBoot: startedAtBoot()}
+	activity := wire.Activity{AtBoot: startedAtBoot(), Processes: a.examine(a.processes())}
+	if a.Machine.Server {
+		activity.Services = startedServices()
+	}
+	return activity, nil
+}
+
+// examine describes those of the processes that are not labctl's own, oldest first.
+func (a *agent) examine(processes []process) (all []wire.Process) {
 	users, pidFiles, self := readUsers(), readPIDFiles(), unix.Getpid()
-	for _, p := range a.processes() {
+	for _, p := range processes {
 		dir := strconv.Itoa(p.pid)
 		line, _ := a.Proc.ReadFile(dir + "/cmdline")
 		argv := strings.Split(strings.TrimRight(string(line[:min(len(line), 4096)]), "\x00"), "\x00")
@@ -43,15 +51,12 @@ func (a *agent) census(*wire.Conn, wire.None) (wire.Activity, error) {
 			a.placeInServer(&found, status)
 		}
 		found.PIDFile = pidFiles[found.PID]
-		activity.Processes = append(activity.Processes, found)
+		all = append(all, found)
 	}
-	if a.Machine.Server {
-		activity.Services = startedServices()
-	}
-	slices.SortFunc(activity.Processes, func(p, q wire.Process) int {
+	slices.SortFunc(all, func(p, q wire.Process) int {
 		return cmp.Or(cmp.Compare(p.Started, q.Started), cmp.Compare(p.PID, q.PID))
 	})
-	return activity, nil
+	return all
 }
 
 // isOwn reports whether a command line is that of an engine, a worker or a fork of the agent.

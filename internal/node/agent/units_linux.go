@@ -90,7 +90,7 @@ func isClosed(signal <-chan struct{}) bool {
 }
 
 // unit asks systemd about a unit, and the kernel about the processes in its cgroup.
-func (a *agent) unit(c *wire.Conn, name string) (wire.UnitState, error) {
+func (a *agent) unit(_ *wire.Conn, name string) (wire.UnitState, error) {
 	if a.server.current.Load().off {
 		return wire.UnitState{Loaded: true, Active: "inactive"}, nil
 	}
@@ -107,32 +107,34 @@ func (a *agent) unit(c *wire.Conn, name string) (wire.UnitState, error) {
 		Loaded: property["LoadState"] != "not-found", Active: property["ActiveState"], Sub: property["SubState"], Invocation: property["InvocationID"],
 		Enabled: property["UnitFileState"] == "enabled", NeedsMounts: property["ExecMainStatus"] == exitNamespace,
 	}
-	activity, err := a.census(c, wire.None{})
 	if property["UnitFileState"] == "generated" { // from a script in /etc/init.d
-		state.Enabled = slices.Contains(activity.AtBoot, strings.TrimSuffix(property["Id"], ".service"))
+		state.Enabled = slices.Contains(startedAtBoot(), strings.TrimSuffix(property["Id"], ".service"))
 	}
-	for _, p := range activity.Processes {
-		switch {
-		case p.Unit != property["Id"]:
-		case strconv.Itoa(p.PID) == property["MainPID"]:
+	for _, p := range a.examine(slices.DeleteFunc(a.processes(), func(p process) bool { return a.unitOf(p.pid) != property["Id"] })) {
+		if strconv.Itoa(p.PID) == property["MainPID"] {
 			state.Processes = slices.Insert(state.Processes, 0, p)
-		default:
+		} else {
 			state.Processes = append(state.Processes, p)
 		}
 	}
-	return state, err
+	return state, nil
+}
+
+// unitOf names the unit in whose cgroup a process is, if any.
+func (a *agent) unitOf(pid int) string {
+	groups, _ := a.Proc.ReadFile(strconv.Itoa(pid) + "/cgroup")
+	_, unified, _ := strings.Cut("\n"+string(groups), "\n0::")
+	for name := range strings.SplitSeq(strings.TrimSpace(unified), "/") {
+		if ending := path.Ext(name); ending == ".service" || ending == ".scope" {
+			return name
+		}
+	}
+	return ""
 }
 
 // placeInServer gives a process the id that the server knows it by, and the unit that it runs in.
 func (a *agent) placeInServer(p *wire.Process, status []byte) {
-	groups, _ := a.Proc.ReadFile(strconv.Itoa(p.PID) + "/cgroup")
-	_, unified, _ := strings.Cut("\n"+string(groups), "\n0::")
-	for name := range strings.SplitSeq(strings.TrimSpace(unified), "/") {
-		if ending := path.Ext(name); ending == ".service" || ending == ".scope" {
-			p.Unit = name
-			break
-		}
-	}
+	p.Unit = a.unitOf(p.PID)
 	if ids := valuesOf(status, "NSpid"); len(ids) > 0 {
 		p.PID, _ = strconv.Atoi(ids[len(ids)-1])
 	}
