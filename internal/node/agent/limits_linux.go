@@ -187,11 +187,11 @@ func (a *agent) checkDisk() {
 // written adds up the files that are new or changed since the node started.
 func (a *agent) written() int64 {
 	var total int64
-	walk([]string{"/proc", "/sys", "/dev", wire.OwnDir}, func(_ string, info *unix.Stat_t) bool {
+	notOnDisk := func(path string) bool { return slices.Contains([]string{"/proc", "/sys", "/dev", wire.OwnDir}, path) }
+	walk(notOnDisk, func(_ string, info *unix.Stat_t) {
 		if info.Ctim.Nano() >= a.started.UnixNano() {
 			total += max(info.Blocks*512, int64(os.Getpagesize()))
 		}
-		return true
 	})
 	return total
 }

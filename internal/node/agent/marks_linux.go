@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io"
@@ -27,31 +28,50 @@ type markedFile struct {
 	wire.File
 	touched int64 // the inode's change time, which no program can set
 	sum     [sha256.Size]byte
-	// unlisted is set on a folder that was still the image's, where its files can be looked up later.
-	unlisted bool
+	// inImage stands for all the rest, where the path and what is under it were still as the image has them.
+	inImage bool
 }
 
-// listFromImage adds to a mark what an unlisted folder held, and returns those paths.
-func (a *agent) listFromImage(files map[string]markedFile, dir string) (added []string) {
-	list(a.Overlay.image, dir[1:], func(name string, info *unix.Stat_t) {
-		path := dir + "/" + name
-		file := describe(a.Overlay.image, path[1:], info)
-		file.Path = path
-		files[path], added = markedFile{File: file, touched: info.Ctim.Nano(), unlisted: isFolder(info)}, append(added, path)
-	})
-	return added
+// recall takes a path out of a mark. If it has to be looked up in the image, what it held there is put
+// into the mark, and returned.
+func (a *agent) recall(files map[string]markedFile, path string) (file markedFile, held []string) {
+	file = files[path]
+	delete(files, path)
+	var info unix.Stat_t
+	if !file.inImage || unix.Fstatat(int(a.Overlay.image), path[1:], &info, unix.AT_SYMLINK_NOFOLLOW) != nil {
+		file.Path, file.Kind = path, cmp.Or(file.Kind, wire.Absent)
+		return file, nil
+	}
+	file = markedFile{File: describe(a.Overlay.image, path[1:], &info), touched: info.Ctim.Nano()}
+	file.Path = path
+	if folder, err := openAt(a.Overlay.image, path[1:], unix.O_DIRECTORY|unix.O_NOFOLLOW); err == nil {
+		defer folder.close()
+		for _, name := range folder.names() {
+			files[path+"/"+name], held = markedFile{inImage: true}, append(held, path+"/"+name)
+		}
+	}
+	return file, held
 }
 
 func (a *agent) mark(_ *wire.Conn, name string) (wire.None, error) {
 	files := map[string]markedFile{}
-	walk(unwatched, func(path string, info *unix.Stat_t) bool {
-		file := markedFile{File: describe(unix.AT_FDCWD, path, info), touched: info.Ctim.Nano(), unlisted: a.Overlay.untouched(path, info)}
+	skip := func(path string) bool {
+		if slices.Contains(unwatched, path) {
+			return true
+		}
+		untouched := a.Overlay.untouched(path)
+		if untouched {
+			files[path] = markedFile{inImage: true}
+		}
+		return untouched
+	}
+	walk(skip, func(path string, info *unix.Stat_t) {
+		file := markedFile{File: describe(unix.AT_FDCWD, path, info), touched: info.Ctim.Nano()}
 		// The image's own files are not read: they are many, and any write to one shows in touched.
 		if file.Kind == wire.Regular && file.touched >= a.started.UnixNano() {
 			file.sum = a.checksum(path, file.Size)
 		}
 		files[path] = file
-		return !file.unlisted
 	})
 	a.marks.mu.Lock()
 	defer a.marks.mu.Unlock()
@@ -71,19 +91,18 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 		return nil, fmt.Errorf("no mark %q", name)
 	}
 	var changes []wire.Change
-	walk(unwatched, func(path string, info *unix.Stat_t) bool {
-		before, existed := files[path]
-		delete(files, path)
-		if before.unlisted {
-			if a.Overlay.untouched(path, info) {
-				return false
-			}
-			a.listFromImage(files, path)
+	skip := func(path string) bool {
+		untouched := files[path].inImage && a.Overlay.untouched(path)
+		if untouched {
+			delete(files, path)
 		}
+		return untouched || slices.Contains(unwatched, path)
+	}
+	walk(skip, func(path string, info *unix.Stat_t) {
+		before, _ := a.recall(files, path)
 		change := wire.Change{Before: before.File, After: describe(unix.AT_FDCWD, path, info)}
 		switch {
-		case !existed:
-			change.Before = wire.File{Path: path, Kind: wire.Absent}
+		case before.Kind == wire.Absent:
 		case change.After.Kind == wire.Regular && before.Kind == wire.Regular:
 			// An inode's time may not have ticked between a write and the mark, so a sum is always compared.
 			known := before.sum != [sha256.Size]byte{}
@@ -97,14 +116,11 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 			was.Modified != is.Modified && is.Kind != wire.Directory {
 			changes = append(changes, change)
 		}
-		return true
 	})
 	for gone := slices.Collect(maps.Keys(files)); len(gone) > 0; gone = gone[1:] {
-		before := files[gone[0]]
+		before, held := a.recall(files, gone[0])
 		changes = append(changes, wire.Change{Before: before.File, After: wire.File{Path: before.Path, Kind: wire.Absent}})
-		if before.unlisted {
-			gone = append(gone, a.listFromImage(files, before.Path)...)
-		}
+		gone = append(gone, held...)
 	}
 	slices.SortFunc(changes, func(x, y wire.Change) int { return strings.Compare(x.After.Path, y.After.Path) })
 	users, groups := readUsers(), readGroups()

@@ -17,9 +17,9 @@ func OpenOverlay(image, written string) (*Overlay, error) {
 	return &Overlay{lower, upper}, errors.Join(noImage, noDisk)
 }
 
-// untouched reports whether a folder of the node is still the image's, with all that is under it. The
-// kernel copies a folder up before anything under it changes. With no overlay, that is never known.
-func (o *Overlay) untouched(path string, info *unix.Stat_t) bool {
+// untouched reports whether a path of the node is still the image's, with all that is under it. The
+// kernel copies a folder up before anything in it changes. With no overlay, that is never known.
+func (o *Overlay) untouched(path string) bool {
 	var copied unix.Stat_t
-	return o != nil && isFolder(info) && unix.Fstatat(int(o.written), path[1:], &copied, unix.AT_SYMLINK_NOFOLLOW) == unix.ENOENT
+	return o != nil && unix.Fstatat(int(o.written), path[1:], &copied, unix.AT_SYMLINK_NOFOLLOW) == unix.ENOENT
 }
