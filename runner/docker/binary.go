@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+
+	"labctl/internal/node/image"
 )
 
 // buildID tells this build from others without reading all of it.
@@ -57,11 +59,11 @@ func nodeBinaries(ctx context.Context, arch string) iter.Seq2[string, error] {
 // buildOnce builds a static Linux labctl into the user's cache.
 func buildOnce(ctx context.Context, arch string) (string, error) {
 	build, err := buildID()
-	cache, noCache := os.UserCacheDir()
+	cache, noCache := image.CacheDir("bin")
 	if err = errors.Join(err, noCache); err != nil {
 		return "", err
 	}
-	built := filepath.Join(cache, "labctl", "bin", fmt.Sprintf("labctl-linux-%s-%.8x", arch, sha256.Sum256([]byte(build))))
+	built := filepath.Join(cache, fmt.Sprintf("labctl-linux-%s-%.8x", arch, sha256.Sum256([]byte(build))))
 	if _, err := os.Stat(built); err == nil {
 		return built, nil
 	}
