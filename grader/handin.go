@@ -17,6 +17,7 @@ type HandIn struct {
 	StartedLang string `json:"started_lang,omitempty"`
 
 	// LeftOut names the learner's other uploads: earlier attempts, and files that are no part of the work.
+	// For a lab of a course that was not handed in, it names work that does not say which lab it is for.
 	LeftOut []string `json:"left_out,omitempty"`
 
 	// Fingerprints has a hash for each file of the learner's own work: less the starter, comments and spacing.

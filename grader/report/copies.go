@@ -39,11 +39,15 @@ func (l likeness) Who() string {
 // Who is the id of the mark's learner.
 func (m *mark) Who() string { return term.Line(m.row.ID) }
 
+// isSpare reports whether another hand-in of the same learner stands in this one's place.
+func (m *mark) isSpare() bool { return !slices.Contains(m.row.Marks, m) }
+
 // Copies lists the groups whose own work is the same, largest first, and then the work that holds a classmate's values.
 // Last comes what most of the class shares, which names nobody.
 func (lab *labSummary) Copies() []likeness {
 	sharers, authors := map[[2]string]int{}, 0
-	for _, m := range lab.marks {
+	marks := slices.DeleteFunc(slices.Clone(lab.marks), (*mark).isSpare)
+	for _, m := range marks {
 		for name, fingerprint := range m.Fingerprints {
 			sharers[[2]string{name, fingerprint}]++
 		}
@@ -53,7 +57,7 @@ func (lab *labSummary) Copies() []likeness {
 	}
 	var found []likeness
 	byWork := map[string]int{}
-	for _, m := range lab.marks {
+	for _, m := range marks {
 		// A short lab has few right answers, so a file that most of the class has written alike shows nothing.
 		own := maps.Clone(m.Fingerprints)
 		maps.DeleteFunc(own, func(name, fingerprint string) bool { return 2*sharers[[2]string{name, fingerprint}] > authors })
@@ -71,11 +75,9 @@ func (lab *labSummary) Copies() []likeness {
 		}
 		found[byWork[key]].Marks = append(found[byWork[key]].Marks, m)
 	}
-	found = slices.DeleteFunc(found, func(l likeness) bool {
-		return !slices.ContainsFunc(l.Marks, func(m *mark) bool { return m.row != l.Marks[0].row })
-	})
+	found = slices.DeleteFunc(found, func(l likeness) bool { return len(l.Marks) == 1 })
 	slices.SortStableFunc(found, func(a, b likeness) int { return len(b.Marks) - len(a.Marks) })
-	for _, m := range lab.marks {
+	for _, m := range marks {
 		if len(m.ValuesOf) > 0 {
 			found = append(found, likeness{[]*mark{m}, "holds the parameter values of " + term.Line(strings.Join(m.ValuesOf, " or "))})
 		}

@@ -53,6 +53,58 @@ func TestGradebooksOfACourse(t *testing.T) {
 	}
 }
 
+func TestOneLearnerTwice(t *testing.T) {
+	t.Parallel()
+	withCopy := func(submission string, score int) []grader.Result {
+		results := twoLabs()
+		results[0].Fingerprints = map[string]string{"site.yml": "own:200"}
+		results[1].Fingerprints, results[2].Fingerprints = map[string]string{"site.yml": "a:200"}, map[string]string{"site.yml": "b:200"}
+		again := results[0]
+		again.Submission, again.Score = submission, score
+		return append(results, again)
+	}
+	unpacked := withCopy("class/ada.zip", 7)
+	if got := render(t, "csv", Options{}, unpacked...); !strings.Contains(got, "\nada,7,0,66.67,\n") || strings.Count(got, "\nada,") != 1 {
+		t.Errorf("an archive beside its unpacked copy:\n%s", got)
+	}
+	if got := render(t, "markdown", Options{}, unpacked...); strings.Contains(got, "Possible copies") {
+		t.Errorf("a learner has copied from themself:\n%s", got)
+	}
+	for _, results := range [][]grader.Result{withCopy("class/ada.zip", 3), withCopy("other/ada", 7)} {
+		if got := render(t, "markdown", Options{}, results...); !strings.Contains(got, "are both theirs. Leave one out.") {
+			t.Errorf("the report does not say why there is no score:\n%s", got)
+		}
+	}
+}
+
+func TestWhatAnEmptyCellOrAZeroMayHide(t *testing.T) {
+	t.Parallel()
+	results := twoLabs()
+	results[3].Untouched, results[4].LeftOut = true, []string{"week2"}
+	var told string
+	render(t, "csv", Options{Notify: func(m string) { told += m }}, results...)
+	const unplaced = "sam: nothing tells which lab the work in week2 is for"
+	if !strings.Contains(told, unplaced) || !strings.Contains(told, "even if not yet due: ada in db.") {
+		t.Errorf("the gradebook told %q", told)
+	}
+	if got := render(t, "html", Options{}, results...); !strings.Contains(got, unplaced) {
+		t.Errorf("the report does not tell of it:\n%s", got)
+	}
+}
+
+func TestFeedbackCountsALabWithNoResult(t *testing.T) {
+	t.Parallel()
+	results := slices.Delete(twoLabs(), 4, 5)
+	learners, err := Learners(slices.Values(results), Options{})
+	var page strings.Builder
+	if err == nil {
+		err = Feedback(&page, learners[1], slices.Values(results[1:2]), "")
+	}
+	if err != nil || !strings.Contains(page.String(), "19.05") || !strings.Contains(page.String(), "未提出") {
+		t.Errorf("got %v and:\n%s", err, changing.ReplaceAllString(page.String(), ""))
+	}
+}
+
 func TestMoodlesWorksheetComesBackScaled(t *testing.T) {
 	t.Parallel()
 	const headings = "Identifier,Full name,Grade,Maximum Grade,Last modified (grade)\n"

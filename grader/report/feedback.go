@@ -41,23 +41,20 @@ func Feedback(w io.Writer, learner Learner, results iter.Seq[grader.Result], lan
 		lang = cmp.Or(result.StartedLang, lang)
 	}
 	page := feedbackPage{Lang: cmp.Or(lang, message.English), Who: term.Line(strings.TrimSpace(learner.Name + " " + learner.ID))}
-	for i := range own {
-		own[i] = Conceal(withoutPassedWording(own[i]).In(page.Lang))
-		own[i].Owner, own[i].Submission = "learner", "learner"
-		page.Labs = append(page.Labs, feedbackOn(own[i]))
+	for _, result := range own {
+		page.Labs = append(page.Labs, feedbackOn(Conceal(withoutPassedWording(result).In(page.Lang))))
 	}
-	class, err := survey(slices.Values(own), "", false)
-	if err != nil {
-		return err
+	for _, title := range learner.Absent {
+		absent := grader.Result{Title: title, Status: grader.Error, Lang: page.Lang, HandIn: grader.HandIn{Withheld: grader.NotHandedIn}}
+		page.Labs = append(page.Labs, feedbackOn(absent))
 	}
 	page.Title = message.New("report.feedback").In(page.Lang)
-	// Without the course's weights, a total would not be the instructor's.
-	if len(own) > 1 && own[0].Course != nil && own[0].Course.Of == len(own) {
+	if len(page.Labs) > 1 && len(own) > 0 && own[0].Course != nil {
 		course := own[0].Course
 		page.Title = term.Line(cmp.Or(course.Titles[page.Lang], course.Titles[""], course.Title, page.Title))
-		if total := class.Total(class.Learners[0]); total != "" {
-			page.Total = message.New("report.total").With("Total", total).In(page.Lang)
-		}
+	}
+	if learner.Total != "" {
+		page.Total = message.New("report.total").With("Total", learner.Total).In(page.Lang)
 	}
 	return renderPage(w, "feedback.html", page)
 }

@@ -54,13 +54,15 @@ func (j *job) notifyf(format string, args ...any) {
 
 // tellLeftOut lists all that is not in the gradebook, and what it cannot show.
 func (b *gradebook) tellLeftOut() {
-	var ungraded, absent, late []string
+	var ungraded, absent, late, untouched []string
 	for _, row := range b.Learners {
 		name := cmp.Or(row.entry.String(), row.ID)
 		switch {
 		case row.stranger != nil:
 			b.notifyf("Left out of the gradebook: %v", row.stranger)
 			continue
+		case row.whyUnplaced() != "":
+			b.notifyf("Left out of the gradebook: %s: %s", name, row.whyUnplaced())
 		case !slices.ContainsFunc(row.Marks, func(m *mark) bool { return !m.Missing() }):
 			absent = append(absent, name)
 			continue
@@ -82,6 +84,9 @@ func (b *gradebook) tellLeftOut() {
 			if m.Late {
 				late = append(late, name)
 			}
+			if m.Untouched && m.Counts() && len(b.Labs) > 1 {
+				untouched = append(untouched, name)
+			}
 			if len(m.LeftOut) > 0 {
 				b.notifyf("Not graded, from %s: %s.", name, strings.Join(m.LeftOut, ", "))
 			}
@@ -90,7 +95,10 @@ func (b *gradebook) tellLeftOut() {
 	for _, list := range []struct {
 		lead  string
 		names []string
-	}{{"Left out of the gradebook (could not be graded)", ungraded}, {"Left out of the gradebook (no submission)", absent}, {"Handed in late, with no penalty applied", late}} {
+	}{
+		{"Left out of the gradebook (could not be graded)", ungraded}, {"Left out of the gradebook (no submission)", absent},
+		{"Handed in late, with no penalty applied", late}, {"Handed in untouched, and scored as that, even if not yet due", untouched},
+	} {
 		if len(list.names) > 0 {
 			b.notifyf("%s: %s.", list.lead, strings.Join(list.names, "; "))
 		}

@@ -17,6 +17,10 @@ type Learner struct {
 	ID      string
 	Name    string // from the roster, if there is one
 	Results []int  // the positions of their results among all, from 0
+	// Total is their weighted total, if there is one and the results are of a whole course.
+	Total string
+	// Absent holds the titles of the labs that others have results of, and they have none.
+	Absent []string
 }
 
 // Learners sorts results, of any number of labs, by whose they are. Of the options it uses Roster.
@@ -28,10 +32,16 @@ func Learners(results iter.Seq[grader.Result], options Options) ([]Learner, erro
 	var learners []Learner
 	for _, row := range class.Learners {
 		learner := Learner{ID: row.ID, Name: row.Name()}
-		for _, m := range row.Marks {
+		for i, m := range row.Marks {
 			if m != nil {
 				learner.Results = append(learner.Results, m.position)
+			} else if !row.second {
+				learner.Absent = append(learner.Absent, class.Labs[i].Title)
 			}
+		}
+		// Without the course's weights, a total would not be the instructor's.
+		if len(class.Labs) > 1 && class.Labs[0].Place.Of == len(class.Labs) {
+			learner.Total = class.Total(row)
 		}
 		if learner.Results != nil {
 			learners = append(learners, learner)
@@ -47,6 +57,8 @@ type learnerRow struct {
 	entry roster.Learner
 	// stranger is why the roster has no place for them, if so.
 	stranger error
+	// second says that the row has only the results for which the learner's first row had no room.
+	second bool
 }
 
 // Name is the roster's, unless it would only repeat the id.
@@ -97,12 +109,13 @@ func (o *overview) seat() {
 			}
 			row := rowFor(key, who)
 			if other := row.Marks[i]; other != nil {
-				if kept := ofTwo(other, m, o.roster != nil); kept != nil {
+				if kept := ofTwo(other, m, o.roster != nil || sideBySide(other, m)); kept != nil {
 					row.Marks[i], m.row = kept, row
 					continue
 				}
 				// They may be two people, so neither's page may show the other's.
 				other.rival, m.rival = m.Submission, other.Submission
+				who.second = true
 				row = rowFor("path "+m.Submission, who)
 			}
 			row.Marks[i], m.row = m, row
@@ -140,6 +153,11 @@ func (o *overview) identify(m *mark, lab string) learnerRow {
 		who.entry = roster.Learner{Name: who.ID, Login: who.ID}
 	}
 	return who
+}
+
+// sideBySide reports whether two submissions have one name in one folder, as an archive and its unpacked copy do.
+func sideBySide(a, b *mark) bool {
+	return submission.Stem(a.Submission) == submission.Stem(b.Submission)
 }
 
 // ofTwo chooses between two results of one learner in one lab, as separate runs or an older labctl

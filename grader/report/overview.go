@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	"labctl/grader"
 	"labctl/internal/base/term"
 	"labctl/internal/class/roster"
-	"labctl/internal/class/submission"
 )
 
 // overview is a class's results in brief. It is made in one pass, and holds no transcripts.
@@ -229,40 +227,10 @@ func (o *overview) behind(now time.Time) (late []standing) {
 	return late
 }
 
-// Held says, for each result that waits for the instructor, why it does and what to do.
-func (o *overview) Held() (lines []string) {
-	for _, lab := range o.Labs {
-		for _, m := range lab.marks {
-			if why := m.whyHeld(); why != "" {
-				lines = append(lines, term.Line(fmt.Sprintf("%s: %s", o.within(m.row.ID, lab), why)))
-			}
-		}
-	}
-	return lines
-}
-
 // within adds the lab's name to a learner's, if there are several labs.
 func (o *overview) within(name string, lab *labSummary) string {
 	if len(o.Labs) == 1 {
 		return name
 	}
 	return name + " in " + lab.Name
-}
-
-func (m *mark) whyHeld() string {
-	switch upload := submission.ParseUpload(submission.Name(m.Submission)); {
-	case m.Withheld == grader.OtherID && m.StartedAs != "" && m.Owner == upload.ID():
-		return fmt.Sprintf("started as %q, and only a roster can tell if that is their id. Grade with a --roster that lists them, or with --use-started-id %s.", m.StartedAs, m.Owner)
-	case m.Withheld == grader.OtherID && m.StartedAs != "":
-		return fmt.Sprintf("started as %q. Grade with --use-started-id %s to take that id, or --use-own-id %[2]s to let %d/%d stand.", m.StartedAs, m.Owner, m.Score, m.MaxScore)
-	case m.Withheld == grader.OtherID:
-		return fmt.Sprintf("started under another id, which the files do not name. Grade it alone with --learner ID, or give --use-own-id %s to let %d/%d stand.", m.Owner, m.Score, m.MaxScore)
-	case m.Withheld == grader.UnknownID:
-		return "the lab has values for each learner, and a file name is no id. Grade with --roster."
-	case m.Withheld == grader.Refused:
-		return fmt.Sprintf("%s was refused. %s Ask for it again, or enter a zero yourself.", m.Submission, m.Message)
-	case m.Withheld == grader.Ambiguous && m.Status != grader.Error:
-		return fmt.Sprintf("%s holds other versions of the work, which differ. Remove those that do not count.", m.Submission)
-	}
-	return ""
 }

@@ -18,16 +18,41 @@ var versionSuffix = sync.OnceValue(func() *regexp.Regexp {
 
 // latestAttempts drops an upload to Canvas if a later one repeats it: by its name, or by being late.
 // Two archives with unlike names may be of one attempt, which only their content can tell.
-func latestAttempts(places []*submission.Place) []*submission.Place {
+func latestAttempts(places []*submission.Place, byDownload bool) []*submission.Place {
 	stem := func(p *submission.Place) string {
 		return strings.ToLower(versionSuffix().ReplaceAllString(submission.Stem(p.Upload.Original), ""))
 	}
 	return slices.DeleteFunc(slices.Clone(places), func(p *submission.Place) bool {
 		return slices.ContainsFunc(places, func(later *submission.Place) bool {
 			return p.Upload.Number > 0 && later.Upload.Number > p.Upload.Number && !p.Loose && !later.Loose &&
+				(!byDownload || later.Download == p.Download) &&
 				(stem(later) == stem(p) || later.Upload.Late && !p.Upload.Late)
 		})
 	})
+}
+
+// latestBegun chooses among a lab's copies in the zips of several weeks. The latest counts, unless it is only the starter.
+func latestBegun(candidates []*candidate) []*candidate {
+	var begun []*submission.Place
+	for _, c := range candidates {
+		if len(c.changes) > 0 {
+			begun = append(begun, c.Place)
+		}
+	}
+	if downloadsOf(begun) < 2 {
+		return candidates
+	}
+	latest := latestAttempts(begun, false)
+	return slices.DeleteFunc(candidates, func(c *candidate) bool { return !slices.Contains(latest, c.Place) })
+}
+
+// downloadsOf counts the downloads that the places came in. Those of none count as one.
+func downloadsOf(places []*submission.Place) int {
+	downloads := map[string]bool{}
+	for _, p := range places {
+		downloads[p.Download] = true
+	}
+	return len(downloads)
 }
 
 // withLooseFiles lays files that were uploaded one by one over the one archive that came with them,

@@ -23,7 +23,7 @@ type HandIn struct {
 // HandIns is a class: one hand-in for each learner.
 type HandIns struct {
 	All []*HandIn
-	// Remarks tell the instructor of files that are nobody's.
+	// Remarks tell the instructor of files that are nobody's, or may be another's.
 	Remarks []string
 
 	files  *submission.Class
@@ -75,7 +75,27 @@ func Gather(paths []string, identity Identity) (*HandIns, error) {
 	for _, h := range class.All {
 		class.byPath[h.Path] = h
 	}
+	class.Remarks = append(class.Remarks, doubtsOf(class, len(paths), identity)...)
 	return class, nil
+}
+
+// doubtsOf tells of names that may have made one learner of several, or several of one.
+func doubtsOf(class *HandIns, arguments int, identity Identity) (remarks []string) {
+	if len(class.files.HandIns) == 1 && arguments > 1 && class.All[0].Upload.LMS == submission.Canvas {
+		remarks = append(remarks, fmt.Sprintf("Took all for the uploads of one learner, %s, since they are named as Canvas names those: NAME_USER_FILE_ORIGINAL. "+
+			"If they are from several, rename them.", class.All[0].Owner))
+	}
+	downloads := map[string]string{} // by the person's name
+	for _, h := range class.All {
+		if h.Upload.LMS != submission.Moodle || identity.Roster != nil {
+			continue
+		}
+		if other, seen := downloads[h.Upload.Person]; seen && other != h.Download() {
+			return append(remarks, "Moodle gives a learner another number in each assignment, so each download has rows of its own. Give --roster to join them.")
+		}
+		downloads[h.Upload.Person] = h.Download()
+	}
+	return remarks
 }
 
 // sharedPrefix is what all of several names start with, up to a hyphen, as the clones of one assignment do.

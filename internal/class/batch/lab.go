@@ -70,11 +70,11 @@ func newLabReader(lab *labs.Lab, class *HandIns, options Options) (*LabGrader, e
 	l.isBuiltin = slices.Contains(labs.BuiltinNames(), lab.Name)
 	known := newLabNames(append([]string{lab.Name}, labs.BuiltinNames()...), true)
 	if options.Course != nil {
-		known = newLabNames(LabNames(options.Course), false)
+		known = labNamesOf(options.Course)
 	}
 	l.query = submission.Query{
 		Options: submission.Options{MaxBytes: int64(lab.Limits.Submission), MaxFiles: lab.Limits.Files, Skip: lab.Ignores},
-		Expects: normalize.TopNames(lab, l.starter, solution), Marker: workspace.MarkerPath, Lab: lab.Name, LabOf: known.of,
+		Expects: normalize.TopNames(lab, l.starter, solution), Marker: workspace.MarkerPath, Lab: lab.Name, LabOf: known.of, LabOfDownload: known.ofDownload,
 	}
 	if len(lab.Parameters) > 0 {
 		for dir, files := range map[string]labs.Files{"starter": l.starter, "solution": solution} {
@@ -195,11 +195,12 @@ func (l *LabGrader) named(name string) prepared {
 func (l *LabGrader) prepare(name string) (prepared, error) {
 	p, h := l.named(name), l.class.At(name)
 	w, err := l.findWork(h)
+	p.facts.LeftOut = w.unused
 	if err != nil {
 		return p, err
 	}
 	p.Files, p.dir, p.notes = w.files, w.place.Dir, w.notes
-	p.facts.Late, p.facts.LeftOut = w.place.Upload.Late, w.unused
+	p.facts.Late = w.place.Upload.Late
 	p.facts.StartedLang, _ = workspace.ParseLang(w.marker.Lang)
 	l.settleID(&p, h, w.marker.Learner)
 	if !w.doubt.IsZero() {

@@ -1,7 +1,9 @@
 package batch
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"labctl/internal/base/plaintext"
+	"labctl/labs"
 )
 
 // marker is what a folder says that it was started as. Anyone can write it, so it never gives the learner's id.
@@ -33,6 +36,8 @@ type labNames struct {
 	names, words []string
 	// open says that there are labs beside these, which only a marker can name.
 	open bool
+	// assignments holds a course's labs by the words of their assignments' titles.
+	assignments map[string]string
 }
 
 func newLabNames(names []string, open bool) labNames {
@@ -41,6 +46,28 @@ func newLabNames(names []string, open bool) labNames {
 		known.words = append(known.words, wordsOf(name))
 	}
 	return known
+}
+
+func labNamesOf(course *labs.Course) labNames {
+	known := newLabNames(LabNames(course), false)
+	known.assignments = map[string]string{}
+	for _, entry := range course.Labs {
+		if words := wordsOf(entry.Assignment); strings.TrimSpace(words) != "" {
+			known.assignments[words] = entry.Lab.Name
+		}
+	}
+	return known
+}
+
+// ofDownload goes by the longest assignment's title in the name, where Moodle puts it, and else by the lab's name.
+func (known labNames) ofDownload(name string) string {
+	best := ""
+	for _, title := range slices.Sorted(maps.Keys(known.assignments)) {
+		if len(title) > len(best) && strings.Contains(wordsOf(name), title) {
+			best = title
+		}
+	}
+	return cmp.Or(known.assignments[best], known.of(name, nil))
 }
 
 // of goes by a name that is just the lab's, then by the marker, and then by the longest lab's name

@@ -17,7 +17,7 @@ import (
 	"labctl/labs"
 )
 
-// maxCandidates bounds how many copies of the lab in one hand-in are read and compared.
+// maxCandidates bounds how many copies of the lab in one hand-in are read and compared, for each download that it came in.
 const maxCandidates = 12
 
 // work is the part of a hand-in that is graded.
@@ -29,7 +29,7 @@ type work struct {
 	starter   labs.Files
 	untouched bool
 	notes     []message.Message
-	unused    []string // the learner's other uploads
+	unused    []string // the learner's other uploads; with no work, what may have been meant as it
 	// doubt is set if other versions lie within the folder that is graded.
 	doubt message.Message
 }
@@ -59,18 +59,19 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 	defer found.Close()
 	places, unreadable := l.ofThisLab(found)
 	onTime := slices.DeleteFunc(slices.Clone(places), func(p *submission.Place) bool { return p.Upload.Late })
-	places = latestAttempts(places)
+	// In a course, an upload for another assignment is no new attempt until it is known to have work in this lab.
+	places = latestAttempts(places, l.options.Course != nil)
 	switch {
 	case len(places) == 0:
-		return work{}, l.whyNoWork(found, unreadable)
-	case len(places) > maxCandidates:
+		return work{unused: l.ofNoLab(found)}, l.whyNoWork(found, unreadable)
+	case len(places) > maxCandidates*downloadsOf(places):
 		return work{}, &noScore{grader.Ambiguous, l.differing(places)}
 	}
 	candidates, err := l.read(h, places)
 	if err != nil {
 		return work{}, err
 	}
-	candidates = inOrderOfUpload(withoutEarlierStates(withLooseFiles(candidates)))
+	candidates = inOrderOfUpload(withoutEarlierStates(withLooseFiles(latestBegun(candidates))))
 	best := candidates[0]
 	w := work{files: best.files, place: best.Place, marker: parseMarker(best.Marker), starter: best.starter, untouched: len(best.changes) == 0}
 	if len(candidates) > 1 {
@@ -107,16 +108,18 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 
 // holdsSame reports whether one of the places has the same work as a candidate.
 func (l *LabGrader) holdsSame(h *HandIn, places []*submission.Place, c *candidate) bool {
-	others, _ := l.read(h, places[:min(len(places), maxCandidates)]) // what cannot be read is not the same
+	others, _ := l.read(h, places[:min(len(places), maxCandidates*downloadsOf(places))]) // what cannot be read is not the same
 	return slices.ContainsFunc(others, func(other *candidate) bool { return maps.Equal(other.changes, c.changes) })
 }
 
 // ofThisLab drops what belongs to other labs, and folders that only share a name with one of the lab's.
 func (l *LabGrader) ofThisLab(found *submission.Found) ([]*submission.Place, []submission.Unreadable) {
 	named := slices.ContainsFunc(found.Places, func(p *submission.Place) bool { return p.Lab == l.lab.Name })
+	assigned := slices.ContainsFunc(found.Places, func(p *submission.Place) bool { return p.Lab == l.lab.Name && p.Assigned == p.Lab })
 	places := slices.DeleteFunc(slices.Clone(found.Places), func(p *submission.Place) bool {
 		if l.options.Course != nil {
-			return p.Lab != l.lab.Name
+			// What was handed in for this lab counts, and not its copy in another week's zip.
+			return p.Lab != l.lab.Name || assigned && p.Assigned != "" && p.Assigned != p.Lab
 		}
 		// The instructor's folder for a lab may have another name than the learners' copy. A built-in lab cannot.
 		startedAsAnother := l.isBuiltin && p.Lab != l.lab.Name && slices.Contains(labs.BuiltinNames(), parseMarker(p.Marker).labName())
@@ -138,6 +141,16 @@ func (l *LabGrader) ofThisLab(found *submission.Found) ([]*submission.Place, []s
 		return u.Lab != l.lab.Name && (u.Lab != "" || l.options.Course != nil && len(places) > 0)
 	})
 	return places, unreadable
+}
+
+// ofNoLab names the places in a course's hand-in that have this lab's files, and do not say which lab they are for.
+func (l *LabGrader) ofNoLab(found *submission.Found) (names []string) {
+	for _, p := range found.Places {
+		if l.options.Course != nil && p.Lab == "" && p.Within == nil && p.Files > 0 && parseMarker(p.Marker).Lab == "" {
+			names = append(names, p.Name())
+		}
+	}
+	return names
 }
 
 func (l *LabGrader) whyNoWork(found *submission.Found, unreadable []submission.Unreadable) error {
@@ -198,7 +211,7 @@ func (l *LabGrader) read(h *HandIn, places []*submission.Place) ([]*candidate, e
 			if p.Within != nil {
 				continue
 			}
-			return nil, &noScore{grader.NoWork, message.New("handin.unreadable").With("Name", p.Path).WithMessage("Reason", refusal)}
+			return nil, &noScore{grader.NoWork, message.New("handin.unreadable").With("Name", p.Name()).WithMessage("Reason", refusal)}
 		} else if err != nil {
 			return nil, err
 		}

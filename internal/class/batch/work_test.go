@@ -198,12 +198,17 @@ func TestIDs(t *testing.T) {
 
 func TestALabInACourse(t *testing.T) {
 	t.Parallel()
-	folder := fstest.MapFS{"course.toml": {Data: []byte("format = 1\ntitle = \"T\"\nlabs = [{ lab = \"./web\" }, { lab = \"./db\" }]\n")}}
+	folder := fstest.MapFS{"course.toml": {Data: []byte("format = 1\ntitle = \"T\"\nlabs = [{ lab = \"./web\", assignment = \"Week 1\" }, { assignment = \"Week 10\", lab = \"./db\" }]\n")}}
 	for name, file := range webFolder() {
 		folder["web/"+name], folder["db/"+name] = file, file
 	}
 	options := Options{Course: must(labs.LoadCourse(folder, "term", labs.Options{}))}
 	web, db := unmarked("ada", "web").under("web"), unmarked("ada", "db").under("db")
+	weekly := files{}
+	for week := 1; week <= 14; week++ {
+		upload := unmarked("ada", fmt.Sprint("web ", week)).under("web").zip()
+		weekly[fmt.Sprintf("submissions (%d).zip", week)] = files{fmt.Sprintf("a_11_%d_term.zip", week): upload}.zip()
+	}
 	for name, c := range map[string]struct {
 		in   files
 		want string
@@ -216,10 +221,47 @@ func TestALabInACourse(t *testing.T) {
 		"late":              {files{"a_LATE_11_2_term.zip": web.zip()}, "web late"},
 		"again, a week on":  {files{"a_11_1_term.zip": web.zip(), "a_LATE_11_2_term-1.zip": web.with(db).zip()}, "web"},
 		"a folder of notes": {files{"ada/web/notes.pdf": ""}, "no-work"},
+
+		"in a course that is named like the lab": {files{"ada/web-basics.zip": db.with(files{"scratch/say.sh": "x"}).zip()}, "not-handed-in less 1"},
+		"in a folder that is named for no lab":   {unmarked("ada", "web").under("ada/mine"), "not-handed-in less 1"},
+		"in a download that is named for no lab": {files{"submissions.zip": files{"a_11_1_say.sh": "web"}.zip()}, "not-handed-in less 1"},
+		"in its assignment's download": {files{
+			"OPS-Week 1-77.zip": files{"a_11_1_say.sh": "web"}.zip(), "OPS-Week 10-78.zip": files{"a_11_2_say.sh": "db"}.zip(),
+		}, "web"},
+		"changed for another assignment": {files{
+			"Week 1.zip":  files{"a_11_1_term.zip": web.zip()}.zip(),
+			"Week 10.zip": files{"a_11_2_term.zip": unmarked("ada", "after the deadline").under("web").with(db).zip()}.zip(),
+		}, "web"},
+		"begun anew in a later week's zip": {files{
+			"submissions.zip":     files{"a_11_1_term.zip": web.zip()}.zip(),
+			"submissions (1).zip": files{"a_11_2_term.zip": unmarked("ada", "# here\n").under("web").with(db).zip()}.zip(),
+		}, "web"},
+		"less a file, a week on": {files{
+			"submissions.zip":     files{"a_11_1_term.zip": web.with(files{"web/vars.yml": "a: 2\n"}).zip()}.zip(),
+			"submissions (1).zip": files{"a_11_2_term.zip": web.zip()}.zip(),
+		}, "web"},
+		"in every week's zip": {weekly, "web 14"},
 	} {
 		if got := findings(t, c.in, canvasRoster, options); got != "ada: "+c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
+	}
+}
+
+func TestNamesThatMayMisleadAreRemarkedOn(t *testing.T) {
+	t.Parallel()
+	for want, in := range map[string]files{
+		"Took all for the uploads of one learner, hw_3,": {"hw_3_1001_ada/say.sh": "", "hw_3_1002_bob/say.sh": ""},
+		"Give --roster to join them.": {
+			"1.zip": files{"Ada Okafor_5_assignsubmission_file/say.sh": ""}.zip(), "2.zip": files{"Ada Okafor_9_assignsubmission_file/say.sh": ""}.zip(),
+		},
+		"": {"1.zip": files{"Sam Lee_5_assignsubmission_file/say.sh": "", "Sam Lee_9_assignsubmission_file/say.sh": ""}.zip()},
+	} {
+		class := must(Gather(must(filepath.Glob(in.save(t)+"/*")), Identity{}))
+		if got := strings.Join(class.Remarks, " "); !strings.Contains(got, want) || want == "" && got != "" {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		must(0, class.Close())
 	}
 }
 

@@ -56,6 +56,9 @@ func (h *HandIn) Join(other *HandIn) {
 	h.Path, h.Upload = first.path, first.upload
 }
 
+// Download is the LMS's download that the hand-in came in, or the first of them.
+func (h *HandIn) Download() string { return h.parts[0].source() }
+
 // Class is the hand-ins that some arguments name.
 type Class struct {
 	HandIns []*HandIn

@@ -30,57 +30,11 @@ type Query struct {
 	Marker string
 	// LabOf returns the lab that a folder or an archive is for, by its name or its marker, or "" if neither tells.
 	LabOf func(name string, marker []byte) string
+	// LabOfDownload is LabOf for an LMS's download, which may be named for the lab's assignment.
+	LabOfDownload func(name string) string
 	// Lab is the one to find.
 	Lab string
 }
-
-// Place is a folder that holds some of the lab's files.
-type Place struct {
-	Path   string // from the top of the hand-in, with archives as folders; "." for the top
-	Dir    string // Path if no archive lies on the way, and else ""
-	Lab    string // what LabOf said of it or of the nearest folder above it
-	Marker []byte
-	// Files and Folders count the names in it that the lab expects.
-	Files, Folders int
-	// Within is the nearest place that holds this one, if any. Beside says that it does so only in an archive at its top.
-	Within *Place
-	Beside bool
-	// Upload is of the part that it came in. Loose says that it is the files that were uploaded one by one.
-	Upload Upload
-	Loose  bool
-
-	container container
-	dir       string
-	options   Options
-	parts     []string // the paths of the parts that it is made of
-}
-
-// Held is the number of names in the place that the lab expects.
-func (p *Place) Held() int { return p.Files + p.Folders }
-
-// IsIn reports whether the place lies within another.
-func (p *Place) IsIn(other *Place) bool {
-	return p.Within != nil && (p.Within == other || p.Within.IsIn(other))
-}
-
-// Absorb records that another place's files are graded with this one's.
-func (p *Place) Absorb(other *Place) {
-	p.parts = slices.Concat(p.parts, other.parts)
-	p.Upload.Late = p.Upload.Late || other.Upload.Late
-}
-
-// Unused names the hand-in's parts that have no share in a place.
-func (h *HandIn) Unused(p *Place) (names []string) {
-	for _, part := range h.parts {
-		if !slices.Contains(p.parts, part.path) {
-			names = append(names, filepath.Base(part.path))
-		}
-	}
-	return names
-}
-
-// Open makes the place's files readable, until the search is closed.
-func (p *Place) Open() (fs.FS, error) { return p.container.folder(p.dir, p.options) }
 
 // Unreadable is an archive that was refused.
 type Unreadable struct {
@@ -147,7 +101,7 @@ func (f *Found) begin(parts []part) error {
 			v.Path = filepath.Base(p.path)
 		}
 		if p.upload.LMS != NoLMS {
-			v.Lab = f.query.LabOf(Stem(filepath.Base(p.source())), nil)
+			f.cameIn(&v, p.source())
 			v.name = Stem(p.upload.Original) // the rest is the learner's name
 		}
 		var err error
@@ -175,6 +129,11 @@ func (f *Found) begin(parts []part) error {
 		}
 	}
 	return nil
+}
+
+func (f *Found) cameIn(v *visit, download string) {
+	v.Download, v.Assigned = download, f.query.LabOfDownload(Stem(filepath.Base(download)))
+	v.Lab = v.Assigned
 }
 
 func (f *Found) beginFolder(p part, v visit, alone bool) error {
@@ -207,7 +166,7 @@ func (f *Found) beginFile(p part, v visit) error {
 func (f *Found) beginLoose(source string, parts []part) error {
 	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(a.upload.Number, b.upload.Number) })
 	v := visit{Place: Place{Path: ".", Loose: true, dir: "."}, uploads: map[string]part{}}
-	v.Lab = f.query.LabOf(Stem(filepath.Base(source)), nil)
+	f.cameIn(&v, source)
 	var entries []entry
 	for _, p := range parts {
 		e, err := p.entry()
@@ -244,7 +203,7 @@ func (f *Found) uploadedName(name string) string {
 // enqueue takes the outcome of opening a folder or an archive. A refusal is recorded, and ends nothing.
 func (f *Found) enqueue(v visit, err error) error {
 	if refusal, refused := errors.AsType[Refusal](err); refused {
-		f.Unreadable = append(f.Unreadable, Unreadable{v.Path, cmp.Or(f.query.LabOf(v.name, nil), v.Lab), v.Upload, refusal})
+		f.Unreadable = append(f.Unreadable, Unreadable{v.Name(), cmp.Or(f.query.LabOf(v.name, nil), v.Lab), v.Upload, refusal})
 		return nil
 	} else if err != nil {
 		return err
@@ -281,23 +240,36 @@ func (f *Found) search(v visit) error {
 	if v.Within == nil || v.Marker != nil || v.Within.Lab == "" {
 		v.Lab = cmp.Or(f.query.LabOf(v.name, v.Marker), v.Lab)
 	}
-	if v.Lab == f.query.Lab && f.Named == "" && len(entries) > 0 {
-		f.Named = v.Path
-	}
 	if len(f.Seen) == 0 && !isWrapper(entries) {
 		f.SeenIn = v.Path
 		for _, e := range entries {
 			f.Seen = append(f.Seen, e.Name())
 		}
 	}
-	within := v.Within
+	labs, within := f.labsOf(entries), v.Within
 	if f.holdsWork(&v, entries) {
 		v.options, within = f.query.Options, &v.Place
 		f.Places = append(f.Places, within)
 	} else if v.Lab != "" && v.Lab != f.query.Lab && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return IsSource(e.Name()) }) {
 		return nil // another lab's work, in which a role may be named like this lab
+	} else if within == nil && slices.ContainsFunc(labs, func(lab string) bool { return lab != "" && lab != v.Lab }) {
+		v.Lab = "" // a course's folder, though a lab's name may be part of its own
 	}
-	return f.descend(v, entries, within)
+	if v.Lab == f.query.Lab && f.Named == "" && len(entries) > 0 {
+		f.Named = v.Path
+	}
+	return f.descend(v, entries, labs, within)
+}
+
+// labsOf gives, for each of a folder's entries, the lab that it is named for, or "".
+func (f *Found) labsOf(entries []fs.DirEntry) []string {
+	labs := make([]string, len(entries))
+	for i, e := range entries {
+		if e.IsDir() || IsArchive(e.Name()) {
+			labs[i] = f.query.LabOf(Stem(e.Name()), nil)
+		}
+	}
+	return labs
 }
 
 func readMarker(c container, name string) []byte {
@@ -341,13 +313,7 @@ func (f *Found) holdsWork(v *visit, entries []fs.DirEntry) bool {
 }
 
 // descend queues the folders and archives in a folder, less the lab's own.
-func (f *Found) descend(v visit, entries []fs.DirEntry, within *Place) error {
-	labs := make([]string, len(entries))
-	for i, e := range entries {
-		if e.IsDir() || IsArchive(e.Name()) {
-			labs[i] = f.query.LabOf(Stem(e.Name()), nil)
-		}
-	}
+func (f *Found) descend(v visit, entries []fs.DirEntry, labs []string, within *Place) error {
 	hasOwn := slices.Contains(labs, f.query.Lab)
 	for i, e := range entries {
 		isArchive := e.Type().IsRegular() && IsArchive(e.Name())
@@ -356,7 +322,7 @@ func (f *Found) descend(v visit, entries []fs.DirEntry, within *Place) error {
 			continue
 		}
 		child := visit{name: Stem(e.Name()), depth: v.depth + 1, Place: Place{
-			Path: path.Join(v.Path, e.Name()), Lab: v.Lab, Upload: v.Upload, Within: within,
+			Path: path.Join(v.Path, e.Name()), Lab: v.Lab, Upload: v.Upload, Download: v.Download, Assigned: v.Assigned, Within: within,
 			Beside:    within != v.Within && isArchive || within == v.Within && v.Beside,
 			container: v.container, dir: path.Join(v.dir, e.Name()), parts: v.parts,
 		}}
