@@ -81,8 +81,8 @@ func TestAnOrdinaryUser(t *testing.T) {
 		need.Missing(t, "needs user namespaces for ordinary users: %s", output)
 	}
 	expect(t, asNobody("65534:300000:65536\n", "./labctl", "grade", "web-config", "solved"), 0, "11 of 11")
-	expect(t, asNobody("", "./labctl", "grade", "web-config", "solved"), 3, "needs a second user", "usermod --add-subuids", "docker: no Docker engine answers")
-	expect(t, asNobody("", "./labctl", "doctor"), 3, "serves only labs with no users")
+	expect(t, asNobody("", "./labctl", "grade", "web-config", "solved"), 3, "a second user on a node needs", "usermod --add-subuids", "docker: no Docker engine answers")
+	expect(t, asNobody("", "./labctl", "doctor"), 3, "serves only labs with no users", "For the others: a second user on a node needs")
 
 	must(t, os.Mkdir(filepath.Join(dir, "alone"), 0o755))
 	must(t, os.WriteFile(filepath.Join(dir, "alone", "lab.toml"), []byte(`format = 1
