@@ -57,14 +57,18 @@ func narrow(r rune) rune {
 func Parse(data []byte) Sheet {
 	sheet, current := Sheet{}, ""
 	below := false // the current answer began on the line below its id
+	asked := false // a question, which is a comment at the margin, stands above this line
 	for i, line := range strings.Split(strings.Map(narrow, plaintext.Decode(data)), "\n") {
+		asked = asked || strings.HasPrefix(line, "#")
 		line, _, _ = strings.Cut(" "+line, " #")
 		text := strings.TrimSpace(line)
 		if text == "" {
 			continue
 		}
 		id, rest, isPair := cutPair(text)
-		indented := strings.HasPrefix(line, "  ")
+		// A stray space before the id below a question does not make it part of the answer above.
+		indented := strings.HasPrefix(line, "  ") && !(asked && isPair)
+		asked = false
 		_, isItem := cutBullet(text)
 		answer := sheet[current]
 		adjacent := current != "" && answer.Last == i
@@ -151,7 +155,12 @@ func (s Sheet) Answered() []string {
 
 // Set returns a sheet with one answer replaced, or added, and all else as it was.
 func Set(data []byte, id, text string) []byte {
-	entry := strings.TrimSpace(id + ": " + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  "))
+	text = strings.ReplaceAll(strings.TrimSpace(text), "\n", "\n  ")
+	entry := strings.TrimSpace(id + ": " + text)
+	// A second line such as "web2: 3" would be read as an answer of its own, unless the first is below the id too.
+	if len(Parse([]byte(entry))) > 1 {
+		entry = id + ":\n  " + text
+	}
 	lines := strings.Split(strings.TrimSuffix(plaintext.Decode(data), "\n"), "\n")
 	if old, found := Parse(data)[id]; found {
 		lines = slices.Replace(lines, old.Line-1, old.Last, entry)
