@@ -49,6 +49,7 @@ checks = [
   {type = "command", node = "web2", run = "whoami; echo noise >&2", stdout = "root\n"},
   {type = "command", run = "whoami; pwd", stdout = "learner\n/workspace\n"},
   {type = "command", run = "echo why >&2; exit 3", title = 'fails: should exit with 0, but exited with 3. It said "why"'},
+  {type = "command", run = "exit 3", code = 42, secret = true, title = "fails: should not exit with 3."},
   {type = "command", run = "echo no", matches = "yes", title = "fails: should match /yes/"},
   {type = "exit", code = 4},
   {type = "exit", title = "fails: should exit with 0, but exited with 4"},

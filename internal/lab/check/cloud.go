@@ -74,7 +74,7 @@ func (c *cloudQuery) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 		return Verdict{}, err
 	}
 	where := message.New("cloud.objects").With("Type", c.Resource)
-	result, verdict, err := c.Query.run(ctx, where, objects)
+	result, verdict, err := c.Query.run(ctx, where, objects, queryTime)
 	if err != nil {
 		return Verdict{}, err
 	}

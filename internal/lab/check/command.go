@@ -54,8 +54,9 @@ func (c *command) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 	case ran.Stopped != "":
 		return stopped(ran, message.New("check-text.unfinished").WithMessage("Subject", subject)), nil
 	case ran.Code != c.Code:
-		return fail(ReasonExitStatus, message.New("check-text.command-status").
-			WithMessage("Subject", subject).WithInt("Wanted", c.Code).WithInt("Got", ran.Code), itSaid(ran.Stderr+ran.Output))
+		// That a command should succeed is no secret.
+		sentence := either(c.Secret && c.Code != 0, message.New("check-text.command-status-secret"), message.New("check-text.command-status").WithInt("Wanted", c.Code))
+		return fail(ReasonExitStatus, sentence.WithMessage("Subject", subject).WithInt("Got", ran.Code), itSaid(ran.Stderr+ran.Output))
 	}
 	return firstFailure(c.judge(output, ran.Output, c.Secret), judgeWhole(output, ran.Output, c.Stdout, c.Secret)).orPass()
 }

@@ -89,12 +89,15 @@ func (q *Query) over(ctx context.Context, scene *Scene, node, path string) (any,
 		}
 		return nil, faults.verdict, nil
 	}
-	return q.run(ctx, faults.subject, document)
+	return q.run(ctx, faults.subject, document, queryTime)
 }
 
+const queryTime = 10 * time.Second
+
 // run gives the query's result on a document, which the subject names. Several results count as a list.
-func (q *Query) run(ctx context.Context, subject message.Message, document any) (any, Verdict, error) {
-	bounded, cancel := context.WithTimeout(ctx, 10*time.Second)
+// A query that takes too long gives no grade, since the lab or a busy machine may be the cause.
+func (q *Query) run(ctx context.Context, subject message.Message, document any, limit time.Duration) (any, Verdict, error) {
+	bounded, cancel := context.WithTimeoutCause(ctx, limit, message.New("check-text.query-too-slow").WithMessage("Subject", subject))
 	defer cancel()
 	results := []any{}
 	for values := q.code.RunWithContext(bounded, document); ; {
@@ -102,8 +105,8 @@ func (q *Query) run(ctx context.Context, subject message.Message, document any) 
 		if !more {
 			break
 		}
-		if err, failed := value.(error); failed && ctx.Err() != nil {
-			return nil, Verdict{}, context.Cause(ctx)
+		if err, failed := value.(error); failed && bounded.Err() != nil {
+			return nil, Verdict{}, context.Cause(bounded)
 		} else if failed {
 			return nil, failure(ReasonBadJSON, message.New("check-text.json-shape").WithMessage("Subject", subject).With("Error", err.Error())), nil
 		}

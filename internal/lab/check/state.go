@@ -100,7 +100,9 @@ func (s *state) Judge(ctx context.Context, scene *Scene) (Verdict, error) {
 
 // contentFaults gives sentences about a Subject. Those that find nothing wrong are empty.
 func (s *state) contentFaults(now *event.TofuState, step *event.Transcript) []message.Message {
-	if missing := without(s.Has, now.Addresses); len(missing) > 0 {
+	if missing := without(s.Has, now.Addresses); len(missing) > 0 && s.Secret {
+		return []message.Message{setFault(message.New("check-tofu.record"), now.Addresses, s.Has, true)}
+	} else if len(missing) > 0 {
 		return []message.Message{message.New("check-tofu.state-lacks").With("Address", missing[0]).WithMessage("Got", listed(now.Addresses))}
 	}
 	for _, address := range s.Lacks {
