@@ -213,6 +213,10 @@ func (l *CourseLab) load(options Options, open labOpener) (name string, err erro
 	if err != nil {
 		return "", err
 	}
+	// Each lab becomes a folder of the learner's, beside those of git and of labctl.
+	if strings.HasPrefix(name, ".") {
+		return "", fmt.Errorf("a lab of a course cannot be named %q: take the dot off the start of its folder's name.", name)
+	}
 	if _, err := fs.Stat(folder, FileName); errors.Is(err, fs.ErrNotExist) {
 		return "", fmt.Errorf("%q is neither a built-in lab nor a folder with a %s.%s A folder is named from this file, as in \"./my-lab\".",
 			l.Source, FileName, suggest.Hint(l.Source, BuiltinNames()))

@@ -10,15 +10,6 @@ import (
 	"labctl/internal/lab/decode"
 )
 
-// ExportedHiddenNote is the HiddenNote of the lab's Export.
-func (l *Lab) ExportedHiddenNote() string {
-	copied, err := parse(l.FS, l.Name, l.learnersLabFile(), l.options).orBroken()
-	if err != nil {
-		return "" // Export refuses such a lab
-	}
-	return copied.HiddenNote()
-}
-
 // Export returns a learner's copy of the course: its course file, its licence, and each lab's Export in a
 // folder of the lab's name. Built-in labs are copied too, so that learners get the version that grades them.
 func (c *Course) Export() (Files, error) {

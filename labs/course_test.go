@@ -25,6 +25,7 @@ checks = [{ type = "file", path = "a" }]
 func courseFolder(text string) fstest.MapFS {
 	return fstest.MapFS{
 		"course.toml": {Data: []byte(text)}, "web/lab.toml": {Data: []byte(smallLab)}, "web/solution/a": {Data: []byte("secret")},
+		".git/lab.toml":    {Data: []byte(smallLab)},
 		"old/Web/lab.toml": {Data: []byte(smallLab)}, "broken/lab.toml": {Data: []byte("format = 1\ntitel = 1\n")},
 	}
 }
@@ -36,6 +37,7 @@ func TestCourseFaults(t *testing.T) {
 		"format = 2\nnew = 1":              "term/course.toml:1: this course has format 2",
 		head + `lab = "destroy-ordr"`:      `:4: "destroy-ordr" is neither a built-in lab nor a folder with a lab.toml. Did you mean "destroy-order"?`,
 		head + `lab = "../web"`:            `:4: "../web" is not within the course's folder`,
+		head + `lab = "./.git"`:            `:4: a lab of a course cannot be named ".git"`,
 		head + `lab = "./broken"`:          "term/broken/lab.toml:2: unknown key",
 		head + "lab = 'web'\nweigth = 2":   `:5: unknown key "weigth". Did you mean "weight"?`,
 		head + "lab = 'web'\nweight = -1":  ":5: weight must be a number",
@@ -99,12 +101,12 @@ func TestACourseAndItsCopy(t *testing.T) {
 }
 
 func TestEveryBuiltinLabIsInOneCourse(t *testing.T) {
-	courses, err := BuiltinCourses(Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
 	var names []string
-	for _, course := range courses {
+	for _, name := range BuiltinCourseNames() {
+		course, err := FindCourse(name, Options{})
+		if err != nil {
+			t.Fatal(err)
+		}
 		if slices.Contains(BuiltinNames(), course.Name) {
 			t.Errorf("%s names both a lab and a course", course.Name)
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/BurntSushi/toml"
 
+	"labctl/internal/base/plaintext"
 	"labctl/internal/lab/check"
 	"labctl/internal/lab/decode"
 )
@@ -21,29 +22,9 @@ import (
 // Export returns a learner's copy of the lab: its lab file less the hidden checks and the mistakes, its
 // guides and what they link to, its starter, its nodes' files and its licence. Parameters stay undrawn.
 func (l *Lab) Export() (Files, error) {
-	all, err := l.rawFolder(".")
+	files, err := l.handedOut()
 	if err != nil {
 		return nil, err
-	}
-	wanted := []string{"starter", LockFileName}
-	for _, node := range l.Nodes {
-		for _, dir := range node.Files {
-			if instructorOnly(dir) {
-				return nil, fmt.Errorf("a node takes its files from %s, which a learner's copy leaves out: give them a folder of their own.", dir)
-			}
-			wanted = append(wanted, dir)
-		}
-	}
-	var guides string
-	for _, name := range l.guideNames() {
-		wanted, guides = append(wanted, name), guides+string(all[name].Data)
-	}
-	files, linked := Files{}, linkedFrom(guides)
-	for name, file := range all {
-		within := slices.ContainsFunc(wanted, func(dir string) bool { return strings.HasPrefix(name+"/", dir+"/") })
-		if within || !file.Dir && !instructorOnly(name) && (linked[name] || strings.HasPrefix(name, "LICENSE")) {
-			files[name] = file
-		}
 	}
 	text := l.learnersLabFile()
 	files[FileName] = File{Data: []byte(text)}
@@ -52,6 +33,58 @@ func (l *Lab) Export() (Files, error) {
 		return nil, errors.Join(fmt.Errorf("the hidden checks cannot be cut out of %s: write each as a [[steps.checks]] table.", FileName), err)
 	}
 	return files, nil
+}
+
+// handedOut reads all of an Export but the lab file. A guide or a folder may be a link to one that
+// several labs share, and is then copied as what it leads to.
+func (l *Lab) handedOut() (Files, error) {
+	all, err := l.rawFolder(".")
+	if err != nil {
+		return nil, err
+	}
+	files, guides := Files{}, ""
+	for _, name := range l.guideNames() {
+		data, err := fs.ReadFile(l.FS, name)
+		if err != nil {
+			return nil, err
+		}
+		files[name], guides = File{Data: data}, guides+plaintext.Decode(data)+"\n"
+	}
+	linked := linkedFrom(guides)
+	for name, file := range all {
+		if _, isGuide := files[name]; !isGuide && !file.Dir && !instructorOnly(name) && (linked[name] || name == LockFileName || strings.HasPrefix(name, "LICENSE")) {
+			files[name] = file
+		}
+	}
+	folders := []string{"starter"}
+	for _, node := range l.Nodes {
+		folders = append(folders, node.Files...)
+	}
+	for _, dir := range folders {
+		if instructorOnly(dir) {
+			return nil, fmt.Errorf("a node takes its files from %s, which a learner's copy leaves out: give them a folder of their own.", dir)
+		}
+		within, err := l.rawFolder(dir)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := fs.Stat(l.FS, dir); err == nil {
+			files[dir] = File{Dir: true}
+		}
+		for name, file := range within {
+			files[dir+"/"+name] = file
+		}
+	}
+	return files, nil
+}
+
+// ExportedHiddenNote is the HiddenNote of the lab's Export.
+func (l *Lab) ExportedHiddenNote() string {
+	copied, err := parse(l.FS, l.Name, l.learnersLabFile(), l.options).orBroken()
+	if err != nil {
+		return "" // Export refuses such a lab
+	}
+	return copied.HiddenNote()
 }
 
 // linkedFrom holds the whole paths that a Markdown text links to, or shows as images.

@@ -1,9 +1,11 @@
 package labs
 
 import (
+	"io/fs"
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 const withHidden = `# The port differs.
@@ -141,5 +143,41 @@ func TestExportTakesOnlyWholeLinks(t *testing.T) {
 		"guide.md", guide, "key", "SECRET", "keyboard.png", "", "a b.txt", "", "c d.txt", "", "e.png", "", "f(1).txt", "").Export()
 	if got, want := strings.Join(files.Paths(), ", "), "a b.txt, c d.txt, e.png, f(1).txt, guide.md, keyboard.png, lab.toml"; err != nil || got != want {
 		t.Errorf("the copy has %s, with %v", got, err)
+	}
+}
+
+const oneStep = "format = 1\ntitle = 't'\nsteps = [{ id = 'a', checks = [{ type = 'file', path = 'a' }] }]\n"
+
+func TestExportCopiesWhatLabsShare(t *testing.T) {
+	link := func(target string) *fstest.MapFile {
+		return &fstest.MapFile{Data: []byte(target), Mode: fs.ModeSymlink}
+	}
+	lab, err := Load(fstest.MapFS{
+		FileName: {Data: []byte(oneStep + "nodes.web.files = 'web'\n")}, "web": link("shared/web"), "guide.md": link("shared/guide.md"),
+		"shared/web/etc/a": {Data: []byte("a")}, "shared/guide.md": {Data: []byte("\xff\xfe[\x00]\x00(\x00p\x00)\x00")}, "p": {},
+	}, "lab", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	files, err := lab.Export()
+	if got, want := strings.Join(files.Paths(), " "), "guide.md lab.toml p web web/etc web/etc/a"; err != nil || got != want || files["guide.md"].Link+files["web"].Link != "" {
+		t.Errorf("the copy is %+v, with %v", files, err)
+	}
+}
+
+func TestAStarterWritesNothingOfGits(t *testing.T) {
+	lab, err := Load(folder(FileName, oneStep, "starter/.GIT/config", "", "starter/a", ""), "lab", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if files, err := lab.Starter(); err != nil || !slices.Equal(files.Paths(), []string{"a"}) {
+		t.Errorf("the starter has %q, with %v", files.Paths(), err)
+	}
+	lab, err = Load(folder(FileName, oneStep+"parameters.p.choices = ['.git', '.labctl']\n", "starter/@@p@@/config", ""), "lab", Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if files, err := lab.Starter(); err == nil {
+		t.Errorf("the starter has %q", files.Paths())
 	}
 }

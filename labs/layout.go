@@ -29,8 +29,8 @@ func (l *Lab) Folder(dir string) (Files, error) {
 		if file.Data != nil && bytes.IndexByte(file.Data, 0) < 0 {
 			file.Data = []byte(l.expand(string(file.Data)))
 		}
-		if !fs.ValidPath(l.expand(name)) {
-			return nil, fmt.Errorf("%s/%s would be named %q, which is no path within the folder: give its parameter other choices.", dir, name, l.expand(name))
+		if !fs.ValidPath(l.expand(name)) || isOfAnotherProgram(l.expand(name)) {
+			return nil, fmt.Errorf("%s/%s would be named %q, which is no path that the folder may hold: give its parameter other choices.", dir, name, l.expand(name))
 		}
 		expanded[l.expand(name)] = file
 	}
@@ -45,7 +45,13 @@ func (l *Lab) rawFolder(dir string) (Files, error) {
 	if err != nil {
 		return nil, err
 	}
-	return read(folder, func(path string, _ bool) bool { return glob.Any(neverGraded, path) }, unlimited)
+	return read(folder, func(path string, _ bool) bool { return isOfAnotherProgram(path) }, unlimited)
+}
+
+// isOfAnotherProgram reports whether a path is in neverGraded, also on a disk that ignores case.
+// A lab must not write there: git runs what .git tells it to.
+func isOfAnotherProgram(path string) bool {
+	return glob.Any(neverGraded, path) || glob.Any(neverGraded, strings.ToLower(path))
 }
 
 // Starter is what a learner begins with. If the lab asks questions, it has a sheet for the answers.

@@ -63,6 +63,15 @@ func (l *Lab) Values() map[string]string {
 	return values
 }
 
+// ValuesFor is For(learner).Values(), without loading the lab again: a class has hundreds of learners.
+func (l *Lab) ValuesFor(learner string) map[string]string {
+	values := make(map[string]string, len(l.Parameters))
+	for name, parameter := range l.Parameters {
+		values[name] = parameter.draw(l.Seed, learner, name).text
+	}
+	return values
+}
+
 // foldID normalises an id: letter case, outer spaces and the Unicode form do not count.
 func foldID(id string) string { return strings.ToLower(norm.NFC.String(strings.TrimSpace(id))) }
 
