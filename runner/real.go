@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -32,9 +31,9 @@ const (
 func chooseEngine(ctx context.Context, lab *labs.Lab, engine string) (*wire.RealTools, error) {
 	switch {
 	case lab.Engine == Real && engine == Builtin:
-		return nil, fmt.Errorf(`the lab %s says engine = "real": leave out --engine builtin`, lab.Name)
+		return nil, message.New("machine.lab-wants-real").With("Lab", lab.Name)
 	case lab.Cloud != "" && engine == Real:
-		return nil, fmt.Errorf("the lab %s uses the practice cloud, which only the built-in engine has: leave out --engine real", lab.Name)
+		return nil, message.New("machine.cloud-is-built-in").With("Lab", lab.Name)
 	case lab.Engine != Real && engine != Real:
 		return nil, nil
 	}
@@ -45,8 +44,6 @@ func chooseEngine(ctx context.Context, lab *labs.Lab, engine string) (*wire.Real
 	}
 	return &tools, err
 }
-
-var errNoRealTools = errors.New("--engine real needs ansible-playbook, tofu or terraform on the host's PATH")
 
 // Notes gives the remarks for a result that it has not given yet: on versions of packages, and of Ansible.
 func (s *Session) Notes(ctx context.Context) []string {

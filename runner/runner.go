@@ -4,7 +4,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -48,7 +47,9 @@ func (o Options) Validate() error {
 		known       []string
 	}{{"runtime", o.Runtime, Runtimes()}, {"engine", o.Engine, Engines()}} {
 		if option.value != "" && !slices.Contains(option.known, option.value) {
-			return fmt.Errorf("unknown %s %q: use %s.%s", option.name, option.value, strings.Join(option.known, ", "), suggest.Hint(option.value, option.known))
+			return message.Sentences(
+				message.New("machine.unknown-option").With("Option", option.name).With("Value", option.value).With("Known", strings.Join(option.known, ", ")),
+				suggest.Worded(option.value, option.known))
 		}
 	}
 	return nil

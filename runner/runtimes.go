@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 
 	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
@@ -33,16 +32,16 @@ func (r runtime) lacks(lab *labs.Lab, specs []machine.Spec, real *wire.RealTools
 	case lab.Runtime != "" && lab.Runtime != Auto && lab.Runtime != r.name:
 		return message.New("machine.lab-wants-runtime").With("Runtime", lab.Runtime)
 	case real != nil && real.Python == "" && len(real.Programs) == 0 && !r.can.DefaultImage:
-		return errNoRealTools // an image might have had them
+		return message.New("machine.no-real-tools") // an image might have had them
 	}
 	for _, spec := range specs {
 		switch {
 		case spec.Image != "" && !r.can.Images, spec.Server && !r.can.Servers:
-			return errors.New("a lab with images, packages or servers needs the sandbox or Docker")
+			return message.New("machine.images-need-more")
 		case spec.Network && !r.can.Network:
-			return errors.New("a lab with network = true needs the sandbox or Docker")
+			return message.New("machine.network-needs-more")
 		case len(spec.Mounts) > 0 && !r.can.Mounts:
-			return errors.New("--engine real needs the sandbox or Docker")
+			return message.New("machine.real-needs-more")
 		}
 	}
 	return nil

@@ -22,7 +22,7 @@ type folders struct {
 // Open returns the runtime, for root alone.
 func Open(context.Context) (machine.Runtime, error) {
 	if os.Geteuid() != 0 {
-		return nil, errors.New("it needs root, in a container that is thrown away after grading")
+		return nil, message.New("machine.chroot-needs-root")
 	}
 	syscall.Umask(0o022) // a node's users must be able to read what it is furnished with
 	host := machine.ExamineHost("/")

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"labctl/internal/base/message"
 	"labctl/internal/node/boot"
 	"labctl/internal/protocol/wire"
 	"labctl/runner/machine"
@@ -28,7 +29,7 @@ func programsAndLibraries(host machine.Host) (map[string]string, error) {
 		}
 	}
 	if borrowed["/usr/bin/bash"] == "" {
-		return nil, errors.New("it borrows bash from /usr/bin or /bin, and there is none; install bash")
+		return nil, message.New("machine.chroot-needs-bash")
 	}
 	folders, _ := filepath.Glob("/usr/lib/*-linux-*")
 	older, _ := filepath.Glob("/lib/*-linux-*")

@@ -52,7 +52,7 @@ func lockUnpacked(how int) (lock *os.File, dir string, err error) {
 // unpacked returns the folder that holds an image's files, and unpacks it if need be.
 func (s *sandbox) unpacked(ctx context.Context, from *image.Image, ids idRange) (string, error) {
 	if from.Arch != runtime.GOARCH {
-		return "", fmt.Errorf("the image %s is for %s, and this machine is %s", from.Name, from.Arch, runtime.GOARCH)
+		return "", message.New("machine.image-for-other-arch").With("Image", from.Name).With("For", from.Arch).With("Here", runtime.GOARCH)
 	}
 	s.mu.Lock()
 	var err error

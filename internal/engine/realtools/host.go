@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/message"
 	"labctl/internal/protocol/wire"
 )
 
@@ -29,7 +30,7 @@ func Find(ctx context.Context) (wire.RealTools, error) {
 	var shared []string // folders of the user's home in which the tools look by themselves
 	if script := onPath("ansible-playbook"); script != "" {
 		if err := findAnsible(ctx, script, home, &found); err != nil {
-			return found, fmt.Errorf("cannot tell where %s is installed: %w", script, err)
+			return found, message.New("machine.ansible-not-located").With("Script", script).WithMessage("Cause", message.Of(err))
 		}
 		shared = append(shared, ".ansible/collections", ".ansible/roles")
 	}
@@ -96,7 +97,7 @@ func interpreterOf(script string) (string, error) {
 	lines := bytes.SplitN(text, []byte("\n"), 3)
 	python := regexp.MustCompile(`[^\s"'!]*python[\d.]*\b`).FindAll(bytes.Join(lines[:min(2, len(lines))], []byte("\n")), 1)
 	if python == nil {
-		return "", fmt.Errorf("it is not a Python script; put the folder of the real one, and not a shim's, first on PATH")
+		return "", message.New("machine.not-real-ansible")
 	}
 	return exec.LookPath(string(python[0]))
 }
@@ -155,8 +156,7 @@ func findCLIConfig(home string, found *wire.RealTools) error {
 		return err
 	}
 	if info, err := os.Stat(path); err != nil || info.Mode()&0o004 == 0 || regexp.MustCompile(`(?m)^\s*credentials`).Match(text) {
-		return fmt.Errorf("%s is private or holds credentials, and a learner's code would read it: "+
-			"set TF_CLI_CONFIG_FILE to a readable file with only its provider_installation block", path)
+		return message.New("machine.private-tofu-config").With("Path", path)
 	}
 	found.CLIConfig, found.Mounts = path, append(found.Mounts, path)
 	for _, mirror := range regexp.MustCompile(`filesystem_mirror\s*\{[^}]*?\bpath\s*=\s*"(/[^"]+)"`).FindAllSubmatch(text, -1) {

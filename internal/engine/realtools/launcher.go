@@ -2,12 +2,13 @@ package realtools
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"labctl/internal/base/message"
 )
 
 // isTofu reports whether a file is OpenTofu or Terraform itself. Even packed, they are far larger than
@@ -52,7 +53,7 @@ func programBehind(ctx context.Context, command string) (string, error) {
 	for {
 		select {
 		case <-ended:
-			return "", fmt.Errorf("%s is not OpenTofu or Terraform, and starts neither: put the folder of the real program first on PATH", command)
+			return "", message.New("machine.not-real-tofu").With("Command", command)
 		case <-time.After(20 * time.Millisecond):
 		}
 		if program := tofuReading(input); program != "" {
