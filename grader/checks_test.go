@@ -177,8 +177,9 @@ checks = [
   {type = "answer", id = "unseen", question = "?", measure = {run = "cat nothing"}, title = "fails: nothing to measure yet"},
   {type = "answer", id = "list", question = "?", measure = {path = "seen.json", query = "."}},
   {type = "answer", id = "guess", question = "?", kind = "prediction", measure = {run = "echo 5"}, title = 'passes: You predicted "3"; the outcome was "5"'},
+  {type = "answer", id = "guess-again", question = "?", kind = "prediction", choices = [{text = "Sun."}, {text = "Rain.", correct = true}], title = 'passes: the outcome was "b". b) Rain.'},
 ]`)
-	sheet := "\ufeffright： (B)\r\nwrong: a\r\nall: a, b\r\nhalf: a\r\nwords: the second\r\nFREE =  'play  VARS'\r\nblank:\r\ncount: 644\r\nmiss: 1\r\nunseen: 1\r\nlist:\r\n  - x\r\n  - y\r\nguess: 3\r\n"
+	sheet := "\ufeffright： (B)\r\nwrong: a\r\nall: a, b\r\nhalf: a\r\nwords: the second\r\nFREE =  'play  VARS'\r\nblank:\r\ncount: 644\r\nmiss: 1\r\nunseen: 1\r\nlist:\r\n  - x\r\n  - y\r\nguess: 3\r\nguess-again: a\r\n"
 	nodetest.Need(t, "sandbox")
 	result := nodetest.Grade(t, "sandbox", lab, nodetest.Files("answers.txt", sheet))
 	nodetest.Expect(t, result)

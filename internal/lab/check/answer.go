@@ -209,14 +209,20 @@ func (a *answer) judgePrediction(ctx context.Context, scene *Scene, given string
 	}
 	letters, _ := a.choose(given)
 	sentence := message.New("check-answer.predicted")
+	var spelledOut []message.Message
 	switch {
 	case len(outcomes) == 0:
 	case a.Choices != nil && strings.Join(letters, ", ") == outcomes[0], a.Choices == nil && a.mark(given, outcomes) == answers.Right:
 		sentence = message.New("check-answer.predicted-right")
 	default:
 		sentence = message.New("check-answer.predicted-otherwise").With("Outcome", quote(outcomes[0]))
+		for i, choice := range a.Choices {
+			if choice.Correct {
+				spelledOut = append(spelledOut, message.New("check-answer.choice").With("Letter", Letter(i)).WithMessage("Text", choice.At.Translated("text")))
+			}
+		}
 	}
-	return Verdict{Passed: true}.saying(sentence.With("Given", quote(given))), nil
+	return Verdict{Passed: true}.saying(message.Sentences(sentence.With("Given", quote(given)), message.Sentences(spelledOut...))), nil
 }
 
 func (a *answer) judgeMeasurement(ctx context.Context, scene *Scene, given string) (Verdict, error) {
