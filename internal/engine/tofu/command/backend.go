@@ -114,14 +114,17 @@ func (s *session) openBackend(b backendSettings, block *config.Backend) (backend
 	}))
 }
 
-// backend opens the backend that init has set up, if the block has not changed since.
+// backend is currentBackend, once the providers in the lock file are seen to be installed.
 func (s *session) backend(root *config.Module) (backends.Backend, bool) {
-	if s.command.name != "init" {
-		locks, _ := s.readLocks() // a damaged one is reported by the commands that need its versions
-		if !s.lockedAreInstalled(locks) {
-			return backends.Backend{}, false
-		}
+	locks, _ := s.locks() // a damaged one is reported by the commands that need its versions
+	if !s.lockedAreInstalled(locks) {
+		return backends.Backend{}, false
 	}
+	return s.currentBackend(root)
+}
+
+// currentBackend opens the backend that init has set up, if the block has not changed since.
+func (s *session) currentBackend(root *config.Module) (backends.Backend, bool) {
 	settings, then := recordedBackend()
 	now, ok := s.writtenBackend(root)
 	if !ok {

@@ -16,53 +16,6 @@ import (
 	"labctl/internal/protocol/tool"
 )
 
-// command is one row of the table. If run is nil, only the real tool has the command, and it is refused by name.
-type command struct {
-	name, operands, summary string
-	run                     func(*session) int
-	lacks                   string // flags that only the real tool has
-}
-
-func commands() []command {
-	return []command{
-		{"init", "", "Prepare a folder: modules, backend and providers", (*session).init, "plugin-dir json"},
-		{"validate", "", "Check the configuration, without variables or state", (*session).validate, "query"},
-		{"plan", "", "Show what an apply would do", (*session).plan, "invoke deprecation"},
-		{"apply", "[PLAN]", "Make the real objects match the configuration, or carry out a saved plan", (*session).apply, "invoke deprecation"},
-		{"destroy", "", "Destroy the objects in the state", (*session).destroy, "deprecation"},
-		{"refresh", "", "Update the state to match the real objects, without asking", (*session).refresh, ""},
-		{"test", "", "Run the test files, and destroy what they make", (*session).test, "junit-xml cloud-run"},
-		{"show", "[FILE]", "Print the state or a saved plan", (*session).show, "config module"},
-		{"output", "[NAME]", "Print the outputs in the state", (*session).output, ""},
-		{"console", "", "Evaluate expressions", (*session).console, ""},
-		{"fmt", "[PATH...]", "Rewrite files in the standard layout", (*session).format, ""},
-		{"graph", "", "Print the dependency graph in DOT", (*session).graph, "plan draw-cycles verbose module-depth"},
-		{"import", "ADDRESS ID", "Bind an existing object to an address", (*session).importObject, "config"},
-		{"taint", "ADDRESS", "Mark an instance for replacement", func(s *session) int { return s.taint(true) }, ""},
-		{"untaint", "ADDRESS", "Take that mark away", func(s *session) int { return s.taint(false) }, ""},
-		{"state list", "[ADDRESS...]", "List the instances in the state", (*session).stateList, ""},
-		{"state show", "ADDRESS", "Print one instance", (*session).stateShow, "json"},
-		{"state mv", "FROM TO", "Change addresses in the state", (*session).stateMove, "backup-out"},
-		{"state rm", "ADDRESS...", "Forget instances, and leave their objects", (*session).stateRemove, ""},
-		{"state pull", "", "Print the state file", (*session).statePull, ""},
-		{"state push", "FILE", "Replace the state with a file", (*session).statePush, ""},
-		{"state replace-provider", "FROM TO", "Change the provider that objects are recorded with", (*session).stateReplaceProvider, ""},
-		{"workspace list", "", "List the workspaces", (*session).workspaceList, ""},
-		{"workspace show", "", "Print the selected workspace", (*session).workspaceShow, ""},
-		{"workspace new", "NAME", "Make a workspace and select it", (*session).workspaceNew, ""},
-		{"workspace select", "NAME", "Select a workspace", (*session).workspaceSelect, ""},
-		{"workspace delete", "NAME", "Delete a workspace", (*session).workspaceDelete, ""},
-		{"get", "", "Install the modules", (*session).get, "json"},
-		{"modules", "", "List the modules that are called (Terraform only)", (*session).modules, ""},
-		{"providers", "", "List the providers that the configuration and the state need", (*session).providers, ""},
-		{"providers schema", "", "Print the types of those providers, with -json", (*session).providersSchema, ""},
-		{"force-unlock", "ID", "Remove a lock that was left behind in a remote backend", (*session).forceUnlock, ""},
-		{"version", "", "Print the version", (*session).version, ""},
-		{name: "env"}, {name: "login"}, {name: "logout"}, {name: "metadata"}, {name: "query"}, {name: "stacks"},
-		{name: "providers lock"}, {name: "providers mirror"}, {name: "state identities"},
-	}
-}
-
 // Main runs one command.
 func Main(ctx context.Context, call tool.Call) int {
 	s := newSession(ctx, call)
@@ -133,34 +86,12 @@ func (s *session) start(c command, args []string) int {
 		s.style.Colour = s.style.Colour && !plain
 		return plain
 	})
-	s.loader.Workspace = workdir.Workspace()
+	s.workspace = workdir.Workspace()
+	s.loader.Workspace = s.workspace
 	if c.run == nil {
 		return s.fail(diag.Unsupported(nil, "the command "+c.name, ""))
 	}
 	return c.run(s)
-}
-
-// splitWords splits at spaces outside quotes, as a shell would.
-func splitWords(text string) (words []string) {
-	var word []rune
-	quote, escaped, started := rune(0), false, false
-	for _, r := range text + " " {
-		switch {
-		case escaped:
-			word, escaped = append(word, r), false
-		case r == '\\' && quote != '\'':
-			escaped, started = true, true
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote, started = r, true
-		case quote != 0 || !strings.ContainsRune(" \t\n", r):
-			word, started = append(word, r), true
-		case started:
-			words, word, started = append(words, string(word)), nil, false
-		}
-	}
-	return words
 }
 
 func (s *session) usage(prefix string, status int) int {

@@ -25,16 +25,12 @@ func (s *session) console() int {
 	if !s.parse(0, 0) {
 		return s.status
 	}
-	root, ok := s.load()
+	state, ok := s.loadWithState()
 	if !ok {
 		return 1
 	}
-	state, ok := s.openState(root, false)
-	if !ok || !s.installed(root, state.State) {
-		return 1
-	}
-	variables, ok := s.variableValues(root, true)
-	e, diags := s.newEngine(root)
+	variables, ok := s.variableValues(state.root, true)
+	e, diags := s.newEngine(state.root)
 	if !ok || !s.keep(diags) {
 		return 1
 	}

@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -24,18 +23,11 @@ import (
 	"labctl/internal/protocol/event"
 )
 
-func absolute(path string) string {
-	if full, err := filepath.Abs(path); err == nil {
-		return full
-	}
-	return path
-}
-
-func position(at *hcl.Range) event.Position {
+func (s *session) position(at *hcl.Range) event.Position {
 	if at == nil || at.Filename == "" || strings.HasPrefix(at.Filename, "<") {
 		return event.Position{}
 	}
-	return event.Position{File: absolute(at.Filename), Line: at.Start.Line}
+	return event.Position{File: s.absolute(at.Filename), Line: at.Start.Line}
 }
 
 func digest(data []byte) string {
@@ -53,9 +45,9 @@ func (s *session) tellGrader(d *hcl.Diagnostic) {
 
 func (s *session) emitProblem(d *hcl.Diagnostic) {
 	if diag.Is(d, diag.Lacking) {
-		s.call.Emit(event.Event{Unsupported: diag.Refusal(d.Detail, position(d.Subject))})
+		s.call.Emit(event.Event{Unsupported: diag.Refusal(d.Detail, s.position(d.Subject))})
 	} else {
-		s.call.Emit(event.Event{Mistake: diag.Problem(d.Summary, d.Detail, position(d.Subject))})
+		s.call.Emit(event.Event{Mistake: diag.Problem(d.Summary, d.Detail, s.position(d.Subject))})
 	}
 }
 
@@ -63,7 +55,7 @@ func (s *session) emit(e event.Tofu) { s.call.Emit(event.Event{Tofu: &e}) }
 
 func (s *session) emitState(access states.Access) {
 	if !access.Remote {
-		access.Path = absolute(access.Path)
+		access.Path = s.absolute(access.Path)
 	}
 	s.log(logDebug, "state %s: serial %d, %d objects, written: %t", access.Path, access.State.Serial, access.State.Len(), access.Written)
 	s.emit(event.Tofu{State: &event.TofuState{Written: access.Written, Backup: access.Backup, Path: access.Path, SHA256: digest(access.Data),
@@ -110,10 +102,10 @@ func (s *session) emitPlan(stage event.TofuStage, e *engine.Engine, plan *plans.
 	told := &event.TofuPlan{Stage: stage, Mode: string(plan.Mode), Refreshed: !plan.SkipRefresh, Failed: failed, Empty: plan.Empty() && !plan.Errored,
 		Targets: texts(plan.Targets), Excludes: texts(plan.Excludes), Replace: texts(plan.Replace), File: file.path, SHA256: file.sha256, Edges: map[string][]string{}}
 	for _, change := range plan.Drift {
-		told.Drift = append(told.Drift, changeEvent(e, change))
+		told.Drift = append(told.Drift, s.changeEvent(e, change))
 	}
 	for _, change := range plan.Changes {
-		told.Changes = append(told.Changes, changeEvent(e, change))
+		told.Changes = append(told.Changes, s.changeEvent(e, change))
 	}
 	for _, output := range plan.Outputs {
 		if output.Action == plans.NoOp {
@@ -122,7 +114,7 @@ func (s *session) emitPlan(stage event.TofuStage, e *engine.Engine, plan *plans.
 		change := event.TofuChange{Address: output.Name, Action: string(output.Action),
 			Attributes: []event.TofuAttribute{{Name: "value", Before: display(output.Before.Value), After: display(output.After.Value)}}}
 		if block := e.Root.Outputs[output.Name]; block != nil {
-			change.At, change.Attributes[0].At = position(&block.Range), position(block.Value.Range().Ptr())
+			change.At, change.Attributes[0].At = s.position(&block.Range), s.position(block.Value.Range().Ptr())
 		}
 		told.Outputs = append(told.Outputs, change)
 	}
@@ -133,7 +125,7 @@ func (s *session) emitPlan(stage event.TofuStage, e *engine.Engine, plan *plans.
 	s.emit(event.Tofu{Plan: told})
 }
 
-func changeEvent(e *engine.Engine, c *plans.Change) event.TofuChange {
+func (s *session) changeEvent(e *engine.Engine, c *plans.Change) event.TofuChange {
 	told := event.TofuChange{Address: c.Addr.String(), Block: c.Addr.Block(), Action: string(c.Action), Reason: string(c.Reason),
 		CreateFirst: c.CreateFirst && c.Action == plans.Replace, Imported: c.ImportID != ""}
 	if c.MovedFrom != nil {
@@ -141,7 +133,7 @@ func changeEvent(e *engine.Engine, c *plans.Change) event.TofuChange {
 	}
 	content := &config.Content{}
 	if n := e.Nodes[told.Block]; n != nil {
-		told.At, content = position(&n.Resource.Range), n.Content
+		told.At, content = s.position(&n.Resource.Range), n.Content
 	}
 	if c.Action == plans.NoOp || c.Action == plans.Forget {
 		return told
@@ -158,7 +150,7 @@ func changeEvent(e *engine.Engine, c *plans.Change) event.TofuChange {
 			continue
 		}
 		attribute := event.TofuAttribute{Name: name, Before: display(before), After: display(after), ForcesReplacement: c.Forces.Below(addrs.NameKey(name)) != nil,
-			At: position(content.Locate(cty.GetAttrPath(name), nil))}
+			At: s.position(content.Locate(cty.GetAttrPath(name), nil))}
 		told.Attributes = append(told.Attributes, attribute)
 	}
 	return told

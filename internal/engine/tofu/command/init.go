@@ -27,10 +27,7 @@ func (s *session) init() int {
 	s.flags.BoolVar(&f.migrate, "migrate-state", false, "take a changed backend, and offer to copy the state")
 	s.flags.BoolVar(&f.forceCopy, "force-copy", false, "copy the state without asking")
 	s.flags.StringVar(&f.lockfile, "lockfile", "", "with readonly, do not change the lock file")
-	s.flags.Func("backend-config", "a backend setting as `NAME=VALUE`, or a file of them", func(text string) error {
-		f.settings = append(f.settings, text)
-		return nil
-	})
+	s.listFlag("backend-config", "a backend setting as `NAME=VALUE`, or a file of them", &f.settings)
 	template := s.flags.String("from-module", "", "first copy this `module` into the empty folder")
 	testDir := s.testDirectoryFlag()
 	s.lockFlags()
@@ -71,7 +68,11 @@ func (s *session) init() int {
 		if !s.initBackend(root, f) {
 			return 1
 		}
-		opened, ok := s.openState(root, false)
+		backend, ok := s.currentBackend(root)
+		if !ok {
+			return 1
+		}
+		opened, ok := s.stateIn(backend, false)
 		if !ok {
 			return 1
 		}

@@ -10,6 +10,7 @@ import (
 	"labctl/internal/engine/tofu/backends"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/engine"
 	"labctl/internal/engine/tofu/files"
 	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/states"
@@ -104,7 +105,7 @@ func (s *session) migrate(from, to backends.Backend, force, vacate bool) bool {
 	workspaces, ok := s.workspacesOf(from)
 	for _, workspace := range workspaces {
 		source, destination := from.Store(workspace), to.Store(workspace)
-		if absolute(source.Path) != absolute(destination.Path) && !s.migrateOne(source, destination, force, vacate) {
+		if s.absolute(source.Path) != s.absolute(destination.Path) && !s.migrateOne(source, destination, force, vacate) {
 			return false
 		}
 	}
@@ -117,7 +118,7 @@ func (s *session) migrateOne(from, to *states.Store, force, vacate bool) bool {
 		return false
 	}
 	defer source.close()
-	if source.Len()+len(source.Outputs) == 0 {
+	if source.Empty() {
 		return true
 	}
 	destination, ok := s.open(to, true)
@@ -127,7 +128,7 @@ func (s *session) migrateOne(from, to *states.Store, force, vacate bool) bool {
 	defer destination.close()
 	if !force {
 		offer := fmt.Sprintf("» Type yes to copy %s to %s, or no to start without it.", from.Path, to.Path)
-		if destination.Len()+len(destination.Outputs) > 0 {
+		if !destination.Empty() {
 			offer = fmt.Sprintf("» %s has a state already. Type yes to overwrite it with %s, or no to go on with it.", to.Path, from.Path)
 		}
 		answer, err := "", error(nil)
@@ -146,7 +147,7 @@ func (s *session) migrateOne(from, to *states.Store, force, vacate bool) bool {
 	}
 	err := to.Replace(source.State)
 	if err == nil && vacate {
-		err = from.Empty()
+		err = from.Vacate()
 	}
-	return err == nil || s.keep(diag.Error(nil, "Failed to save state", "%v.", err))
+	return err == nil || s.keep(diag.Error(nil, engine.SaveFailure, "%v.", err))
 }

@@ -81,7 +81,7 @@ func (s *session) initProviders(needs map[string]config.Constraints, f initFlags
 // chooseVersion returns the version to lock: the one that is locked already, or the engine's own, or an older one
 // that the constraints allow. The engine's own stands in for an older one, but not for a newer major version.
 func (s *session) chooseVersion(name string, constraints config.Constraints, locked string) (string, hcl.Diagnostics) {
-	summary := s.style.Pick("Failed to resolve provider packages", "Failed to query available provider packages")
+	summary := s.unresolvedProvider()
 	own := providers.Find(name).Version()
 	major, _, _ := strings.Cut(own, ".")
 	sameMajor, _ := config.ParseConstraints("~> " + major + ".0")
@@ -100,4 +100,9 @@ func (s *session) chooseVersion(name string, constraints config.Constraints, loc
 		return "", diag.As(diag.Lacking, diag.Error(nil, summary, "labctl's built-in engine has %s %s, and a version constraint or the lock file asks for a newer one. Loosen the constraint, and run init -upgrade.", name, own))
 	}
 	return version, nil
+}
+
+// unresolvedProvider is the headline for a provider, or a version of one, that init cannot find.
+func (s *session) unresolvedProvider() string {
+	return s.style.Pick("Failed to resolve provider packages", "Failed to query available provider packages")
 }

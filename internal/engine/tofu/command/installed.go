@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -41,9 +42,9 @@ func (s *session) needs(state *states.State, trees ...*config.Module) (map[strin
 		diags := diag.Unsupported(&need.Range, "the provider "+need.Name, "Its providers are "+strings.Join(providers.Names(), ", ")+".")
 		// A misspelt type, such as locl_file, implies a provider that does not exist. That is a mistake, not a missing feature.
 		if like := suggest.Closest(need.Type, providers.TypeNames(addrs.Managed)); like != "" {
-			summary := s.style.Pick("Failed to resolve provider packages", "Failed to query available provider packages")
-			if s.command.name != "init" {
-				summary = "Inconsistent dependency lock file"
+			summary := inconsistentLocks
+			if s.command.installs {
+				summary = s.unresolvedProvider()
 			}
 			diags = diag.Error(&need.Range, summary, "The type %q implies a provider named %q. Did you mean %q?", need.Type, need.Name, like)
 		}
@@ -64,34 +65,35 @@ func (s *session) readLocks() (workdir.Locks, hcl.Diagnostics) {
 	return locks, diags
 }
 
-const runInit = `This folder has not been prepared for %s. Run "%s init".`
+const (
+	inconsistentLocks = "Inconsistent dependency lock file"
+	runInit           = `This folder has not been prepared for %s. Run "%s init".`
+)
 
 // installed checks that init has been run for every provider in use.
 func (s *session) installed(root *config.Module, state *states.State) bool {
 	needs, ok := s.needs(state, root)
-	locks, diags := s.readLocks()
+	locks, diags := s.locks()
 	if !ok || !s.keep(diags) || !s.lockedAreInstalled(locks) {
 		return false
 	}
 	var unlocked []string
 	for _, name := range config.Names(needs) {
 		address := s.style.Source(name)
-		if lock, locked := locks[address]; name != "terraform" && (!locked || !needs[name].Allow(lock.Version) && s.command.name != "validate") {
+		if lock, locked := locks[address]; name != "terraform" && (!locked || !needs[name].Allow(lock.Version) && !s.command.validates) {
 			unlocked = append(unlocked, address)
 		}
 	}
 	switch {
 	case unlocked == nil:
 		return true
-	case s.command.name == "validate":
+	case s.command.validates:
 		for _, address := range unlocked {
 			s.keep(diag.Error(nil, "Missing required provider", runInit, address, s.call.Name))
 		}
 		return false
-	case s.command.name == "show":
-		return s.keep(diag.Error(nil, "Failed to load plugin schemas", runInit, strings.Join(unlocked, ", "), s.call.Name))
 	}
-	return s.keep(diag.Error(nil, "Inconsistent dependency lock file", runInit, strings.Join(unlocked, ", "), s.call.Name))
+	return s.keep(diag.Error(nil, cmp.Or(s.command.unlockedHeadline, inconsistentLocks), runInit, strings.Join(unlocked, ", "), s.call.Name))
 }
 
 // lockedAreInstalled fails in a fresh clone, which has the lock file but not what init puts beside it.
@@ -102,10 +104,10 @@ func (s *session) lockedAreInstalled(locks workdir.Locks) bool {
 			continue
 		}
 		const summary = "Required plugins are not installed"
-		switch s.command.name {
-		case "validate":
+		switch {
+		case s.command.validates:
 			return s.keep(diag.Error(nil, fmt.Sprintf("%s: there is no package for %[1]s %s cached in .terraform/providers", address, locks[address].Version), runInit, address, s.call.Name))
-		case "state rm", "state mv":
+		case s.command.editsAddresses:
 			s.complain("Error loading the state: "+summary+"\n\n"+runInit, address, s.call.Name)
 			return false
 		}

@@ -19,7 +19,7 @@ func (s *session) load() (*config.Module, bool) {
 	for _, name := range config.Names(s.loader.Files) {
 		s.log(logDebug, "loaded %s", name)
 	}
-	if early := beforeBackend(diags); early.HasErrors() && s.command.name != "validate" {
+	if early := beforeBackend(diags); early.HasErrors() && !s.command.validates {
 		diags = early
 	}
 	return root, s.keep(diags)
@@ -59,7 +59,7 @@ func (s *session) loadCalls(root *config.Module, diags hcl.Diagnostics) hcl.Diag
 }
 
 func (s *session) host() engine.Host {
-	return engine.Host{Call: s.call, Dialect: s.style.Dialect, Workspace: workdir.Workspace(), StartDir: s.startDir, GivenAt: s.givenAt, Report: s.report, Busy: &s.busy}
+	return engine.Host{Call: s.call, Dialect: s.style.Dialect, Workspace: s.workspace, StartDir: s.startDir, GivenAt: s.givenAt, Report: s.report, Busy: &s.busy}
 }
 
 func (s *session) newEngine(root *config.Module) (*engine.Engine, hcl.Diagnostics) {
@@ -79,4 +79,14 @@ func (s *session) validEngine(root *config.Module) (*engine.Engine, bool) {
 		diags = append(diags, e.Validate(s.ctx)...)
 	}
 	return e, s.keep(diags)
+}
+
+// loadWithState reads the configuration and, without locking it, the state. The providers of both must be installed.
+func (s *session) loadWithState() (opened, bool) {
+	root, ok := s.load()
+	if !ok {
+		return opened{}, false
+	}
+	state, ok := s.openState(root, false)
+	return state, ok && s.installed(root, state.State)
 }

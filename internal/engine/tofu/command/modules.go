@@ -165,7 +165,7 @@ func (in *installer) record(trees ...*config.Module) bool {
 	}
 	if in.upgrade {
 		in.printf("%s\n", in.style.Paint(render.Bold, "Upgrading modules..."))
-	} else if in.command.name == "init" {
+	} else if in.command.installs {
 		in.printf("%s\n", in.style.Paint(render.Bold, "Initializing modules..."))
 	}
 	installed, records := workdir.InstalledModules(), map[string]workdir.Module{}

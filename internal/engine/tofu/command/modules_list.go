@@ -74,8 +74,8 @@ func (s *session) copyModule(text string) bool {
 		}
 		from = found
 	}
-	from = absolute(path.Join(from, path.Clean("/"+source.Subdir)))
-	if strings.HasPrefix(absolute(".")+string(os.PathSeparator), from+string(os.PathSeparator)) {
+	from = s.absolute(path.Join(from, path.Clean("/"+source.Subdir)))
+	if strings.HasPrefix(s.absolute(".")+string(os.PathSeparator), from+string(os.PathSeparator)) {
 		return s.keep(diag.Error(nil, "Failed to download module", "%s holds this folder, so it cannot be copied into it.", text))
 	}
 	err := os.CopyFS(".", os.DirFS(from))

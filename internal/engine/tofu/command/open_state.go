@@ -11,11 +11,12 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"labctl/internal/engine/tofu/backends"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
+	"labctl/internal/engine/tofu/engine"
 	"labctl/internal/engine/tofu/plugin"
 	"labctl/internal/engine/tofu/states"
-	"labctl/internal/engine/tofu/workdir"
 )
 
 // stateFlags say where the state is and how to lock it.
@@ -46,6 +47,7 @@ func (s *session) stateFlags() {
 type opened struct {
 	*states.State
 	store *states.Store
+	root  *config.Module // whose backend holds it; nil for a file that was opened by its name
 	close func()
 }
 
@@ -56,14 +58,22 @@ func validWorkspace(name string) bool {
 // openState reads the state of the selected workspace. With lock it must be closed.
 func (s *session) openState(root *config.Module, lock bool) (opened, bool) {
 	backend, ok := s.backend(root)
-	workspace := workdir.Workspace()
-	if !ok || !validWorkspace(workspace) && !s.keep(diag.Error(nil, "Invalid workspace name", "%q cannot be a folder's name. Check TF_WORKSPACE.", workspace)) {
+	if !ok {
 		return opened{}, false
 	}
-	if s.state.path != "" && (backend.IsLocal() || strings.HasPrefix(s.command.name, "state ")) {
+	state, ok := s.stateIn(backend, lock)
+	state.root = root
+	return state, ok
+}
+
+func (s *session) stateIn(backend backends.Backend, lock bool) (opened, bool) {
+	switch {
+	case !validWorkspace(s.workspace):
+		return opened{}, s.keep(diag.Error(nil, "Invalid workspace name", "%q cannot be a folder's name. Check TF_WORKSPACE.", s.workspace))
+	case s.state.path != "" && (backend.IsLocal() || s.command.anyStateFile):
 		return s.openPath(s.state.path, lock)
 	}
-	return s.open(backend.Store(workspace), lock)
+	return s.open(backend.Store(s.workspace), lock)
 }
 
 func (s *session) openPath(path string, lock bool) (opened, bool) {
@@ -80,7 +90,7 @@ func (s *session) open(store *states.Store, lock bool) (_ opened, ok bool) {
 		store.Backup = cmp.Or(s.state.backup, cmp.Or(s.state.out, path)+".backup")
 	}
 	if lock && s.state.lock {
-		unlock, err := store.Lock(s.ctx, s.operation(), s.state.timeout)
+		unlock, err := store.Lock(s.ctx, cmp.Or(s.command.lockNote, strings.ReplaceAll(s.command.name, " ", "-")), s.state.timeout)
 		if err != nil {
 			return o, s.keep(s.lockError(store, err))
 		}
@@ -105,23 +115,6 @@ func (s *session) open(store *states.Store, lock bool) (_ opened, ok bool) {
 	return o, s.keep(diag.Error(&hcl.Range{Filename: path}, summary, "%s cannot be read: %v. It has not been changed; %[1]s.backup may hold the state before it.", path, err))
 }
 
-// operation names the command in the note of a lock, as the real tools do.
-func (s *session) operation() string {
-	switch s.command.name {
-	case "plan":
-		return "OperationTypePlan"
-	case "apply", "destroy":
-		return "OperationTypeApply"
-	case "refresh":
-		return "OperationTypeRefresh"
-	case "import":
-		return "OperationTypeInvalid"
-	case "init":
-		return "migration state"
-	}
-	return strings.ReplaceAll(s.command.name, " ", "-")
-}
-
 func (s *session) lockError(store *states.Store, err error) hcl.Diagnostics {
 	const summary = "Error acquiring the state lock"
 	held, isHeld := errors.AsType[*plugin.LockedError](err)
@@ -140,18 +133,10 @@ func (s *session) lockError(store *states.Store, err error) hcl.Diagnostics {
 // stateOnly opens the state for a command that plans nothing. Most of them still read every module.
 func (s *session) stateOnly(lock bool) (opened, bool) {
 	root, diags, ok := s.rootOnly()
-	if ok && s.command.name != "output" && s.command.name != "state list" {
-		ok = s.keep(stateErrors(s.loadCalls(root, diags)))
-	}
-	if !ok {
+	if !ok || !s.command.rootOnly && !s.keep(stateErrors(s.loadCalls(root, diags))) {
 		return opened{}, false
 	}
-	state, ok := s.openState(root, lock)
-	// Printing an object needs its provider's schema. These commands hold no lock, so there is none to release.
-	if ok && (s.command.name == "state show" || s.command.name == "show" && state.store.Exists()) {
-		ok = s.installed(root, state.State)
-	}
-	return state, ok
+	return s.openState(root, lock)
 }
 
 // rootOnly reads the root module for its backend. It returns every diagnostic, but shows only the errors that leave the backend unknown.
@@ -170,7 +155,7 @@ func stateErrors(diags hcl.Diagnostics) hcl.Diagnostics {
 
 func (s *session) save(o opened) bool {
 	if err := o.store.Write(o.State); err != nil {
-		s.failWith("Failed to save state", err)
+		s.failWith(engine.SaveFailure, err)
 		return false
 	}
 	return true

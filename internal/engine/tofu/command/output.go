@@ -15,7 +15,7 @@ import (
 
 func (s *session) output() int {
 	asJSON, raw := s.flags.Bool("json", false, "print JSON"), s.flags.Bool("raw", false, "print one string, number or bool as it is")
-	reveal := s.revealFlag()
+	s.revealFlag()
 	s.statePathFlag()
 	s.variableFlags()
 	if !s.parse(0, 1) {
@@ -37,7 +37,7 @@ func (s *session) output() int {
 		s.keep(diag.Warning(nil, "No outputs found", "The state holds no output. An output block gets its value at the next apply."))
 		return 0
 	case len(s.args) == 0:
-		s.printf("%s", render.Outputs(revealed(state.Outputs, *reveal)))
+		s.printf("%s", render.Outputs(revealed(state.Outputs, s.reveal)))
 		return 0
 	}
 	name := s.args[0]

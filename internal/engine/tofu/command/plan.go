@@ -10,7 +10,6 @@ import (
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/engine"
 	"labctl/internal/engine/tofu/files"
-	"labctl/internal/engine/tofu/jsonout"
 	"labctl/internal/engine/tofu/plans"
 	"labctl/internal/engine/tofu/render"
 	"labctl/internal/protocol/event"
@@ -21,16 +20,11 @@ type planFlags struct {
 	destroy, refreshOnly, refresh, json bool
 	targets, excludes, replace          []string
 	generateTo                          string
+	withoutFiles                        bool // no flag: the refresh command works in a folder with no configuration
 }
 
 func (s *session) planFlags() *planFlags {
 	f := &planFlags{}
-	list := func(name, usage string, into *[]string) {
-		s.flags.Func(name, usage, func(text string) error {
-			*into = append(*into, text)
-			return nil
-		})
-	}
 	listFile := func(name string, into *[]string) {
 		s.flags.Func(name+"-file", "as -"+name+", for each line of a `file`", func(path string) error {
 			data, err := files.Read(path)
@@ -47,15 +41,15 @@ func (s *session) planFlags() *planFlags {
 	s.flags.BoolVar(&f.refreshOnly, "refresh-only", false, "plan only to bring the state up to date")
 	s.flags.BoolVar(&f.refresh, "refresh", true, "read the real objects first")
 	s.flags.BoolVar(&f.json, "json", false, "print one JSON message a line")
-	list("target", "take only this `address`, and what it needs", &f.targets)
-	list("replace", "replace the instance at this `address`", &f.replace)
+	s.listFlag("target", "take only this `address`, and what it needs", &f.targets)
+	s.listFlag("replace", "replace the instance at this `address`", &f.replace)
 	if !s.style.Terraform {
-		list("exclude", "leave out this `address`, and what needs it", &f.excludes)
+		s.listFlag("exclude", "leave out this `address`, and what needs it", &f.excludes)
 		listFile("target", &f.targets)
 		listFile("exclude", &f.excludes)
-		s.flags.BoolVar(&s.reveal, "show-sensitive", false, "print sensitive values too")
 		s.flags.BoolVar(&s.concise, "concise", false, "print no status lines")
 	}
+	s.revealFlag()
 	s.ignore("parallelism=")
 	s.stateFlags()
 	s.variableFlags()
@@ -66,8 +60,7 @@ func (s *session) planFlags() *planFlags {
 // options checks the flags, and starts the JSON stream if that is wanted.
 func (s *session) options(f *planFlags) (plans.Options, bool) {
 	if f.json {
-		s.stream = &jsonout.Stream{Style: s.style, Out: s.call.Stdout}
-		s.stream.Version()
+		s.startStream()
 	}
 	if s.style.Terraform && s.state.path != "" {
 		s.keep(diag.Warning(nil, "Deprecated flag: -state", `Give the file as the path of a backend "local" block.`))
@@ -131,7 +124,7 @@ func (s *session) makePlan(f *planFlags) (r run, ok bool) {
 	if !ok {
 		return r, false
 	}
-	if root.Files == 0 && options.Mode != plans.Destroy && s.command.name != "refresh" {
+	if root.Files == 0 && options.Mode != plans.Destroy && !f.withoutFiles {
 		return r, s.keep(noFiles("No configuration files"))
 	}
 	if r.opened, ok = s.openState(root, true); !ok {
@@ -200,7 +193,7 @@ func (s *session) plan() int {
 		if err != nil {
 			return s.failWith("Failed to write plan file", err)
 		}
-		r.file = planFile{absolute(*out), digest(data)}
+		r.file = planFile{s.absolute(*out), digest(data)}
 	}
 	s.emitPlan(event.TofuPlanned, r.engine, r.plan, r.file, r.plan.Errored)
 	s.printPlan(r.plan)

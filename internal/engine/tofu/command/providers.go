@@ -71,14 +71,10 @@ func (s *session) providersSchema() int {
 	if !*asJSON {
 		return s.complain("The `%s providers schema` command requires the `-json` flag.", s.call.Name)
 	}
-	root, ok := s.load()
+	state, ok := s.loadWithState()
 	if !ok {
 		return 1
 	}
-	state, ok := s.openState(root, false)
-	if !ok || !s.installed(root, state.State) {
-		return 1
-	}
-	needs, _ := s.needs(state.State, root) // installed has checked them
+	needs, _ := s.needs(state.State, state.root) // installed has checked them
 	return s.printJSON(jsonout.Schemas(config.Names(needs), s.style.Dialect), false)
 }

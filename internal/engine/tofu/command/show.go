@@ -17,7 +17,8 @@ import (
 
 func (s *session) show() int {
 	asJSON := s.flags.Bool("json", false, "print JSON")
-	path, reveal := new(string), s.revealFlag()
+	path := new(string)
+	s.revealFlag()
 	if !s.style.Terraform {
 		s.flags.StringVar(path, "plan", "", "show the plan in this `file`")
 		s.ignore("state")
@@ -31,10 +32,10 @@ func (s *session) show() int {
 	}
 	if *path == "" {
 		state, ok := s.stateOnly(false)
-		if !ok {
+		if !ok || state.store.Exists() && !s.installed(state.root, state.State) {
 			return 1
 		}
-		return s.showState(state, *asJSON, *reveal)
+		return s.showState(state, *asJSON)
 	}
 	data, err := files.Read(*path)
 	if err != nil {
@@ -45,7 +46,7 @@ func (s *session) show() int {
 		if !ok {
 			return 1
 		}
-		return s.showState(state, *asJSON, *reveal)
+		return s.showState(state, *asJSON)
 	}
 	r, _, diags := s.readPlan(*path, data)
 	if diags != nil {
@@ -54,20 +55,12 @@ func (s *session) show() int {
 		}
 		return s.fail(diags)
 	}
-	s.reveal = *reveal
 	s.emitPlan(event.TofuShown, r.engine, r.plan, r.file, r.plan.Errored)
 	if *asJSON {
 		return s.printDocument(jsonout.Plan(r.plan, r.engine))
 	}
 	s.printPlan(r.plan)
 	return 0
-}
-
-func (s *session) revealFlag() *bool {
-	if s.style.Terraform {
-		return new(bool)
-	}
-	return s.flags.Bool("show-sensitive", false, "print sensitive values too")
 }
 
 func (s *session) printDocument(document jsonout.Object, diags hcl.Diagnostics) int {
@@ -85,39 +78,39 @@ func revealed(outputs map[string]states.Output, reveal bool) map[string]states.O
 	return outputs
 }
 
-func (s *session) showState(state opened, asJSON, reveal bool) int {
+func (s *session) showState(state opened, asJSON bool) int {
 	switch {
 	case asJSON:
 		return s.printDocument(jsonout.State(state.State, s.style.Dialect))
 	case !state.store.Exists():
 		s.printf("No state.\n")
-	case state.Len()+len(state.Outputs) == 0:
+	case state.Empty():
 		s.printf("The state file is empty. No resources are represented.\n")
 	}
-	return s.printState(state.State, reveal)
+	return s.printState(state.State)
 }
 
-func (s *session) printState(state *states.State, reveal bool) int {
+func (s *session) printState(state *states.State) int {
 	for i, object := range state.Objects() {
 		if i > 0 {
 			s.printf("\n")
 		}
-		if !s.showObject(object, reveal) {
+		if !s.showObject(object) {
 			return 1
 		}
 	}
 	if len(state.Outputs) > 0 {
-		s.printf("\n\nOutputs:\n\n%s", s.style.StateOutputs(revealed(state.Outputs, reveal)))
+		s.printf("\n\nOutputs:\n\n%s", s.style.StateOutputs(revealed(state.Outputs, s.reveal)))
 	}
 	return 0
 }
 
-func (s *session) showObject(object states.Object, reveal bool) bool {
+func (s *session) showObject(object states.Object) bool {
 	value, diags := engine.ValueOf(object)
 	if !s.keep(diags) {
 		return false
 	}
-	if reveal {
+	if s.reveal {
 		value = marks.Strip(value)
 	}
 	s.printf("%s", s.style.Object(object, value))

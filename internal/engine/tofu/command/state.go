@@ -7,18 +7,21 @@ import (
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/states"
-	"labctl/internal/engine/tofu/workdir"
 )
 
 // existingState opens a state that must be there.
 func (s *session) existingState(lock bool) (opened, bool) {
 	state, ok := s.stateOnly(lock)
-	if ok && !state.store.Exists() {
+	return state, ok && s.exists(state)
+}
+
+// exists fails, and closes the state, if none has been written yet.
+func (s *session) exists(state opened) bool {
+	if !state.store.Exists() {
 		state.close()
 		s.complain("No state file was found!\n\nThe first apply writes one. If it is elsewhere, give -state or -chdir.")
-		return state, false
 	}
-	return state, ok
+	return state.store.Exists()
 }
 
 // matching returns the objects at an address.
@@ -71,7 +74,7 @@ func (s *session) stateList() int {
 }
 
 func (s *session) stateShow() int {
-	reveal := s.revealFlag()
+	s.revealFlag()
 	s.statePathFlag()
 	s.variableFlags()
 	if !s.parse(1, 1) {
@@ -81,15 +84,15 @@ func (s *session) stateShow() int {
 	if diags != nil {
 		return s.complain("Error parsing instance address: %s\n\n%s", s.args[0], diags[0].Detail)
 	}
-	state, ok := s.existingState(false)
-	if !ok {
+	state, ok := s.stateOnly(false)
+	if !ok || !s.installed(state.root, state.State) || !s.exists(state) {
 		return 1
 	}
 	object, found := state.Get(addr, "")
 	if !found {
 		return s.complain("No instance found for the given address!\n\nName one instance, with its key if it has one. \"%s state list\" shows them all.", s.call.Name)
 	}
-	if !s.showObject(object, *reveal) {
+	if !s.showObject(object) {
 		return 1
 	}
 	return 0
@@ -109,7 +112,7 @@ func (s *session) forceUnlock() int {
 	if !ok {
 		return 1
 	}
-	store := backend.Store(workdir.Workspace())
+	store := backend.Store(s.workspace)
 	if store.Remote == nil {
 		return s.complain("Failed to unlock state: LocalState not locked\n\nA local state is locked only while a command runs. Wait for that command, or end it.")
 	}

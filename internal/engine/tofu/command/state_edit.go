@@ -76,7 +76,7 @@ func (s *session) stateMove() int {
 	}
 	defer source.close()
 	destination := source
-	if otherPath != "" && absolute(otherPath) != absolute(source.store.Path) {
+	if otherPath != "" && s.absolute(otherPath) != s.absolute(source.store.Path) {
 		if destination, ok = s.openPath(otherPath, true); !ok {
 			return 1
 		}

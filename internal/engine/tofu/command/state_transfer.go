@@ -2,8 +2,10 @@ package command
 
 import (
 	"bytes"
+	"errors"
 	"io"
 
+	"labctl/internal/engine/tofu/engine"
 	"labctl/internal/engine/tofu/files"
 	"labctl/internal/engine/tofu/states"
 )
@@ -33,16 +35,9 @@ func (s *session) statePush() int {
 	if !s.parse(1, 1) {
 		return s.status
 	}
-	data, err := files.Read(s.args[0])
-	if s.args[0] == "-" {
-		data, err = io.ReadAll(s.stdin)
-	}
-	var pushed *states.State
-	if err == nil {
-		pushed, err = states.Decode(data)
-	}
-	if err != nil || len(data) == 0 {
-		return s.complain("Error reading source state %q: %v", s.args[0], orEmpty(err))
+	data, pushed, err := s.readPushed(s.args[0])
+	if err != nil {
+		return s.complain("Error reading source state %q: %v", s.args[0], err)
 	}
 	s.emitState(states.Access{Path: s.args[0], Data: data, State: pushed})
 	state, ok := s.stateOnly(true)
@@ -56,7 +51,7 @@ func (s *session) statePush() int {
 	switch {
 	case bytes.Equal(before, after):
 		return 0
-	case *force || state.Len()+len(state.Outputs) == 0:
+	case *force || state.Empty():
 	case pushed.Lineage != state.Lineage:
 		return s.complain("Failed to write state: cannot import state with lineage %q over unrelated state with lineage %q", pushed.Lineage, state.Lineage)
 	case pushed.Serial < state.Serial:
@@ -69,14 +64,24 @@ func (s *session) statePush() int {
 		pushed.Serial++ // OpenTofu writes twice
 	}
 	if err := state.store.Replace(pushed); err != nil {
-		return s.failWith("Failed to save state", err)
+		return s.failWith(engine.SaveFailure, err)
 	}
 	return 0
 }
 
-func orEmpty(err error) string {
-	if err == nil {
-		return "it is empty"
+// readPushed reads a state from a file or, for "-", from standard input.
+func (s *session) readPushed(path string) (data []byte, state *states.State, err error) {
+	if path == "-" {
+		data, err = io.ReadAll(s.stdin)
+	} else {
+		data, err = files.Read(path)
 	}
-	return err.Error()
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(data) == 0 {
+		return nil, nil, errors.New("it is empty")
+	}
+	state, err = states.Decode(data)
+	return data, state, err
 }

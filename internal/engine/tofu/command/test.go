@@ -11,7 +11,6 @@ import (
 
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
-	"labctl/internal/engine/tofu/jsonout"
 	"labctl/internal/engine/tofu/states"
 	"labctl/internal/engine/tofu/testrun"
 	"labctl/internal/engine/tofu/workdir"
@@ -70,8 +69,7 @@ func (s *session) test() int {
 		return s.status
 	}
 	if *asJSON {
-		s.stream = &jsonout.Stream{Style: s.style, Out: s.call.Stdout}
-		s.stream.Version()
+		s.startStream()
 	}
 	root, ok := s.load()
 	if !ok {

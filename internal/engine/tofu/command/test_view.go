@@ -110,7 +110,7 @@ func (v *testView) printDetails(result testrun.Result) {
 		v.keep(diags)
 		v.stream.Test("test_state", "-verbose flag enabled, printing state", document)
 	default:
-		v.printState(result.State, false)
+		v.printState(result.State)
 	}
 }
 

@@ -35,14 +35,6 @@ func (s *session) variableFlags() {
 	})
 }
 
-func (s *session) inputFlag() {
-	allowed := s.input
-	s.flags.BoolFunc("input", "with =false, ask for no variable", func(text string) error {
-		s.input = allowed && text != "false" && text != "0"
-		return nil
-	})
-}
-
 // setting is a value given for a variable: an argument in a file, or else text.
 type setting struct {
 	attribute *hcl.Attribute

@@ -47,7 +47,7 @@ func (s *session) workspaceList() int {
 		return s.status
 	}
 	for _, name := range names {
-		if name == workdir.Workspace() {
+		if name == s.workspace {
 			s.printf("* %s\n", name)
 		} else {
 			s.printf("  %s\n", name)
@@ -64,7 +64,7 @@ func (s *session) workspaceShow() int {
 	if !s.parse(0, 0) {
 		return s.status
 	}
-	s.printf("%s\n", workdir.Workspace())
+	s.printf("%s\n", s.workspace)
 	return 0
 }
 
@@ -91,7 +91,7 @@ func (s *session) workspaceSelect() int {
 	switch {
 	case !exists && !*create:
 		return s.noWorkspace(names)
-	case s.args[0] == workdir.Workspace() && exists:
+	case s.args[0] == s.workspace && exists:
 		return 0
 	}
 	return s.switchTo(backend, s.args[0], !exists)
@@ -157,7 +157,7 @@ func (s *session) workspaceDelete() int {
 	switch {
 	case !slices.Contains(names, name):
 		return s.noWorkspace(names)
-	case name == workdir.Workspace():
+	case name == s.workspace:
 		return s.complain("Workspace %q is your active workspace.\n\nSelect another, and then delete it.", name)
 	case name == backends.DefaultWorkspace:
 		return s.complain("The default workspace cannot be deleted.")

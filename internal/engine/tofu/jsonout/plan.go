@@ -62,7 +62,7 @@ func Plan(plan *plans.Plan, e *engine.Engine) (Object, hcl.Diagnostics) {
 		{"resource_drift", when(drift != nil, drift)},
 		{"resource_changes", when(changes != nil, changes)},
 		{"output_changes", when(len(outputChanges) > 0, outputChanges)},
-		{"prior_state", when(!isEmpty(plan.Prior), prior)},
+		{"prior_state", when(!plan.Prior.Empty(), prior)},
 		{"configuration", configuration(e)},
 		{"relevant_attributes", when(relevant != nil, relevant)},
 		{"checks", checks(plan.Checks)},

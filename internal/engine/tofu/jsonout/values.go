@@ -171,12 +171,10 @@ func moduleTree(module addrs.Module, resources []placed) Object {
 	return Object{{"resources", when(own != nil, own)}, {"address", nonEmpty(module.String())}, {"child_modules", when(children != nil, children)}}
 }
 
-func isEmpty(state *states.State) bool { return state.Len() == 0 && len(state.Outputs) == 0 }
-
 // State returns what show -json prints for a state.
 func State(state *states.State, d dialect.Dialect) (Object, hcl.Diagnostics) {
 	document := Object{{"format_version", "1.0"}}
-	if isEmpty(state) {
+	if state.Empty() {
 		return document, nil
 	}
 	var resources []placed

@@ -104,6 +104,9 @@ func (s *State) Remove(object Object) { delete(s.objects, slot{object.Addr.Strin
 // Len returns the number of objects.
 func (s *State) Len() int { return len(s.objects) }
 
+// Empty reports whether the state has no object and no output.
+func (s *State) Empty() bool { return s.Len() == 0 && len(s.Outputs) == 0 }
+
 // Objects returns every object, in the order of listings.
 func (s *State) Objects() []Object {
 	return slices.SortedFunc(maps.Values(s.objects), func(a, b Object) int {

@@ -141,8 +141,8 @@ func (s *Store) Replace(state *State) error {
 	return s.sync()
 }
 
-// Empty leaves a state file with no content, once its bytes are in the backup. Read must come first.
-func (s *Store) Empty() error {
+// Vacate leaves a state file with no content, once its bytes are in the backup. Read must come first.
+func (s *Store) Vacate() error {
 	if err := s.backUp(); err != nil {
 		return err
 	}

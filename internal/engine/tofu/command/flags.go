@@ -1,0 +1,113 @@
+package command
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"labctl/internal/base/suggest"
+	"labctl/internal/engine/tofu/diag"
+)
+
+// ignore accepts flags that make no difference to this engine. One that ends in "=" takes a value.
+func (s *session) ignore(names ...string) {
+	for _, name := range names {
+		if name, valued := strings.CutSuffix(name, "="); valued {
+			s.flags.String(name, "", "accepted, and without effect here")
+		} else {
+			s.flags.Bool(name, false, "accepted, and without effect here")
+		}
+	}
+}
+
+// parse reads the flags, and checks the number of operands (most < 0 means any). If it returns false, the command ends with s.status.
+func (s *session) parse(least, most int) bool {
+	s.flags.SetOutput(io.Discard)
+	s.flags.BoolVar(&s.compactWarnings, "compact-warnings", false, "show only the headlines of warnings")
+	s.ignore("consolidate-warnings", "consolidate-errors")
+	err := s.flags.Parse(s.args)
+	s.args, s.status = s.flags.Args(), 1
+	usage := strings.TrimSpace(fmt.Sprintf("%s %s [FLAGS] %s", s.call.Name, s.command.name, s.command.operands))
+	switch {
+	case errors.Is(err, flag.ErrHelp):
+		s.printf("Usage: %s\n\n%s.\n\n", usage, s.command.summary)
+		s.flags.SetOutput(s.call.Stdout)
+		s.flags.PrintDefaults()
+		s.status = 0
+	case err != nil:
+		s.fail(s.flagError(err))
+	case most >= 0 && len(s.args) > most:
+		s.fail(diag.Error(nil, "Too many command line arguments", "The form is: %s. Flags come first, and another folder is chosen with -chdir.", usage))
+	case len(s.args) < least:
+		s.fail(diag.Error(nil, "Not enough command line arguments", "The form is: %s", usage))
+	default:
+		return true
+	}
+	return false
+}
+
+func (s *session) flagError(err error) hcl.Diagnostics {
+	name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -")
+	if unknown && slices.Contains(strings.Fields(s.command.lacks), name) {
+		return diag.Unsupported(nil, fmt.Sprintf("the flag -%s of %s", name, s.command.name), "")
+	}
+	hint := ""
+	if unknown {
+		var names []string
+		s.flags.VisitAll(func(f *flag.Flag) { names = append(names, "-"+f.Name) })
+		hint = suggest.Hint("-"+name, names)
+	}
+	return diag.Error(nil, "Failed to parse command-line flags", "%v\n\n%s", err, strings.TrimSpace(hint+" For the flags, run: "+s.call.Name+" "+s.command.name+" -help"))
+}
+
+func (s *session) revealFlag() {
+	if !s.style.Terraform {
+		s.flags.BoolVar(&s.reveal, "show-sensitive", false, "print sensitive values too")
+	}
+}
+
+// listFlag is a flag that may be repeated.
+func (s *session) listFlag(name, usage string, into *[]string) {
+	s.flags.Func(name, usage, func(text string) error {
+		*into = append(*into, text)
+		return nil
+	})
+}
+
+func (s *session) inputFlag() {
+	allowed := s.input
+	s.flags.BoolFunc("input", "with =false, ask for no variable", func(text string) error {
+		wanted, err := strconv.ParseBool(text)
+		s.input = allowed && wanted
+		return err
+	})
+}
+
+// splitWords splits at spaces outside quotes, as a shell would.
+func splitWords(text string) (words []string) {
+	var word []rune
+	quote, escaped, started := rune(0), false, false
+	for _, r := range text + " " {
+		switch {
+		case escaped:
+			word, escaped = append(word, r), false
+		case r == '\\' && quote != '\'':
+			escaped, started = true, true
+		case r == quote:
+			quote = 0
+		case quote == 0 && (r == '"' || r == '\''):
+			quote, started = r, true
+		case quote != 0 || !strings.ContainsRune(" \t\n", r):
+			word, started = append(word, r), true
+		case started:
+			words, word, started = append(words, string(word)), nil, false
+		}
+	}
+	return words
+}
