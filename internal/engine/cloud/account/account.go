@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"labctl/internal/base/message"
+	"labctl/internal/engine/cloud/facts"
 	"labctl/internal/protocol/tool"
 )
 
@@ -227,5 +228,5 @@ func HowToGetOne(call tool.Call) message.Message {
 
 // DefaultRegion is the region of a command that names none.
 func DefaultRegion() string {
-	return cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), "us-east-1")
+	return cmp.Or(os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION"), facts.FirstRegion)
 }

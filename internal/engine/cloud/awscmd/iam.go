@@ -248,11 +248,7 @@ func policyCommands() commands {
 
 func (r *request) managedPolicy(arn string) attrs {
 	folder, name := path.Split(strings.TrimPrefix(arn, model.ManagedPrefix))
-	count := 0
-	for _, kind := range model.IdentityKinds() {
-		count += len(r.Where(model.AttachmentType(kind), "policy_arn", arn))
-	}
-	return attrs{"name": name, "path": folder, "arn": arn, "version": 1, "attachment_count": count}
+	return attrs{"name": name, "path": folder, "arn": arn, "version": 1, "attachment_count": r.AttachmentCount(arn)}
 }
 
 func listPolicies(r *request) (record, error) {

@@ -6,10 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/engine/cloud/facts"
 	"labctl/internal/engine/cloud/model"
 )
-
-const firstRegion = "us-east-1"
 
 func s3apiCommands() commands {
 	table := commands{
@@ -25,7 +24,7 @@ func s3apiCommands() commands {
 			return nil, model.Faultf("404", "Not Found")
 		}},
 		"get-bucket-location": inBucket("", func(_ *request, bucket attrs) (record, error) {
-			if bucket.Text("bucket_region") == firstRegion {
+			if bucket.Text("bucket_region") == facts.FirstRegion {
 				return record{{"LocationConstraint", nil}}, nil
 			}
 			return fields(bucket, "LocationConstraint=bucket_region"), nil
@@ -88,7 +87,7 @@ func (r *request) buckets(prefix string) []attrs {
 
 // makeBucket lets a bucket be made twice in the first region, as S3 does there alone.
 func (r *request) makeBucket(name string) error {
-	if r.Region.Name == firstRegion && r.Attrs(model.Bucket, name).Text("bucket_region") == firstRegion {
+	if r.Region.Name == facts.FirstRegion && r.Attrs(model.Bucket, name).Text("bucket_region") == facts.FirstRegion {
 		return nil
 	} else if name == "" {
 		return usageError("Parameter validation failed: the bucket's name is empty")
@@ -100,9 +99,9 @@ func (r *request) makeBucket(name string) error {
 func createBucket(r *request) (record, error) {
 	name, location := r.text("bucket"), r.given.Map("create-bucket-configuration").Text("LocationConstraint")
 	switch {
-	case location == firstRegion:
-		return nil, model.Faultf("InvalidLocationConstraint", "The specified location-constraint is not valid: leave it out for %s", firstRegion)
-	case cmp.Or(location, firstRegion) != r.Region.Name:
+	case location == facts.FirstRegion:
+		return nil, model.Faultf("InvalidLocationConstraint", "The specified location-constraint is not valid: leave it out for %s", facts.FirstRegion)
+	case cmp.Or(location, facts.FirstRegion) != r.Region.Name:
 		return nil, model.Faultf("IllegalLocationConstraintException", "The %s location constraint is incompatible for the region specific endpoint this request was sent to.", cmp.Or(location, "unspecified"))
 	}
 	err := r.makeBucket(name)

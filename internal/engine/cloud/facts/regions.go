@@ -2,6 +2,9 @@ package facts
 
 import "strings"
 
+// FirstRegion is the oldest region. It is the default, and S3 and host names treat it unlike the others.
+const FirstRegion = "us-east-1"
+
 // Region is a region of the partition aws.
 type Region struct {
 	Name, Description string

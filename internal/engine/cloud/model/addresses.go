@@ -1,18 +1,9 @@
 package model
 
 import (
-	"context"
-	"crypto/md5"
-	"crypto/sha256"
-	"crypto/x509"
-	"encoding/base64"
 	"fmt"
-	"slices"
 	"strings"
 
-	"golang.org/x/crypto/ssh"
-
-	"labctl/internal/engine/cloud/account"
 	"labctl/internal/engine/cloud/facts"
 )
 
@@ -39,7 +30,7 @@ func (s *Store) hostName(prefix, address, inFirstRegion, elsewhere string) strin
 	switch {
 	case address == "":
 		return ""
-	case s.Region.Name == "us-east-1":
+	case s.Region.Name == facts.FirstRegion:
 		return name + inFirstRegion
 	}
 	return name + "." + s.Region.Name + elsewhere
@@ -86,76 +77,4 @@ func elasticAddress() Type {
 			return nil
 		},
 	}
-}
-
-func keyPair() Type {
-	return Type{
-		Noun: "EC2 Key Pair", ID: "{key_name}", Called: "key_name", Missing: "InvalidKeyPair.NotFound", Taken: "InvalidKeyPair.Duplicate",
-		Chosen:    Attrs{"key_pair_id": "key-{hex17}", "create_time": "{now}"},
-		Results:   Attrs{"arn": ec2ARN + "key-pair/{key_name}"},
-		ForceNew:  "key_name key_name_prefix public_key",
-		Local:     "public_key",
-		Rules:     map[string]Rule{"key_name": length(0, 255)},
-		Conflicts: []Words{"key_name key_name_prefix"},
-		Filters:   map[string]string{"key-name": "key_name", "key-pair-id": "key_pair_id", "fingerprint": "fingerprint"},
-		Write: func(_ *Store, c *Change) error {
-			if c.Old != nil {
-				return nil
-			}
-			key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(c.Given.Text("public_key")))
-			switch {
-			case err == nil && key.Type() == ssh.KeyAlgoED25519:
-				sum := sha256.Sum256(key.Marshal())
-				c.Attrs["key_type"], c.Attrs["fingerprint"] = "ed25519", base64.StdEncoding.EncodeToString(sum[:])
-			case err == nil && key.Type() == ssh.KeyAlgoRSA:
-				der, _ := x509.MarshalPKIXPublicKey(key.(ssh.CryptoPublicKey).CryptoPublicKey())
-				c.Attrs["key_type"], c.Attrs["fingerprint"] = "rsa", strings.ReplaceAll(fmt.Sprintf("% x", md5.Sum(der)), " ", ":")
-			default:
-				return Faultf("InvalidKey.Format", "Key is not in valid OpenSSH public key format, or is neither RSA nor ED25519")
-			}
-			return nil
-		},
-	}
-}
-
-// nodeType is that of the objects which name the nodes that a lab has set aside for instances.
-const nodeType = "node"
-
-// SetAside lets instances take some of a lab's nodes.
-func SetAside(ctx context.Context, in *account.Account, nodes []string) error {
-	return in.Transact(ctx, func() error {
-		for _, name := range nodes {
-			in.Put(&Object{Type: nodeType, ID: name})
-		}
-		return nil
-	})
-}
-
-// takeNode gives a new instance the free node that its Name tag names, or else the first free one.
-func (s *Store) takeNode(attrs Attrs) {
-	free := s.account.All(nodeType)
-	if len(free) == 0 || attrs.Map("tags").Has(groupTag) {
-		return
-	}
-	taken := collect(s.account.All(Instance), "node")
-	free = slices.DeleteFunc(free, func(node *Object) bool { return slices.Contains(taken, node.ID) })
-	if len(free) > 0 {
-		named := slices.IndexFunc(free, func(node *Object) bool { return node.ID == attrs.Map("tags").Text("Name") })
-		attrs["node"] = free[max(0, named)].ID
-	}
-}
-
-// NodeAddresses gives, for each node that a running instance has taken, the instance's addresses and DNS names.
-func NodeAddresses(ctx context.Context, in *account.Account) (map[string][]string, error) {
-	addresses := map[string][]string{}
-	return addresses, in.Transact(ctx, func() error {
-		for _, o := range in.All(Instance) {
-			if node := o.Attrs.Text("node"); node != "" && o.Attrs.Text("instance_state") == "running" {
-				region, _ := facts.RegionNamed(o.Region)
-				attrs := (&Store{in, region}).Describe(o, nil)
-				addresses[node] = slices.Concat(attrs.Texts("public_ip"), attrs.Texts("public_dns"), attrs.Texts("private_ip"), attrs.Texts("private_dns"))
-			}
-		}
-		return nil
-	})
 }

@@ -132,14 +132,16 @@ func policy() Type {
 		_, err := identityPolicy.check(c.Attrs.Text("policy"))
 		return cmp.Or(err, checkIdentity(s, c))
 	}
-	t.Read = func(s *Store, attrs, _ Attrs) {
-		count := 0
-		for _, kind := range IdentityKinds() {
-			count += len(s.Where(AttachmentType(kind), "policy_arn", attrs.Text("id")))
-		}
-		attrs["attachment_count"] = count
-	}
+	t.Read = func(s *Store, attrs, _ Attrs) { attrs["attachment_count"] = s.AttachmentCount(attrs.Text("id")) }
 	return t
+}
+
+// AttachmentCount returns how many users, roles and groups have a policy.
+func (s *Store) AttachmentCount(policyARN string) (count int) {
+	for _, kind := range IdentityKinds() {
+		count += len(s.Where(AttachmentType(kind), "policy_arn", policyARN))
+	}
+	return count
 }
 
 func instanceProfile() Type {

@@ -78,13 +78,6 @@ func vpc() Type {
 	}
 }
 
-func when(condition bool, words Words) Words {
-	if condition {
-		return words
-	}
-	return ""
-}
-
 // networkOf reads the range of a VPC or subnet, and stores it without host bits, as AWS does.
 func networkOf(attrs Attrs, rangeCode string) (netip.Prefix, error) {
 	text := attrs.Text("cidr_block")

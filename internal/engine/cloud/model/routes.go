@@ -15,11 +15,6 @@ const (
 	routeTargets Words = "gateway_id nat_gateway_id network_interface_id"
 )
 
-// within puts each name under a nested block.
-func within(block string, names Words) Words {
-	return Words(block + "." + strings.Join(names.All(), " "+block+"."))
-}
-
 // A route table's routes are objects of their own, whether they are written in it or as aws_route.
 func routeTable() Type {
 	return Type{

@@ -7,7 +7,6 @@ package model
 import (
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"labctl/internal/engine/cloud/account"
@@ -18,22 +17,6 @@ type (
 	Attrs  = account.Attrs
 	Object = account.Object
 )
-
-// Words is a list of names or paths, with spaces between. A path is such as "root_block_device.volume_size".
-type Words string
-
-// All returns the words.
-func (w Words) All() []string { return strings.Fields(string(w)) }
-
-// Has reports whether a word is among them.
-func (w Words) Has(word string) bool {
-	for each := range strings.FieldsSeq(string(w)) {
-		if each == word {
-			return true
-		}
-	}
-	return false
-}
 
 // Type is all that the schema does not say of a type.
 //

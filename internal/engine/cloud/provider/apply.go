@@ -21,7 +21,7 @@ func (c *client) Apply(ctx context.Context, change plugin.Change) (cty.Value, pl
 	t, schema := model.Lookup(change.Type), facts.Schema(addrs.Managed, change.Type)
 	prior, planned, none := attrsOf(change.Prior), attrsOf(change.Planned), cty.NullVal(schema.ObjectType())
 	if change.Planned.IsNull() {
-		return none, Problems(headline("deleting", t, prior.Text("id")), c.in(ctx, prior, func(s *model.Store) error { return remove(s, t, prior) }))
+		return none, problemsOf(headline("deleting", t, prior.Text("id")), c.in(ctx, prior, func(s *model.Store) error { return remove(s, t, prior) }))
 	}
 	doing := headline("updating", t, prior.Text("id"))
 	if prior == nil {
@@ -29,7 +29,7 @@ func (c *client) Apply(ctx context.Context, change plugin.Change) (cty.Value, pl
 	}
 	given, err := c.request(t, schema, change)
 	if err != nil {
-		return none, Problems(doing, err)
+		return none, problemsOf(doing, err)
 	}
 	var result attrs
 	if err := c.in(ctx, planned, func(s *model.Store) (err error) {
@@ -38,7 +38,7 @@ func (c *client) Apply(ctx context.Context, change plugin.Change) (cty.Value, pl
 		}
 		return err
 	}); err != nil {
-		return none, Problems(doing, err)
+		return none, problemsOf(doing, err)
 	}
 	return asPlanned(c.state(t, schema, result, change.Planned), change.Planned), nil
 }
@@ -191,7 +191,7 @@ func (c *client) Read(ctx context.Context, typeName string, prior cty.Value) (ct
 		object = find(s, t, state)
 		return nil
 	}); err != nil {
-		return prior, Problems(headline("reading", t, state.Text("id")), err)
+		return prior, problemsOf(headline("reading", t, state.Text("id")), err)
 	}
 	return c.state(t, facts.Schema(addrs.Managed, typeName), object, prior), nil
 }
@@ -208,7 +208,7 @@ func (c *client) Import(ctx context.Context, typeName, id string) (cty.Value, pl
 			known, err = t.Import(s, id)
 			return err
 		}); err != nil {
-			return cty.NullVal(schema.ObjectType()), Problems("", err)
+			return cty.NullVal(schema.ObjectType()), problemsOf("", err)
 		}
 	}
 	parts := schema.Empty()

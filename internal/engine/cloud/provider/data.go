@@ -68,7 +68,7 @@ func (c *client) ReadData(ctx context.Context, mode addrs.Mode, typeName string,
 		result = attrs{"region": s.Region.Name}.With(result)
 		return err
 	}); err != nil {
-		return config, Problems("", err)
+		return config, problemsOf("", err)
 	}
 	parts := config.AsValueMap()
 	for name, value := range parts {

@@ -26,7 +26,7 @@ func (c *client) Plan(_ context.Context, change plugin.Change) (cty.Value, []cty
 	// A value that was unknown when the block was validated may be known now.
 	problems := validate(t, schema, config)
 	if t.Check != nil && config.IsWhollyKnown() && !problems.Failed() {
-		problems = Problems("", t.Check(attrsOf(config)))
+		problems = problemsOf("", t.Check(attrsOf(config)))
 	}
 	if problems.Failed() {
 		return config, nil, problems

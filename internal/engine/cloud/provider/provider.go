@@ -90,8 +90,8 @@ func (c *client) in(ctx context.Context, object attrs, work func(*model.Store) e
 	return model.Transact(ctx, c.account, cmp.Or(object.Text("region"), c.region), work)
 }
 
-// Problems words an error as the provider does, after what it was doing.
-func Problems(doing string, err error) plugin.Problems {
+// problemsOf words an error as the provider does, after what it was doing.
+func problemsOf(doing string, err error) plugin.Problems {
 	if lacking, found := errors.AsType[*account.Lacking](err); found {
 		return plugin.Unsupported(lacking.Feature, "Do without it in the practice cloud.")
 	}

@@ -59,7 +59,7 @@ func decodeContent(body hcl.Body, block *plugin.Block, iterators []string) (Cont
 	found, diags := body.Content(s)
 	content := Content{Schema: block, Arguments: found.Attributes}
 	for _, argument := range content.Arguments {
-		argument.Expr = within(argument.Expr, iterators)
+		argument.Expr = Hiding(argument.Expr, iterators)
 	}
 	for _, written := range found.Blocks {
 		b, more := decodeBlock(written, nested, iterators)
@@ -93,7 +93,7 @@ func decodeBlock(written *hcl.Block, nested map[string]*plugin.Nested, iterators
 				return nil, diag.Error(iterator.Expr.Range().Ptr(), "Invalid expression", "iterator takes one name, without quotes.")
 			}
 		}
-		b.ForEach, body = within(dynamic.Attributes["for_each"].Expr, iterators), dynamic.Blocks[0].Body
+		b.ForEach, body = Hiding(dynamic.Attributes["for_each"].Expr, iterators), dynamic.Blocks[0].Body
 		iterators = append(slices.Clip(iterators), b.Iterator)
 	}
 	var diags hcl.Diagnostics
@@ -125,21 +125,22 @@ func writtenAsBlocks(body hcl.Body, name string) bool {
 	})
 }
 
-// iterated is an expression inside dynamic blocks. Their iterators do not count among its references.
-type iterated struct {
-	hcl.Expression
-	iterators []string
-}
-
-func within(expr hcl.Expression, iterators []string) hcl.Expression {
-	if iterators == nil {
+// Hiding returns an expression whose references leave out some names, which the caller gives values itself:
+// the iterators of the dynamic blocks around it, say.
+func Hiding(expr hcl.Expression, names []string) hcl.Expression {
+	if names == nil {
 		return expr
 	}
-	return iterated{expr, iterators}
+	return hiding{expr, names}
 }
 
-func (e iterated) Variables() []hcl.Traversal {
-	return slices.DeleteFunc(e.Expression.Variables(), func(t hcl.Traversal) bool { return slices.Contains(e.iterators, t.RootName()) })
+type hiding struct {
+	hcl.Expression
+	names []string
+}
+
+func (e hiding) Variables() []hcl.Traversal {
+	return slices.DeleteFunc(e.Expression.Variables(), func(t hcl.Traversal) bool { return slices.Contains(e.names, t.RootName()) })
 }
 
 // Expressions returns every expression in the content, at any depth.

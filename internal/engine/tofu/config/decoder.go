@@ -8,6 +8,7 @@ import (
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 
+	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/dialect"
 )
@@ -216,7 +217,7 @@ func (d *decoder) repetition(attributes hcl.Attributes) Repetition {
 // enabled takes OpenTofu's lifecycle argument of that name.
 func (d *decoder) enabled(r *Repetition, attribute *hcl.Attribute) {
 	r.Enabled = expression(attribute)
-	if r.Enabled != nil && r.KeyKind() != 0 {
+	if r.Enabled != nil && r.KeyKind() != addrs.Single {
 		other := `"count" and "enabled"`
 		if r.ForEach != nil {
 			other = `"enabled" and "for_each"`

@@ -105,6 +105,20 @@ func (d *decoder) providerReference(expr hcl.Expression) string {
 	return traversal.RootName()
 }
 
+// passedProviders reads the providers argument of a module or run block. It is nil if there is none.
+func (d *decoder) passedProviders(attribute *hcl.Attribute) map[string]Passed {
+	if attribute == nil {
+		return nil
+	}
+	pairs, diags := hcl.ExprMap(attribute.Expr)
+	d.add(diags)
+	passed := map[string]Passed{}
+	for _, pair := range pairs {
+		passed[d.providerReference(pair.Key)] = Passed{d.providerReference(pair.Value), pair.Key.Range()}
+	}
+	return passed
+}
+
 // ProviderConfig follows a provider's local name, with or without an alias, up through the calls to the block that
 // configures it. An alias is not inherited, so it is false for one that is neither passed nor has a block.
 func (m *Module) ProviderConfig(local string) (addrs.ProviderConfig, bool) {

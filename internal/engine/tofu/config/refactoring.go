@@ -12,11 +12,12 @@ import (
 	"labctl/internal/engine/tofu/diag"
 )
 
-func (d *decoder) target(attribute *hcl.Attribute) (addrs.Target, bool) {
-	if attribute == nil {
+// target reads an address. It is false for one that is wrong or absent.
+func (d *decoder) target(expr hcl.Expression) (addrs.Target, bool) {
+	if expr == nil {
 		return addrs.Target{}, false
 	}
-	traversal, diags := hcl.AbsTraversalForExpr(attribute.Expr)
+	traversal, diags := hcl.AbsTraversalForExpr(expr)
 	if d.add(diags) {
 		return addrs.Target{}, false
 	}
@@ -26,8 +27,8 @@ func (d *decoder) target(attribute *hcl.Attribute) (addrs.Target, bool) {
 
 func (d *decoder) moved(block *hcl.Block) {
 	arguments := d.content(block.Body, schema("from! to!")).Attributes
-	from, fromOK := d.target(arguments["from"])
-	to, toOK := d.target(arguments["to"])
+	from, fromOK := d.target(expression(arguments["from"]))
+	to, toOK := d.target(expression(arguments["to"]))
 	switch {
 	case !fromOK || !toOK:
 		if len(arguments) == 2 {
@@ -42,7 +43,7 @@ func (d *decoder) moved(block *hcl.Block) {
 
 func (d *decoder) removed(block *hcl.Block) {
 	content := d.content(block.Body, schema("from!", "lifecycle", "provisioner type", "connection"))
-	from, ok := d.target(content.Attributes["from"])
+	from, ok := d.target(expression(content.Attributes["from"]))
 	if !ok {
 		return
 	}

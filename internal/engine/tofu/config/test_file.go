@@ -138,7 +138,7 @@ func (d testDecoder) file(name, key string, body hcl.Body) *TestFile {
 	return file
 }
 
-// single returns the content of a kind of block of which there may be one, or nil.
+// single returns the block of a kind of which there may be one, or nil.
 func (d testDecoder) single(blocks hcl.Blocks, kind string) *hcl.Block {
 	found := blocks.OfType(kind)
 	if len(found) == 0 {
@@ -192,14 +192,7 @@ func (d testDecoder) run(block *hcl.Block) *Run {
 	if key := content.Attributes["state_key"]; key != nil {
 		run.StateKey = d.text(key)
 	}
-	if providers := content.Attributes["providers"]; providers != nil {
-		pairs, diags := hcl.ExprMap(providers.Expr)
-		d.add(diags)
-		run.Providers = map[string]Passed{}
-		for _, pair := range pairs {
-			run.Providers[d.providerReference(pair.Key)] = Passed{d.providerReference(pair.Value), pair.Value.Range()}
-		}
-	}
+	run.Providers = d.passedProviders(content.Attributes["providers"])
 	for _, item := range d.list(content.Attributes["expect_failures"]) {
 		run.Expected = append(run.Expected, d.expected(item))
 	}
@@ -220,15 +213,6 @@ func (d testDecoder) expected(item hcl.Expression) Expected {
 		d.fail(item.Range(), "Invalid `expect_failures` reference", "Only what has conditions can be expected to fail: a variable, an output, a check, a resource or a data source of the module under test.")
 	}
 	return Expected{target.String(), item.Range()}
-}
-
-func (d testDecoder) target(expr hcl.Expression) (addrs.Target, bool) {
-	traversal, diags := hcl.AbsTraversalForExpr(expr)
-	if d.add(diags) {
-		return addrs.Target{}, false
-	}
-	target, diags := addrs.TargetOf(traversal)
-	return target, !d.add(diags)
 }
 
 func (d testDecoder) planOptions(block *hcl.Block) plans.Options {

@@ -179,14 +179,7 @@ func (d *decoder) call(block *hcl.Block) {
 	content, rest, diags := block.Body.PartialContent(schema("source! version count for_each depends_on providers", "lifecycle"))
 	d.add(diags)
 	call := &Call{Name: block.Labels[0], Repetition: d.repetition(content.Attributes), Range: block.DefRange}
-	if providers := content.Attributes["providers"]; providers != nil {
-		pairs, diags := hcl.ExprMap(providers.Expr)
-		d.add(diags)
-		call.Providers = map[string]Passed{}
-		for _, pair := range pairs {
-			call.Providers[d.providerReference(pair.Key)] = Passed{d.providerReference(pair.Value), pair.Key.Range()}
-		}
-	}
+	call.Providers = d.passedProviders(content.Attributes["providers"])
 	call.source, call.version = expression(content.Attributes["source"]), expression(content.Attributes["version"])
 	for _, lifecycle := range content.Blocks {
 		d.enabled(&call.Repetition, d.content(lifecycle.Body, schema(d.dialect.Pick("enabled", ""))).Attributes["enabled"])

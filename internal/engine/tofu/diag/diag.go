@@ -50,21 +50,28 @@ func Unsupported(at *hcl.Range, feature, cure string) hcl.Diagnostics {
 	return As(Lacking, Error(at, "Not supported by labctl: "+feature, "labctl's built-in engine does not have %s. %s", feature, cure))
 }
 
-// As gives the diagnostics a kind.
-func As(kind Kind, diags hcl.Diagnostics) hcl.Diagnostics {
+// amend changes what the engine keeps in each diagnostic, in place.
+func amend(diags hcl.Diagnostics, change func(*extra)) hcl.Diagnostics {
 	for _, d := range diags {
-		found, _ := d.Extra.(extra)
-		found.kind = kind
+		found := extraOf(d)
+		change(&found)
 		d.Extra = found
 	}
 	return diags
 }
 
-// Is reports whether a diagnostic is of a kind.
-func Is(d *hcl.Diagnostic, kind Kind) bool {
+func extraOf(d *hcl.Diagnostic) extra {
 	found, _ := d.Extra.(extra)
-	return found.kind == kind
+	return found
 }
+
+// As gives the diagnostics a kind.
+func As(kind Kind, diags hcl.Diagnostics) hcl.Diagnostics {
+	return amend(diags, func(e *extra) { e.kind = kind })
+}
+
+// Is reports whether a diagnostic is of a kind.
+func Is(d *hcl.Diagnostic, kind Kind) bool { return extraOf(d).kind == kind }
 
 // AsWarnings lowers the severity of the diagnostics.
 func AsWarnings(diags hcl.Diagnostics) hcl.Diagnostics {
@@ -76,32 +83,16 @@ func AsWarnings(diags hcl.Diagnostics) hcl.Diagnostics {
 
 // With says which resource instance, or provider block, the diagnostics are about.
 func With(address string, diags hcl.Diagnostics) hcl.Diagnostics {
-	for _, d := range diags {
-		found, _ := d.Extra.(extra)
-		found.address = address
-		d.Extra = found
-	}
-	return diags
+	return amend(diags, func(e *extra) { e.address = address })
 }
 
 // Address returns what With was given, or "".
-func Address(d *hcl.Diagnostic) string {
-	found, _ := d.Extra.(extra)
-	return found.address
-}
+func Address(d *hcl.Diagnostic) string { return extraOf(d).address }
 
 // Checking says whose condition has failed: a variable, an output, a check or a resource instance.
 func Checking(address string, diags hcl.Diagnostics) hcl.Diagnostics {
-	for _, d := range diags {
-		found, _ := d.Extra.(extra)
-		found.checked = address
-		d.Extra = found
-	}
-	return diags
+	return amend(diags, func(e *extra) { e.checked = address })
 }
 
 // Checked returns what Checking was given, or "".
-func Checked(d *hcl.Diagnostic) string {
-	found, _ := d.Extra.(extra)
-	return found.checked
-}
+func Checked(d *hcl.Diagnostic) string { return extraOf(d).checked }

@@ -20,7 +20,7 @@ const mustBeKnown = "It must be known when the plan is made, but depends on some
 // expand returns a scope for each instance of a block. Validation gets a single scope, with unknown keys.
 // An unknown count or for_each is an error only in a plan or an apply.
 func (s scope) expand(r config.Repetition) (instances []scope, known, ok bool) {
-	if !s.dependencies(r.DependsOn) {
+	if !s.checkDependsOn(r.DependsOn) {
 		return nil, false, false
 	}
 	standIn := s

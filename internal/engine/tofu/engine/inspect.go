@@ -2,10 +2,11 @@ package engine
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"labctl/internal/engine/tofu/config"
 )
 
 // Outputs returns the root outputs as the last plan or apply left them. One that it did not reach is unknown.
@@ -29,24 +30,11 @@ func (e *Engine) Inspect(expr hcl.Expression, outside map[string]cty.Value) (cty
 	}
 	s := scope{walk: w, module: root, iterators: maps.Clone(outside)}
 	s.iterators["var"], w.diags = cty.ObjectVal(variables), nil
-	inner := withoutRoots{expr, s.iterators}
+	inner := config.Hiding(expr, config.Names(s.iterators))
 	value, ok := s.eval(inner)
 	if !ok {
 		return value, nil, w.diags
 	}
 	context, _ := s.context(inner)
 	return value, context, nil
-}
-
-// withoutRoots is an expression that keeps some of its references from the scope.
-type withoutRoots struct {
-	hcl.Expression
-	roots map[string]cty.Value
-}
-
-func (e withoutRoots) Variables() []hcl.Traversal {
-	return slices.DeleteFunc(e.Expression.Variables(), func(t hcl.Traversal) bool {
-		_, hidden := e.roots[t.RootName()]
-		return hidden
-	})
 }

@@ -18,7 +18,7 @@ func (s scope) evalOutput(o *config.Output) bool {
 	if !ok || s.phase != applying {
 		value, ok = s.outputValue(o, root)
 	}
-	if !s.dependencies(o.DependsOn) || !ok {
+	if !s.checkDependsOn(o.DependsOn) || !ok {
 		return false
 	}
 	if s.phase == planning && !root && value.IsWhollyKnown() && !marks.IsEphemeral(value) {

@@ -258,7 +258,8 @@ func (p *planner) dependenciesOf(object states.Object) []string {
 	return union(sorted(object.Dependencies), slices.DeleteFunc(slices.Clone(n.ancestors), func(ancestor string) bool { return holds(p.recorded[ancestor], block) }))
 }
 
-func outputValue(value cty.Value, sensitive bool) plans.Value {
+// plannedOutput returns a value as a plan has an output's: sensitive as a whole, or not at all.
+func plannedOutput(value cty.Value, sensitive bool) plans.Value {
 	value = marks.Strip(value)
 	if sensitive {
 		value = value.Mark(marks.Sensitive)
@@ -268,17 +269,17 @@ func outputValue(value cty.Value, sensitive bool) plans.Value {
 
 func (p *planner) dropOutput(name string) {
 	before := p.previous.Outputs[name]
-	p.plan.Outputs = append(p.plan.Outputs, &plans.OutputChange{Name: name, Action: plans.Delete, Before: outputValue(before.Value, before.Sensitive), After: plans.Null()})
+	p.plan.Outputs = append(p.plan.Outputs, &plans.OutputChange{Name: name, Action: plans.Delete, Before: plannedOutput(before.Value, before.Sensitive), After: plans.Null()})
 	if p.options.Mode == plans.RefreshOnly {
 		delete(p.state.Outputs, name)
 	}
 }
 
 func (p *planner) planOutput(o *config.Output, value cty.Value) {
-	change := &plans.OutputChange{Name: o.Name, Action: plans.Update, Before: plans.Null(), After: outputValue(value, o.Sensitive)}
+	change := &plans.OutputChange{Name: o.Name, Action: plans.Update, Before: plans.Null(), After: plannedOutput(value, o.Sensitive)}
 	before, existed := p.previous.Outputs[o.Name]
 	if existed {
-		change.Before = outputValue(before.Value, before.Sensitive)
+		change.Before = plannedOutput(before.Value, before.Sensitive)
 	}
 	switch {
 	case !existed && value.IsNull(), existed && before.Sensitive == o.Sensitive && providers.Same(before.Value, marks.Strip(value)):

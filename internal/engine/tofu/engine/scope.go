@@ -125,8 +125,8 @@ func (s scope) context(expr hcl.Expression) (*hcl.EvalContext, bool) {
 	return &hcl.EvalContext{Variables: variables, Functions: s.functions}, ok
 }
 
-// dependencies checks the items of a depends_on.
-func (s scope) dependencies(items []hcl.Expression) bool {
+// checkDependsOn checks the items of a depends_on.
+func (s scope) checkDependsOn(items []hcl.Expression) bool {
 	ok := true
 	for _, item := range items {
 		ref, diags := addrs.ParseReference(item.Variables()[0])

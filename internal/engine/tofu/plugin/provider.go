@@ -7,6 +7,7 @@ package plugin
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
@@ -86,7 +87,8 @@ func Fail(summary, format string, args ...any) Problems {
 
 // Unsupported refuses a feature by name, such as "the argument ipv4_ipam_pool_id of aws_vpc".
 func Unsupported(feature, cure string) Problems {
-	return Problems{{Summary: "Not supported by labctl: " + feature, Detail: fmt.Sprintf("labctl's built-in engine does not have %s. %s", feature, cure), Lacking: true}}
+	d := diag.Unsupported(nil, feature, cure)[0]
+	return Problems{{Summary: d.Summary, Detail: d.Detail, Lacking: true}}
 }
 
 // At places the problems at a path.
@@ -102,12 +104,7 @@ func (ps Problems) About(name string) Problems { return ps.At(cty.GetAttrPath(na
 
 // Failed reports whether there is an error among the problems.
 func (ps Problems) Failed() bool {
-	for _, p := range ps {
-		if !p.Warning {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(ps, func(p Problem) bool { return !p.Warning })
 }
 
 // Diagnostics returns the problems as diagnostics, each at the place that a function finds for its path.

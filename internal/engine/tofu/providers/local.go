@@ -49,7 +49,7 @@ func localFile(sensitive bool) *Type {
 	attributes["source"] = optional(cty.String)
 	sources := []string{"content", "content_base64", "source"}
 	if !sensitive {
-		attributes["sensitive_content"] = Attribute{Type: cty.String, Optional: true, Sensitive: true, Deprecated: "Use a local_sensitive_file resource."}
+		attributes["sensitive_content"] = optional(cty.String).secret(true).deprecated("Use a local_sensitive_file resource.")
 		sources, mode = append(sources, "sensitive_content"), "0777"
 	}
 	attributes["file_permission"] = defaulted(cty.StringVal(mode))

@@ -33,7 +33,7 @@ func nullDataSource() *Type {
 	return &Type{
 		Deprecated: "Use local values or a terraform_data resource.",
 		Attributes: map[string]Attribute{
-			"has_computed_default": {Type: cty.String, Optional: true, Computed: true},
+			"has_computed_default": optionalComputed(cty.String),
 			"id":                   computed(cty.String),
 			"inputs":               optional(cty.Map(cty.String)),
 			"outputs":              computed(cty.Map(cty.String)),

@@ -2,6 +2,8 @@ package providers
 
 import (
 	"math/big"
+	"slices"
+	"strings"
 
 	"github.com/zclconf/go-cty/cty"
 
@@ -68,4 +70,22 @@ func (o Object) within(low, high int64, names ...string) plugin.Problems {
 func Same(a, b cty.Value) bool {
 	equal := a.Equals(b)
 	return equal.IsKnown() && equal.True()
+}
+
+// exactlyOne complains of each of two arguments unless just one is set.
+func (o Object) exactlyOne(a, b string) (problems plugin.Problems) {
+	if o[a].IsKnown() && o[b].IsKnown() && o.has(a) == o.has(b) {
+		for _, name := range []string{a, b} {
+			problems = append(problems, plugin.Fail("Invalid Attribute Combination", "Set exactly one of %s and the other argument (%s, %s).", name, a, b).About(name)...)
+		}
+	}
+	return problems
+}
+
+// someOf complains unless at least one of the arguments is set.
+func (o Object) someOf(names ...string) plugin.Problems {
+	if slices.ContainsFunc(names, func(name string) bool { return !o[name].IsNull() }) {
+		return nil
+	}
+	return plugin.Fail("Missing Attribute Configuration", "Set at least one of %s.", strings.Join(names, ", "))
 }

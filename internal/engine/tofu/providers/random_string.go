@@ -16,7 +16,7 @@ func randomString(password bool) *Type {
 	t := &Type{Version: 2, Validate: validateString, Attributes: withKeepers(map[string]Attribute{
 		"id": computed(cty.String), "result": computed(cty.String).secret(password),
 		"length": required(cty.Number), "override_special": optional(cty.String),
-		"number": {Type: cty.Bool, Optional: true, Computed: true, Default: cty.True, Deprecated: "Use numeric."},
+		"number": defaulted(cty.True).deprecated("Use numeric."),
 	})}
 	for _, class := range []string{"lower", "upper", "numeric", "special"} {
 		t.Attributes[class], t.Attributes["min_"+class] = defaulted(cty.True), defaulted(cty.Zero)

@@ -27,8 +27,8 @@ func terraformData() *Type {
 	return &Type{
 		Attributes: map[string]Attribute{
 			"id":               computed(cty.String),
-			"input":            {Type: cty.DynamicPseudoType, Optional: true, InPlace: always},
-			"output":           {Type: cty.DynamicPseudoType, Computed: true, InPlace: always},
+			"input":            optional(cty.DynamicPseudoType).inPlace(always),
+			"output":           computed(cty.DynamicPseudoType).inPlace(always),
 			"triggers_replace": optional(cty.DynamicPseudoType),
 		},
 		Plan: func(prior, planned Object) {

@@ -39,9 +39,6 @@ func momentAttributes(numbers []string) map[string]Attribute {
 	return attributes
 }
 
-// timestamp is an argument that the provider fills in if it is left out.
-func timestamp() Attribute { return Attribute{Type: cty.String, Optional: true, Computed: true} }
-
 // moment returns the time in an attribute, which has been validated. Without one it is now.
 func (o Object) moment(name string) time.Time {
 	if moment, err := time.Parse(time.RFC3339, o.text(name)); err == nil {
@@ -66,13 +63,6 @@ func (o Object) validMoments(names ...string) plugin.Problems {
 		}
 	}
 	return nil
-}
-
-func (o Object) someOf(names ...string) plugin.Problems {
-	if slices.ContainsFunc(names, func(name string) bool { return !o[name].IsNull() }) {
-		return nil
-	}
-	return plugin.Fail("Missing Attribute Configuration", "Set at least one of %s.", strings.Join(names, ", "))
 }
 
 // shift adds to a time the years, months, days, hours, minutes and seconds in the attributes with a prefix.
@@ -122,7 +112,7 @@ func importMoment(id string, o Object, base string, numbers []string) plugin.Pro
 
 func timeStatic() *Type {
 	attributes := momentAttributes(nil)
-	attributes["rfc3339"] = timestamp()
+	attributes["rfc3339"] = optionalComputed(cty.String)
 	fill := func(o Object) {
 		o.setMoment("rfc3339", o.moment("rfc3339"))
 		o["id"] = o["rfc3339"]
@@ -153,7 +143,7 @@ func infallible(fill func(Object)) func(Object) plugin.Problems {
 func timeOffset() *Type {
 	offsets := []string{"offset_years", "offset_months", "offset_days", "offset_hours", "offset_minutes", "offset_seconds"}
 	attributes := momentAttributes(offsets)
-	attributes["base_rfc3339"], attributes["rfc3339"] = timestamp().inPlace(always), computed(cty.String).inPlace(always)
+	attributes["base_rfc3339"], attributes["rfc3339"] = optionalComputed(cty.String).inPlace(always), computed(cty.String).inPlace(always)
 	fill := func(o Object) {
 		base := o.moment("base_rfc3339")
 		o.setText("base_rfc3339", base.Format(time.RFC3339))
@@ -178,7 +168,7 @@ func timeOffset() *Type {
 func timeRotating() *Type {
 	periods := []string{"rotation_years", "rotation_months", "rotation_days", "rotation_hours", "rotation_minutes"}
 	attributes := momentAttributes(periods)
-	attributes["rfc3339"], attributes["rotation_rfc3339"] = timestamp().inPlace(always), timestamp().inPlace(always)
+	attributes["rfc3339"], attributes["rotation_rfc3339"] = optionalComputed(cty.String).inPlace(always), optionalComputed(cty.String).inPlace(always)
 	fill := func(o Object) {
 		base := o.moment("rfc3339")
 		o.setText("rfc3339", base.Format(time.RFC3339))

@@ -131,8 +131,8 @@ func certificate(create func(Object) plugin.Problems) *Type {
 		Attributes: map[string]Attribute{
 			"allowed_uses": required(cty.List(cty.String)), "validity_period_hours": required(cty.Number),
 			"early_renewal_hours": defaulted(cty.Zero).inPlace(always), "is_ca_certificate": defaulted(cty.False), "set_subject_key_id": defaulted(cty.False),
-			"max_path_length":   {Type: cty.Number, Optional: true, Computed: true},
-			"ready_for_renewal": {Type: cty.Bool, Computed: true, Default: cty.False},
+			"max_path_length":   optionalComputed(cty.Number),
+			"ready_for_renewal": computed(cty.Bool).initially(cty.False),
 			"id":                computed(cty.String), "cert_pem": computed(cty.String), "validity_start_time": computed(cty.String), "validity_end_time": computed(cty.String),
 		},
 		Validate: func(o Object) plugin.Problems {

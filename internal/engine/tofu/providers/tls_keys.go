@@ -183,16 +183,6 @@ func parseKey(text string) (crypto.Signer, string, error) {
 	return nil, "", fmt.Errorf("this %s is no private key that can sign", block.Type)
 }
 
-// exactlyOne complains of each of two arguments unless just one is set.
-func (o Object) exactlyOne(a, b string) (problems plugin.Problems) {
-	if o[a].IsKnown() && o[b].IsKnown() && o.has(a) == o.has(b) {
-		for _, name := range []string{a, b} {
-			problems = append(problems, plugin.Fail("Invalid Attribute Combination", "Set exactly one of %s and the other argument (%s, %s).", name, a, b).About(name)...)
-		}
-	}
-	return problems
-}
-
 func publicKey() *Type {
 	attributes := publicKeyAttributes()
 	attributes["algorithm"] = computed(cty.String)

@@ -43,25 +43,41 @@ type Type struct {
 
 // Attribute is one argument or result of a Type.
 type Attribute struct {
-	Type       cty.Type
-	Required   bool
-	Optional   bool
-	Computed   bool
-	Sensitive  bool
-	Default    cty.Value // unset means none
-	Deprecated string
+	plugin.Attribute
+	Default cty.Value // unset means none
 	// InPlace, if set, reports whether a change can be made without replacing the object.
 	InPlace func(before, after cty.Value) bool
 }
 
 func always(_, _ cty.Value) bool { return true }
 
-func required(t cty.Type) Attribute { return Attribute{Type: t, Required: true} }
-func optional(t cty.Type) Attribute { return Attribute{Type: t, Optional: true} }
-func computed(t cty.Type) Attribute { return Attribute{Type: t, Computed: true} }
+func required(t cty.Type) Attribute {
+	return Attribute{Attribute: plugin.Attribute{Type: t, Required: true}}
+}
 
-func defaulted(value cty.Value) Attribute {
-	return Attribute{Type: value.Type(), Optional: true, Computed: true, Default: value}
+func optional(t cty.Type) Attribute {
+	return Attribute{Attribute: plugin.Attribute{Type: t, Optional: true}}
+}
+
+func computed(t cty.Type) Attribute {
+	return Attribute{Attribute: plugin.Attribute{Type: t, Computed: true}}
+}
+
+// optionalComputed is an argument that the provider fills in if it is left out.
+func optionalComputed(t cty.Type) Attribute {
+	return Attribute{Attribute: plugin.Attribute{Type: t, Optional: true, Computed: true}}
+}
+
+func defaulted(value cty.Value) Attribute { return optionalComputed(value.Type()).initially(value) }
+
+func (a Attribute) initially(value cty.Value) Attribute {
+	a.Default = value
+	return a
+}
+
+func (a Attribute) deprecated(advice string) Attribute {
+	a.Deprecated = advice
+	return a
 }
 
 func (a Attribute) secret(sensitive bool) Attribute {
@@ -77,7 +93,7 @@ func (a Attribute) inPlace(when func(before, after cty.Value) bool) Attribute {
 func blockOf(attributes map[string]Attribute) plugin.Block {
 	block := plugin.Block{Attributes: make(map[string]plugin.Attribute, len(attributes))}
 	for name, a := range attributes {
-		block.Attributes[name] = plugin.Attribute{Type: a.Type, Required: a.Required, Optional: a.Optional, Computed: a.Computed, Sensitive: a.Sensitive, Deprecated: a.Deprecated}
+		block.Attributes[name] = a.Attribute
 	}
 	return block
 }
