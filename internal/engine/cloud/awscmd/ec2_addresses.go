@@ -10,9 +10,8 @@ import (
 	"encoding/pem"
 	"strings"
 
-	"golang.org/x/crypto/ssh"
-
 	"labctl/internal/engine/cloud/model"
+	"labctl/internal/engine/tofu/sshkey"
 )
 
 // addressCommands are those for elastic addresses and key pairs.
@@ -63,9 +62,8 @@ func addressCommands() commands {
 			if err != nil {
 				return nil, err
 			}
-			key, err := r.create(model.KeyPair, attrs{"key_name": r.text("key-name"), "public_key": string(ssh.MarshalAuthorizedKey(public))})
-			material := strings.TrimSpace(string(pem.EncodeToMemory(private)))
-			return fields(key, "KeyPairId=key_pair_id").tagged(key).and(key, "KeyName=key_name KeyFingerprint=fingerprint").with("KeyMaterial", material), err
+			key, err := r.create(model.KeyPair, attrs{"key_name": r.text("key-name"), "public_key": public})
+			return fields(key, "KeyPairId=key_pair_id").tagged(key).and(key, "KeyName=key_name KeyFingerprint=fingerprint").with("KeyMaterial", strings.TrimSpace(private)), err
 		}},
 		// Deleting a key that does not exist is no error.
 		"delete-key-pair": {"key-name key-pair-id", func(r *request) (record, error) {
@@ -78,23 +76,21 @@ func addressCommands() commands {
 	}
 }
 
-func newKey(kind string) (ssh.PublicKey, *pem.Block, error) {
+// newKey returns the texts of a new key's two halves.
+func newKey(kind string) (public, private string, _ error) {
 	switch kind {
 	case "rsa":
 		key, err := rsa.GenerateKey(rand.Reader, 2048)
 		if err != nil {
-			return nil, nil, err
+			return "", "", err
 		}
-		public, err := ssh.NewPublicKey(&key.PublicKey)
-		return public, &pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}, err
+		return sshkey.Line(key.Public()), string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})), nil
 	case "ed25519":
-		plain, key, err := ed25519.GenerateKey(rand.Reader)
+		half, key, err := ed25519.GenerateKey(rand.Reader)
 		if err != nil {
-			return nil, nil, err
+			return "", "", err
 		}
-		public, badPublic := ssh.NewPublicKey(plain)
-		private, badPrivate := ssh.MarshalPrivateKey(key, "")
-		return public, private, cmp.Or(badPublic, badPrivate)
+		return sshkey.Line(half), sshkey.Private(key), nil
 	}
-	return nil, nil, model.Faultf("InvalidParameterValue", "The key type '%s' is invalid: use rsa or ed25519", kind)
+	return "", "", model.Faultf("InvalidParameterValue", "The key type '%s' is invalid: use rsa or ed25519", kind)
 }

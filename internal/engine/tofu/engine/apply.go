@@ -54,7 +54,7 @@ func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*sta
 	defer abort()
 	a := &applier{walk: e.newWalk(ctx, applying, plan.Variables, plan.Prior.Clone(), plan.Time),
 		changes: map[string]*plans.Change{}, deposed: map[string]string{}, store: store, abort: abort, nextSave: time.Now().Add(leastSaveInterval)}
-	funcs.FileDigests(plan.Files).Hold(a.functions)
+	a.beforeReading = funcs.FileDigests(plan.Files).Guard()
 	a.options, a.visit, a.output = plan.Options, a.instance, a.storeOutput
 	for _, change := range plan.Changes {
 		if change.Deposed == "" {

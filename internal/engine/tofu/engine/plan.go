@@ -42,7 +42,7 @@ func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[
 	e.last = p.walk
 	if e.Dialect.Terraform {
 		plan.Files = map[string]string{}
-		funcs.FileDigests(plan.Files).Record(p.functions)
+		p.beforeReading = funcs.FileDigests(plan.Files).Record
 	}
 	plan.ModuleOutputs = map[string]cty.Value{}
 	p.knownOutputs = plan.ModuleOutputs

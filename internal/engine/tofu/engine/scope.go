@@ -120,9 +120,27 @@ func (s scope) context(expr hcl.Expression) (*hcl.EvalContext, bool) {
 			used.put(path, value)
 		}
 	}
-	variables := used.values()
-	maps.Copy(variables, s.iterators)
-	return &hcl.EvalContext{Variables: variables, Functions: s.functions}, ok
+	context := &hcl.EvalContext{Variables: used.values()}
+	maps.Copy(context.Variables, s.iterators)
+	if mayCall(expr) {
+		context.Functions = s.functions()
+	}
+	return context, ok
+}
+
+// mayCall is false for an expression that surely calls no function.
+func mayCall(expr hcl.Expression) bool {
+	native, isNative := expr.(hclsyntax.Expression)
+	if !isNative {
+		return true
+	}
+	calls := false
+	_ = hclsyntax.VisitAll(native, func(node hclsyntax.Node) hcl.Diagnostics {
+		_, isCall := node.(*hclsyntax.FunctionCallExpr)
+		calls = calls || isCall
+		return nil
+	})
+	return calls
 }
 
 // checkDependsOn checks the items of a depends_on.

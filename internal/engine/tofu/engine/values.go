@@ -129,10 +129,27 @@ func UnknownIfComputed(attribute plugin.Attribute, value cty.Value) cty.Value {
 
 // withoutWriteOnly returns an object less the arguments that must reach no plan and no state.
 func withoutWriteOnly(block *plugin.Block, object cty.Value) cty.Value {
+	if !hasWriteOnly(block) {
+		return object
+	}
 	return MapAttributes(block, object, func(attribute plugin.Attribute, value cty.Value) cty.Value {
 		if attribute.WriteOnly {
 			return cty.NullVal(attribute.Type)
 		}
 		return value
 	})
+}
+
+func hasWriteOnly(block *plugin.Block) bool {
+	for _, attribute := range block.Attributes {
+		if attribute.WriteOnly {
+			return true
+		}
+	}
+	for _, nested := range block.Blocks {
+		if hasWriteOnly(&nested.Block) {
+			return true
+		}
+	}
+	return false
 }

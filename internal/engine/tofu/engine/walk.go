@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/hcl/v2"
@@ -36,7 +37,6 @@ type walk struct {
 	phase     phase
 	options   plans.Options
 	variables map[string]plans.Value
-	functions map[string]function.Function
 	state     *states.State
 
 	// visit gives the value of one resource instance.
@@ -46,6 +46,9 @@ type walk struct {
 
 	// knownOutputs has the outputs that the plan knew, by address. A plan fills it, and an apply does not evaluate them again.
 	knownOutputs map[string]cty.Value
+	// functions makes its table at the first call, and gives it beforeReading.
+	functions     func() map[string]function.Function
+	beforeReading func(path string) error
 	// forProvider is set in a walk that serves only to evaluate one provider block.
 	forProvider bool
 
@@ -74,9 +77,11 @@ type module struct {
 
 func (e *Engine) newWalk(ctx context.Context, p phase, variables map[string]plans.Value, state *states.State, planTime time.Time) *walk {
 	w := &walk{Engine: e, ctx: ctx, phase: p, variables: variables, state: state,
-		functions: funcs.Table(funcs.Options{Dialect: e.Dialect, Planning: p == validating || p == planning, PlanTime: planTime, Console: p == reading}),
-		settings:  map[addrs.ProviderConfig]cty.Value{}, clients: map[addrs.ProviderConfig]plugin.Client{},
+		settings: map[addrs.ProviderConfig]cty.Value{}, clients: map[addrs.ProviderConfig]plugin.Client{},
 		expanded: map[string]bool{}, done: map[string]bool{}, checks: map[string]*states.Check{}}
+	w.functions = sync.OnceValue(func() map[string]function.Function {
+		return funcs.Table(funcs.Options{Dialect: e.Dialect, Planning: p == validating || p == planning, PlanTime: planTime, Console: p == reading, BeforeReading: w.beforeReading})
+	})
 	w.modules = map[*config.Module][]*module{e.Root: {newModule(nil, e.Root, scope{})}}
 	return w
 }

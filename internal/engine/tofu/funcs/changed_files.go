@@ -21,18 +21,16 @@ func fileDigest(path string) string {
 	return fmt.Sprintf("%x", sha256.Sum256([]byte(content)))
 }
 
-// Record makes the functions note the files that they read.
-func (d FileDigests) Record(table map[string]function.Function) {
-	beforeReading(table, func(path string) error {
-		if _, noted := d[path]; !noted {
-			d[path] = fileDigest(path)
-		}
-		return nil
-	})
+// Record notes a file that is about to be read. It serves as Options.BeforeReading in a plan.
+func (d FileDigests) Record(path string) error {
+	if _, noted := d[path]; !noted {
+		d[path] = fileDigest(path)
+	}
+	return nil
 }
 
-// Hold makes the functions fail for the files that are no longer as they were recorded.
-func (d FileDigests) Hold(table map[string]function.Function) {
+// Guard returns the Options.BeforeReading of an apply: it refuses the files that are by now no longer as recorded.
+func (d FileDigests) Guard() func(path string) error {
 	changed := map[string]bool{}
 	for path, digest := range d {
 		if fileDigest(path) != digest {
@@ -40,14 +38,14 @@ func (d FileDigests) Hold(table map[string]function.Function) {
 		}
 	}
 	if len(changed) == 0 {
-		return
+		return nil
 	}
-	beforeReading(table, func(path string) error {
+	return func(path string) error {
 		if changed[path] {
 			return fmt.Errorf("function returned an inconsistent result: %s has changed since the plan was made, so plan again", path)
 		}
 		return nil
-	})
+	}
 }
 
 // beforeReading has each function that reads a file's content call a hook first.

@@ -33,6 +33,8 @@ type Options struct {
 	Planning bool
 	PlanTime time.Time // zero means unknown
 	Console  bool
+	// BeforeReading, if set, hears of each file whose content a function is about to read, and may refuse it.
+	BeforeReading func(path string) error
 }
 
 // Table returns every function by name, and again after "core::".
@@ -177,6 +179,9 @@ func Table(o Options) map[string]function.Function {
 	}
 	if o.Console {
 		table["type"] = anyFunc(typeOf)
+	}
+	if o.BeforeReading != nil {
+		beforeReading(table, o.BeforeReading)
 	}
 	for name, f := range maps.Clone(table) {
 		table["core::"+name] = f

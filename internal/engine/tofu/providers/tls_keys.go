@@ -23,6 +23,7 @@ import (
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/plugin"
+	"labctl/internal/engine/tofu/sshkey"
 	"labctl/internal/protocol/tool"
 )
 
@@ -119,7 +120,7 @@ func setPrivateKey(o Object, key crypto.Signer) error {
 		return err
 	}
 	o.setText("private_key_pem_pkcs8", pemText("PRIVATE KEY", der))
-	o.setText("private_key_openssh", opensshPrivate(key))
+	o.setText("private_key_openssh", sshkey.Private(key))
 	switch key := key.(type) {
 	case *rsa.PrivateKey:
 		o.setText("private_key_pem", pemText("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key)))
@@ -139,13 +140,13 @@ func setPublicKey(o Object, key crypto.Signer) error {
 	der, err := x509.MarshalPKIXPublicKey(key.Public())
 	o.setText("id", sha1Text(der))
 	o.setText("public_key_pem", pemText("PUBLIC KEY", der))
-	var line, byMD5, bySHA256 string
-	if kind, wire := opensshPublic(key); kind != "" {
+	var byMD5, bySHA256 string
+	if kind, wire := sshkey.Public(key.Public()); kind != "" {
 		sum := sha256.Sum256(wire)
-		line, bySHA256 = kind+" "+base64.StdEncoding.EncodeToString(wire)+"\n", "SHA256:"+base64.RawStdEncoding.EncodeToString(sum[:])
+		bySHA256 = "SHA256:" + base64.RawStdEncoding.EncodeToString(sum[:])
 		byMD5 = strings.ReplaceAll(fmt.Sprintf("% x", md5.Sum(wire)), " ", ":")
 	}
-	o.setText("public_key_openssh", line)
+	o.setText("public_key_openssh", sshkey.Line(key.Public()))
 	o.setText("public_key_fingerprint_md5", byMD5)
 	o.setText("public_key_fingerprint_sha256", bySHA256)
 	return err
@@ -167,7 +168,7 @@ func parseKey(text string) (crypto.Signer, string, error) {
 	case "PRIVATE KEY":
 		key, err = x509.ParsePKCS8PrivateKey(block.Bytes)
 	case "OPENSSH PRIVATE KEY":
-		key, err = parseOpenSSH(block.Bytes)
+		key, err = sshkey.ParsePrivate(block.Bytes)
 	}
 	if err != nil {
 		return nil, "", err

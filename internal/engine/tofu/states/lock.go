@@ -50,8 +50,10 @@ func (s *Store) lockLocal(info plugin.LockInfo) (unlock func() error, err error)
 		return nil, err
 	}
 	info.Path = s.Path
-	_ = file.Truncate(0)
-	_ = json.NewEncoder(file).Encode(info)
+	note, _ := json.Marshal(info)
+	// Cut after writing, not before: ext4 writes out a file that was cut to nothing as it is closed.
+	written, _ := file.Write(append(note, '\n'))
+	_ = file.Truncate(int64(written))
 	return func() error {
 		filelock.Unlock(file)
 		return nil

@@ -129,18 +129,28 @@ func (o Object) Value(t cty.Type) (cty.Value, error) {
 	if err := json.Unmarshal(o.Attributes, &stored); err != nil {
 		return cty.NilVal, fmt.Errorf("the attributes of %s are not a JSON object", o.Addr)
 	}
-	values := map[string]cty.Value{}
+	values := make(map[string]cty.Value, len(t.AttributeTypes()))
 	for name, attributeType := range t.AttributeTypes() {
-		values[name] = cty.NullVal(attributeType)
-		if raw, ok := stored[name]; ok {
-			value, err := ctyjson.Unmarshal(raw, attributeType)
-			if err != nil {
-				return cty.NilVal, fmt.Errorf("attribute %s of %s: %w", name, o.Addr, err)
-			}
-			values[name] = value
+		value, err := decodeAttribute(stored[name], attributeType)
+		if err != nil {
+			return cty.NilVal, fmt.Errorf("attribute %s of %s: %w", name, o.Addr, err)
 		}
+		values[name] = value
 	}
 	return cty.ObjectVal(values), nil
+}
+
+// decodeAttribute reads the commonest values itself, since cty makes a buffered decoder for each.
+func decodeAttribute(raw json.RawMessage, t cty.Type) (cty.Value, error) {
+	switch {
+	case raw == nil || string(raw) == "null":
+		return cty.NullVal(t), nil
+	case t == cty.String && raw[0] == '"':
+		var text string
+		err := json.Unmarshal(raw, &text)
+		return cty.StringVal(text), err
+	}
+	return ctyjson.Unmarshal(raw, t)
 }
 
 // SetValue stores a wholly known value of a type as the attributes.
