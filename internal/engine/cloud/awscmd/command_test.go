@@ -173,3 +173,33 @@ func TestShorthand(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyCopyTakesAStream(t *testing.T) {
+	s := newSession(t)
+	s.do("s3 mb s3://files")
+	s.do("s3 cp - s3://files/a")
+	for _, line := range []string{"s3 sync - s3://files --delete", "s3 mv s3://files/a -", "s3 cp s3://files - --recursive"} {
+		s.fails(line, badUsage, "Streaming")
+	}
+	s.prints("s3 cp s3://files/a -", "input")
+}
+
+func TestAnUploadGetsTheSameTypeOnEveryMachine(t *testing.T) {
+	s, dir := newSession(t), t.TempDir()
+	s.do("s3 mb s3://files")
+	// Most machines' mime.types know .deb.
+	for name, want := range map[string]string{"INDEX.HTML": "text/html", "app.js": "text/javascript", "tool.deb": "binary/octet-stream"} {
+		if err := os.WriteFile(filepath.Join(dir, name), nil, 0o644); err != nil {
+			t.Fatal(err)
+		}
+		s.do("s3 cp " + filepath.Join(dir, name) + " s3://files")
+		s.prints("s3api head-object --bucket files --query ContentType --key "+name, want)
+	}
+}
+
+func TestAnOwnerAliasFindsEveryImageThatShowsIt(t *testing.T) {
+	s := newSession(t)
+	const ubuntu = " --filters Name=name,Values=*noble*amd64* --query Images[].ImageOwnerAlias"
+	s.prints("ec2 describe-images --owners amazon"+ubuntu, "amazon")
+	s.prints("ec2 describe-images --owners 137112412989"+ubuntu, "")
+}

@@ -10,7 +10,7 @@ type Image struct {
 
 // The accounts that publish images.
 const (
-	Amazon    = "137112412989"
+	amazon    = "137112412989"
 	canonical = "099720109477"
 	debian    = "136693071363"
 	redHat    = "309956199498"
@@ -20,15 +20,15 @@ const (
 func Images() []Image {
 	var images []Image
 	for _, family := range []struct{ name, owner, intel, created, root string }{
-		{"amzn-ami-hvm-2018.03.0.20231218.0-ARCH-gp2", Amazon, "x86_64", "2023-12-18T09", "/dev/xvda"},
-		{"amzn2-ami-hvm-2.0.20250915.0-ARCH-gp2", Amazon, "x86_64", "2025-09-15T09", "/dev/xvda"},
-		{"amzn2-ami-hvm-2.0.20260216.0-ARCH-ebs", Amazon, "x86_64", "2026-02-16T07", "/dev/xvda"},
-		{"amzn2-ami-hvm-2.0.20260216.0-ARCH-gp2", Amazon, "x86_64", "2026-02-16T08", "/dev/xvda"},
-		{"amzn2-ami-kernel-5.10-hvm-2.0.20260216.0-ARCH-gp2", Amazon, "x86_64", "2026-02-16T09", "/dev/xvda"},
-		{"al2023-ami-2023.8.20250915.0-kernel-6.1-ARCH", Amazon, "x86_64", "2025-09-15T10", "/dev/xvda"},
-		{"al2023-ami-minimal-2023.10.20260216.1-kernel-6.1-ARCH", Amazon, "x86_64", "2026-02-16T10", "/dev/xvda"},
-		{"al2023-ami-2023.10.20260216.1-kernel-6.12-ARCH", Amazon, "x86_64", "2026-02-16T11", "/dev/xvda"},
-		{"al2023-ami-2023.10.20260216.1-kernel-6.1-ARCH", Amazon, "x86_64", "2026-02-16T12", "/dev/xvda"},
+		{"amzn-ami-hvm-2018.03.0.20231218.0-ARCH-gp2", amazon, "x86_64", "2023-12-18T09", "/dev/xvda"},
+		{"amzn2-ami-hvm-2.0.20250915.0-ARCH-gp2", amazon, "x86_64", "2025-09-15T09", "/dev/xvda"},
+		{"amzn2-ami-hvm-2.0.20260216.0-ARCH-ebs", amazon, "x86_64", "2026-02-16T07", "/dev/xvda"},
+		{"amzn2-ami-hvm-2.0.20260216.0-ARCH-gp2", amazon, "x86_64", "2026-02-16T08", "/dev/xvda"},
+		{"amzn2-ami-kernel-5.10-hvm-2.0.20260216.0-ARCH-gp2", amazon, "x86_64", "2026-02-16T09", "/dev/xvda"},
+		{"al2023-ami-2023.8.20250915.0-kernel-6.1-ARCH", amazon, "x86_64", "2025-09-15T10", "/dev/xvda"},
+		{"al2023-ami-minimal-2023.10.20260216.1-kernel-6.1-ARCH", amazon, "x86_64", "2026-02-16T10", "/dev/xvda"},
+		{"al2023-ami-2023.10.20260216.1-kernel-6.12-ARCH", amazon, "x86_64", "2026-02-16T11", "/dev/xvda"},
+		{"al2023-ami-2023.10.20260216.1-kernel-6.1-ARCH", amazon, "x86_64", "2026-02-16T12", "/dev/xvda"},
 		{"ubuntu/images/hvm-ssd/ubuntu-trusty-14.04-ARCH-server-20170727", canonical, "amd64", "2017-07-27T09", "/dev/sda1"},
 		{"ubuntu/images/hvm-ssd/ubuntu-xenial-16.04-ARCH-server-20170721", canonical, "amd64", "2017-07-28T09", "/dev/sda1"},
 		{"ubuntu/images/hvm-ssd/ubuntu-bionic-18.04-ARCH-server-20230531", canonical, "amd64", "2023-05-31T09", "/dev/sda1"},

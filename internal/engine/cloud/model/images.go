@@ -44,8 +44,9 @@ func image() Type {
 }
 
 // OwnedBy keeps the images of some owners, each an account's number or an alias. With none it keeps all.
+// As at AWS, the alias amazon covers the other verified publishers too, such as Ubuntu's.
 func OwnedBy(images []Attrs, owners []string) []Attrs {
 	return slices.DeleteFunc(images, func(image Attrs) bool {
-		return len(owners) > 0 && !slices.Contains(owners, image.Text("owner_id")) && !(slices.Contains(owners, "amazon") && image.Text("owner_id") == facts.Amazon)
+		return len(owners) > 0 && !slices.Contains(owners, image.Text("owner_id")) && !slices.Contains(owners, image.Text("image_owner_alias"))
 	})
 }
