@@ -36,6 +36,12 @@ func (s *session) init() int {
 	if !s.parse(0, 0) {
 		return s.status
 	}
+	switch {
+	case f.lockfile != "" && f.lockfile != "readonly":
+		return s.fail(diag.Error(nil, "Invalid -lockfile option", "Its only value is readonly."))
+	case f.lockfile != "" && f.upgrade:
+		return s.complain("The -upgrade flag conflicts with -lockfile=readonly. Leave out one of the two.")
+	}
 	if *template != "" && !s.copyModule(*template) {
 		return 1
 	}

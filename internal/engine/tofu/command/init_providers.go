@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -18,6 +19,7 @@ func (s *session) initProviders(needs map[string]config.Constraints, f initFlags
 	if !s.keep(diags) {
 		return false
 	}
+	written := maps.Clone(old)
 	if !s.style.Terraform || s.inLab() {
 		if renamed := old.Adopt(s.style.Dialect); renamed != nil && !s.style.Terraform {
 			s.keep(diag.Warning(nil, "Dependency lock file entries automatically updated", "The versions chosen for %s now stand under %s.", strings.Join(renamed, ", "), s.style.Registry))
@@ -60,15 +62,19 @@ func (s *session) initProviders(needs map[string]config.Constraints, f initFlags
 		if own := providers.Find(name).Version(); version != own {
 			installing += render.Note(fmt.Sprintf("labctl has one release of %s, so v%s will behave as v%s does.", short, version, own))
 		}
-		if f.lockfile == "readonly" && old[address].Version != version {
-			ok = s.keep(diag.Error(nil, "Provider dependency changes detected", "The lock file would have to change for %s. Run init without -lockfile=readonly.", short))
-		}
 	}
 	if !ok || len(locks)+len(old) == 0 {
 		return ok
 	}
 	s.printf("%s", installing)
-	if err := locks.Write(s.style.Command); err != nil {
+	if f.lockfile == "readonly" && !locks.SameVersions(old) {
+		return s.keep(diag.Error(nil, "Provider dependency changes detected", "The lock file does not list just the providers in use. Run init without -lockfile=readonly."))
+	}
+	err := locks.Install()
+	if err == nil && f.lockfile != "readonly" && !locks.SameVersions(written) {
+		err = locks.Write(s.style.Command)
+	}
+	if err != nil {
 		return s.keep(diag.Error(nil, "Failed to update dependency lock file", "%v.", err))
 	}
 	if len(old) == 0 {

@@ -11,6 +11,7 @@ import (
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/jsonout"
+	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/sources"
 	"labctl/internal/engine/tofu/workdir"
 )
@@ -34,26 +35,22 @@ func (s *session) modules() int {
 		Version string `json:"version"`
 	}
 	entries, installed := []entry{}, workdir.InstalledModules()
-	var tree func(m *config.Module, indent string) string
-	tree = func(m *config.Module, indent string) (text string) {
-		for i, call := range config.Sorted(m.Calls) {
+	var tree func(m *config.Module) []render.Branch
+	tree = func(m *config.Module) (branches []render.Branch) {
+		for _, call := range config.Sorted(m.Calls) {
 			e := entry{call.Name, s.recordedSource(call.Module), installed[call.Module.Key()].Version}
 			entries = append(entries, e)
-			branch, below := "├── ", "│\u00a0\u00a0 "
-			if i == len(m.Calls)-1 {
-				branch, below = "└── ", "    "
-			}
-			text += strings.TrimRight(fmt.Sprintf("%s%s%q[%s] %s", indent, branch, e.Key, e.Source, e.Version), " ") + "\n" + tree(call.Module, indent+below)
+			branches = append(branches, render.Branch{Label: fmt.Sprintf("%q[%s] %s", e.Key, e.Source, e.Version), Below: tree(call.Module)})
 		}
-		return text
+		return branches
 	}
-	switch text := tree(root, ""); {
+	switch branches := tree(root); {
 	case *asJSON:
 		return s.printJSON(jsonout.Object{}.With("format_version", "1.0").With("modules", entries), false)
-	case text == "":
+	case branches == nil:
 		s.printf("No modules found in configuration.\n")
 	default:
-		s.printf("\nModules declared by configuration:\n.\n%s\n", text)
+		s.printf("\nModules declared by configuration:\n%s\n", s.style.Tree(branches))
 	}
 	return 0
 }

@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"os"
 	"slices"
 	"time"
 
@@ -10,16 +11,24 @@ import (
 	"labctl/internal/engine/tofu/states"
 )
 
-// keepTimedBackup names the backup as the state commands do, so that no edit overwrites another's.
+// keepTimedBackup names the backup by the time, as the state commands do. Several edits may fall within one second,
+// so it goes on to the first second that has no backup yet.
 func (s *session) keepTimedBackup(o opened) {
-	if s.state.backup == "" || s.state.backup == "-" {
-		o.store.Backup = fmt.Sprintf("%s.%d.backup", o.store.Path, time.Now().Unix())
+	if s.state.backup != "" && s.state.backup != "-" {
+		return
+	}
+	for second := time.Now().Unix(); ; second++ {
+		o.store.Backup = fmt.Sprintf("%s.%d.backup", o.store.Path, second)
+		if _, err := os.Lstat(o.store.Backup); err != nil {
+			return
+		}
 	}
 }
 
 func (s *session) stateRemove() int {
 	dry := s.flags.Bool("dry-run", false, "only say what would be removed")
 	s.stateFlags()
+	s.variableFlags()
 	if !s.parse(1, -1) {
 		return s.status
 	}
@@ -65,6 +74,7 @@ func (s *session) stateRemove() int {
 func (s *session) stateMove() int {
 	dry := s.flags.Bool("dry-run", false, "only say what would be moved")
 	s.stateFlags()
+	s.variableFlags()
 	if !s.parse(2, 2) {
 		return s.status
 	}

@@ -13,6 +13,7 @@ import (
 func (s *session) stateReplaceProvider() int {
 	approved := s.flags.Bool("auto-approve", false, "do not ask before acting")
 	s.stateFlags()
+	s.variableFlags()
 	if !s.parse(2, 2) {
 		return s.status
 	}

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"labctl/internal/engine/tofu/states"
 	"labctl/internal/testing/need"
 )
 
@@ -203,5 +204,21 @@ func TestValueThatKeepsDoublingEndsTheCommand(t *testing.T) {
 	folder(t, "main.tf", source+"}\n")
 	if output, err := process(t, "plan").CombinedOutput(); err == nil || !strings.Contains(string(output), "Expression too costly") {
 		t.Errorf("%v\n%.2000s", err, output)
+	}
+}
+
+func TestQuickEditsKeepABackupEach(t *testing.T) {
+	folder(t, "main.tf", `resource "terraform_data" "a" { count = 3 }`)
+	succeed(t, "tofu apply -auto-approve", "tofu state rm terraform_data.a[0]", "tofu state rm terraform_data.a[1]", "tofu state rm terraform_data.a[2]")
+	backups, err := filepath.Glob("terraform.tfstate.*.backup")
+	must(t, err)
+	var sizes []int
+	for _, backup := range backups {
+		state, err := states.Decode(read(t, backup))
+		must(t, err)
+		sizes = append(sizes, state.Len())
+	}
+	if !slices.Equal(sizes, []int{3, 2, 1}) {
+		t.Errorf("the backups hold %v objects, want 3, 2 and 1", sizes)
 	}
 }

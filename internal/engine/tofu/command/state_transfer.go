@@ -32,6 +32,7 @@ func (s *session) statePull() int {
 func (s *session) statePush() int {
 	force := s.flags.Bool("force", false, "write even over another lineage or a higher serial")
 	s.lockFlags()
+	s.variableFlags()
 	if !s.parse(1, 1) {
 		return s.status
 	}

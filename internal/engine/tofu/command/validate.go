@@ -31,7 +31,7 @@ func (s *session) validate() int {
 	}
 	switch warned := len(s.pending) > 0; {
 	case *asJSON:
-		s.printJSON(jsonout.Validation(s.take(), s.loader.Files), true)
+		s.printJSON(jsonout.Validation(s.take(), s.loader.Files, s.style), true)
 	case ok && warned:
 		s.flush()
 		s.printf("\n%s The configuration is valid, but there were some validation warnings\nas shown above.\n\n", s.style.Paint(render.Success, "Success!"))

@@ -16,6 +16,7 @@ import (
 // TestFile is a .tftest.hcl file.
 type TestFile struct {
 	Path      string
+	Key       string // its name among modules, such as test.tests.main
 	Variables hcl.Attributes
 	Declared  map[string]*Variable // its variable blocks
 	Providers map[string]*Provider // by local name, with ".alias" if there is one
@@ -114,7 +115,7 @@ func (d testDecoder) file(name, key string, body hcl.Body) *TestFile {
 		blocks = append(blocks, "test", "variable name")
 	}
 	content := d.content(body, schema("", blocks...))
-	file := &TestFile{Path: name, Variables: d.variables(content.Blocks), Declared: d.module.Variables, Providers: d.module.Providers,
+	file := &TestFile{Path: name, Key: key, Variables: d.variables(content.Blocks), Declared: d.module.Variables, Providers: d.module.Providers,
 		Mocks: map[string]*Mock{}, Overrides: d.overrides(content.Blocks, false)}
 	for _, block := range content.Blocks {
 		switch block.Type {

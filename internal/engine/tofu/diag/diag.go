@@ -28,6 +28,8 @@ const (
 	Environmental
 	// Late marks an error that OpenTofu does not see while it looks for the backend.
 	Late
+	// Assertion marks an assert of a test that is false.
+	Assertion
 	// Syntax marks a file that cannot be parsed, which may be the cause of errors shown before it.
 	Syntax
 )

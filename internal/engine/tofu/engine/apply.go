@@ -55,7 +55,7 @@ func (e *Engine) Apply(ctx context.Context, plan *plans.Plan, store Store) (*sta
 	a := &applier{walk: e.newWalk(ctx, applying, plan.Variables, plan.Prior.Clone(), plan.Time),
 		changes: map[string]*plans.Change{}, deposed: map[string]string{}, store: store, abort: abort, nextSave: time.Now().Add(leastSaveInterval)}
 	a.beforeReading = funcs.FileDigests(plan.Files).Guard()
-	a.options, a.visit, a.output = plan.Options, a.instance, a.storeOutput
+	a.options, a.createFirst, a.visit, a.output = plan.Options, e.creatingFirst(plan.Options), a.instance, a.storeOutput
 	for _, change := range plan.Changes {
 		if change.Deposed == "" {
 			a.changes[change.Addr.String()] = change
@@ -212,7 +212,7 @@ func (a *applier) make(n *Node, s scope, change *plans.Change, arguments cty.Val
 		a.deposed[change.Addr.String()] = old.Deposed
 		a.state.Put(old)
 	}
-	object := states.Object{Addr: change.Addr, Dependencies: n.ancestors, CreateBeforeDestroy: n.createFirst}
+	object := states.Object{Addr: change.Addr, Dependencies: n.ancestors, CreateBeforeDestroy: a.createFirst[n.Address]}
 	value = marked(n.schema, withoutWriteOnly(&n.schema.Block, cty.UnknownAsNull(result)), sensitive)
 	progress.ID = idOf(value)
 	if !ok {

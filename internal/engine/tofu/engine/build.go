@@ -119,7 +119,7 @@ func (e *Engine) addResource(m *config.Module, r *config.Resource) hcl.Diagnosti
 		expressions = slices.Concat(expressions, argumentExpressions(provisioner.Arguments), argumentExpressions(provisioner.Connection))
 	}
 	node := e.add(Resource, m, address, "", expressions...)
-	node.Resource, node.schema, node.Content, node.createFirst = r, schema, content, r.CreateBeforeDestroy
+	node.Resource, node.schema, node.Content = r, schema, content
 	provider, found := m.ProviderConfig(r.Provider)
 	node.Provider = provider
 	switch {
@@ -210,7 +210,7 @@ func (e *Engine) cycleError(cycle []string) hcl.Diagnostics {
 	return diag.Error(at, "Cycle: "+strings.Join(members, ", "), "Each of these needs the next, and the last needs the first, so none can come first. Remove one of the references.")
 }
 
-// inherit gives each node its ancestors, and gives create_before_destroy to the ancestors of a resource that has it.
+// inherit gives each node its ancestors.
 func (e *Engine) inherit() {
 	for _, key := range e.order {
 		node := e.Nodes[key]
@@ -222,10 +222,5 @@ func (e *Engine) inherit() {
 			node.ancestors = union(node.ancestors, e.Nodes[needed].ancestors)
 		}
 		node.ancestors = union(node.ancestors, sorted(direct))
-		for _, ancestor := range node.ancestors {
-			if node.createFirst && e.Nodes[ancestor].Resource.Addr.Mode == addrs.Managed {
-				e.Nodes[ancestor].createFirst = true
-			}
-		}
 	}
 }

@@ -88,12 +88,11 @@ type Node struct {
 	Provider addrs.ProviderConfig // the one that a resource uses, or that a provider block is
 	Content  *config.Content      // of a resource or a provider block
 
-	name        string // of a variable, local, output or check
-	schema      *plugin.Schema
-	references  []addrs.Reference
-	ancestors   []string // the resource blocks that it needs, directly or not
-	createFirst bool
-	unused      bool // a provider block that no resource block uses
+	name       string // of a variable, local, output or check
+	schema     *plugin.Schema
+	references []addrs.Reference
+	ancestors  []string // the resource blocks that it needs, directly or not
+	unused     bool     // a provider block that no resource block uses
 }
 
 // Engine is a configuration with its graph.

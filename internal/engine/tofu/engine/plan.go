@@ -38,7 +38,7 @@ func (e *Engine) Plan(ctx context.Context, options plans.Options, variables map[
 	plan.KnownOutputsOnly = e.Dialect.Terraform && options.Mode == plans.RefreshOnly
 	p := &planner{walk: e.newWalk(ctx, planning, variables, plan.Prior, plan.Time), plan: plan, previous: previous,
 		movedFrom: map[string]*addrs.Instance{}, byBlock: map[string][]*plans.Change{}, imports: map[string]map[string]importRequest{}, traced: map[string]bool{}}
-	p.options, p.visit, p.output = options, p.instance, p.planOutput
+	p.options, p.createFirst, p.visit, p.output = options, e.creatingFirst(options), p.instance, p.planOutput
 	e.last = p.walk
 	if e.Dialect.Terraform {
 		plan.Files = map[string]string{}
@@ -178,7 +178,7 @@ func (p *planner) deletion(object states.Object, value cty.Value) *plans.Change 
 		CreateFirst: object.CreateBeforeDestroy || object.Deposed != ""}
 	p.note(change)
 	if n := p.Nodes[object.Addr.Block()]; n != nil && object.Deposed == "" {
-		change.CreateFirst = n.createFirst
+		change.CreateFirst = p.createFirst[n.Address]
 		p.mayDestroy(n, object.Addr)
 	}
 	return change

@@ -28,7 +28,7 @@ func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 	before := plans.Null().Value
 	object, found := p.state.Get(addr, "")
 	if found {
-		object.Dependencies, object.CreateBeforeDestroy = p.dependenciesOf(object), n.createFirst
+		object.Dependencies, object.CreateBeforeDestroy = p.dependenciesOf(object), p.createFirst[n.Address]
 		if importID != "" {
 			before, ok = stored(n, s, addr) // the import has just read it
 		} else {
@@ -54,7 +54,7 @@ func (p *planner) instance(n *Node, s scope, addr addrs.Instance) (cty.Value, bo
 		return before, s.postconditions(n, addr, before)
 	}
 
-	change := &plans.Change{Addr: addr, Before: plans.Value{Value: before}, CreateFirst: n.createFirst, ImportID: importID, Generated: generated}
+	change := &plans.Change{Addr: addr, Before: plans.Value{Value: before}, CreateFirst: p.createFirst[n.Address], ImportID: importID, Generated: generated}
 	triggered, ok := p.triggered(n, s)
 	switch {
 	case !ok:

@@ -1,6 +1,11 @@
 package engine
 
 import (
+	"maps"
+	"slices"
+	"strings"
+
+	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/graph"
 	"labctl/internal/engine/tofu/plans"
@@ -50,7 +55,27 @@ func (e *Engine) schedule(plan *plans.Plan) schedule {
 		}
 	}
 	s.sort(making, recorded)
+	if plan.Mode == plans.Normal && len(plan.Targets) > 0 {
+		s.leaveUntargeted(plan.Targets)
+	}
 	return s
+}
+
+// leaveUntargeted drops the late removals that no target needs. As in the real tools, a block that is replaced only
+// because a target needs it keeps its old objects, deposed, until the next apply.
+func (s *schedule) leaveUntargeted(targets []addrs.Target) {
+	needed := map[string]bool{}
+	for key, changes := range s.removals {
+		if slices.ContainsFunc(changes, func(c *plans.Change) bool { return contains(targets, c.Addr) }) {
+			needed[key] = true
+			maps.Copy(needed, s.graph.Reach(key, nil))
+		}
+	}
+	for key := range s.removals {
+		if strings.HasSuffix(key, late) && !needed[key] {
+			s.removals[key] = nil
+		}
+	}
 }
 
 // nearest returns the recorded dependencies of a block, less those that will be kept in order by way of another.

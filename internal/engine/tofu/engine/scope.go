@@ -184,6 +184,8 @@ func (s scope) resolve(ref addrs.Reference) (cty.Value, bool) {
 		return cty.StringVal(filepath.ToSlash(s.StartDir)), true
 	case "terraform.workspace", s.Dialect.Command + ".workspace":
 		return cty.StringVal(s.Workspace), true
+	case "terraform.applying", s.Dialect.Command + ".applying":
+		return cty.BoolVal(s.phase == applying).Mark(marks.Ephemeral), true
 	}
 	switch ref.Root {
 	case "":
@@ -206,7 +208,7 @@ func (s scope) resolve(ref addrs.Reference) (cty.Value, bool) {
 		return s.callValue(c.Calls[ref.Name]), true
 	default:
 		return cty.NilVal, s.fail(ref.Range, `Invalid "`+ref.Root+`" attribute`,
-			"There is no %s. There are count.index, each.key, each.value, path.module, path.root, path.cwd and terraform.workspace.", ref.Subject())
+			"There is no %s. There are count.index, each.key, each.value, path.module, path.root, path.cwd, terraform.workspace and terraform.applying.", ref.Subject())
 	}
 	return s.module.value(ref.Subject()), true
 }

@@ -52,3 +52,21 @@ func (e *Engine) selection(o plans.Options) []string {
 func (w *walk) selects(n *Node, addr addrs.Instance) bool {
 	return !contains(w.options.Excludes, addr) && (!touches(w.options.Targets, n) || contains(w.options.Targets, addr))
 }
+
+// creatingFirst returns the blocks to which create_before_destroy applies in a plan: those that have it and are not
+// left out by -target or -exclude, and their ancestors. A destroy takes the dependants of its targets, so there all count.
+func (e *Engine) creatingFirst(o plans.Options) map[string]bool {
+	selected, blocks := e.order, map[string]bool{}
+	if o.Mode != plans.Destroy {
+		selected = e.selection(o)
+	}
+	for _, key := range slices.Backward(selected) {
+		if n := e.Nodes[key]; n.Kind == Resource && n.Resource.CreateBeforeDestroy && !blocks[key] {
+			blocks[key] = true
+			for _, ancestor := range n.ancestors {
+				blocks[ancestor] = e.Nodes[ancestor].Resource.Addr.Mode == addrs.Managed
+			}
+		}
+	}
+	return blocks
+}

@@ -39,6 +39,8 @@ type walk struct {
 	variables map[string]plans.Value
 	state     *states.State
 
+	// createFirst has the blocks to which create_before_destroy applies, in a plan or an apply.
+	createFirst map[string]bool
 	// visit gives the value of one resource instance.
 	visit func(n *Node, s scope, addr addrs.Instance) (cty.Value, bool)
 	// output, if set, hears the value of each root output.

@@ -85,7 +85,7 @@ func moduleConfig(e *engine.Engine, m *config.Module, configs map[string]Object)
 	for _, r := range blocks {
 		var provisioners []Object
 		for _, provisioner := range r.Provisioners {
-			provisioners = append(provisioners, Object{{"type", "local-exec"}, {"expressions", expressions(provisioner.Arguments)}})
+			provisioners = append(provisioners, Object{{"type", provisioner.Kind}, {"expressions", expressions(provisioner.Arguments)}})
 		}
 		schema := providers.Schema(r.Addr)
 		resources = append(resources, Object{{"address", r.Addr.String()}, {"mode", r.Addr.Mode.String()}, {"type", r.Addr.Type}, {"name", r.Addr.Name},

@@ -8,10 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"labctl/internal/engine/tofu/addrs"
-	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/engine"
 	"labctl/internal/engine/tofu/plans"
 	"labctl/internal/engine/tofu/render"
@@ -145,42 +142,4 @@ func (s Stream) Summary(t plans.Tally, operation, message string) {
 // Outputs reports the outputs after an apply.
 func (s Stream) Outputs(outputs map[string]states.Output) {
 	s.log("info", "outputs", fmt.Sprintf("Outputs: %d", len(outputs)), Field{"outputs", Outputs(outputs, false)})
-}
-
-// Diagnostic reports an error or a warning.
-func (s Stream) Diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File) {
-	level, label := "error", "Error: "
-	if d.Severity == hcl.DiagWarning {
-		level, label = "warn", "Warning: "
-	}
-	s.log(level, "diagnostic", label+d.Summary, Field{"diagnostic", diagnostic(d, files)})
-}
-
-func diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File) Object {
-	document := Object{{"severity", "error"}, {"summary", d.Summary}, {"detail", d.Detail}, {"address", nonEmpty(diag.Address(d))}}
-	if d.Severity == hcl.DiagWarning {
-		document[0].Value = "warning"
-	}
-	if d.Subject != nil {
-		position := func(p hcl.Pos) Object { return Object{{"line", p.Line}, {"column", p.Column}, {"byte", p.Byte}} }
-		document = document.With("range", Object{{"filename", d.Subject.Filename}, {"start", position(d.Subject.Start)}, {"end", position(d.Subject.End)}})
-	}
-	if snippet := render.SnippetOf(d, files); snippet != nil {
-		values := []Object{}
-		for _, value := range snippet.Values {
-			values = append(values, Object{{"traversal", value[0]}, {"statement", value[1]}})
-		}
-		document = document.With("snippet", Object{{"context", nonEmpty(snippet.Context)}, {"code", strings.Join(snippet.Lines, "\n")}, {"start_line", snippet.StartLine}, {"values", values}})
-	}
-	return document
-}
-
-// Validation returns what validate -json prints.
-func Validation(diags hcl.Diagnostics, files map[string]*hcl.File) Object {
-	documents := []Object{}
-	for _, d := range diags {
-		documents = append(documents, diagnostic(d, files))
-	}
-	failures := len(diags.Errs())
-	return Object{{"format_version", "1.0"}, {"valid", failures == 0}, {"error_count", failures}, {"warning_count", len(diags) - failures}, {"diagnostics", documents}}
 }

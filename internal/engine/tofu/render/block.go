@@ -100,7 +100,7 @@ func (d differ) nested(parent blockDiff, name string) (text string, hidden int) 
 		if nested.Nesting != plugin.Single {
 			b.forces = forces.Below(addrs.IndexKey(i))
 		}
-		action := actionOf(blockDatum(b.before), blockDatum(b.after))
+		action := actionOf(datumOrNil(b.before), datumOrNil(b.after))
 		if action == plans.NoOp && !d.showAll {
 			hidden++
 			continue
@@ -109,13 +109,6 @@ func (d differ) nested(parent blockDiff, name string) (text string, hidden int) 
 		text += d.margin(action) + name + " " + d.braces(b, secret) + "\n"
 	}
 	return text, hidden
-}
-
-func blockDatum(block cty.Value) *datum {
-	if block.IsNull() {
-		return nil
-	}
-	return datumOf(block)
 }
 
 func (d differ) braces(b blockDiff, secret bool) string {

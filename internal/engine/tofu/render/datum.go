@@ -215,3 +215,11 @@ func common(a, b []*datum) (matches []*datum) {
 	slices.Reverse(matches)
 	return matches
 }
+
+// datumOrNil takes a null value for one that is not there.
+func datumOrNil(value cty.Value) *datum {
+	if value.IsNull() {
+		return nil
+	}
+	return datumOf(value)
+}

@@ -128,11 +128,16 @@ func (s Style) Diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File) string 
 		for i, line := range snippet.Lines[:min(len(snippet.Lines), 20)] {
 			fmt.Fprintf(&out, "%4d: %.500s\n", snippet.StartLine+i, line)
 		}
-		if len(snippet.Values) > 0 {
-			out.WriteString("    " + s.Paint(Grey, "├────────────────") + "\n")
+		compared := s.ComparisonOf(d)
+		if len(snippet.Values) > 0 && (compared == nil || !s.Terraform) {
+			var lines []string
+			for _, value := range snippet.Values {
+				lines = append(lines, fmt.Sprintf("%s %.500s", s.Paint(Bold, value[0]), value[1]))
+			}
+			out.WriteString(s.aside(lines))
 		}
-		for _, value := range snippet.Values {
-			fmt.Fprintf(&out, "    %s %s %.500s\n", s.Paint(Grey, "│"), s.Paint(Bold, value[0]), value[1])
+		if compared != nil {
+			out.WriteString(s.aside(s.comparison(compared)))
 		}
 		out.WriteString("\n")
 	}
@@ -147,4 +152,14 @@ func (s Style) Diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File) string 
 	}
 	bar := "\n" + s.Paint(paint, "│") + " "
 	return s.Paint(paint, "╷") + bar + strings.ReplaceAll(text, "\n", bar) + "\n" + s.Paint(paint, "╵") + "\n"
+}
+
+// aside returns lines under a rule and beside a bar, as they follow a snippet.
+func (s Style) aside(lines []string) string {
+	var out strings.Builder
+	out.WriteString("    " + s.Paint(Grey, "├────────────────") + "\n")
+	for _, line := range lines {
+		out.WriteString("    " + s.Paint(Grey, "│") + " " + line + "\n")
+	}
+	return out.String()
 }

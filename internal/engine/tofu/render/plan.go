@@ -262,19 +262,13 @@ func because(c *plans.Change) string {
 }
 
 func (s Style) outputChanges(changes []*plans.OutputChange) string {
-	side := func(value plans.Value) *datum {
-		if value.IsNull() {
-			return nil
-		}
-		return datumOf(value.Value)
-	}
 	var out strings.Builder
 	d, width := differ{Style: s}, 0
 	for _, change := range changes {
 		width = max(width, len(change.Name))
 	}
 	for _, change := range changes {
-		before, after := side(change.Before), side(change.After)
+		before, after := datumOrNil(change.Before.Value), datumOrNil(change.After.Value)
 		if before != nil && after != nil && before.sensitive != after.sensitive {
 			before.sensitive, after.sensitive = true, true
 		}

@@ -119,7 +119,7 @@ func (f *File) assert(r *Result, assert config.Condition, names map[string]cty.V
 	case result.True():
 		return Passed
 	default:
-		status, diags = Failed, diag.As(diag.Quoted, diag.Error(at, "Test assertion failed", "%s", engine.ErrorMessage(message)))
+		status, diags = Failed, diag.As(diag.Assertion, diag.Error(at, "Test assertion failed", "%s", engine.ErrorMessage(message)))
 	}
 	diags[0].Expression, diags[0].EvalContext = assert.Test, context
 	r.add(diags)

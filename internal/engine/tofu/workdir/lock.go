@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -63,7 +64,12 @@ func ReadLocks() (Locks, hcl.Diagnostics) {
 	return locks, nil
 }
 
-// Write replaces the lock file, and marks its providers as installed.
+// SameVersions reports whether two sets of selections are alike. Their constraints only inform, and do not count.
+func (locks Locks) SameVersions(other Locks) bool {
+	return maps.EqualFunc(locks, other, func(a, b Lock) bool { return a.Version == b.Version })
+}
+
+// Write replaces the lock file.
 func (locks Locks) Write(command string) error {
 	text := fmt.Sprintf("# Written by \"%s init\". Commit it; the next init may undo edits.\n", command)
 	for _, address := range config.Names(locks) {
@@ -73,11 +79,18 @@ func (locks Locks) Write(command string) error {
 			text += fmt.Sprintf("constraints = %q\n", lock.Constraints)
 		}
 		text += strings.TrimPrefix(lock.hashes+"\n", "\n") + "}\n"
+	}
+	return write(LockFile, hclwrite.Format([]byte(text)))
+}
+
+// Install marks the providers as installed.
+func (locks Locks) Install() error {
+	for address, lock := range locks {
 		if err := os.MkdirAll(dataPath("providers", address, lock.Version), 0o755); err != nil {
 			return err
 		}
 	}
-	return write(LockFile, hclwrite.Format([]byte(text)))
+	return nil
 }
 
 // Installed reports whether init has been run for a selection.
