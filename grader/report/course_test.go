@@ -155,9 +155,19 @@ func TestEveryReportNamesAnotherID(t *testing.T) {
 		if !strings.Contains(out+told, "somebody") {
 			t.Errorf("%s does not name the id:\n%s", f.name, out)
 		}
+		if f.name == "terminal" && !strings.Contains(out, "--use-started-id") {
+			t.Errorf("the terminal does not say what to do:\n%s", out)
+		}
 		if f.single && strings.Contains(out, `"score":2`) || f.check != nil && strings.Contains(out, ",2") {
 			t.Errorf("%s gives the score:\n%s", f.name, out)
 		}
+	}
+}
+
+func TestTheStyleReachesThePageWhole(t *testing.T) {
+	t.Parallel()
+	if !strings.Contains(render(t, "html", Options{}, twoLabs()...), pageStyle) {
+		t.Error("the page's style differs from page.css")
 	}
 }
 

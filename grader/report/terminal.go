@@ -34,8 +34,7 @@ func (j *job) stopCommands() (resume func()) {
 
 func (j *job) terminal() error {
 	if j.isAlone() {
-		j.submission(first(j.results))
-		return nil
+		return j.alone(first(j.results))
 	}
 	class, err := survey(j.results, j.Roster, false)
 	if err != nil {
@@ -55,9 +54,24 @@ func (j *job) terminal() error {
 	default:
 		j.course(class)
 	}
-	j.list("Held back from gradebooks until you decide:", class.Held())
+	j.list(heldHeading, class.Held())
 	j.list("Possible copies, for you to judge; no score is changed:", class.copies())
 	return nil
+}
+
+const heldHeading = "Held back from gradebooks until you decide:"
+
+// alone prints the only result, and how to settle a doubt about its id.
+func (j *job) alone(result grader.Result) error {
+	j.submission(result)
+	if result.Withheld != grader.OtherID && result.Withheld != grader.UnknownID {
+		return nil
+	}
+	class, err := survey(j.results, j.Roster, false)
+	if err == nil {
+		j.list(heldHeading, class.Held())
+	}
+	return err
 }
 
 // submission prints a line for each step, and under it what went wrong.

@@ -100,8 +100,8 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 	}
 	if l.options.Course == nil {
 		w.unused = h.Unused(best.Place)
-	} else if best.Upload.Late && l.holdsSame(h, onTime, best) {
-		w.place.Upload.Late = false // a course's zip for a later week has the earlier labs in it again
+	} else if best.Upload.Late && (best.Assigned != "" && best.Assigned != l.lab.Name || l.holdsSame(h, onTime, best)) {
+		w.place.Upload.Late = false // a course's zip that was late for one assignment has other labs in it too
 	}
 	return w, nil
 }

@@ -240,7 +240,9 @@ func TestALabInACourse(t *testing.T) {
 			"submissions.zip":     files{"a_11_1_term.zip": web.with(files{"web/vars.yml": "a: 2\n"}).zip()}.zip(),
 			"submissions (1).zip": files{"a_11_2_term.zip": web.zip()}.zip(),
 		}, "web"},
-		"in every week's zip": {weekly, "web 14"},
+		"late for another assignment": {files{"Week 10.zip": files{"a_LATE_11_1_term.zip": web.with(db).zip()}.zip()}, "web"},
+		"late for its own":            {files{"Week 1.zip": files{"a_LATE_11_1_term.zip": web.with(db).zip()}.zip()}, "web late"},
+		"in every week's zip":         {weekly, "web 14"},
 	} {
 		if got := findings(t, c.in, canvasRoster, options); got != "ada: "+c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
