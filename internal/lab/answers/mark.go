@@ -49,6 +49,7 @@ var (
 	bracketedRemark  = pattern(`\(([^()]*)\)`)
 	trailingRemark   = pattern(`(?s)^(.+?)(?:[,;]?\s+((?:because|since|as|so|which|but|not|rather than|instead of|between)\s.*)|:\s*(\S+\s*(?:<?->|[→↔⇔]).*)|(?:\s+[-–]+\s+|—|\.\s+|。)(.+))$`)
 	remarkAfterComma = pattern(`(?s)^(.+?)(?:[,;:]\s+|\n)(.+)$`)
+	remarkAfterYesNo = pattern(`(?s)^(yes|no|はい|いいえ)\s*[,;:!]\s*(.+)$`)
 	leadingRemark    = pattern(`(?s)^(.+)(?:,\s*so\s|\btherefore\b|ので|ため)(.+)$`)
 	rejectedRival    = pattern(`^(?:but )?(?:not|rather than|instead of)\s|(?:ではな[いく]|ではありません)\W*$`)
 	// Working shows where an answer came from: a sum, or the values before and after.
@@ -104,10 +105,14 @@ func cutBrackets(text string) (answer, remark string) {
 	return bracketedRemark().ReplaceAllString(text, " "), strings.TrimSpace(remark)
 }
 
-// trailingCutter cuts off a remark that follows the answer. After words, a bare comma starts a list and no remark.
+// trailingCutter cuts off a remark that follows the answer. After words other than yes and no, a bare comma
+// starts a list and no remark.
 func trailingCutter(right []string) func(string) (answer, remark string) {
 	return func(text string) (answer, remark string) {
-		match := trailingRemark().FindStringSubmatch(text)
+		match := remarkAfterYesNo().FindStringSubmatch(text)
+		if match == nil || !slices.ContainsFunc(right, isYesOrNo) {
+			match = trailingRemark().FindStringSubmatch(text)
+		}
 		if match == nil && isNumeric(right) {
 			match = remarkAfterComma().FindStringSubmatch(text)
 		}
@@ -116,6 +121,11 @@ func trailingCutter(right []string) func(string) (answer, remark string) {
 		}
 		return match[1], strings.Join(match[2:], "")
 	}
+}
+
+func isYesOrNo(want string) bool {
+	words := wordsOf(fold(want))
+	return len(words) == 1 && (words[0] == "yes" || words[0] == "no")
 }
 
 func isNumeric(right []string) bool { return len(right) > 0 && numbersIn(right[0]) != nil }

@@ -34,7 +34,7 @@ func TestMark(t *testing.T) {
 			Right: {"once", "1 restart in five runs", "1回", "一回だけ", "5回実行して1回", "only one", "+1"}, Wrong: {"five", "5 restarts"}, Hedged: {"1, 5"},
 		}},
 		{Question{Text: "How many hosts end up with 8080?"}, "0", map[Mark][]string{
-			Right: {"none", "zero", "0台", "ゼロ", "なし", "No hosts", "0 hosts have 8080", "exit 0", "none has 8080", "no one"}, Wrong: {"8080", "1", "non-zero", "0以外"}, WantsNumber: {"no idea", "わからない"},
+			Right: {"none", "zero", "0台", "ゼロ", "なし", "No hosts", "0 hosts have 8080", "exit 0", "none has 8080", "no one"}, Wrong: {"8080", "1", "non-zero", "0以外"}, WantsNumber: {"no idea", "わからない", "自信がない"},
 		}},
 		{Question{Text: "Which version is on web1?"}, "1.1", map[Mark][]string{
 			Right: {"v1.1", "version 1.1", "バージョン1.1", "１．１", "web1: 1.1", "pricer 1.1", "pricer=1.1", "1.1."}, Wrong: {"1.10", "1", "11"},
@@ -71,7 +71,14 @@ func TestMark(t *testing.T) {
 		{Question{Text: "Which task says changed? Give its name."}, "Enable it", map[Mark][]string{Right: {"TASK [Enable it]", `the "Enable it" task`, "「Enable it」です"}, Wrong: {"Disable it", "Enable"}}},
 		{Question{}, "set-fact, role-vars", map[Mark][]string{Right: {"set_fact > role vars"}}},
 		{Question{}, "web:&prod:!staging", map[Mark][]string{Right: {"the web:&prod:!staging"}, Wrong: {"web:prod:staging"}}},
-		{Question{}, "yes", map[Mark][]string{Right: {"はい", "Yes!"}, Wrong: {"いいえ", "yes no"}}},
+		{Question{}, "yes", map[Mark][]string{
+			Right: {"はい", "Yes!", "Yes, it does", "はい、実行されます"}, Wrong: {"いいえ", "yes no", "No, it does not"}, Hedged: {"yes, no", "yes, or maybe no"},
+		}},
+		{Question{}, "no", map[Mark][]string{Right: {"No, it doesn't.", "no, it does not run", "いいえ、実行されません"}, Wrong: {"Yes, it has no changes"}}},
+		{Question{}, "web", map[Mark][]string{Right: {"1. web"}, Wrong: {"web-2", "web_1", "web[1]"}}},
+		{Question{}, "aws_instance.web", map[Mark][]string{Wrong: {"aws_instance.web[1]"}}},
+		{Question{}, "web-2", map[Mark][]string{Right: {"the web_2"}, Wrong: {"web", "web-3"}}},
+		{Question{}, "replaced", map[Mark][]string{Right: {"it will be replaced"}, Wrong: {"it will not be replaced"}}},
 	} {
 		for want, answers := range c.given {
 			for _, given := range answers {

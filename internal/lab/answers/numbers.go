@@ -197,4 +197,4 @@ func (q Question) markNumbers(given string, wanted []string) Mark {
 }
 
 // noAnswer matches the ways of giving up that would otherwise read as zero.
-var noAnswer = pattern(`\bno (?:idea|clue|answer|time)\b|わから|分から|わかり|分かり|知ら|でき`)
+var noAnswer = pattern(`\bno (?:idea|clue|answer|time)\b|わから|分から|わかり|分かり|知ら|でき|不明|自信`)

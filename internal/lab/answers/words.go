@@ -10,7 +10,7 @@ var (
 	itemSeparator = pattern(`[\n,;・→⇒➡]|\s*[-=]*>\s*|\s[-–|/&+]\s|\b(?:and|then|before|followed by)\b|そして|と`)
 	wordToken     = pattern("[^\\s\"'`“”‘’「」『』【】()\\[\\]{}=。\\p{Han}\\p{Hiragana}\\p{Katakana}ー]+|\\p{Han}+|\\p{Hiragana}+|[\\p{Katakana}ー]+")
 	// filler matches the words that make a sentence of an answer, and add nothing to it.
-	filler = pattern(`^(?:the|an?|its?|s|is|are|was|were|i|think|my|answer|in|of|on|at|under|from|to|only|just|still|flips|named|called|` +
+	filler = pattern(`^(?:the|an?|its?|s|is|are|was|were|will|be|i|think|my|answer|in|of|on|at|under|from|to|only|just|still|flips|named|called|` +
 		`first|next|last|lastly|finally|order|folder|directory|dir|file|value|` +
 		`答|回答|順|順番|順序|次|最初|最後|思|ファイル|フォルダ|ディレクトリ|` +
 		`(?:の|は|が|を|に|で|です|でした|だ|え|から|へ|まま|ます|ました|います|され|てい|る|た|わ|っ|り|あり|まず)+)$`)
@@ -71,6 +71,9 @@ func (q Question) markWords(given, want string) Mark {
 		return Wrong
 	}
 	left, strays := q.consume(items, wanted)
+	if namesAnother(given, wanted) {
+		strays++
+	}
 	switch {
 	case len(left) == 0 && strays == 0:
 		return Right
@@ -82,6 +85,19 @@ func (q Question) markWords(given, want string) Mark {
 		return WantsPath
 	}
 	return Wrong
+}
+
+var numberedName = pattern(`([^\s_,-]*[a-z])[-_\[]\d`)
+
+// namesAnother reports whether an answer makes a wanted name into another by a number, as web-2 and web[1] do with web.
+func namesAnother(given string, wanted []string) bool {
+	return !hasDigits(wanted) && slices.ContainsFunc(numberedName().FindAllStringSubmatch(given, -1), func(match []string) bool {
+		return slices.ContainsFunc(wordsOf(match[1]), func(word string) bool { return hasWord(wanted, word) })
+	})
+}
+
+func hasDigits(words []string) bool {
+	return strings.ContainsAny(strings.Join(words, ""), "0123456789")
 }
 
 // consume looks for the wanted words in an answer. It returns those not found, and how many other words say something.
@@ -107,7 +123,7 @@ func (q Question) consume(items [][]string, wanted []string) (left []string, str
 func isFiller(word string, wanted []string) bool {
 	switch {
 	case plainNumber().MatchString(word): // "mode 0755", or the numbers of a list
-		return !strings.ContainsAny(strings.Join(wanted, ""), "0123456789")
+		return !hasDigits(wanted)
 	case len(word) == 1 && slices.ContainsFunc(wanted, func(other string) bool { return len(other) == 1 }):
 		return false
 	}
