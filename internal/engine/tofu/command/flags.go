@@ -15,16 +15,16 @@ import (
 	"labctl/internal/engine/tofu/diag"
 )
 
-// ignore accepts flags that make no difference to this engine. One that ends in "=" takes a value.
+const withoutEffect = "accepted, and without effect here"
+
+// ignore accepts switches that make no difference to this engine.
 func (s *session) ignore(names ...string) {
 	for _, name := range names {
-		if name, valued := strings.CutSuffix(name, "="); valued {
-			s.flags.String(name, "", "accepted, and without effect here")
-		} else {
-			s.flags.Bool(name, false, "accepted, and without effect here")
-		}
+		s.flags.Bool(name, false, withoutEffect)
 	}
 }
+
+func (s *session) parallelismFlag() { s.flags.Int("parallelism", 0, withoutEffect) }
 
 // parse reads the flags, and checks the number of operands (most < 0 means any). If it returns false, the command ends with s.status.
 func (s *session) parse(least, most int) bool {

@@ -13,7 +13,6 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/hashicorp/hcl/v2/hclwrite"
 
-	"labctl/internal/base/atomicfile"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/files"
 )
@@ -46,7 +45,7 @@ func (s *session) format() int {
 			s.keep(diag.Error(nil, "No file or directory at "+path, "%v.", err))
 		case info.IsDir():
 			f.folder(path)
-		case formattable(path):
+		case f.formattable(path):
 			f.file(filepath.Clean(path))
 		default:
 			s.keep(diag.Error(nil, "Only .tf, .tfvars, and .tftest.hcl files can be processed with "+s.style.Command+" fmt", "%s is none of these.", path))
@@ -61,8 +60,12 @@ func (s *session) format() int {
 	return 0
 }
 
-func formattable(name string) bool {
-	return slices.ContainsFunc([]string{".tf", ".tofu", ".tfvars", ".tftest.hcl", ".tofutest.hcl"}, func(ending string) bool { return strings.HasSuffix(name, ending) })
+func (f *formatter) formattable(name string) bool {
+	endings := []string{".tf", ".tofu", ".tfvars", ".tftest.hcl", ".tofutest.hcl"}
+	if f.style.Terraform {
+		endings = append(endings, ".tfmock.hcl")
+	}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
 func (f *formatter) folder(dir string) {
@@ -75,7 +78,7 @@ func (f *formatter) folder(dir string) {
 		case strings.HasPrefix(entry.Name(), "."):
 		case entry.IsDir() && f.recursive:
 			f.folder(path)
-		case !entry.IsDir() && formattable(path):
+		case !entry.IsDir() && f.formattable(path):
 			f.file(path)
 		}
 	}
@@ -103,23 +106,10 @@ func (f *formatter) file(path string) {
 	case !f.write && !f.list && !f.diff:
 		f.printf("%s", reformat)
 	case f.write && !bytes.Equal(source, reformat):
-		if err := rewrite(path, reformat); err != nil {
+		if err := files.Write(path, reformat); err != nil {
 			f.keep(diag.Error(nil, "Failed to write "+path, "%v.", err))
 		}
 	}
-}
-
-// rewrite replaces a file's content, through any link to it and with its mode.
-func rewrite(path string, data []byte) error {
-	path, err := filepath.EvalSymlinks(path)
-	if err != nil {
-		return err
-	}
-	info, err := os.Stat(path)
-	if err != nil {
-		return err
-	}
-	return atomicfile.Write(path, data, info.Mode().Perm())
 }
 
 // reformat returns a file in the standard layout, and reports on it if that differs.

@@ -10,7 +10,7 @@ func (s *session) importObject() int {
 	s.stateFlags()
 	s.variableFlags()
 	s.inputFlag()
-	s.ignore("parallelism=")
+	s.parallelismFlag()
 	if !s.parse(2, 2) {
 		return s.status
 	}

@@ -37,9 +37,9 @@ func (s *session) init() int {
 		return s.status
 	}
 	switch {
-	case f.lockfile != "" && f.lockfile != "readonly":
-		return s.fail(diag.Error(nil, "Invalid -lockfile option", "Its only value is readonly."))
-	case f.lockfile != "" && f.upgrade:
+	case f.migrate && f.reconfigure:
+		return s.complain("The -migrate-state and -reconfigure options are mutually-exclusive: one copies the state, and the other leaves it behind.")
+	case f.lockfile == "readonly" && f.upgrade:
 		return s.complain("The -upgrade flag conflicts with -lockfile=readonly. Leave out one of the two.")
 	}
 	if *template != "" && !s.copyModule(*template) {

@@ -4,7 +4,6 @@ import (
 	"os"
 	"strings"
 
-	"labctl/internal/base/atomicfile"
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
 	"labctl/internal/engine/tofu/diag"
@@ -50,7 +49,7 @@ func (s *session) planFlags() *planFlags {
 		s.flags.BoolVar(&s.concise, "concise", false, "print no status lines")
 	}
 	s.revealFlag()
-	s.ignore("parallelism=")
+	s.parallelismFlag()
 	s.stateFlags()
 	s.variableFlags()
 	s.inputFlag()
@@ -187,8 +186,8 @@ func (s *session) plan() int {
 	}
 	if *out != "" {
 		data, err := s.planFileOf(r).Encode()
-		if err == nil && *out != os.DevNull {
-			err = atomicfile.Write(*out, data, 0o644)
+		if err == nil {
+			err = files.Write(*out, data)
 		}
 		if err != nil {
 			return s.failWith("Failed to write plan file", err)

@@ -222,3 +222,17 @@ func TestQuickEditsKeepABackupEach(t *testing.T) {
 		t.Errorf("the backups hold %v objects, want 3, 2 and 1", sizes)
 	}
 }
+
+func TestNoPipeOrDeviceIsReplaced(t *testing.T) {
+	folder(t, "main.tf", `resource "terraform_data" "a" {}`)
+	must(t, syscall.Mkfifo("pipe", 0o644))
+	succeed(t, "tofu apply -auto-approve")
+	for _, line := range []string{"tofu plan -out=pipe", "tofu taint -backup=pipe terraform_data.a"} {
+		o := call(t, line)
+		info, err := os.Lstat("pipe")
+		must(t, err)
+		if o.status != 1 || !strings.Contains(o.stderr, "not a regular file") || info.Mode().IsRegular() {
+			t.Errorf("%s: status %d, mode %s\n%s", line, o.status, info.Mode(), o.stderr)
+		}
+	}
+}

@@ -63,7 +63,7 @@ func (s *session) test() int {
 	})
 	asJSON := s.flags.Bool("json", false, "print JSON, a message a line")
 	verbose := s.flags.Bool("verbose", false, "print each run's plan or state")
-	s.ignore("parallelism=")
+	s.parallelismFlag()
 	s.variableFlags()
 	if !s.parse(0, 0) {
 		return s.status

@@ -142,8 +142,7 @@ func (p *planner) refresh(object states.Object) (cty.Value, bool) {
 func (p *planner) orphans(chosen func(addrs.Instance) bool) {
 	for _, object := range p.state.Objects() {
 		addr := object.Addr
-		if !chosen(addr) || p.expanded[addr.String()] && object.Deposed == "" ||
-			len(p.options.Targets) > 0 && !contains(p.options.Targets, addr) || contains(p.options.Excludes, addr) {
+		if !chosen(addr) || p.expanded[addr.String()] && object.Deposed == "" || !p.selectsOrphan(object) {
 			continue
 		}
 		if addr.Resource.Mode == addrs.Data {

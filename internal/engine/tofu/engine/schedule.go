@@ -3,7 +3,6 @@ package engine
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/config"
@@ -61,20 +60,17 @@ func (e *Engine) schedule(plan *plans.Plan) schedule {
 	return s
 }
 
-// leaveUntargeted drops the late removals that no target needs. As in the real tools, a block that is replaced only
-// because a target needs it keeps its old objects, deposed, until the next apply.
+// leaveUntargeted drops the removals that are no target and that nothing selected waits for. As in the real tools,
+// such an object is left for the next apply although the plan showed it going.
 func (s *schedule) leaveUntargeted(targets []addrs.Target) {
 	needed := map[string]bool{}
-	for key, changes := range s.removals {
-		if slices.ContainsFunc(changes, func(c *plans.Change) bool { return contains(targets, c.Addr) }) {
-			needed[key] = true
-			maps.Copy(needed, s.graph.Reach(key, nil))
-		}
-	}
-	for key := range s.removals {
-		if strings.HasSuffix(key, late) && !needed[key] {
+	for _, key := range slices.Backward(s.order) { // each node before all that it needs
+		changes, removes := s.removals[key]
+		if removes && !needed[key] && !slices.ContainsFunc(changes, func(c *plans.Change) bool { return contains(targets, c.Addr) }) {
 			s.removals[key] = nil
+			continue
 		}
+		maps.Copy(needed, s.graph[key])
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/plans"
+	"labctl/internal/engine/tofu/states"
 )
 
 // blockOf returns the address of a resource node.
@@ -69,4 +70,13 @@ func (e *Engine) creatingFirst(o plans.Options) map[string]bool {
 		}
 	}
 	return blocks
+}
+
+// selectsOrphan is selects for an object that the configuration no longer declares. A surplus instance goes with
+// its block. A deposed object, or one whose block is gone, must itself be a target.
+func (w *walk) selectsOrphan(object states.Object) bool {
+	if n := w.Nodes[object.Addr.Block()]; n != nil && object.Deposed == "" {
+		return w.selects(n, object.Addr)
+	}
+	return !contains(w.options.Excludes, object.Addr) && (len(w.options.Targets) == 0 || contains(w.options.Targets, object.Addr))
 }

@@ -185,12 +185,13 @@ func (s *Store) backUp() error {
 }
 
 func (s *Store) sync() error {
-	if !s.written || s.Remote != nil {
+	path := cmp.Or(s.OutPath, s.Path)
+	if !s.written || s.Remote != nil || path == os.DevNull {
 		return nil
 	}
-	file, err := os.OpenFile(cmp.Or(s.OutPath, s.Path), os.O_RDWR, 0)
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
 	if errors.Is(err, fs.ErrPermission) {
-		file, err = os.Open(cmp.Or(s.OutPath, s.Path)) // a read-only state keeps its mode
+		file, err = os.Open(path) // a read-only state keeps its mode
 	}
 	if err != nil {
 		return err
@@ -198,7 +199,7 @@ func (s *Store) sync() error {
 	return errors.Join(file.Sync(), file.Close())
 }
 
-// put keeps the mode of the state file, which may hold secrets, and writes through a link to it.
+// put gives what it writes, a backup too, the mode of the state file, which may hold secrets.
 func (s *Store) put(access Access, write func(string, []byte, fs.FileMode) error) error {
 	access.Written = true
 	if s.Remote != nil {
@@ -208,17 +209,10 @@ func (s *Store) put(access Access, write func(string, []byte, fs.FileMode) error
 		s.notify(access)
 		return nil
 	}
-	mode, target := fs.FileMode(0o644), access.Path
-	if info, err := os.Stat(s.Path); err == nil {
-		mode = info.Mode().Perm()
-	}
-	if resolved, err := filepath.EvalSymlinks(target); err == nil {
-		target = resolved
-	}
-	if err := os.MkdirAll(filepath.Dir(target), 0o755); err != nil {
+	if err := os.MkdirAll(filepath.Dir(access.Path), 0o755); err != nil {
 		return err
 	}
-	if err := write(target, access.Data, mode); err != nil {
+	if err := files.WriteLike(s.Path, access.Path, access.Data, write); err != nil {
 		return err
 	}
 	s.notify(access)
