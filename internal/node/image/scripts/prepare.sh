@@ -39,9 +39,9 @@ if [[ $role == server ]]; then
     {apt-daily,apt-daily-upgrade,dnf-makecache,dpkg-db-backup,e2scrub_all,fstrim,man-db,systemd-tmpfiles-clean}.timer; do
     ln -sf /dev/null "/etc/systemd/system/$unit"
   done
-  # Every generator runs at each boot and reload, and these look only for disks, consoles and boot options.
+  # Every generator runs at each boot and reload, and these look only for disks and boot options.
   mkdir -p /etc/systemd/system-generators
-  for generator in cryptsetup debug fstab getty gpt-auto hibernate-resume integritysetup run system-update veritysetup; do
+  for generator in cryptsetup debug fstab gpt-auto hibernate-resume integritysetup run system-update veritysetup; do
     ln -sf /dev/null "/etc/systemd/system-generators/systemd-$generator-generator"
   done
   [[ ! -d /etc/default || -e /etc/default/locale || -L /etc/default/locale ]] || echo LANG=C.UTF-8 >/etc/default/locale
