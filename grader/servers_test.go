@@ -119,8 +119,10 @@ checks = [
 
 [[steps]]
 id = "reboot"
-run = "ssh web1 'echo kept > kept; sudo hostnamectl set-hostname shop; sudo reboot'"
+run = "date +%s > rebooted; ssh web1 'echo kept > kept; sudo hostnamectl set-hostname shop; sudo reboot'"
 checks = [
+  {type = "command", run = "up=$(ssh web1 cut -d. -f1 /proc/uptime) && ((up <= $(date +%s) - $(cat rebooted) + 3))"},
+  {type = "command", run = "up=$(ansible all -i web1, -m setup | sed -n 's/.*uptime_seconds.: //p' | tr -d ,) && ((up > 0 && up <= $(date +%s) - $(cat rebooted) + 3))"},
   {type = "service", node = "web1", name = "greeter", restarted = true},
   {type = "service", node = "web1", name = "hardened", running = false},
   {type = "http", url = "http://web1/"},

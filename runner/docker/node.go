@@ -83,8 +83,8 @@ func confine(host *container.HostConfig, spec machine.Spec) {
 	}
 	if spec.Server {
 		// The agent mounts and makes namespaces, which AppArmor's default profile forbids. It keeps SYS_ADMIN
-		// from every child, and filters their system calls. sudo needs new privileges.
-		host.CapAdd = append(host.CapAdd, "SYS_ADMIN", "SYS_BOOT", "SYS_CHROOT", "NET_RAW", "AUDIT_WRITE")
+		// and SYS_TIME from every child, and filters their system calls. sudo needs new privileges.
+		host.CapAdd = append(host.CapAdd, "SYS_ADMIN", "SYS_BOOT", "SYS_TIME", "SYS_CHROOT", "NET_RAW", "AUDIT_WRITE")
 		host.SecurityOpt = []string{"apparmor=unconfined"}
 		host.CgroupnsMode = container.CgroupnsModePrivate
 	}

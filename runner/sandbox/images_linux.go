@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"labctl/internal/base/message"
+	"labctl/internal/node/agent"
 	"labctl/internal/node/boot"
 	"labctl/internal/node/image"
 	"labctl/internal/protocol/wire"
@@ -23,7 +24,7 @@ import (
 
 // canOverlay tells whether an overlay on a tmpfs can record that a folder of the image was replaced.
 func canOverlay() error {
-	if !kernelIsAtLeast(6, 6) {
+	if !agent.KernelIsAtLeast(6, 6) {
 		return message.New("node.old-kernel")
 	}
 	return nil

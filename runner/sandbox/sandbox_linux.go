@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"labctl/internal/base/message"
+	"labctl/internal/node/agent"
 	"labctl/internal/node/boot"
 	"labctl/internal/node/cgroup"
 	"labctl/internal/node/janitor"
@@ -53,18 +53,10 @@ func (s *sandbox) Close() error {
 	return nil
 }
 
-func kernelIsAtLeast(major, minor int) bool {
-	var system unix.Utsname
-	var has [2]int
-	_ = unix.Uname(&system)
-	_, _ = fmt.Sscanf(unix.ByteSliceToString(system.Release[:]), "%d.%d", &has[0], &has[1])
-	return slices.Compare(has[:], []int{major, minor}) >= 0
-}
-
 func (s *sandbox) Differences() []message.Message { return s.host.Differences }
 
 func (*sandbox) Uncapped(context.Context) []string {
-	if !kernelIsAtLeast(5, 14) { // until then, a user's processes were not counted for each namespace
+	if !agent.KernelIsAtLeast(5, 14) { // until then, a user's processes were not counted for each namespace
 		return []string{wire.MemoryLimit, wire.ProcessLimit}
 	}
 	return []string{wire.MemoryLimit}

@@ -22,7 +22,7 @@ import (
 
 // server is a node that boots systemd.
 //
-// The agent stays the node's first process. Each boot has process, mount, network and IPC namespaces of
+// The agent stays the node's first process. Each boot has process, mount, network, IPC and time namespaces of
 // its own below the agent's, so root cannot even see the agent, and a reboot forgets what a kernel would.
 // The files are the same for both.
 type server struct {
@@ -189,6 +189,9 @@ func (a *agent) enterBoot(b *serverBoot) (err error) {
 		if err := a.link.plugIn(b.network); err != nil {
 			return err
 		}
+	}
+	if err := restartUptime(); err != nil {
+		return fmt.Errorf("making a time namespace: %w", err)
 	}
 	if err := unix.Unshare(unix.CLONE_NEWPID); err != nil {
 		return fmt.Errorf("making a process namespace: %w", err)
