@@ -13,7 +13,7 @@ import (
 // collectionFilters are those from outside ansible-core. Only json_query also has a short name there.
 func collectionFilters() map[string]jinja.Func {
 	return map[string]jinja.Func{
-		"dict_kv":                           plain("key", dictKV),
+
 		"community.general.dict_kv":         plain("key", dictKV),
 		"json_query":                        plain("expr", jsonQuery),
 		"community.general.json_query":      plain("expr", jsonQuery),

@@ -62,17 +62,17 @@ func combine(c *call) (value, error) {
 	if !slices.Contains(strings.Fields("replace keep append prepend append_rp prepend_rp"), m.lists) {
 		return nil, errors.New("'list_merge' must be replace, keep, append, prepend, append_rp or prepend_rp")
 	}
-	merged := jinja.NewDict()
+	var layers []value
 	for _, term := range append([]value{c.Subject}, c.Rest...) {
-		layers := []value{term}
-		if _, isList := jinja.Items(term); isList {
-			layers = c.Each(term)
+		layers = append(layers, c.Each(jinja.Tuple(jinja.AsList(term)))...)
+	}
+	layers = slices.DeleteFunc(layers, func(layer value) bool { return layer == nil })
+	merged := jinja.NewDict()
+	for _, layer := range layers {
+		if kind := jinja.TypeName(layer); len(layers) > 1 && jinja.IsMapping(layer) && kind != "dict" {
+			return nil, fmt.Errorf("it needs dictionaries, and a %s is none; make one of it with dict(...)", kind)
 		}
-		for _, layer := range layers {
-			if layer != nil {
-				merged = m.dicts(merged, c.Mapping(layer), 0)
-			}
-		}
+		merged = m.dicts(merged, c.Mapping(layer), 0)
 	}
 	return merged, nil
 }

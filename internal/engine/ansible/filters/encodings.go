@@ -99,25 +99,27 @@ func fromJSON(c *call) (value, error) {
 	return jinja.FromJSON([]byte(c.Text()))
 }
 
-func jsonIndent(c *call, v value) string {
+// jsonIndent reads the argument indent: a number, text, or none for a single line.
+func jsonIndent(c *call, v value) (indent string, lines bool) {
 	if n, ok := jinja.Int(v); ok {
-		return strings.Repeat(" ", max(min(n, 64), 0))
+		return strings.Repeat(" ", max(min(n, 64), 0)), true
 	} else if v == nil {
-		return ""
+		return "", false
 	}
-	return c.AsString(v)
+	return c.AsString(v), true
 }
 
 func toJSON(nice bool) run {
 	return func(c *call) (value, error) {
 		var options jinja.JSONOptions
 		if nice {
-			options = jinja.JSONOptions{Indent: jsonIndent(c, c.Or("indent", 4)), SortKeys: c.Bool("sort_keys", true), Comma: ","}
+			options = jinja.JSONOptions{SortKeys: c.Bool("sort_keys", true), Comma: ","}
+			options.Indent, options.Lines = jsonIndent(c, c.Or("indent", 4))
 		}
 		for name, option := range c.Named.All() {
 			switch name {
 			case "indent":
-				options.Indent = jsonIndent(c, option)
+				options.Indent, options.Lines = jsonIndent(c, option)
 			case "sort_keys":
 				options.SortKeys = jinja.Truthy(option)
 			case "ensure_ascii":
@@ -153,7 +155,8 @@ func checkData(v value) error {
 }
 
 func htmlSafeJSON(c *call) (value, error) {
-	text := jinja.ToJSON(c.Subject, jinja.JSONOptions{Indent: jsonIndent(c, c.Arg("indent")), SortKeys: true})
+	indent, lines := jsonIndent(c, c.Arg("indent"))
+	text := jinja.ToJSON(c.Subject, jinja.JSONOptions{Indent: indent, Lines: lines, SortKeys: true})
 	return strings.NewReplacer("<", `\u003c`, ">", `\u003e`, "&", `\u0026`, "'", `\u0027`).Replace(text), checkData(c.Subject)
 }
 

@@ -51,6 +51,9 @@ func ternary(c *call) (value, error) {
 func typeDebug(c *call) (value, error) { return jinja.TypeName(c.Subject), nil }
 
 func length(c *call) (value, error) {
+	if jinja.TypeName(c.Subject) == "LoopContext" {
+		return jinja.GetItem(c.Subject, "length"), nil
+	}
 	n, ok := jinja.Len(c.Subject)
 	if !ok {
 		return nil, fmt.Errorf("object of type '%s' has no len()", jinja.TypeName(c.Subject))

@@ -111,6 +111,9 @@ func random(c *call) (value, error) {
 		}
 		return start + step*r.Below((stop-start-1)/step+1), nil
 	}
+	if jinja.IsMapping(c.Subject) {
+		return nil, errors.New("it cannot choose from a dictionary; add | list to choose a key")
+	}
 	items := c.Each(c.Subject)
 	if c.Bool("start", false) || c.Bool("step", false) {
 		return nil, errors.New("start and step can only be used with integer values")

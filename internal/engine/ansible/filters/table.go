@@ -98,7 +98,7 @@ var Filters = sync.OnceValue(func() map[string]jinja.Func {
 		"path_join":            plain("", pathJoin),
 		"permutations":         lazy("r?", arrangements(true)),
 		"pow":                  plain("y", power),
-		"pprint":               plain("", func(c *call) (value, error) { return jinja.Repr(c.Subject), nil }),
+		"pprint":               plain("", prettyPrint),
 		"product":              lazy("* **", product),
 		"quote":                lazy("", shellQuote),
 		"random":               lazy("start? step? seed?", random),

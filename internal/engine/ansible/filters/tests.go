@@ -49,7 +49,7 @@ var Tests = sync.OnceValue(func() map[string]jinja.Func {
 		"link is_link":                 onString(isLink),
 		"link_exists":                  onString(func(p string) bool { return exists(p) || isLink(p) }),
 		"lower":                        jinja.OnText(jinja.IsLower),
-		"mapping":                      ofType("dict"),
+		"mapping":                      lazy("", func(c *call) (value, error) { return jinja.IsMapping(c.Subject), nil }),
 		"match":                        regexTest("match"),
 		"mount is_mount":               onString(isMount),
 		"nan isnan":                    plain("", func(c *call) (value, error) { f, _ := jinja.Number(c.Subject); return math.IsNaN(f), nil }),

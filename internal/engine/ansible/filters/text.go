@@ -224,3 +224,36 @@ func comment(c *call) (value, error) {
 	}
 	return strings.Join(lines, newline), nil
 }
+
+// prettyPrint breaks a long text into quoted pieces, at line ends and then after spaces. Ansible leaves lists and dicts on one line.
+func prettyPrint(c *call) (value, error) {
+	const width = 80
+	text, isText := c.Subject.(string)
+	fits := func(piece string, room int) bool {
+		return len(piece) <= utf8.UTFMax*room && utf8.RuneCountInString(jinja.Repr(piece)) <= room
+	}
+	if !isText || fits(text, width) {
+		return jinja.Repr(c.Subject), nil
+	}
+	var pieces []string
+	lines := jinja.SplitLines(text, true)
+	for i, line := range lines {
+		piece := ""
+		for line != "" {
+			rest := strings.TrimLeftFunc(strings.TrimLeftFunc(line, func(r rune) bool { return !unicode.IsSpace(r) }), unicode.IsSpace)
+			word, room := strings.TrimSuffix(line, rest), width-len("(")
+			if rest == "" && i == len(lines)-1 {
+				room -= len(")")
+			}
+			if piece != "" && !fits(piece+word, room) {
+				pieces, piece = append(pieces, jinja.Repr(piece)), ""
+			}
+			piece, line = piece+word, rest
+		}
+		pieces = append(pieces, jinja.Repr(piece))
+	}
+	if len(pieces) == 1 {
+		return pieces[0], nil
+	}
+	return "(" + strings.Join(pieces, "\n ") + ")", nil
+}

@@ -110,9 +110,9 @@ type (
 	}
 	extendsStatement struct{ name expr }
 	blockStatement   struct {
-		name   string
-		scoped bool
-		body   body
+		name             string
+		scoped, required bool
+		body             body
 	}
 )
 

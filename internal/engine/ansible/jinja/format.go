@@ -189,11 +189,7 @@ func (s spec) apply(v Value) (string, error) {
 		return "", NewError(Failed, fmt.Sprintf("the format code '%c' does not fit a value of type '%s'", s.verb, TypeName(v)), "Convert the value first, with | int, | float or | string.")
 	}
 	digits, negative := strings.CutPrefix(digits, "-")
-	if s.grouping != "" {
-		for i := span(digits, 0, decimalDigits) - 3; i > 0; i -= 3 {
-			digits = digits[:i] + s.grouping + digits[i:]
-		}
-	}
+
 	prefix := ""
 	if negative {
 		prefix = "-"
@@ -203,10 +199,43 @@ func (s spec) apply(v Value) (string, error) {
 	if s.alternate && strings.IndexByte("boxX", s.verb) >= 0 {
 		prefix += "0" + string(s.verb)
 	}
+	if s.grouping != "" {
+		digits = s.grouped(digits, s.width-len(prefix))
+	}
 	if s.align == '=' {
 		return prefix + pad(digits, '>', max(s.width, 0)-len(prefix), s.fill), nil
 	}
 	return pad(prefix+digits, s.align, s.width, s.fill), nil
+}
+
+// grouped marks the thousands. Zeros that pad a number to a width are digits too.
+func (s spec) grouped(number string, width int) string {
+	end := span(number, 0, decimalDigits)
+	whole, rest := number[:end], number[end:]
+	if room := width - len(rest); s.fill == "0" && s.align == '=' {
+		whole = pad(whole, '>', room-(room-1)/4, "0")
+	}
+	var b strings.Builder
+	for i, digit := range whole {
+		if i > 0 && (len(whole)-i)%3 == 0 {
+			b.WriteString(s.grouping)
+		}
+		b.WriteRune(digit)
+	}
+	return b.String() + rest
+}
+
+// significant writes a float for a format that has a precision and no type. Unlike g, it keeps a digit after the point.
+func significant(f float64, precision int) string {
+	text := strconv.FormatFloat(f, 'g', precision, 64)
+	switch {
+	case strings.ContainsAny(text, ".e"):
+		return text
+	case len(strings.TrimPrefix(text, "-")) < precision:
+		return text + ".0"
+	}
+	rounded, _ := ParseFloat(text)
+	return strconv.FormatFloat(rounded, 'e', -1, 64)
 }
 
 func (s spec) digits(v Value) (string, bool) {
@@ -234,7 +263,9 @@ func (s spec) digits(v Value) (string, bool) {
 		return strconv.FormatFloat(f*100, 'f', precision, 64) + "%", true
 	case s.verb == 'F':
 		s.verb = 'f'
-	case s.verb == 0 || s.verb == 'n':
+	case s.verb == 0:
+		return significant(f, max(precision, 1)), true
+	case s.verb == 'n':
 		s.verb = 'g'
 	}
 	return strconv.FormatFloat(f, s.verb, precision, 64), true

@@ -15,7 +15,9 @@ import (
 // JSONOptions are those of Python's json.dumps. The zero value is its default: one line, ", " and ": ", ASCII only.
 type JSONOptions struct {
 	// Indent, if not empty, puts each item on its own line.
-	Indent   string
+	Indent string
+	// Lines does that even with no indent.
+	Lines    bool
 	SortKeys bool
 	// Unicode is ensure_ascii=False.
 	Unicode bool
@@ -26,12 +28,13 @@ type JSONOptions struct {
 // ToJSON encodes as Python does. Trusted text is written untemplated, a *Vault as {"__ansible_vault": ...},
 // a Time in ISO form, and what JSON has no form for as its Str.
 func ToJSON(v Value, options JSONOptions) string {
+	options.Lines = options.Lines || options.Indent != ""
 	if options.Colon == "" {
 		options.Colon = ": "
 	}
 	if options.Comma == "" {
 		options.Comma = ", "
-		if options.Indent != "" {
+		if options.Lines {
 			options.Comma = ","
 		}
 	}
@@ -102,7 +105,7 @@ func (w *jsonWriter) container(brackets string, n, depth int, item func(int)) {
 }
 
 func (w *jsonWriter) newline(depth int) {
-	if w.Indent != "" {
+	if w.Lines {
 		w.WriteByte('\n')
 		for range depth {
 			w.WriteString(w.Indent)

@@ -207,8 +207,7 @@ func (p *parser) fromStatement() statement {
 }
 
 func (p *parser) blockStatement() statement {
-	s := &blockStatement{name: p.name(), scoped: p.accept("scoped")}
-	p.accept("required")
+	s := &blockStatement{name: p.name(), scoped: p.accept("scoped"), required: p.accept("required")}
 	if slices.ContainsFunc(p.template.blocks, func(other *blockStatement) bool { return other.name == s.name }) {
 		p.fail(message.Message{}, "block %s defined twice", quote(s.name))
 	}

@@ -85,10 +85,7 @@ func (f *frame) open(name expr, withContext bool) (*unit, *Template, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	names, isList := Items(v)
-	if !isList {
-		names = []Value{v}
-	}
+	names := AsList(v)
 	var source Source
 	err = fs.ErrNotExist
 	for i := 0; i < len(names) && f.loader != nil && errors.Is(err, fs.ErrNotExist); i++ {
@@ -163,6 +160,9 @@ func (s extendsStatement) exec(f *frame, _ *output) error {
 func (s *blockStatement) exec(f *frame, out *output) error {
 	if f.extends != nil && out == f.dropped {
 		return nil
+	}
+	if s.required && len(f.blocks[s.name]) < 2 {
+		return fmt.Errorf("Required block '%s' not found: a template that extends this one must fill it in", s.name)
 	}
 	outer := f.root
 	if s.scoped {

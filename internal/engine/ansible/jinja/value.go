@@ -162,6 +162,14 @@ func Items(v Value) ([]Value, bool) {
 	return nil, false
 }
 
+// AsList is Items, but gives any other value as the only item.
+func AsList(v Value) []Value {
+	if items, ok := Items(v); ok {
+		return items
+	}
+	return []Value{v}
+}
+
 // MapLeaves copies containers, and passes everything else but keys through f.
 func MapLeaves(v Value, f func(Value) Value) Value {
 	switch v := v.(type) {

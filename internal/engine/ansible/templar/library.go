@@ -111,6 +111,8 @@ func resolve[T any](table map[string]T, kind jinja.PluginKind, name string) (T, 
 		return found, jinja.NewError(jinja.Failed, fmt.Sprintf("The lookup plugin '%s' was not found.", name), "").Advise(cure)
 	case kind == jinja.Filter && filters.Filters()["ansible.utils."+short].Run != nil:
 		cure = message.New("cure.full-name").With("Name", "ansible.utils."+short)
+	case kind == jinja.Filter && filters.Filters()["community.general."+short].Run != nil:
+		cure = message.New("cure.full-name").With("Name", "community.general."+short)
 	case kind == jinja.Filter && filters.Tests()[short].Run != nil:
 		cure = message.New("cure.is-test").With("Name", short)
 	case kind == jinja.Test && filters.Filters()[short].Run != nil:

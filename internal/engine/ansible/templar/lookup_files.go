@@ -28,6 +28,19 @@ func (l *lookup) contents(name string) string {
 	return text
 }
 
+// decoded is contents for a lookup that has the option encoding.
+func (l *lookup) decoded(name string) string {
+	encoding := l.text("encoding", "utf-8")
+	codec := python.Codec(encoding)
+	if codec == nil {
+		l.Fail(jinja.Refuse("The encoding %s", encoding))
+		return ""
+	}
+	text, err := codec.NewDecoder().String(l.contents(name))
+	l.Fail(err)
+	return text
+}
+
 func lookupFile(l *lookup) []jinja.Value {
 	return l.each(func(name string) jinja.Value {
 		text := l.contents(name)
@@ -152,7 +165,7 @@ func (l *lookup) candidates(terms []jinja.Value, depth int) (paths []string) {
 
 // names splits text, or each text of a list, at separators. It passes over what is undefined.
 func (l *lookup) names(v jinja.Value, separators string) (names []string) {
-	for _, item := range l.Each(jinja.Tuple(asList(v))) {
+	for _, item := range l.Each(jinja.Tuple(jinja.AsList(v))) {
 		defined, err := jinja.IsDefined(item)
 		l.Fail(err)
 		if defined && item != nil {
@@ -164,7 +177,7 @@ func (l *lookup) names(v jinja.Value, separators string) (names []string) {
 
 func lookupCSV(l *lookup) []jinja.Value {
 	return l.eachTerm("col keycol default delimiter file encoding", func(key string) []jinja.Value {
-		reader := csv.NewReader(strings.NewReader(l.contents(l.text("file", "ansible.csv"))))
+		reader := csv.NewReader(strings.NewReader(l.decoded(l.text("file", "ansible.csv"))))
 		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = '\t', -1, true
 		if delimiter := l.text("delimiter", "TAB"); delimiter != "TAB" && delimiter != "" {
 			reader.Comma = []rune(delimiter)[0]
@@ -183,7 +196,7 @@ func lookupCSV(l *lookup) []jinja.Value {
 			return []jinja.Value{row[column]}
 		}
 		if fallback := l.option("default", nil); fallback != nil {
-			return asList(fallback)
+			return jinja.AsList(fallback)
 		}
 		return nil
 	})
@@ -191,7 +204,7 @@ func lookupCSV(l *lookup) []jinja.Value {
 
 func lookupINI(l *lookup) []jinja.Value {
 	return l.eachTerm("type file section re default encoding case_sensitive allow_no_value allow_none interpolation", func(key string) (results []jinja.Value) {
-		text, section := l.contents(l.text("file", "ansible.ini")), l.text("section", "global")
+		text, section := l.decoded(l.text("file", "ansible.ini")), l.text("section", "global")
 		if l.text("type", "ini") == "properties" {
 			text, section = "[properties]\n"+text, "properties"
 		}

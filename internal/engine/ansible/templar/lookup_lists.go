@@ -13,16 +13,9 @@ import (
 // flattenOnce replaces each list by its items.
 func flattenOnce(terms []jinja.Value) (flat []jinja.Value) {
 	for _, term := range terms {
-		flat = append(flat, asList(term)...)
+		flat = append(flat, jinja.AsList(term)...)
 	}
 	return flat
-}
-
-func asList(v jinja.Value) []jinja.Value {
-	if items, ok := jinja.Items(v); ok {
-		return items
-	}
-	return []jinja.Value{v}
 }
 
 func lookupDict(l *lookup) (results []jinja.Value) {
@@ -53,7 +46,7 @@ func (l *lookup) lists() (lists [][]jinja.Value) {
 
 func flattenRows(rows []jinja.Value) []jinja.Value {
 	for i, row := range rows {
-		rows[i] = jinja.NewList(flattenOnce(asList(row))...)
+		rows[i] = jinja.NewList(flattenOnce(jinja.AsList(row))...)
 	}
 	return rows
 }
@@ -87,7 +80,7 @@ func lookupSubelements(l *lookup) []jinja.Value {
 	pairs := filters.Subelements(l.Call, l.terms[0], path, l.flag("skip_missing", false))
 	// Unlike the filter, the lookup takes the list out of its parent.
 	for _, pair := range pairs {
-		parent := asList(pair)[0]
+		parent := jinja.AsList(pair)[0]
 		for _, key := range path[:len(path)-1] {
 			parent = jinja.GetItem(parent, key)
 		}

@@ -68,8 +68,17 @@ func lookupConfig(l *lookup) (results []jinja.Value) {
 				v = jinja.NewList(v, l.templar.Env.Origin(l.AsString(term)))
 			}
 			results = append(results, v)
-		} else if l.text("on_missing", "error") == "error" {
-			l.Failf("Unable to find setting %s", jinja.Repr(term))
+			continue
+		}
+		missing := fmt.Errorf("Unable to find setting %s", jinja.Repr(term))
+		switch warn := l.templar.env().Warn; l.text("on_missing", "error") {
+		case "skip":
+		case "warn":
+			if warn != nil {
+				warn(missing)
+			}
+		default:
+			l.Fail(missing)
 		}
 	}
 	return results
@@ -102,14 +111,9 @@ func (l *lookup) shell(script string) string {
 	dirs := l.templar.searchPath()
 	cmd := exec.Command("/bin/sh", "-c", script)
 	cmd.Dir = dirs[len(dirs)-1]
-	if l.templar.env().Command != nil {
-		cmd = l.templar.Env.Command(script, cmd.Dir)
-	}
+
 	var out boundedBuffer
-	cmd.Stdout = &out
-	if cmd.Stderr == nil {
-		cmd.Stderr = os.Stderr
-	}
+	cmd.Stdout, cmd.Stderr = &out, os.Stderr
 	if err := cmd.Run(); err != nil {
 		l.Fail(fmt.Errorf("the command %s ended with %w", jinja.Repr(script), err))
 	}

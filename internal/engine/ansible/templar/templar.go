@@ -3,7 +3,6 @@ package templar
 
 import (
 	"fmt"
-	"os/exec"
 	"strings"
 
 	"labctl/internal/base/message"
@@ -34,8 +33,6 @@ type Env struct {
 	TruthyConditions bool
 	// Managed replaces the default text of ansible_managed.
 	Managed string
-	// Command prepares a shell command for a lookup.
-	Command func(script, dir string) *exec.Cmd
 
 	lookedUp func()
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	goyaml "go.yaml.in/yaml/v4"
@@ -118,7 +119,12 @@ func (l *loader) json() (jinja.Value, bool) {
 }
 
 func (l *loader) parse() ([]*goyaml.Node, error) {
-	decoder := goyaml.NewDecoder(bytes.NewReader(l.source))
+	source := l.source
+	// Ansible takes this directive, and still reads YAML 1.1. Our parser would stop at it.
+	if at := bytes.Index(source, []byte("%YAML 1.2")); at == 0 || at > 0 && source[at-1] == '\n' {
+		source = slices.Concat(source[:at], []byte("%YAML 1.1"), source[at+len("%YAML 1.2"):])
+	}
+	decoder := goyaml.NewDecoder(bytes.NewReader(source))
 	var documents []*goyaml.Node
 	for {
 		document := &goyaml.Node{}
@@ -258,10 +264,7 @@ func (l *loader) mapping(n *goyaml.Node, depth int) (jinja.Value, error) {
 
 // merge applies the value of a merge key. In a list, the earlier mapping wins.
 func merge(into *jinja.Dict, value jinja.Value) bool {
-	sources, isList := jinja.Items(value)
-	if !isList {
-		sources = []jinja.Value{value}
-	}
+	sources := jinja.AsList(value)
 	for i := len(sources) - 1; i >= 0; i-- {
 		source, ok := sources[i].(*jinja.Dict)
 		if !ok {
