@@ -22,7 +22,7 @@ var GetURL = kit.Module{
 		{Name: "backup", Type: kit.Bool},
 		{Name: "timeout", Type: kit.Int, Default: "10"},
 		{Name: "url_username", Aliases: []string{"username"}},
-		{Name: "tmp_dest", Type: kit.Path}, // the download is held in memory
+		{Name: "tmp_dest", Type: kit.Path}, // only checked, as the download is held in memory
 	},
 }
 
@@ -65,6 +65,11 @@ func runGetURL(t *kit.Task) (kit.Result, error) {
 		delete(result, "checksum_dest")
 		result["changed"], err = t.SetAttributes(dest, t.Args, kit.Change{})
 		return result, err
+	}
+	if scratch := t.Str("tmp_dest"); scratch != "" && !kit.Exists(scratch) {
+		return nil, kit.Result{"elapsed": 0}.Fail("%s directory does not exist.", scratch)
+	} else if scratch != "" && !kit.IsDir(scratch) {
+		return nil, kit.Result{"elapsed": 0}.Fail("%s is a file but should be a directory.", scratch)
 	}
 	if kit.IsDir(dest) {
 		dest = kit.Within(dest, fileName(answer))

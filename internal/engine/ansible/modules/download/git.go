@@ -26,7 +26,7 @@ var Git = kit.Module{
 		{Name: "update", Type: kit.Bool, Default: "true"},
 		{Name: "recursive", Type: kit.Bool, Default: "true"},
 		{Name: "single_branch", Type: kit.Bool},
-		{Name: "executable", Type: kit.Path},
+		{Name: "executable", Type: kit.LoosePath},
 		{Name: "key_file", Type: kit.Path},
 		{Name: "ssh_opts"},
 		{Name: "accept_hostkey", Type: kit.Bool},

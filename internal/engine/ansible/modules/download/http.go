@@ -37,7 +37,7 @@ var requestOptions = []kit.Option{
 	{Name: "client_cert", Type: kit.Path},
 	{Name: "client_key", Type: kit.Path},
 	{Name: "unredirected_headers", Type: kit.List},
-	{Name: "use_netrc", Type: kit.Bool, Default: "false", Lacking: true},
+	{Name: "use_netrc", Type: kit.Bool, Default: "true"},
 	{Name: "use_gssapi", Type: kit.Bool, Default: "false", Lacking: true},
 	{Name: "ciphers", Type: kit.List, Lacking: true},
 }
@@ -66,6 +66,8 @@ func request(t *kit.Task, method, address string, header http.Header, body []byt
 		return response{http.StatusOK, fmt.Sprintf("OK (%d bytes)", len(content)), address, http.Header{}, nil, content}, nil
 	case target.Scheme == "ftp":
 		return response{}, kit.Lack("Downloading by FTP")
+	case t.Bool("use_netrc") && !t.Has("url_username") && inNetrc(t, target.Hostname()):
+		return response{}, kit.Lack("Logging in to %s with a password from .netrc", target.Hostname())
 	}
 	client, err := newClient(t, method)
 	if err != nil {
@@ -110,6 +112,14 @@ func request(t *kit.Task, method, address string, header http.Header, body []byt
 		message = fmt.Sprintf("HTTP Error %d:%s", answer.StatusCode, strings.TrimPrefix(answer.Status, strconv.Itoa(answer.StatusCode)))
 	}
 	return response{answer.StatusCode, message, answer.Request.URL.String(), answer.Header, answer.Cookies(), content}, nil
+}
+
+// inNetrc reports whether the account's .netrc has a login for a host.
+func inNetrc(t *kit.Task, host string) bool {
+	path, _ := t.Getenv("NETRC")
+	content, _ := kit.ReadFile(cmp.Or(path, t.ExpandHome("~/.netrc")))
+	words := strings.Fields(string(content))
+	return slices.Contains(words, host) || slices.Contains(words, "default")
 }
 
 func unanswered(address string, err error) response {

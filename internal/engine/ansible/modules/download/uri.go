@@ -112,11 +112,7 @@ func bodyOf(t *kit.Task, header http.Header) ([]byte, error) {
 func formOf(encoded string) string {
 	var fields []string
 	add := func(name, value jinja.Value) {
-		values, isList := jinja.Items(value)
-		if !isList {
-			values = []jinja.Value{value}
-		}
-		for _, value := range values {
+		for _, value := range jinja.AsList(value) {
 			if value != nil {
 				fields = append(fields, url.QueryEscape(jinja.Str(name))+"="+url.QueryEscape(jinja.Str(value)))
 			}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
-	"labctl/internal/engine/ansible/pyre"
 )
 
 // BlockInFile keeps some lines between two markers.
@@ -112,7 +111,7 @@ func newBlockPlace(args kit.Args, text string, lines []string) (int, error) {
 	if args.Str("insertbefore") == "BOF" {
 		return 0, nil
 	}
-	anchor, at := anchorOf(args, pyre.Flags(0)), -1
+	anchor, at := anchorOf(args), -1
 	if flags, _, _ := strings.Cut(args.Str("insertafter")+args.Str("insertbefore"), ")"); strings.HasPrefix(flags, "(?") &&
 		strings.Trim(flags[2:], "aimsux") == "" && strings.Contains(flags, "m") {
 		// A multiline pattern is tried on the whole text.

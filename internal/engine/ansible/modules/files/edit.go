@@ -27,12 +27,13 @@ var insertOptions = []kit.Option{
 type edit struct {
 	*kit.Task
 	path   string
+	target string // what is written: the file that a link leads to
 	exists bool
 	before string
 }
 
 func openEdit(t *kit.Task) (*edit, error) {
-	e := &edit{Task: t, path: t.Str("path")}
+	e := &edit{Task: t, path: t.Str("path"), target: kit.Resolve(t.Str("path"))}
 	t.Manage(e.path)
 	if kit.IsDir(e.path) {
 		return nil, kit.Result{"rc": 256}.Fail("Path %s is a directory !", e.path)
@@ -64,7 +65,7 @@ func (e *edit) prepare() error {
 	return nil
 }
 
-// save writes the new text, through a link if the path is one, and returns the name of its backup.
+// save writes the new text, and returns the name of its backup.
 func (e *edit) save(text string) (backup string, err error) {
 	if e.Check {
 		return "", nil
@@ -83,7 +84,7 @@ func (e *edit) save(text string) (backup string, err error) {
 	} else if out != nil {
 		return "", kit.Fail("failed to validate: rc:%d error:%s", out.Code, out.Stderr)
 	}
-	return backup, e.Replace(kit.Resolve(e.path), content)
+	return backup, e.Replace(e.target, content)
 }
 
 // diff compares the text with its new form. Outside diff mode both sides are empty.

@@ -23,7 +23,7 @@ var INIFile = kit.Module{
 		{Name: "allow_no_value", Type: kit.Bool},
 		{Name: "create", Type: kit.Bool, Default: "true"},
 		{Name: "backup", Type: kit.Bool},
-		{Name: "follow", Type: kit.Bool}, // a link is always followed
+		{Name: "follow", Type: kit.Bool},
 		{Name: "ignore_spaces", Type: kit.Bool, Default: "false", Lacking: true},
 		{Name: "modify_inactive_option", Type: kit.Bool, Default: "true", Lacking: true},
 		{Name: "section_has_values", Type: kit.List, Lacking: true},
@@ -44,6 +44,14 @@ func runINIFile(t *kit.Task) (kit.Result, error) {
 	case !e.exists && !t.Bool("create"):
 		return nil, kit.Result{"rc": 257}.Fail("Destination %s does not exist!", e.path)
 	}
+	if name, bare := bareName(t, e.path); bare && !e.exists && !t.Check {
+		return nil, kit.Fail("Ansible cannot create a file whose path names no folder. Write ./%s, or an absolute path.", name)
+	}
+	if !t.Bool("follow") {
+		e.target = e.path
+	}
+	e.unifyLineEnds()
+	e.before = strings.TrimPrefix(e.before, "\ufeff")
 	lines := linesOf(terminated(e.before))
 	start, end, found := sectionOf(lines, t.Str("section"))
 	message := "OK"
@@ -51,6 +59,9 @@ func runINIFile(t *kit.Task) (kit.Result, error) {
 	case !found && present:
 		added, _ := setOption(t.Args, nil, values)
 		lines, message = slices.Concat(lines, []string{"[" + t.Str("section") + "]\n"}, added), "section and option added"
+		if len(added) == 0 {
+			message = "only section added"
+		}
 	case !found:
 	case !present && !t.Has("option"):
 		lines, message = slices.Delete(lines, max(start-1, 0), end), "section removed"
@@ -80,7 +91,11 @@ func runINIFile(t *kit.Task) (kit.Result, error) {
 // sectionOf returns the lines under a heading. The section "" is what comes before the first.
 func sectionOf(lines []string, name string) (start, end int, found bool) {
 	if name != "" {
-		start = 1 + slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "["+name+"]") })
+		start = 1 + slices.IndexFunc(lines, func(line string) bool {
+			rest, isHeading := strings.CutPrefix(line, "[")
+			rest, named := strings.CutPrefix(strings.TrimSpace(rest), strings.TrimSpace(name))
+			return isHeading && named && strings.HasPrefix(strings.TrimSpace(rest), "]")
+		})
 		if start == 0 {
 			return 0, 0, false
 		}

@@ -53,7 +53,7 @@ func runLineInFile(t *kit.Task) (kit.Result, error) {
 	case !file.exists && !t.Bool("create"):
 		return nil, kit.Result{"rc": 257}.Fail("Destination %s does not exist !", file.path)
 	}
-	e := lineEdit{edit: file, regexp: t.Compile("regexp", 0), anchor: anchorOf(t.Args, 0)}
+	e := lineEdit{edit: file, regexp: t.Compile("regexp", 0), anchor: anchorOf(t.Args)}
 	result := kit.Result{"backup": "", "msg": ""}
 	lines := linesOf(e.before)
 	if present {
@@ -87,13 +87,13 @@ func runLineInFile(t *kit.Task) (kit.Result, error) {
 }
 
 // anchorOf returns the pattern in insertafter or insertbefore, or nil for an end of the file.
-func anchorOf(args kit.Args, flags pyre.Flags) *kit.Pattern {
+func anchorOf(args kit.Args) *kit.Pattern {
 	if after := args.Str("insertafter"); after == "EOF" || after == "BOF" || args.Str("insertbefore") == "BOF" {
 		return nil
 	} else if args.Has("insertafter") {
-		return args.Compile("insertafter", flags)
+		return args.Compile("insertafter", 0)
 	}
-	return args.Compile("insertbefore", flags)
+	return args.Compile("insertbefore", 0)
 }
 
 // seek tries regexp or search_string on a line.
