@@ -160,6 +160,14 @@ run = "ansible-playbook become.yml -e ansible_become_password=wrong; ansible-pla
 checks = [{type = "output", contains = "Incorrect sudo password"}, {type = "file", node = "web1", path = "/root/became"}]
 
 [[steps]]
+id = "flags"
+run = '''
+where() { ansible web1 -b -m shell -a 'echo "$PWD $HOME"' -e ansible_become_password=right -e "ansible_become_flags='$1'" | tail -1; }
+echo "$(where '-H -S -n'), $(where -i), $(where -E)"
+'''
+checks = [{type = "output", contains = "/home/deploy /root, /root /root, /home/deploy /home/deploy"}]
+
+[[steps]]
 id = "garbage-for-a-key"
 run = "ssh web1 'echo garbage > .ssh/authorized_keys'; ssh -i /nope web1 echo got in; ansible web1 -m ping -e ansible_password=right; ansible-playbook become.yml"
 checks = [

@@ -71,11 +71,12 @@ func (a *agent) admitToServer(call wire.WorkCall) (account, wire.Orders, error) 
 		return account{}, wire.Orders{}, &wire.Fault{Message: "Shared connection to " + a.Name + " closed.", Login: true, LogInAgain: true}
 	}
 	orders := wire.Orders{EngineStart: wire.EngineStart{Dir: granted.user.startDir()}, Env: granted.Env, Umask: granted.Umask}
-	// Ansible does not call sudo to become the user that it already is.
-	if call.Account.Become == "" || call.Account.Become == granted.user.name {
+	access := cmp.Or(call.Account.Server, &tool.ServerAccess{})
+	// Unless told to, Ansible does not call sudo to become the user that it already is.
+	if call.Account.Become == "" || call.Account.Become == granted.user.name && !access.BecomeSameUser {
 		return granted.user, orders, nil
 	}
-	env, err := a.askToBecome(granted, call.Account)
+	env, err := a.askToBecome(granted, call.Account.Become, access)
 	if err != nil {
 		return account{}, orders, &wire.Fault{Message: err.Error(), Become: true}
 	}
@@ -88,23 +89,30 @@ func (a *agent) admitToServer(call wire.WorkCall) (account, wire.Orders, error) 
 		return user, orders, &wire.Fault{Message: err.Error(), Become: true}
 	}
 	orders.Env, orders.Umask = env, granted.Umask|0o022 // as sudo does by default
+	for _, setting := range env {
+		if dir, found := strings.CutPrefix(setting, "PWD="); found && len(access.BecomeFlags) > 0 {
+			orders.Dir = dir // a login shell starts in its user's home
+		}
+	}
 	return user, orders, nil
 }
 
 // askToBecome runs sudo or su as Ansible would for each task, and returns the environment that it gave.
 // The errors are in the real Ansible's words.
-func (a *agent) askToBecome(from login, as tool.Account) ([]string, error) {
+func (a *agent) askToBecome(from login, user string, access *tool.ServerAccess) ([]string, error) {
 	const success = "BECOME-SUCCESS\n"
 	script := "echo " + strings.TrimSpace(success) + " ; env -0"
-	method, argv := "sudo", []string{"sudo", "-H", "-S", "-n", "-u", as.Become, "/bin/sh", "-c", script}
-	password := ""
-	if as.Server != nil {
-		method, password = cmp.Or(as.Server.BecomeMethod, method), as.Server.BecomePassword
-	}
-	if method == "su" {
-		argv = []string{"su", as.Become, "-c", script}
-	} else if password != "" {
-		argv = slices.Replace(argv, 3, 4, "-p", "")
+	method, password, flags := cmp.Or(access.BecomeMethod, "sudo"), access.BecomePassword, access.BecomeFlags
+	argv := slices.Concat([]string{"su"}, flags, []string{user, "-c", script})
+	if method == "sudo" {
+		prompt := []string{"-n"}
+		if password != "" {
+			prompt = []string{"-p", ""}
+		}
+		if len(flags) == 0 {
+			flags = []string{"-H"}
+		}
+		argv = slices.Concat([]string{"sudo", "-S"}, flags, prompt, []string{"-u", user, "/bin/sh", "-c", script})
 	}
 	ran, err := a.capture(from.user, wire.Command{Argv: argv, Env: from.Env}, password+"\n", becomePatience)
 	if err != nil {

@@ -78,6 +78,9 @@ type ServerAccess struct {
 	Password       string   `json:"password,omitempty"`      // for ssh
 	BecomeMethod   string   `json:"become_method,omitempty"` // sudo or su; empty means sudo
 	BecomePassword string   `json:"become_password,omitempty"`
+	// BecomeFlags are for sudo, in place of -H, or for su. They shape the environment, and never choose the user.
+	BecomeFlags    []string `json:"become_flags,omitempty"`
+	BecomeSameUser bool     `json:"become_same_user,omitempty"` // ask even to become the login user
 }
 
 // Worker answers one request of an engine. On a node it runs in a process of the account's own, one

@@ -60,36 +60,6 @@ type Result struct {
 // Censored stands for an item under no_log.
 const Censored = "(censored due to no_log)"
 
-// Colour is the parameters of a terminal's colour code.
-type Colour string
-
-// The colours that Ansible gives to its lines.
-const (
-	Plain     Colour = ""
-	Green     Colour = "0;32"
-	Yellow    Colour = "0;33"
-	Red       Colour = "0;31"
-	Cyan      Colour = "0;36"
-	Blue      Colour = "0;34"
-	BrightRed Colour = "1;31"
-	Purple    Colour = "1;35"
-	Grey      Colour = "1;30"
-)
-
-func (r *Result) colour() Colour {
-	switch r.Outcome {
-	case event.Changed:
-		return Yellow
-	case event.Skipped:
-		return Cyan
-	case event.Failed:
-		return Red
-	case event.Unreachable:
-		return BrightRed
-	}
-	return Green
-}
-
 // shown gives the part of a result that is printed. In full, as from -vvv on, it has the diff and the invocation.
 func (r *Result) shown(full bool) *jinja.Dict {
 	if r.NoLog {

@@ -14,7 +14,7 @@ import (
 )
 
 // lackingFormats are the other stdout callbacks that Ansible and its usual collections have.
-const lackingFormats = "counter_enabled default_without_diff dense diy jsonl null selective tasks_only timestamp unixy"
+const lackingFormats = "counter_enabled default_without_diff dense diy jsonl junit null selective tasks_only timestamp tree unixy"
 
 // Configured gives the format that the setting stdout_callback names.
 func Configured(call tool.Call, cfg *config.Config, report *diag.Reporter) (Callback, error) {

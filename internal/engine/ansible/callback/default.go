@@ -53,7 +53,7 @@ func (d *Default) announce() {
 	}
 	d.Banner(d.waiting)
 	if d.config.Verbosity >= 2 && d.waitingAt.Line > 0 {
-		d.Print(Grey, "task path: "+diag.InEvent(d.waitingAt).String())
+		d.Print(Debug, "task path: "+diag.InEvent(d.waitingAt).String())
 	}
 }
 
@@ -66,7 +66,7 @@ func (d *Default) Retry(r *Result, task string, left int) {
 	if r.Loud || d.config.Verbosity > 2 {
 		line += "Result was: " + d.dump(r.shown(d.config.Verbosity > 2), true)
 	}
-	d.Print(Grey, line)
+	d.Print(Debug, line)
 }
 
 // Result implements Callback.
@@ -81,7 +81,7 @@ func (d *Default) Result(r *Result) {
 			if r.IsItem {
 				line += " => (item=" + d.label(r) + ") "
 			}
-			d.Print(Cyan, line+d.details(r))
+			d.Print(Skip, line+d.details(r))
 		}
 	default:
 		d.success(r)
@@ -108,7 +108,7 @@ func (d *Default) success(r *Result) {
 func (d *Default) failure(r *Result) {
 	d.announce()
 	if d.config.ShowTaskPath && d.config.Verbosity < 2 && r.Outcome == event.Failed && !r.IsItem {
-		d.Print(Grey, "task path: "+diag.InEvent(d.waitingAt).String())
+		d.Print(Debug, "task path: "+diag.InEvent(d.waitingAt).String())
 	}
 	out := d.out
 	if d.config.FailedToStderr {
@@ -117,7 +117,7 @@ func (d *Default) failure(r *Result) {
 	d.complain(r)
 	d.out = out
 	if r.Ignored && !r.IsItem {
-		d.Print(Cyan, "...ignoring")
+		d.Print(Skip, "...ignoring")
 	}
 }
 
@@ -126,11 +126,11 @@ func (d *Default) complain(r *Result) {
 	data := d.dump(d.brief(r), r.Loud && !r.NoLog)
 	switch {
 	case r.IsItem:
-		d.Print(Red, "failed: ["+r.HostLabel()+"] (item="+d.label(r)+") => "+data)
+		d.Print(Error, "failed: ["+r.HostLabel()+"] (item="+d.label(r)+") => "+data)
 	case r.Outcome == event.Unreachable:
-		d.Print(BrightRed, "fatal: ["+r.HostLabel()+"]: UNREACHABLE! => "+data)
+		d.Print(Unreachable, "fatal: ["+r.HostLabel()+"]: UNREACHABLE! => "+data)
 	case !r.Looped || r.Module == "debug":
-		d.Print(Red, "fatal: ["+r.HostLabel()+"]: FAILED! => "+data)
+		d.Print(Error, "fatal: ["+r.HostLabel()+"]: FAILED! => "+data)
 	}
 }
 
@@ -175,11 +175,11 @@ func (d *Default) Recap(hosts []event.HostRecap, custom *jinja.Dict) {
 	d.Banner("PLAY RECAP")
 	var out strings.Builder
 	for _, h := range hosts {
-		colour := Green
+		colour := OK
 		if h.Failed+h.Unreachable > 0 {
-			colour = Red
+			colour = Error
 		} else if h.Changed > 0 {
-			colour = Yellow
+			colour = Changed
 		}
 		out.WriteString(d.paint(colour, h.Host) + strings.Repeat(" ", max(0, 26-len([]rune(h.Host)))) + " :")
 		for _, count := range []struct {
@@ -187,8 +187,8 @@ func (d *Default) Recap(hosts []event.HostRecap, custom *jinja.Dict) {
 			n      int
 			colour Colour
 		}{
-			{"ok", h.OK, Green}, {"changed", h.Changed, Yellow}, {"unreachable", h.Unreachable, BrightRed}, {"failed", h.Failed, Red},
-			{"skipped", h.Skipped, Cyan}, {"rescued", h.Rescued, Green}, {"ignored", h.Ignored, Purple},
+			{"ok", h.OK, OK}, {"changed", h.Changed, Changed}, {"unreachable", h.Unreachable, Unreachable}, {"failed", h.Failed, Error},
+			{"skipped", h.Skipped, Skip}, {"rescued", h.Rescued, OK}, {"ignored", h.Ignored, Warn},
 		} {
 			if count.n == 0 {
 				count.colour = Plain

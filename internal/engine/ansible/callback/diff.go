@@ -38,19 +38,19 @@ func (s *screen) unified(out *strings.Builder, diff modules.Diff) {
 			}
 		}
 	}
-	write(Red, "--- before", header(diff.BeforeHeader))
-	write(Green, "+++ after", header(diff.AfterHeader))
+	write(diffRemove, "--- before", header(diff.BeforeHeader))
+	write(diffAdd, "+++ after", header(diff.AfterHeader))
 	before, after := lines(diff.Before), lines(diff.After)
 	for _, hunk := range difflib.NewMatcher(before, after).GetGroupedOpCodes(s.config.DiffContext) {
 		first, last := hunk[0], hunk[len(hunk)-1]
-		write(Cyan, "@@ ", fmt.Sprintf("-%s +%s @@\n", span(first.I1, last.I2), span(first.J1, last.J2)))
+		write(diffLines, "@@ ", fmt.Sprintf("-%s +%s @@\n", span(first.I1, last.I2), span(first.J1, last.J2)))
 		for _, op := range hunk {
 			if op.Tag == 'e' {
 				write(Plain, " ", before[op.I1:op.I2]...)
 				continue
 			}
-			write(Red, "-", before[op.I1:op.I2]...)
-			write(Green, "+", after[op.J1:op.J2]...)
+			write(diffRemove, "-", before[op.I1:op.I2]...)
+			write(diffAdd, "+", after[op.J1:op.J2]...)
 		}
 	}
 	out.WriteString("\n")

@@ -17,7 +17,9 @@ type Minimal struct {
 
 // NewMinimal shows a line for each result if oneLine is set.
 func NewMinimal(call tool.Call, cfg *config.Config, oneLine bool) *Minimal {
-	return &Minimal{newScreen(call, cfg), oneLine}
+	m := &Minimal{newScreen(call, cfg), oneLine}
+	m.indent = 4 // whatever the settings say
+	return m
 }
 
 // Banner implements Callback.

@@ -24,20 +24,13 @@ type screen struct {
 	config      *config.Config
 	colours     bool
 	format      string // of results: json, yaml or debugFormat
+	indent      int
 	explained   map[string]bool
 }
 
 func newScreen(call tool.Call, cfg *config.Config) screen {
 	colours := cfg.ForceColor || !cfg.NoColor && bool(term.For(call.Stdout))
-	return screen{call.Stdout, call.Stderr, cfg.LogPath, cfg, colours, cfg.ResultFormat, map[string]bool{}}
-}
-
-func (s *screen) paint(colour Colour, text string) string {
-	if !s.colours || colour == Plain {
-		return text
-	}
-	start, end := "\x1b["+string(colour)+"m", "\x1b[0m"
-	return start + strings.ReplaceAll(text, "\n", end+"\n"+start) + end
+	return screen{call.Stdout, call.Stderr, cfg.LogPath, cfg, colours, cfg.ResultFormat, min(max(cfg.ResultIndent, 0), maxIndent), map[string]bool{}}
 }
 
 func (s *screen) Print(colour Colour, text string) {
@@ -68,7 +61,7 @@ func (s *screen) explain(r *Result) {
 	}
 	if text := diag.Format("ERROR", r.Cause); !s.explained[text] {
 		s.explained[text] = true
-		s.Print(Red, term.Safe(strings.TrimRight(text, "\n"))+"\n")
+		s.Print(Error, term.Safe(strings.TrimRight(text, "\n"))+"\n")
 	}
 }
 
@@ -116,16 +109,23 @@ func debugDump(d *jinja.Dict) string {
 	return toJSON(d, true) + sections.String()
 }
 
+// dump writes a result in the format of the settings. They may overrule whether it is indented.
 func (s *screen) dump(d *jinja.Dict, indented bool) string {
-	if s.format == debugFormat {
+	setting, _ := s.config.Lookup("pretty_results")
+	indent := strings.Repeat(" ", s.indent)
+	switch {
+	case s.format == debugFormat:
 		return debugDump(d)
+	case s.format == "yaml":
+		text := strings.TrimSuffix(yaml.Dump(d, yaml.DumpOptions{Indent: len(indent), Readable: setting != false}), "\n")
+		return strings.ReplaceAll("\n"+text, "\n", "\n"+indent)
+	case setting == false || setting == nil && !indented && s.config.Verbosity <= 2:
+		return toJSON(d, false)
 	}
-	if s.format == "yaml" {
-		text := strings.TrimSuffix(yaml.Dump(d, yaml.DumpOptions{Indent: 4, Readable: true}), "\n")
-		return "\n    " + strings.ReplaceAll(text, "\n", "\n    ")
-	}
-	return toJSON(d, indented || s.config.Verbosity > 2)
+	return jinja.ToJSON(d, jinja.JSONOptions{SortKeys: true, Unicode: true, Indent: indent})
 }
+
+const maxIndent = 64
 
 func toJSON(v jinja.Value, indented bool) string {
 	options := jinja.JSONOptions{SortKeys: true, Unicode: true}

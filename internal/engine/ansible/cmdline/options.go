@@ -66,7 +66,7 @@ func (o *Options) AddRun(p *Parser) {
 	o.override(p, "-c --connection", "TYPE", "how to connect: ssh or local", func(c *config.Config, v string) { c.Transport = v })
 	o.override(p, "-u --user", "USER", "log in as this user", func(c *config.Config, v string) { c.RemoteUser = v })
 	o.override(p, "-b --become", "", "run tasks as another user, root by default", func(c *config.Config, _ string) { c.Become = true })
-	o.override(p, "--become-user", "USER", "the user to become", func(c *config.Config, v string) { c.BecomeUser = v })
+	o.override(p, "--become-user", "USER", "the user to become", func(c *config.Config, v string) { c.BecomeUser, c.Sudo.User, c.Su.User = v, v, v })
 	o.override(p, "--become-method", "METHOD", "how to become that user", func(c *config.Config, v string) { c.BecomeMethod = v })
 	p.Func("-f --forks", "N", "work on this many hosts at once", func(value string) error {
 		n, err := p.number("-f --forks", value)
@@ -78,7 +78,7 @@ func (o *Options) AddRun(p *Parser) {
 	})
 	p.Func("-T --timeout", "SECONDS", "", func(value string) error {
 		n, err := p.number("-T --timeout", value)
-		o.overrides = append(o.overrides, func(c *config.Config) { c.Timeout = n })
+		o.overrides = append(o.overrides, func(c *config.Config) { c.Timeout, c.Access.SSHTimeout = n, n })
 		return err
 	})
 

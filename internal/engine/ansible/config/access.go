@@ -8,8 +8,16 @@ type Access struct {
 	// More arguments for ssh, as a shell would split them.
 	SSHArgs, SSHCommonArgs, SSHExtraArgs string
 
+	// The ssh plugin's own settings. The first two beat Ansible's general ones, unless they are empty.
+	SSHHostKeyChecking     string
+	SSHTimeout             int
+	SSHProgram, PrivateKey string
+
 	AskPassword, AskBecomePassword   bool
 	PasswordFile, BecomePasswordFile string
 	// The passwords themselves, once they have been asked for or read.
 	Password, BecomePassword string
 }
+
+// BecomePlugin is the settings of sudo or su alone. Each beats the general one, unless it is empty.
+type BecomePlugin struct{ User, Password, Program, Flags, Dir string }

@@ -22,6 +22,7 @@ import (
 type Config struct {
 	File    string // the ansible.cfg that was read; empty if there was none
 	Version version.Version
+	Home    string // in which the default paths lie
 	Access  Access
 
 	// Inventory.
@@ -64,6 +65,9 @@ type Config struct {
 	ModulePath            []string
 	Executable            string // the shell
 	TaskDebugger          bool
+	DebuggerIgnoresErrors bool
+	PollInterval          int // of an async task; 0 does not wait for it
+	AsyncDir              string
 	StrictKeywords        bool // an unknown keyword is an error
 
 	// The fact cache.
@@ -71,12 +75,15 @@ type Config struct {
 	FactCacheTimeout                         int // seconds; 0 is none
 
 	// Connecting.
-	Transport    string
-	RemoteUser   string
-	Timeout      int // seconds; only shown, as ansible_timeout
-	Become       bool
-	BecomeUser   string
-	BecomeMethod string
+	Transport                  string
+	RemoteUser                 string
+	Timeout                    int // seconds to wait for a server
+	Become                     bool
+	BecomeUser                 string
+	BecomeMethod               string
+	BecomeProgram, BecomeFlags string
+	BecomeSameUser             bool // sudo is called even to become the login user
+	Sudo, Su                   BecomePlugin
 
 	// Output.
 	Verbosity           int
@@ -86,9 +93,11 @@ type Config struct {
 	DisplaySkippedHosts bool
 	DisplayOkHosts      bool
 	ResultFormat        string // json or yaml
+	ResultIndent        int
 	ShowCustomStats     bool
 	DiffAlways          bool
 	DiffContext         int
+	DiffLimit           int // bytes; 0 is none
 	DeprecationWarnings bool
 	ForceColor, NoColor bool
 	AdHocCallbacks      bool // ad hoc commands print as playbooks do
@@ -216,7 +225,7 @@ func Read(path string, report *diag.Reporter) (*Config, error) {
 				WithCure("Put it on a line of its own, or start it with a semicolon."))
 		}
 	}
-	for _, problem := range misplaced(entries) {
+	for _, problem := range misplaced(entries, v) {
 		report.Warn(problem)
 	}
 	return c, nil
@@ -263,6 +272,9 @@ func (c *Config) resolve(entries map[string]entry, getenv func(string) (string, 
 			if e, ok := entries[key]; ok {
 				text, base, v.Origin, v.At = e.value, filepath.Dir(c.File), c.File, e.at
 			}
+		}
+		if !v.Changed() && !s.OfPlugin() {
+			text = strings.Replace(text, "~/.ansible/", c.Home+"/", 1)
 		}
 		if s.kind == word {
 			text = unquote(text)
@@ -315,12 +327,12 @@ func (c *Config) refuseUnsupported() error {
 }
 
 // misplaced finds keys that Ansible passes over without a word although a setting was plainly meant.
-func misplaced(entries map[string]entry) []error {
+func misplaced(entries map[string]entry, v version.Version) []error {
 	if len(entries) == 0 {
 		return nil
 	}
 	var known []string
-	for _, s := range Settings(&Config{}) {
+	for _, s := range Settings(&Config{Version: v}) {
 		known = append(known, s.Keys()...)
 	}
 	var problems []error

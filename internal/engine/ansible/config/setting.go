@@ -19,7 +19,7 @@ type Setting struct {
 	Default string // as it would be written in ansible.cfg
 	keys    string // "section.key", or "key" under [defaults]; several are parted by spaces
 	env     string // less the leading ANSIBLE_, unless it starts with $; several are parted by spaces
-	use     any    // a pointer to the field that it fills, a choice, onlyValues or noEffect
+	use     any    // a pointer to the field that it fills, a choice, byName, onlyValues or noEffect
 }
 
 type kind int
@@ -40,6 +40,8 @@ type (
 		field *string
 		words string
 	}
+	// byName marks a setting that fills no field, as the engine asks Lookup for it.
+	byName struct{}
 	// onlyValues refuses any value but the default and the words given, parted by spaces.
 	onlyValues string
 	// noEffect marks a setting that changes nothing that a lab can see, such as how SSH is tuned.

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -51,7 +52,7 @@ func argumentProblems(spec, values *jinja.Dict, within string) (problems []strin
 		option, _ := described.(*jinja.Dict)
 		value, given := values.Get(name)
 		known = append(known, name)
-		for _, alias := range texts(option.Value("aliases")) {
+		for _, alias := range playbook.Texts(option.Value("aliases")) {
 			known = append(known, alias)
 			if values.Has(alias) {
 				value, given = values.Value(alias), true
@@ -92,17 +93,19 @@ func optionProblems(name string, option *jinja.Dict, value jinja.Value, within s
 		items = playbook.Listed(value)
 	}
 	elements, _ := option.Value("elements").(string)
-	choices := texts(option.Value("choices"))
+	choices := playbook.Texts(option.Value("choices"))
 	nested, _ := option.Value("options").(*jinja.Dict)
 	for _, item := range items {
 		d, isDict := item.(*jinja.Dict)
 		switch {
 		case kind == "list" && !convertible(item, elements):
 			problems = append(problems, fmt.Sprintf("Elements value for option '%s' is of type %s and we were unable to convert to %s", name, jinja.TypeName(item), elements))
-		case len(choices) > 0 && !slices.Contains(choices, jinja.Str(item)):
+		case len(choices) > 0 && !slices.Contains(choices, converted(item, cmp.Or(elements, kind))):
 			problems = append(problems, fmt.Sprintf("value of %s must be one of: %s, got: %s%s", name, strings.Join(choices, ", "), jinja.Str(item), within))
 		case isDict && nested != nil:
+			problems = append(problems, exclusionProblems(option, d, foundIn+name)...)
 			problems = append(problems, argumentProblems(nested, d, foundIn+name)...)
+			problems = append(problems, requirementProblems(option, withDefaults(nested, d), foundIn+name)...)
 		}
 	}
 	return problems
@@ -119,9 +122,24 @@ func convertible(value jinja.Value, kind string) bool {
 		return ok && !strings.HasSuffix(jinja.Str(value), "%") && (kind == "float" || n == math.Trunc(n))
 	case "list":
 		return !isDict
+	case "json", "jsonarg":
+		return slices.Contains([]string{"str", "list", "dict"}, jinja.TypeName(value))
+	case "bytes", "bits":
+		return strings.IndexAny(strings.TrimSpace(jinja.Str(value)), "0123456789.") == 0
 	case "dict":
 		text, _ := value.(string)
 		return isDict || strings.HasPrefix(text, "{") || strings.Contains(text, "=")
 	}
 	return true
+}
+
+// converted spells a value as it is once it has its option's type, which is how it meets the choices.
+func converted(value jinja.Value, kind string) string {
+	if truth, ok := jinja.Boolean(value); ok && kind == "bool" {
+		return jinja.Str(truth)
+	}
+	if n, ok := toNumber(value); ok && kind == "int" && jinja.TypeName(value) != "int" {
+		return jinja.Str(int(n))
+	}
+	return jinja.Str(value)
 }

@@ -75,9 +75,7 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 	}
 	retries = int(k.number("retries", float64(retries)))
 	delay, timeout := k.number("delay", 5), k.number("timeout", float64(a.Config.TaskTimeout))
-	for _, name := range playbook.Listed(k.value("notify")) {
-		a.result.notify = append(a.result.notify, jinja.Str(name))
-	}
+	a.result.notify = playbook.Texts(k.value("notify"))
 	a.result.args, a.argumentsErr = a.arguments()
 	if err := cmp.Or(a.argumentsErr, k.err); err != nil {
 		return nil, err

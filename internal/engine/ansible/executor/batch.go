@@ -10,6 +10,7 @@ import (
 	"labctl/internal/engine/ansible/python"
 	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/vars"
+	"labctl/internal/protocol/event"
 )
 
 // batch is one run of a play over some of its hosts: all of them, unless it has serial.
@@ -20,10 +21,12 @@ type batch struct {
 	size  int // with the hosts that failed in an earlier play
 
 	forceHandlers  bool
-	maxFailPercent float64        // negative for none
-	skipUntil      *playbook.Task // for --start-at-task
-	turns          *turns         // nil unless the strategy is free
-	lastShown      string         // the last banner, under the free strategy
+	maxFailPercent float64                   // negative for none
+	skipUntil      *playbook.Task            // for --start-at-task
+	turns          *turns                    // nil unless the strategy is free
+	pinned         bool                      // a host keeps its turn for the whole play
+	throttles      map[event.Position]*turns // by task, under the free strategy
+	lastShown      string                    // the last banner, under the free strategy
 
 	over, endsPlay, aborted bool
 }
@@ -54,9 +57,10 @@ func newBatch(p *Plan, hosts []*inventory.Host) (*batch, error) {
 	}
 	b.forceHandlers = p.keywords.boolean("force_handlers", b.Config.ForceHandlers)
 	b.maxFailPercent = p.keywords.number("max_fail_percentage", -1)
-	free, err := p.isFree()
-	if free {
-		b.turns = &turns{}
+	strategy, err := p.strategy()
+	b.pinned = strategy == "host_pinned"
+	if b.pinned || strategy == "free" {
+		b.turns, b.throttles = &turns{}, map[event.Position]*turns{}
 	}
 	return b, err
 }
@@ -267,6 +271,6 @@ func (b *batch) templar(task *playbook.Task, scope *vars.Scope) templar.Templar 
 // verbose shows a line from -vv on.
 func (b *batch) verbose(text string) {
 	if b.Config.Verbosity >= 2 {
-		b.Callback.Note(callback.Blue, text)
+		b.Callback.Note(callback.Verbose, text)
 	}
 }

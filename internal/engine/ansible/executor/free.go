@@ -40,6 +40,10 @@ func (b *batch) runFree(gathering playbook.Step) error {
 		// The goroutine inherits the lock and keeps it until it is in the queue, so the queue is in order.
 		all.Go(func() {
 			defer b.mu.Unlock()
+			if b.pinned {
+				b.turns.take(b.Runner)
+				defer b.turns.give()
+			}
 			if err := b.sections(gathering, []*host{h}); err != nil {
 				first, b.over = cmp.Or(first, err), true
 			}
@@ -51,4 +55,13 @@ func (b *batch) runFree(gathering playbook.Step) error {
 	}
 	b.unlocked(all.Wait)
 	return first
+}
+
+// throttled waits until fewer than limit hosts are at a task. The caller gives the turn back.
+func (b *batch) throttled(task *playbook.Task, limit int) *turns {
+	if b.throttles[task.At] == nil {
+		b.throttles[task.At] = &turns{free: limit}
+	}
+	b.throttles[task.At].take(b.Runner)
+	return b.throttles[task.At]
 }

@@ -87,7 +87,7 @@ func (b *batch) include(task *playbook.Task, jobs []*job, at position) error {
 		} else if in.IsItem && jinja.Truthy(in.Label) {
 			line += " => (item=" + jinja.Str(in.Label) + ")"
 		}
-		b.Callback.Note(callback.Cyan, line)
+		b.Callback.Note(callback.Included, line)
 	}
 	for _, j := range jobs {
 		if j.result.succeeded() {

@@ -91,9 +91,9 @@ func (a *attempt) variableFiles(options *keywords) ([]string, error) {
 	}
 	search := variableSearch{extensions: []string{"yaml", "yml", "json"}, skipUnknown: options.boolean("ignore_unknown_extensions", false)}
 	if given := options.value("extensions"); given != nil {
-		search.extensions = texts(given)
+		search.extensions = playbook.Texts(given)
 	}
-	search.matching, search.ignored = options.text("files_matching", ""), texts(options.value("ignore_files"))
+	search.matching, search.ignored = options.text("files_matching", ""), playbook.Texts(options.value("ignore_files"))
 	return search.walk(path, int(options.number("depth", 0)), nil)
 }
 
@@ -111,14 +111,6 @@ func (a *attempt) variablesDir(dir string) string {
 	}
 	path, _ := filepath.Abs(dir)
 	return path
-}
-
-func texts(v jinja.Value) []string {
-	var all []string
-	for _, item := range playbook.Listed(v) {
-		all = append(all, jinja.Str(item))
-	}
-	return all
 }
 
 type variableSearch struct {

@@ -6,6 +6,7 @@ import (
 
 	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/playbook"
 )
 
 // firstOf gives the value of the first of an option's names that is there, and takes them all out of args.
@@ -26,7 +27,7 @@ func addHost(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 		return failure("name, host or hostname needs to be provided"), nil
 	}
 	var groups []string
-	for _, list := range texts(firstOf(variables, "groupname", "groups", "group")) {
+	for _, list := range playbook.Texts(firstOf(variables, "groupname", "groups", "group")) {
 		for group := range strings.SplitSeq(list, ",") {
 			groups = append(groups, strings.TrimSpace(group))
 		}
@@ -60,7 +61,7 @@ func groupBy(a *attempt, args *jinja.Dict) (*jinja.Dict, error) {
 	if args.Value("key") == nil {
 		return failure("the 'key' param is required when using group_by"), nil
 	}
-	name, parents := strings.ReplaceAll(jinja.Str(args.Value("key")), " ", "-"), texts(cmp.Or(args.Value("parents"), "all"))
+	name, parents := strings.ReplaceAll(jinja.Str(args.Value("key")), " ", "-"), playbook.Texts(cmp.Or(args.Value("parents"), "all"))
 	for i := range parents {
 		parents[i] = strings.ReplaceAll(parents[i], " ", "-")
 	}

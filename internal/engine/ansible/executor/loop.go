@@ -28,7 +28,7 @@ func (j *job) run() {
 	}()
 	if j.Config.ShowPerHostStart {
 		j.show(func() {
-			j.Callback.Note(callback.Green, " [started TASK: "+j.task.WithRole(j.name)+" on "+j.host.Name+"]")
+			j.Callback.Note(callback.OK, " [started TASK: "+j.task.WithRole(j.name)+" on "+j.host.Name+"]")
 		})
 	}
 	if j.task.Loop == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 
 	"labctl/internal/engine/ansible/callback"
@@ -73,7 +74,12 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	_, showsAll := a.Callback.(*callback.JSON)
 	call := modules.Call{
 		Args: r.args, WithInvocation: inLoop || showsAll || a.Config.Verbosity > 2, Env: a.environment,
-		Check: r.check, Diff: k.boolean("diff", a.Config.DiffAlways), Async: k.integer("async", 0), Poll: k.integer("poll", 15),
+		Check: r.check, Diff: k.boolean("diff", a.Config.DiffAlways), Async: k.integer("async", 0), Poll: k.integer("poll", a.Config.PollInterval),
+		DiffLimit: a.Config.DiffLimit,
+	}
+	if dir, _ := a.route.variable(a.Config.AsyncDir, "ansible_async_dir"); dir != "" && (call.Async > 0 || m.Name == "async_status") {
+		call.Env = map[string]string{"ANSIBLE_ASYNC_DIR": dir}
+		maps.Copy(call.Env, a.environment)
 	}
 	if m.Program != nil {
 		call.Internal = a.internalArguments(call.Diff)
@@ -119,7 +125,7 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 			state = "FAILED"
 		}
 		a.show(func() {
-			a.Callback.Note(callback.Grey, fmt.Sprintf("ASYNC %s on %s: jid=%s", state, a.host.Name, jinja.Str(id)))
+			a.Callback.Note(callback.Debug, fmt.Sprintf("ASYNC %s on %s: jid=%s", state, a.host.Name, jinja.Str(id)))
 		})
 	}
 	return outcome.Result, nil

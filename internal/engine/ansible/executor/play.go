@@ -47,9 +47,9 @@ func (r *Runner) plan(play *vars.Play, withHosts bool) (*Plan, error) {
 	p := &Plan{Play: play, runner: r, keywords: keywords{frame: play.Frame, templar: t}, names: map[*playbook.Task]jinja.Value{}}
 	k := &p.keywords
 	hosts := k.value("hosts")
-	p.Patterns, p.Name = texts(hosts), jinja.Str(hosts)
+	p.Patterns, p.Name = playbook.Texts(hosts), jinja.Str(hosts)
 	if list, ok := play.Own("hosts").(*jinja.List); ok {
-		p.Name = strings.Join(texts(list), ",") // as written
+		p.Name = strings.Join(playbook.Texts(list), ",") // as written
 	}
 	p.Name = cmp.Or(k.text("name", ""), p.Name)
 	for _, name := range []string{"gather_facts", "force_handlers"} {
@@ -117,7 +117,7 @@ func (r *Runner) play(loaded *playbook.Play) error {
 	heading := callback.Heading{Title: title, Name: p.Name, At: p.At}
 	if len(p.Matched) == 0 {
 		r.Callback.Play(heading)
-		r.Callback.Note(callback.Cyan, "skipping: no hosts matched")
+		r.Callback.Note(callback.Skip, "skipping: no hosts matched")
 		r.unmatched = append(r.unmatched, event.Problem{Message: strings.Join(p.Patterns, ","), At: diag.InEvent(p.PosOf("hosts"))})
 	}
 	for name := range r.failed {
@@ -171,17 +171,15 @@ func (p *Plan) batchSizes() ([]int, error) {
 	return sizes, nil
 }
 
-// isFree reports whether each host runs at its own pace.
-func (p *Plan) isFree() (bool, error) {
+// strategy gives the short name of the play's strategy.
+func (p *Plan) strategy() (string, error) {
 	switch name := plugin.Short(p.keywords.text("strategy", p.runner.Config.Strategy)); {
-	case name == "linear" || name == "debug":
-		return false, nil
-	case name == "free" || name == "host_pinned":
-		return true, nil
+	case slices.Contains([]string{"linear", "debug", "free", "host_pinned"}, name):
+		return name, nil
 	case strings.Contains(name, "mitogen") || p.runner.Plugins.Find("strategy", name) != "":
-		return false, diag.Unsupportedf(p.PosOf("strategy"), "The strategy %q", name)
+		return "", diag.Unsupportedf(p.PosOf("strategy"), "The strategy %q", name)
 	default:
-		return false, diag.Errorf(p.PosOf("strategy"), "Invalid play strategy specified: %s.", name).
+		return "", diag.Errorf(p.PosOf("strategy"), "Invalid play strategy specified: %s.", name).
 			WithCure("Choose linear or free.%s", suggest.Hint(name, []string{"linear", "free", "host_pinned"}))
 	}
 }
@@ -195,6 +193,9 @@ func (p *Plan) gathering() (playbook.Step, error) {
 	for _, option := range []string{"gather_subset", "gather_timeout", "fact_path"} {
 		if entry, ok := p.Keywords.Entry(option); ok && entry.Value != nil {
 			args.SetEntry(entry)
+		} else if setting := "DEFAULT_" + strings.ToUpper(option); p.runner.Config.IsSet(setting) {
+			value, _ := p.runner.vars.Env.Config(setting)
+			args.Set(option, value)
 		}
 	}
 	task := jinja.DictOf("name", "Gathering Facts", "gather_facts", args)

@@ -115,29 +115,37 @@ func (r route) variable(otherwise string, names ...string) (string, error) {
 // connect settles the connection and the account. A variable beats a keyword, which beats a setting.
 func (a *attempt) connect() error {
 	k, r, cfg := a.keywords(), &a.route, a.Config
-	var failure error
-	get := func(keyword, setting string, names ...string) string {
-		v, err := r.variable(k.text(keyword, setting), names...)
-		failure = cmp.Or(failure, k.err, err)
+	var unreadable error
+	get := func(keyword, setting string, variables ...string) string {
+		v, err := r.variable(k.text(keyword, setting), variables...)
+		unreadable = cmp.Or(unreadable, k.err, err)
 		return v
 	}
 	connection := plugin.Short(get("connection", cfg.Transport, "ansible_connection"))
-	r.address = get("", r.target, "ansible_ssh_host", "ansible_host")
-	r.account.User = get("remote_user", cfg.RemoteUser, "ansible_ssh_user", "ansible_user")
-	become, _ := jinja.Boolean(get("", jinja.Str(k.boolean("become", cfg.Become)), "ansible_become"))
-	if become {
-		r.account.Become = cmp.Or(get("become_user", cfg.BecomeUser, "ansible_become_user"), "root")
-		method := plugin.Short(get("become_method", cfg.BecomeMethod, "ansible_become_method"))
-		failure = cmp.Or(failure, checkPlugin("become method", method, "sudo su", "runas doas pbrun pfexec dzdo ksu machinectl pmrun sesu sudosu enable run0"))
-	}
-	r.local = connection == "local"
 	if path := a.Plugins.Find("connection", connection); path != "" {
 		return diag.Unsupportedf(event.Position{}, "Loading a connection plugin, such as %s,", path)
 	}
-	access, err := a.serverAccess(get)
-	r.account.Server = access
-	return cmp.Or(failure, a.checkPluginVariables(), err, checkPlugin("connection", connection, "local ssh smart paramiko paramiko_ssh",
-		"winrm psrp docker podman chroot lxc lxd kubectl network_cli netconf httpapi"))
+	r.local = connection == "local"
+	r.address = get("", r.target, "ansible_ssh_host", "ansible_host")
+	r.account.User = get("remote_user", cfg.RemoteUser, "ansible_ssh_user", "ansible_user")
+
+	var as escalation
+	var methodErr, accessErr, flagsErr error
+	if become, _ := jinja.Boolean(get("", jinja.Str(k.boolean("become", cfg.Become)), "ansible_become")); become {
+		as, methodErr = a.readEscalation(get)
+		r.account.Become = as.user
+	}
+	r.account.Server, accessErr = a.serverAccess(get)
+	if as.user != "" && !a.isOwnAccount(as.user) {
+		var flags []string
+		flags, flagsErr = as.serverFlags(r.account.Server != nil)
+		if server := r.account.Server; server != nil {
+			server.BecomeMethod, server.BecomePassword, server.BecomeFlags, server.BecomeSameUser = as.method, as.password, flags, cfg.BecomeSameUser
+		}
+	}
+	connectionErr := checkPlugin("connection", connection, "local ssh smart paramiko paramiko_ssh",
+		"winrm psrp docker podman chroot lxc lxd kubectl network_cli netconf httpapi")
+	return cmp.Or(unreadable, methodErr, a.checkSSHVariables(), connectionErr, accessErr, flagsErr)
 }
 
 func checkPlugin(kind, name, supported, lacking string) error {

@@ -9,15 +9,13 @@ import (
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/playbook"
-	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/python"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
 )
 
-// serverAccess gathers what ssh and sudo are given on the way to a server. It is nil for any other route.
-// get reads a keyword, over a setting, and under some variables.
-func (a *attempt) serverAccess(get func(keyword, setting string, names ...string) string) (*tool.ServerAccess, error) {
+// serverAccess gathers what ssh is given on the way to a server. It is nil for any other route.
+func (a *attempt) serverAccess(get settingReader) (*tool.ServerAccess, error) {
 	if a.route.local || a.Call.Lab == nil {
 		return nil, nil
 	}
@@ -26,10 +24,11 @@ func (a *attempt) serverAccess(get func(keyword, setting string, names ...string
 	}
 	cfg := a.Config.Access
 	access := &tool.ServerAccess{Address: a.route.address, Password: get("", cfg.Password, "ansible_ssh_password", "ansible_ssh_pass", "ansible_password")}
-	if a.route.account.Become != "" {
-		method := plugin.Short(get("become_method", a.Config.BecomeMethod, "ansible_become_method"))
-		access.BecomeMethod = method
-		access.BecomePassword = get("", cfg.BecomePassword, "ansible_"+method+"_pass", "ansible_become_pass", "ansible_become_password")
+	if program := get("", cfg.SSHProgram, "ansible_ssh_executable"); program != "ssh" && program != "/usr/bin/ssh" {
+		return nil, diag.Unsupportedf(event.Position{}, "The ssh_executable %q", program)
+	}
+	if get("", cfg.PrivateKey, "ansible_ssh_private_key", "ansible_private_key") != "" {
+		return nil, diag.Unsupportedf(event.Position{}, "A private key that is given as text, and not as a file,")
 	}
 	var failure error
 	written := func(setting, variable string) {
@@ -42,7 +41,7 @@ func (a *attempt) serverAccess(get func(keyword, setting string, names ...string
 	option := func(name, value string) { access.Options = append(access.Options, "-o", name+"="+value) }
 
 	written(cfg.SSHArgs, "ansible_ssh_args")
-	if checked, _ := jinja.Boolean(get("", jinja.Str(cfg.HostKeyChecking), "ansible_ssh_host_key_checking", "ansible_host_key_checking")); !checked {
+	if checked, _ := jinja.Boolean(get("", cmp.Or(cfg.SSHHostKeyChecking, jinja.Str(cfg.HostKeyChecking)), "ansible_ssh_host_key_checking", "ansible_host_key_checking")); !checked {
 		option("StrictHostKeyChecking", "no")
 	}
 	if port := get("port", strconv.Itoa(cfg.Port), "ansible_ssh_port", "ansible_port"); port != "0" && port != "" {
@@ -51,7 +50,7 @@ func (a *attempt) serverAccess(get func(keyword, setting string, names ...string
 	if key := get("", cfg.PrivateKeyFile, "ansible_ssh_private_key_file", "ansible_private_key_file"); key != "" {
 		option("IdentityFile", `"`+config.ExpandPath(key, "")+`"`)
 	}
-	option("ConnectTimeout", get("", strconv.Itoa(a.Config.Timeout), "ansible_ssh_timeout"))
+	option("ConnectTimeout", get("", strconv.Itoa(cmp.Or(cfg.SSHTimeout, a.Config.Timeout)), "ansible_ssh_timeout"))
 	written(cfg.SSHCommonArgs, "ansible_ssh_common_args")
 	written(cfg.SSHExtraArgs, "ansible_ssh_extra_args")
 	return access, failure

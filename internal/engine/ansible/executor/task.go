@@ -57,11 +57,12 @@ func (b *batch) task(task *playbook.Task, hosts []*host, at position) error {
 	if task.Module == "meta" {
 		return b.meta(task, hosts, at)
 	}
-	if b.turns != nil {
+	takesTurn := b.turns != nil && !b.pinned
+	if takesTurn {
 		b.turns.take(b.Runner)
 	}
 	jobs, err := b.perform(task, hosts, at)
-	if b.turns != nil {
+	if takesTurn {
 		b.turns.give()
 	}
 	if err != nil {
@@ -119,6 +120,8 @@ func (b *batch) perform(task *playbook.Task, hosts []*host, at position) ([]*job
 	}
 	if throttle := k.integer("throttle", 0); k.err != nil {
 		return nil, k.err
+	} else if throttle > 0 && b.turns != nil {
+		defer b.throttled(task, throttle).give()
 	} else if throttle > 0 {
 		width = min(width, throttle)
 	}

@@ -3,7 +3,6 @@ package executor
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
@@ -78,16 +77,12 @@ func (a *attempt) checkConnectionVariables() error {
 	return nil
 }
 
-// checkPluginVariables evaluates the variables that the ssh and become plugins read.
-func (a *attempt) checkPluginVariables() (err error) {
-	var names []string
-	if !a.route.local {
-		names = []string{"ansible_ssh_password", "ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args"}
+// checkSSHVariables evaluates the variables that the ssh plugin reads, although only a server has a use for them.
+func (a *attempt) checkSSHVariables() (err error) {
+	if a.route.local {
+		return nil
 	}
-	if a.route.account.Become != "" {
-		names = append(names, "ansible_become_password", "ansible_become_pass", "ansible_sudo_pass")
-	}
-	for _, name := range names {
+	for _, name := range []string{"ansible_ssh_password", "ansible_ssh_args", "ansible_ssh_common_args", "ansible_ssh_extra_args"} {
 		_, problem := a.route.variable("", name)
 		err = cmp.Or(err, problem)
 	}
@@ -111,7 +106,7 @@ func (a *attempt) checkAction(action *Action) error {
 // checkDebugger refuses to go on from a result at which Ansible would stop in its debugger.
 func (j *job) checkDebugger() error {
 	r, k := j.result, j.attempt(j.scope).keywords()
-	failed := r.Outcome == event.Failed && !r.Ignored
+	failed := r.Outcome == event.Failed && !(r.Ignored && j.Config.DebuggerIgnoresErrors)
 	var stops bool
 	switch k.text("debugger", "") {
 	case "always":
@@ -126,8 +121,8 @@ func (j *job) checkDebugger() error {
 		stops = r.Outcome == event.Skipped
 	}
 	if failed || r.Outcome == event.Unreachable {
-		strategy := plugin.Short(j.plan.keywords.text("strategy", j.Config.Strategy))
-		stops = stops || j.Config.TaskDebugger || strings.EqualFold(strategy, "debug")
+		strategy, _ := j.plan.strategy() // it was judged before the first task
+		stops = stops || j.Config.TaskDebugger || strategy == "debug"
 	}
 	if stops {
 		return diag.Unsupportedf(j.task.At, "Stopping in the debugger, as this task would,")

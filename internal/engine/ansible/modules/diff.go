@@ -14,12 +14,9 @@ type Diff struct {
 }
 
 func diffsOf(value jinja.Value) []Diff {
-	items, isList := jinja.Items(value)
-	if !isList {
-		items = []jinja.Value{value}
-	}
+
 	var diffs []Diff
-	for _, item := range items {
+	for _, item := range jinja.AsList(value) {
 		entry, _ := item.(*jinja.Dict)
 		diff := Diff{
 			BeforeHeader: diffSide(entry.Value("before_header")), AfterHeader: diffSide(entry.Value("after_header")),

@@ -15,6 +15,8 @@ type Call struct {
 	// Args are templated. A free-form module's command line is under RawParams.
 	Args        *jinja.Dict
 	Check, Diff bool
+	// DiffLimit is the size of the largest file whose copy shows a diff, or 0 for any.
+	DiffLimit int
 	// WithInvocation adds the arguments to the result, as "invocation".
 	WithInvocation bool
 	// Internal is added to the arguments of a Local module.
@@ -128,7 +130,7 @@ func (r *run) module(m *Module, given *jinja.Dict) (kit.Result, error) {
 }
 
 func (r *run) remote(m *Module, args kit.Args, data []byte) (kit.Result, []byte, error) {
-	req := request{Module: m.Name, Args: args, Check: r.call.Check, Diff: r.call.Diff, Env: r.call.Env, Dir: r.call.Dir}
+	req := request{Module: m.Name, Args: args, Check: r.call.Check, Diff: r.call.Diff, DiffLimit: r.call.DiffLimit, Env: r.call.Env, Dir: r.call.Dir}
 	if r.call.Async > 0 {
 		req.Limit, req.Job, req.Detach = r.call.Async, newJobID(), r.call.Poll == 0
 	}

@@ -12,15 +12,16 @@ import (
 // Both halves are the same build, so the format needs no version.
 
 type request struct {
-	Module string            `json:"module"`
-	Args   kit.Args          `json:"args,omitempty"`
-	Check  bool              `json:"check,omitempty"`
-	Diff   bool              `json:"diff,omitempty"`
-	Env    map[string]string `json:"env,omitempty"`
-	Dir    string            `json:"dir,omitempty"`
-	Limit  int               `json:"limit,omitempty"`  // seconds that an async task may take
-	Job    string            `json:"job,omitempty"`    // the id of an async task
-	Detach bool              `json:"detach,omitempty"` // poll: 0
+	Module    string            `json:"module"`
+	Args      kit.Args          `json:"args,omitempty"`
+	Check     bool              `json:"check,omitempty"`
+	Diff      bool              `json:"diff,omitempty"`
+	DiffLimit int               `json:"diff_limit,omitempty"`
+	Env       map[string]string `json:"env,omitempty"`
+	Dir       string            `json:"dir,omitempty"`
+	Limit     int               `json:"limit,omitempty"`  // seconds that an async task may take
+	Job       string            `json:"job,omitempty"`    // the id of an async task
+	Detach    bool              `json:"detach,omitempty"` // poll: 0
 }
 
 type reply struct {

@@ -15,7 +15,7 @@ func Work(ctx context.Context, message []byte) []byte {
 	if err != nil {
 		return encode(reply{Result: kit.AsResult(err)}, nil)
 	}
-	task := &kit.Task{Args: req.Args, Context: ctx, Check: req.Check, Diff: req.Diff, Env: req.Env, Dir: req.Dir, Data: data}
+	task := &kit.Task{Args: req.Args, Context: ctx, Check: req.Check, Diff: req.Diff, DiffLimit: req.DiffLimit, Env: req.Env, Dir: req.Dir, Data: data}
 	var result kit.Result
 	switch {
 	case req.Detach:

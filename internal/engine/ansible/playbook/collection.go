@@ -5,23 +5,35 @@ import (
 	"slices"
 	"strings"
 
-	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/protocol/event"
 )
 
-// searchedCollections lists where a short name is tried: in the collection of the role that has it,
-// and then in those of the keyword collections.
+// searchedCollections lists where a short name is tried: in the collections that a frame and those around it name.
+// A role knows nothing of what is named outside it, but has its own collection and those of its meta/main.yml.
 func searchedCollections(from *Frame) (names []string) {
-	if from.Role != nil && from.Role.Collection != "" {
-		names = append(names, from.Role.Collection)
+	role := from.Role
+	if role != nil && role.Collection != "" {
+		names = append(names, role.Collection)
 	}
-	for _, setter := range from.Setters("collections") {
-		for _, collection := range Listed(setter.Own("collections")) {
-			names = append(names, jinja.Str(collection))
+	for f := from; f != nil && (role == nil || f.Kind != OfRole); f = f.Parent {
+		if f.Kind != OfInclude {
+			names = append(names, Texts(f.Own("collections"))...)
 		}
 	}
+	if role != nil && from.Kind != OfRole { // not for its dependencies
+		names = append(names, role.searched...)
+	}
 	return names
+}
+
+// fullNameOnly names the collection of a module that never was part of Ansible itself, and so has no short name there.
+func fullNameOnly(module string) string {
+	if module == "sudoers" {
+		return "community.general"
+	}
+	return ""
 }
 
 // findModule is Resolve for a task, whose collections may supply a short name.
@@ -33,6 +45,9 @@ func (in section) findModule(name string, task *Frame, at event.Position) (strin
 		own = plugin.Full(name)
 	}
 	module, err := in.Resolve(own, at)
+	if home := fullNameOnly(module); home != "" && name != home+"."+module && (name != module || !slices.Contains(collections, home)) {
+		return "", diag.Parsef(at, "couldn't resolve module/action '%s'.", name).WithCure("Write its full name, %s.%s.", home, module)
+	}
 	if err == nil {
 		return module, nil
 	}

@@ -95,7 +95,8 @@ func (in section) imported(t *Task) (Step, error) {
 func (p *Play) TaskFile(t *Task, name string) string {
 	var dirs []string
 	for f := t.Frame; f != nil && f.Role == t.Role; f = f.Parent {
-		if filepath.IsAbs(f.At.File) && f.Kind != OfRole && f.Kind != OfPlay {
+		startsRole := t.Role != nil && f.At.File == t.Role.tasksFile // Ansible does not look beside the file of tasks_from
+		if filepath.IsAbs(f.At.File) && f.Kind != OfRole && f.Kind != OfPlay && !startsRole {
 			dirs = append(dirs, filepath.Dir(f.At.File))
 		}
 	}

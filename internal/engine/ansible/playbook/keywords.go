@@ -38,8 +38,6 @@ type Keyword struct {
 	Note  string // how the engine differs from Ansible, if it does
 }
 
-const noSSH = "checked, with no effect"
-
 // Keywords is the table of playbook keywords.
 var Keywords = []Keyword{
 	{"action", OnTask | OnInclude, ""},
@@ -48,8 +46,8 @@ var Keywords = []Keyword{
 	{"args", OnTask | OnInclude, ""},
 	{"async", OnTask, ""},
 	{"become", anywhere, ""},
-	{"become_exe", anywhere, noSSH},
-	{"become_flags", anywhere, noSSH},
+	{"become_exe", anywhere, "refused unless it names sudo or su itself"},
+	{"become_flags", anywhere, "sudo's -H, -S and -n, and su's -s; on server nodes also -i and -E, or -, -l, -m and -p"},
 	{"become_method", anywhere, "sudo and su, which act alike except on server nodes"},
 	{"become_user", anywhere, ""},
 	{"block", OnBlock, ""},

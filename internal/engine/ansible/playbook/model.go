@@ -102,6 +102,9 @@ type Role struct {
 	AllowDuplicates bool
 	// Identity is equal for two uses of which only the first runs.
 	Identity string
+
+	searched  []string // the collections of its meta/main.yml
+	tasksFile string   // main.yml, or what tasks_from names
 }
 
 func (f *Frame) child(kind Kind, keywords *jinja.Dict, at event.Position) *Frame {
@@ -204,8 +207,16 @@ func Walk(steps []Step, all bool, visit func(*Task)) {
 
 // Listed gives the items of a list, nothing for null, and any other value as the only item.
 func Listed(v jinja.Value) []jinja.Value {
-	if items, ok := jinja.Items(v); ok || v == nil {
-		return items
+	if v == nil {
+		return nil
 	}
-	return []jinja.Value{v}
+	return jinja.AsList(v)
+}
+
+// Texts is Listed, with each item as text.
+func Texts(v jinja.Value) (all []string) {
+	for _, item := range Listed(v) {
+		all = append(all, jinja.Str(item))
+	}
+	return all
 }

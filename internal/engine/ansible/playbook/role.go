@@ -180,6 +180,7 @@ func (in section) role(u use) ([]Step, error) {
 			return nil, onlyKeys(meta, known, "a role's meta/main.yml")
 		}
 	}
+	role.searched = Texts(meta.Value("collections"))
 	role.AllowDuplicates = option(meta, "allow_duplicates", false)
 	if u.options != nil {
 		role.AllowDuplicates = option(u.options, "allow_duplicates", true)
@@ -203,6 +204,7 @@ func (in section) role(u use) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
+	role.tasksFile = at.File
 	more, err := in.steps(u.frame, tasks, at)
 	own.Tasks = append(own.Tasks, more...)
 	return append(steps, own), err

@@ -133,9 +133,7 @@ func (in section) task(parent *Frame, d *jinja.Dict) (*Task, error) {
 	if err := in.readAction(task, parent, d, action); err != nil {
 		return nil, err
 	}
-	if err := needsFullName(task, d, parent, action.KeyPos); err != nil {
-		return nil, err
-	}
+
 	on, noun := OnTask, "Task"
 	if task.Module == "include_tasks" || task.Module == "include_role" {
 		on, noun = OnInclude, "dynamic include"

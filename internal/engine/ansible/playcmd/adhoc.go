@@ -28,13 +28,14 @@ type adHocCommand struct {
 	report *diag.Reporter
 
 	pattern, module, arguments string
-	background, poll, timeout  int
+	background, timeout        int
+	poll                       int // negative unless it is given
 	oneLine                    bool
 }
 
 // AdHoc is ansible.
 func AdHoc(ctx context.Context, call tool.Call) int {
-	c := &adHocCommand{call: call, report: diag.NewReporter(call.Stderr, call.Emit), poll: 15}
+	c := &adHocCommand{call: call, report: diag.NewReporter(call.Stderr, call.Emit), poll: -1}
 	status, err := c.run(ctx)
 	if err != nil {
 		return cmdline.Finish(c.report, err)
@@ -136,7 +137,10 @@ func (c *adHocCommand) playbook(runner *executor.Runner) (*playbook.Playbook, er
 		task.Set("timeout", c.timeout)
 	}
 	if c.background > 0 {
-		task.Update(jinja.DictOf("async", c.background, "poll", c.poll))
+		task.Set("async", c.background)
+	}
+	if c.poll >= 0 {
+		task.Set("poll", c.poll)
 	}
 	keywords := jinja.DictOf("name", "Ansible Ad-Hoc", "hosts", c.pattern, "gather_facts", false)
 	keywords.Pos = at

@@ -60,6 +60,11 @@ func TestRefusals(t *testing.T) {
 		{"    - {iptables: {}, when: true, ignore_errors: true}\n", "iptables", 1},
 		{"    - {ping: , connection: winrm, ignore_errors: true}\n", "winrm", 1},
 		{"    - block: [{ping: , become: true, become_method: doas}]\n      rescue: [ping: ]\n", "doas", 1},
+		{"    - {ping: , become: true, become_method: su, become_exe: sudo su -}\n", "sudo su -", 1},
+		{"    - {ping: , become: true, become_flags: -HE}\n", "-E in become_flags, on a node that is no server", 1},
+		{"    - {ping: , become: true, vars: {ansible_sudo_flags: -g adm}}\n", "-g in become_flags", 1},
+		{"    - {ping: , become: true, vars: {ansible_sudo_chdir: /tmp}}\n", "chdir", 1},
+		{"    - uri: {url: 'http://localhost:1/'}\n-- .netrc --\nmachine localhost login a password b\n", ".netrc", 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			workIn(t, onePlay+"    - ping:\n"+c.tasks)

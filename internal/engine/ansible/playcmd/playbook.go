@@ -117,7 +117,7 @@ func (c *playbookCommand) one(runner *executor.Runner, path string) (int, error)
 	}
 	if runner.Config.Verbosity >= 2 {
 		runner.Callback.Banner("PLAYBOOK: " + filepath.Base(path))
-		runner.Callback.Note(callback.Blue, fmt.Sprintf("%d plays in %s", len(book.Plays), path))
+		runner.Callback.Note(callback.Verbose, fmt.Sprintf("%d plays in %s", len(book.Plays), path))
 	}
 	return runner.Run(book)
 }
@@ -138,9 +138,9 @@ func splitTags(configured, given []string) []string {
 func newRunner(ctx context.Context, call tool.Call, o *cmdline.Options, setup *cmdline.Setup, out callback.Callback) (*executor.Runner, error) {
 	switch cfg := setup.Config; {
 	case cfg.Verbosity > 0 && cfg.File == "":
-		out.Print(callback.Blue, "No config file found; using defaults")
+		out.Print(callback.Verbose, "No config file found; using defaults")
 	case cfg.Verbosity > 0:
-		out.Print(callback.Blue, "Using "+cfg.File+" as config file")
+		out.Print(callback.Verbose, "Using "+cfg.File+" as config file")
 	}
 	inv, err := setup.LoadInventory()
 	if err != nil {

@@ -30,6 +30,8 @@ var (
 	DumpsEndingsAsTuple = Behaviour{oldest, 18}
 	// DumpsGalaxyServers: ansible-config dump ends with GALAXY_SERVERS.
 	DumpsGalaxyServers = Behaviour{18, newest}
+	// HasGatheringSettings: ansible.cfg can give gather_subset and fact_path to every play.
+	HasGatheringSettings = Behaviour{oldest, 17}
 	// HasTruthyConditionals: a conditional need not give a boolean, and may hold {{ }}.
 	HasTruthyConditionals = Behaviour{oldest, 18}
 	// KeepsBrokenNames: a task's name that cannot be templated is shown as it was written.

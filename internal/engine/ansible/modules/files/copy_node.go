@@ -13,9 +13,6 @@ import (
 	"labctl/internal/engine/ansible/modules/kit"
 )
 
-// diffLimit is the size beyond which Ansible shows no diff of a file.
-const diffLimit = 104448
-
 func runCopy(t *kit.Task) (kit.Result, error) {
 	if t.Bool("remote_src") {
 		return copyOnNode(t)
@@ -55,7 +52,7 @@ func runCopy(t *kit.Task) (kit.Result, error) {
 	}
 	result := kit.Result{"changed": true, "diff": []kit.Result{}}
 	if t.Diff {
-		result["diff"] = []kit.Result{contentDiff(dest, cmp.Or(t.Str(argOrigin), dest), t.Data)}
+		result["diff"] = []kit.Result{contentDiff(dest, cmp.Or(t.Str(argOrigin), dest), t.Data, t.DiffLimit)}
 	}
 	if t.Check {
 		return result, nil
@@ -167,20 +164,20 @@ func checkParent(t *kit.Task, dest string) error {
 }
 
 // contentDiff compares a file with what is to replace it, unless either is large or binary.
-func contentDiff(dest, origin string, content []byte) kit.Result {
+func contentDiff(dest, origin string, content []byte, limit int) kit.Result {
 	diff := kit.Result{}
 	if info, err := kit.Stat(dest); err != nil {
 		diff["before"] = ""
-	} else if info.Size > diffLimit {
-		diff["dst_larger"] = diffLimit
+	} else if limit > 0 && info.Size > int64(limit) {
+		diff["dst_larger"] = limit
 	} else if old, _ := kit.ReadFile(dest); bytes.IndexByte(old[:min(len(old), 8192)], 0) >= 0 {
 		diff["dst_binary"] = 1
 	} else {
 		diff["before_header"], diff["before"] = dest, string(old)
 	}
 	switch {
-	case len(content) > diffLimit:
-		diff["src_larger"] = diffLimit
+	case limit > 0 && len(content) > limit:
+		diff["src_larger"] = limit
 	case bytes.IndexByte(content, 0) >= 0:
 		diff["src_binary"] = 1
 	default:

@@ -47,7 +47,7 @@ func sendTemplate(c *kit.Control) (kit.Result, error) {
 		return nil, err
 	}
 	text, err := c.Host.Render(source, kit.TemplateOptions{
-		Source: c.Str("src"), Dest: c.Str("dest"), Newline: newline,
+		Dest: c.Str("dest"), Newline: newline,
 		TrimBlocks: c.Bool("trim_blocks"), LstripBlocks: c.Bool("lstrip_blocks"),
 		BlockStart: c.Str("block_start_string"), BlockEnd: c.Str("block_end_string"),
 		VariableStart: c.Str("variable_start_string"), VariableEnd: c.Str("variable_end_string"),

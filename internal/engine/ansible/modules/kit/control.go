@@ -41,7 +41,7 @@ const (
 
 // TemplateOptions are the template module's settings. Every field is filled in.
 type TemplateOptions struct {
-	Source, Dest               string // as written, for template_path and template_destpath
+	Dest                       string // as written, for template_destpath
 	TrimBlocks, LstripBlocks   bool
 	Newline                    string // "\n", "\r" or "\r\n"
 	BlockStart, BlockEnd       string

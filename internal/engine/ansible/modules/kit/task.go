@@ -16,6 +16,7 @@ type Task struct {
 	Args
 	Context     context.Context
 	Check, Diff bool
+	DiffLimit   int               // bytes; 0 is none
 	Env         map[string]string // the task's environment keyword
 	// Dir is where relative paths lie and programs start. Empty means the folder of the process.
 	Dir  string
