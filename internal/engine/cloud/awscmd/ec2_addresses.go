@@ -10,8 +10,9 @@ import (
 	"encoding/pem"
 	"strings"
 
+	"golang.org/x/crypto/ssh"
+
 	"labctl/internal/engine/cloud/model"
-	"labctl/internal/engine/tofu/sshkey"
 )
 
 // addressCommands are those for elastic addresses and key pairs.
@@ -62,8 +63,9 @@ func addressCommands() commands {
 			if err != nil {
 				return nil, err
 			}
-			key, err := r.create(model.KeyPair, attrs{"key_name": r.text("key-name"), "public_key": public})
-			return fields(key, "KeyPairId=key_pair_id").tagged(key).and(key, "KeyName=key_name KeyFingerprint=fingerprint").with("KeyMaterial", strings.TrimSpace(private)), err
+			key, err := r.create(model.KeyPair, attrs{"key_name": r.text("key-name"), "public_key": string(ssh.MarshalAuthorizedKey(public))})
+			material := strings.TrimSpace(string(pem.EncodeToMemory(private)))
+			return fields(key, "KeyPairId=key_pair_id").tagged(key).and(key, "KeyName=key_name KeyFingerprint=fingerprint").with("KeyMaterial", material), err
 		}},
 		// Deleting a key that does not exist is no error.
 		"delete-key-pair": {"key-name key-pair-id", func(r *request) (record, error) {
@@ -76,21 +78,23 @@ func addressCommands() commands {
 	}
 }
 
-// newKey returns the texts of a new key's two halves.
-func newKey(kind string) (public, private string, _ error) {
+func newKey(kind string) (ssh.PublicKey, *pem.Block, error) {
 	switch kind {
 	case "rsa":
 		key, err := rsa.GenerateKey(rand.Reader, 2048)
 		if err != nil {
-			return "", "", err
+			return nil, nil, err
 		}
-		return sshkey.Line(key.Public()), string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})), nil
+		public, err := ssh.NewPublicKey(&key.PublicKey)
+		return public, &pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)}, err
 	case "ed25519":
-		half, key, err := ed25519.GenerateKey(rand.Reader)
+		plain, key, err := ed25519.GenerateKey(rand.Reader)
 		if err != nil {
-			return "", "", err
+			return nil, nil, err
 		}
-		return sshkey.Line(half), sshkey.Private(key), nil
+		public, badPublic := ssh.NewPublicKey(plain)
+		private, badPrivate := ssh.MarshalPrivateKey(key, "")
+		return public, private, cmp.Or(badPublic, badPrivate)
 	}
-	return "", "", model.Faultf("InvalidParameterValue", "The key type '%s' is invalid: use rsa or ed25519", kind)
+	return nil, nil, model.Faultf("InvalidParameterValue", "The key type '%s' is invalid: use rsa or ed25519", kind)
 }

@@ -1,16 +1,14 @@
 package model
 
 import (
-	"crypto/ed25519"
 	"crypto/md5"
-	"crypto/rsa"
 	"crypto/sha256"
 	"crypto/x509"
 	"encoding/base64"
 	"fmt"
 	"strings"
 
-	"labctl/internal/engine/tofu/sshkey"
+	"golang.org/x/crypto/ssh"
 )
 
 func keyPair() Type {
@@ -27,13 +25,13 @@ func keyPair() Type {
 			if c.Old != nil {
 				return nil
 			}
-			switch key := sshkey.ParseLine(c.Given.Text("public_key")).(type) {
-			case ed25519.PublicKey:
-				_, wire := sshkey.Public(key)
-				sum := sha256.Sum256(wire)
+			key, _, _, _, err := ssh.ParseAuthorizedKey([]byte(c.Given.Text("public_key")))
+			switch {
+			case err == nil && key.Type() == ssh.KeyAlgoED25519:
+				sum := sha256.Sum256(key.Marshal())
 				c.Attrs["key_type"], c.Attrs["fingerprint"] = "ed25519", base64.StdEncoding.EncodeToString(sum[:])
-			case *rsa.PublicKey:
-				der, _ := x509.MarshalPKIXPublicKey(key) // it never fails for RSA
+			case err == nil && key.Type() == ssh.KeyAlgoRSA:
+				der, _ := x509.MarshalPKIXPublicKey(key.(ssh.CryptoPublicKey).CryptoPublicKey())
 				c.Attrs["key_type"], c.Attrs["fingerprint"] = "rsa", strings.ReplaceAll(fmt.Sprintf("% x", md5.Sum(der)), " ", ":")
 			default:
 				return Faultf("InvalidKey.Format", "Key is not in valid OpenSSH public key format, or is neither RSA nor ED25519")

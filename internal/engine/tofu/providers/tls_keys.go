@@ -6,13 +6,10 @@ import (
 	"crypto/ecdsa"
 	"crypto/ed25519"
 	"crypto/elliptic"
-	"crypto/md5"
 	"crypto/rand"
 	"crypto/rsa"
 	"crypto/sha1"
-	"crypto/sha256"
 	"crypto/x509"
-	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
@@ -20,10 +17,10 @@ import (
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
+	"golang.org/x/crypto/ssh"
 
 	"labctl/internal/engine/tofu/addrs"
 	"labctl/internal/engine/tofu/plugin"
-	"labctl/internal/engine/tofu/sshkey"
 	"labctl/internal/protocol/tool"
 )
 
@@ -120,7 +117,10 @@ func setPrivateKey(o Object, key crypto.Signer) error {
 		return err
 	}
 	o.setText("private_key_pem_pkcs8", pemText("PRIVATE KEY", der))
-	o.setText("private_key_openssh", sshkey.Private(key))
+	o.setText("private_key_openssh", "")
+	if block, err := ssh.MarshalPrivateKey(key, ""); err == nil { // SSH does not have P224
+		o.setText("private_key_openssh", pemText(block.Type, block.Bytes))
+	}
 	switch key := key.(type) {
 	case *rsa.PrivateKey:
 		o.setText("private_key_pem", pemText("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key)))
@@ -140,13 +140,11 @@ func setPublicKey(o Object, key crypto.Signer) error {
 	der, err := x509.MarshalPKIXPublicKey(key.Public())
 	o.setText("id", sha1Text(der))
 	o.setText("public_key_pem", pemText("PUBLIC KEY", der))
-	var byMD5, bySHA256 string
-	if kind, wire := sshkey.Public(key.Public()); kind != "" {
-		sum := sha256.Sum256(wire)
-		bySHA256 = "SHA256:" + base64.RawStdEncoding.EncodeToString(sum[:])
-		byMD5 = strings.ReplaceAll(fmt.Sprintf("% x", md5.Sum(wire)), " ", ":")
+	var line, byMD5, bySHA256 string
+	if public, err := ssh.NewPublicKey(key.Public()); err == nil {
+		line, byMD5, bySHA256 = string(ssh.MarshalAuthorizedKey(public)), ssh.FingerprintLegacyMD5(public), ssh.FingerprintSHA256(public)
 	}
-	o.setText("public_key_openssh", sshkey.Line(key.Public()))
+	o.setText("public_key_openssh", line)
 	o.setText("public_key_fingerprint_md5", byMD5)
 	o.setText("public_key_fingerprint_sha256", bySHA256)
 	return err
@@ -168,7 +166,7 @@ func parseKey(text string) (crypto.Signer, string, error) {
 	case "PRIVATE KEY":
 		key, err = x509.ParsePKCS8PrivateKey(block.Bytes)
 	case "OPENSSH PRIVATE KEY":
-		key, err = sshkey.ParsePrivate(block.Bytes)
+		key, err = ssh.ParseRawPrivateKey([]byte(text))
 	}
 	if err != nil {
 		return nil, "", err
@@ -180,6 +178,8 @@ func parseKey(text string) (crypto.Signer, string, error) {
 		return key, "ECDSA", nil
 	case ed25519.PrivateKey:
 		return key, "ED25519", nil
+	case *ed25519.PrivateKey: // as package ssh gives it
+		return *key, "ED25519", nil
 	}
 	return nil, "", fmt.Errorf("this %s is no private key that can sign", block.Type)
 }
