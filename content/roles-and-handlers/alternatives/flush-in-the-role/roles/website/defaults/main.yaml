@@ -1,3 +1,3 @@
 site_name: shop
-site_port: 8080
+site_port: @@port@@
 site_title: Welcome

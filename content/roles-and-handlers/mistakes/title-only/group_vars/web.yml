@@ -1,0 +1,2 @@
+site_name: shop
+site_port: @@port@@
