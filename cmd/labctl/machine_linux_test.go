@@ -61,6 +61,7 @@ func expect(t *testing.T, command *exec.Cmd, code int, texts ...string) {
 }
 
 func TestAnOrdinaryUser(t *testing.T) {
+	t.Parallel()
 	if os.Geteuid() != 0 {
 		need.Missing(t, "needs root, to become another user")
 	}
@@ -96,6 +97,7 @@ checks = [{type = "output", contains = ["learner", "0000000000000000", "Permissi
 }
 
 func TestABinaryThatOthersMayNotRun(t *testing.T) {
+	t.Parallel()
 	nodetest.Need(t, "sandbox")
 	dir := sharedFolder(t)
 	must(t, errors.Join(os.Chmod(dir, 0o700), os.Chmod(filepath.Join(dir, "labctl"), 0o700)))
@@ -103,6 +105,7 @@ func TestABinaryThatOthersMayNotRun(t *testing.T) {
 }
 
 func TestDockerWithNoImageSaysWhatToDo(t *testing.T) {
+	t.Parallel()
 	nodetest.Need(t, "docker")
 	dir := sharedFolder(t)
 	command := exec.Command(dir+"/labctl", "grade", dir+"/web-config", dir+"/solved", "--runtime", "docker")
@@ -112,6 +115,7 @@ func TestDockerWithNoImageSaysWhatToDo(t *testing.T) {
 }
 
 func TestChrootInADefaultContainer(t *testing.T) {
+	t.Parallel()
 	nodetest.Need(t, "docker")
 	need.Program(t, "docker")
 	dir := sharedFolder(t)
@@ -180,6 +184,7 @@ func eventually(t *testing.T, what string, holds func() bool) {
 }
 
 func TestNothingIsLeftBehind(t *testing.T) {
+	t.Parallel()
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		dir := sharedFolder(t)
 		for _, ending := range []struct {

@@ -17,6 +17,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"labctl": mai
 // TestScripts runs the scenarios in testdata/script on the real binary. In them $REPO is the checkout,
 // $GREET is a small lab, and `exits N COMMAND...` is exec for a command that must exit with N.
 func TestScripts(t *testing.T) {
+	t.Parallel()
 	nodetest.Need(t, "sandbox")
 	repo, err := filepath.Abs("../..")
 	if err != nil {

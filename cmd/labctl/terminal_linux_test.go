@@ -27,12 +27,14 @@ type screen struct {
 func onTerminal(t *testing.T, env []string, args ...string) *screen {
 	t.Helper()
 	nodetest.Need(t, "sandbox")
-	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	env = append(append(os.Environ(), "XDG_CACHE_HOME="+t.TempDir(), "TERM=xterm", "NO_COLOR=1"), env...)
 	s := &screen{t: t, dir: t.TempDir(), process: exec.Command("labctl", args...)}
-	if out, err := exec.Command("labctl", "start", "testdata/greet", s.dir).CombinedOutput(); err != nil {
+	start := exec.Command("labctl", "start", "testdata/greet", s.dir)
+	start.Env = env
+	if out, err := start.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	s.process.Dir, s.process.Env = s.dir, append(append(os.Environ(), "TERM=xterm", "NO_COLOR=1"), env...)
+	s.process.Dir, s.process.Env = s.dir, env
 	var err error
 	if s.tty, err = pty.StartWithSize(s.process, &pty.Winsize{Rows: 30, Cols: 90}); err != nil {
 		t.Fatal(err)
@@ -60,6 +62,7 @@ func (s *screen) press(keys, text string) {
 }
 
 func TestWatchGradesEachSave(t *testing.T) {
+	t.Parallel()
 	s := onTerminal(t, nil, "check", "--watch")
 	s.press("", "q quit")
 	s.press("r", "q quit")
@@ -76,6 +79,7 @@ func TestWatchGradesEachSave(t *testing.T) {
 }
 
 func TestShellOnATerminal(t *testing.T) {
+	t.Parallel()
 	// The editor reads the terminal, so it gets its line only if labctl has let go of the keys.
 	s := onTerminal(t, []string{`VISUAL=f() { echo editing; head -n 1 > "$1"; }; f`}, "shell")
 	const prompt = ":/workspace$ "
@@ -99,6 +103,7 @@ func TestShellOnATerminal(t *testing.T) {
 }
 
 func TestStartAsksForTheIDOfALabWithParameters(t *testing.T) {
+	t.Parallel()
 	lab, dir := t.TempDir(), t.TempDir()
 	if err := os.WriteFile(filepath.Join(lab, "lab.toml"), []byte("parameters.port = { token = 4 }\n"+tinyLab), 0o644); err != nil {
 		t.Fatal(err)

@@ -14,6 +14,7 @@ import (
 
 // TestTutorial does what docs/tutorial.md tells its reader to do, and looks for the output that it shows.
 func TestTutorial(t *testing.T) {
+	t.Parallel()
 	nodetest.Need(t, "sandbox")
 	page, err := os.ReadFile("../../docs/tutorial.md")
 	if err != nil {

@@ -38,8 +38,8 @@ func TestEveryLabCanBeTakenByItsGuide(t *testing.T) {
 	t.Parallel()
 	for _, name := range labs.BuiltinNames() {
 		t.Run(name, func(t *testing.T) {
-			// Taking them all costs over a minute of processor time. These two lean hardest on save.
-			if name != "inventory-merge" && name != "state-drift" {
+			// Taking them all costs over a minute of processor time. This one leans hard on save, and is short.
+			if name != "state-drift" {
 				need.Thorough(t)
 			}
 			t.Parallel()

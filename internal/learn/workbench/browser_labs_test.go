@@ -22,6 +22,7 @@ func openLab(t *testing.T, name, lang, runtime string) (b *browser, lab *labs.La
 	if err != nil {
 		t.Fatal(err)
 	}
+	nodetest.NeedImages(t, runtime, lab)
 	solution, err := lab.Solution()
 	if err != nil {
 		t.Fatal(err)
@@ -100,4 +101,35 @@ func TestALabOnDocker(t *testing.T) {
 	b.click("[data-tab=pictures]")
 	b.see("[data-picture=tasks][data-source=terminal]", "192.168.1.22")
 	b.view("tasks")
+}
+
+func TestAServersTerminalOutlastsALockOutAndAReboot(t *testing.T) {
+	t.Parallel()
+	b, lab, answerAll := openLab(t, "first-playbook", "en", "sandbox")
+	b.arrive("inventory")
+	b.append("inventory.ini", "[web]\nweb1")
+	b.save()
+	answerAll(&lab.Steps[0])
+	b.find(".checks.passed")
+
+	b.click(".terminals [data-tab=web1]")
+	b.see(terminalRows, "@web1")
+	b.click(".screen")
+	b.keys("sudo systemctl stop ssh; echo stopped-$?\n")
+	b.see(terminalRows, "stopped-0")
+	b.click(".graded .run")
+	b.see(terminalRows, "UNREACHABLE")
+
+	b.click(".terminals [data-tab=web1]")
+	b.see(terminalRows, "stopped-0")
+	b.click(".screen")
+	b.keys("sudo reboot; sleep 60\n")
+	b.see(terminalRows, "Press Enter")
+	b.await("a shell on the server, once it is up", func() bool {
+		b.keys("\n")
+		return strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "#") || strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "$")
+	})
+	b.keys("sudo systemctl start multi-user.target; echo ssh-$(systemctl is-active ssh)\n")
+	b.see(terminalRows, "ssh-active")
+	b.view("server")
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/coder/websocket/wsjson"
 
 	"labctl/internal/learn/workspace"
+	"labctl/internal/testing/nodetest"
 	"labctl/runner"
 )
 
@@ -72,6 +73,7 @@ func serveWith(t *testing.T, options Options) *site {
 
 // TestMain keeps the test's folders out of the user's own list of started labs.
 func TestMain(m *testing.M) {
+	nodetest.KeepImages()
 	cache, err := os.MkdirTemp("", "cache")
 	if err != nil {
 		panic(err)
