@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"strconv"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -38,6 +39,9 @@ func flagError(cmd *cobra.Command, err error) error {
 		fault = message.New("command.flag-needs-value").With("Flag", "--"+empty.GetFlag().Name)
 	} else if invalid, is := errors.AsType[*pflag.InvalidValueError](err); is {
 		why, _ := errors.AsType[message.Message](err) // the standard library's reasons name its own functions
+		if errors.Is(err, strconv.ErrRange) {
+			why = message.New("command.out-of-range")
+		}
 		fault = message.Sentences(message.New("command.bad-flag-value").With("Flag", "--"+invalid.GetFlag().Name).With("Value", invalid.GetValue()), why)
 	}
 	return message.Sentences(fault, message.New("command.see-help").With("Command", cmd.CommandPath()))

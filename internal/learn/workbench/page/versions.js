@@ -44,7 +44,11 @@ function Version({ bench, version: { id, path, time, restorable } }) {
   const [content, setContent] = useState();
   const url = `${bench.api}/version?id=${encodeURIComponent(id)}`;
   useEffect(() => {
-    if (open) attempt(async () => setContent(await call("GET", url)));
+    if (!open) return;
+    const read = async () => setContent(await call("GET", url));
+    // A starter's version is gone once it has been restored, which is no error.
+    if (content) read().catch(() => {});
+    else attempt(read);
   }, [open, bench.fingerprint]);
   const restore = () =>
     attempt(async () => {
