@@ -4,6 +4,7 @@ package cmdline
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +39,12 @@ type option struct {
 	placeholder string // empty if it takes no value
 	help        string // empty to leave it out of --help
 	set         func(value string) error
+	given       bool
+}
+
+func (o *option) take(value string) error {
+	o.given = true
+	return o.set(value)
 }
 
 // NewParser parses call.Args. usage is what follows the command's name in --help, and about says what it does.
@@ -52,7 +59,7 @@ func NewParser(call tool.Call, usage, about string) *Parser {
 
 // Func adds an option that calls set each time it is given. It takes a value unless placeholder is empty.
 func (p *Parser) Func(names, placeholder, help string, set func(value string) error) {
-	p.options = append(p.options, &option{strings.Fields(names), placeholder, help, set})
+	p.options = append(p.options, &option{names: strings.Fields(names), placeholder: placeholder, help: help, set: set})
 }
 
 // Bool adds a switch.
@@ -123,6 +130,17 @@ func (p *Parser) Parse() ([]string, error) {
 	return plain, nil
 }
 
+// CheckAction fails if an option was given that belongs to other actions of the command.
+// owners maps such options, each by one of its names, to their actions.
+func (p *Parser) CheckAction(action string, owners map[string][]string) error {
+	for _, name := range slices.Sorted(maps.Keys(owners)) {
+		if o := p.named(name); o.given && !slices.Contains(owners[name], action) {
+			return p.Errorf("%s takes no %s, which is for %s.", action, strings.Join(o.names[:min(2, len(o.names))], "/"), strings.Join(owners[name], ", "))
+		}
+	}
+	return nil
+}
+
 // isOption is false for "-", a negative number, and text with a space that no option starts.
 func (p *Parser) isOption(arg string) bool {
 	if len(arg) < 2 || arg[0] != '-' || arg[1] >= '0' && arg[1] <= '9' {
@@ -166,7 +184,7 @@ func (p *Parser) long(arg string, rest []string) ([]string, error) {
 	case joined && o.placeholder == "":
 		return nil, p.Errorf("The option %s takes no value.", name)
 	case joined || o.placeholder == "":
-		return rest, o.set(value)
+		return rest, o.take(value)
 	}
 	return p.takeNext(o, name, rest)
 }
@@ -180,11 +198,11 @@ func (p *Parser) short(arg string, rest []string) ([]string, error) {
 		}
 		if o.placeholder != "" {
 			if value := arg[i+2:]; value != "" {
-				return rest, o.set(strings.TrimPrefix(value, "="))
+				return rest, o.take(strings.TrimPrefix(value, "="))
 			}
 			return p.takeNext(o, name, rest)
 		}
-		if err := o.set(""); err != nil {
+		if err := o.take(""); err != nil {
 			return nil, err
 		}
 	}
@@ -195,7 +213,7 @@ func (p *Parser) takeNext(o *option, name string, rest []string) ([]string, erro
 	if len(rest) == 0 || p.isOption(rest[0]) {
 		return nil, p.Errorf("The option %s needs a value: %[1]s %s.", name, o.placeholder)
 	}
-	return rest[1:], o.set(rest[0])
+	return rest[1:], o.take(rest[0])
 }
 
 func (p *Parser) printHelp() {

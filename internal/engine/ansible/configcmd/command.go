@@ -80,6 +80,10 @@ func run(call tool.Call, report *diag.Reporter) error {
 	case !slices.Contains(formats, c.format):
 		return p.Errorf("The format of %s must be one of: %s.", args[0], strings.Join(formats, ", "))
 	}
+	err = p.CheckAction(args[0], map[string][]string{"--only-changed": {"dump"}, "--disabled": {"init"}, "--format": {"dump", "init", "list", "validate"}})
+	if err != nil {
+		return err
+	}
 	if args[0] == "validate" && file != "" {
 		report.Warnf("validate passes over -c, as Ansible's does. To check that file: ANSIBLE_CONFIG=%s ansible-config validate", file)
 		file = ""

@@ -78,6 +78,22 @@ func (c *command) parser(call tool.Call) *cmdline.Parser {
 	return p
 }
 
+func optionOwners() map[string][]string {
+	installs := []string{"role install", "collection install"}
+	return map[string][]string{
+		"-p":            {"role install", "role list", "role remove", "collection install", "collection list"},
+		"-f":            {"role init", "role install", "collection init", "collection build", "collection install"},
+		"-r":            installs,
+		"-n":            installs,
+		"-i":            installs,
+		"-U":            {"collection install"},
+		"--offline":     {"role init", "collection install"},
+		"--init-path":   {"role init", "collection init"},
+		"--output-path": {"collection build"},
+		"--format":      {"collection list"},
+	}
+}
+
 func (c *command) run(call tool.Call) error {
 	p := c.parser(call)
 	args, err := p.Parse()
@@ -103,6 +119,9 @@ func (c *command) run(call tool.Call) error {
 		return p.Errorf("init takes the name of one %s.", kind)
 	case !slices.Contains([]string{"human", "json", "yaml"}, c.format):
 		return p.Errorf("The format must be human, json or yaml.")
+	}
+	if err := p.CheckAction(kind+" "+args[0], optionOwners()); err != nil {
+		return err
 	}
 	if c.config, err = config.Read(config.Find(c.report), c.report); err != nil {
 		return err

@@ -34,7 +34,7 @@ type command struct {
 var actions = map[string]struct {
 	run      func(c *command, args []string) error
 	encrypts bool // the password is being chosen
-	streams  bool // with no argument it reads standard input, and it takes --output
+	streams  bool // with no argument it reads standard input
 }{
 	"create":         {(*command).create, true, false},
 	"decrypt":        {(*command).decrypt, false, true},
@@ -43,6 +43,19 @@ var actions = map[string]struct {
 	"encrypt_string": {(*command).encryptString, true, true},
 	"rekey":          {(*command).rekey, false, false},
 	"view":           {(*command).view, false, false},
+}
+
+func optionOwners() map[string][]string {
+	return map[string][]string{
+		"--output":                  {"decrypt", "encrypt", "encrypt_string"},
+		"--encrypt-vault-id":        {"create", "edit", "encrypt", "encrypt_string", "rekey"},
+		"--new-vault-password-file": {"rekey"},
+		"--new-vault-id":            {"rekey"},
+		"--name":                    {"encrypt_string"},
+		"--stdin-name":              {"encrypt_string"},
+		"--prompt":                  {"encrypt_string"},
+		"--skip-tty-check":          {"create"},
+	}
 }
 
 // Main runs ansible-vault.
@@ -78,14 +91,16 @@ func (c *command) run(report *diag.Reporter) error {
 	switch {
 	case !known:
 		return p.Errorf("There is no action %q.%s", name, suggest.Hint(name, names))
-	case c.output != "" && !action.streams:
-		return p.Errorf("%s takes no --output.", name)
+
 	case c.output != "" && len(args) > 1 && name != "encrypt_string":
 		return p.Errorf("At most one input file may be used with --output.").WithExit(diag.ExitOptions)
 	case name == "create" && len(args) != 1:
 		return p.Errorf("create takes one file's name.").WithExit(diag.ExitOptions)
 	case len(args) == 0 && !action.streams:
 		return p.Errorf("%s needs a file's name.", name)
+	}
+	if err := p.CheckAction(name, optionOwners()); err != nil {
+		return err
 	}
 	if c.config, err = config.Load(report); err != nil {
 		return err
