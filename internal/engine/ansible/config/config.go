@@ -64,6 +64,7 @@ type Config struct {
 	ModuleArgs            string
 	ModulePath            []string
 	Executable            string // the shell
+	StrictUTF8            bool   // of what a module returns
 	TaskDebugger          bool
 	DebuggerIgnoresErrors bool
 	PollInterval          int // of an async task; 0 does not wait for it

@@ -15,6 +15,7 @@ import (
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/templar"
+	"labctl/internal/engine/ansible/version"
 	"labctl/internal/protocol/event"
 )
 
@@ -70,10 +71,10 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 		return nil, strayWords(m.FullName(), a.task.At)
 	}
 	// Only a loop registers the invocation. Elsewhere it is at most shown.
-	inLoop := a.task.Loop != nil
+
 	_, showsAll := a.Callback.(*callback.JSON)
 	call := modules.Call{
-		Args: r.args, WithInvocation: inLoop || showsAll || a.Config.Verbosity > 2, Env: a.environment,
+		Args: r.args, WithInvocation: a.task.Loop != nil || showsAll || a.Config.Verbosity > 2, Env: a.environment,
 		Check: r.check, Diff: k.boolean("diff", a.Config.DiffAlways), Async: k.integer("async", 0), Poll: k.integer("poll", a.Config.PollInterval),
 		DiffLimit: a.Config.DiffLimit,
 	}
@@ -84,7 +85,7 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	if m.Program != nil {
 		call.Internal = a.internalArguments(call.Diff)
 	}
-	gathers := m.Name == "setup" || m.Name == "gather_facts"
+
 	_, interpreterErr := a.route.variable("", "ansible_python_interpreter")
 	shell, _ := a.route.variable(a.Config.Executable, "ansible_shell_executable")
 	if err := cmp.Or(k.err, a.connect()); err != nil {
@@ -104,13 +105,25 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	if err != nil {
 		return nil, err
 	}
+	if outcome.NotUTF8 && a.Config.StrictUTF8 && a.Config.Version.Has(version.RefusesOtherBytes) {
+		r.command = outcome.Command
+		return nil, diag.Errorf(event.Position{}, "Refusing to deserialize an invalid UTF8 string value: the command ran, and printed something that is not UTF-8 text.").
+			WithCure("Pipe its output through iconv or base64, or send it to a file.")
+	}
+	a.takeOutcome(m, call, outcome)
+	return outcome.Result, nil
+}
+
+// takeOutcome shows a module's warnings, and keeps what the callback and the grader need of its outcome.
+func (a *attempt) takeOutcome(m *modules.Module, call modules.Call, outcome modules.Outcome) {
+	r := a.result
 	for _, warning := range outcome.Warnings {
 		a.Report.Warnf("%s", strings.TrimSpace(warning))
 	}
 	if len(outcome.Warnings) > 0 {
 		outcome.Result.Set("warnings", jinja.ListOf(outcome.Warnings))
 	}
-	if !inLoop {
+	if a.task.Loop == nil {
 		r.Invocation = outcome.Result.Value("invocation")
 		outcome.Result.Delete("invocation")
 	}
@@ -118,7 +131,7 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 	if outcome.Cause != "" {
 		a.blame(fmt.Errorf("%s: %s", jinja.Str(outcome.Result.Value("msg")), outcome.Cause))
 	}
-	r.Diffs, r.paths, r.command, r.Quiet = outcome.Diffs, outcome.Paths, outcome.Command, gathers
+	r.Diffs, r.paths, r.command, r.Quiet = outcome.Diffs, outcome.Paths, outcome.Command, m.Name == "setup" || m.Name == "gather_facts"
 	if id := outcome.Result.Value("ansible_job_id"); id != nil && call.Async > 0 && call.Poll > 0 {
 		state := "OK"
 		if outcome.Result.Value("failed") == true {
@@ -128,7 +141,6 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 			a.Callback.Note(callback.Debug, fmt.Sprintf("ASYNC %s on %s: jid=%s", state, a.host.Name, jinja.Str(id)))
 		})
 	}
-	return outcome.Result, nil
 }
 
 func strayWords(module string, at event.Position) error {

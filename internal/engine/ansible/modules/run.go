@@ -39,6 +39,7 @@ type Outcome struct {
 	Declined bool     // skipped, and to be registered as it is
 	Cause    string   // for a failure, the error behind its msg, if there is one
 	Paths    []string // the files that the module managed
+	NotUTF8  bool     // a command printed other bytes, which the result lacks
 	Command  string   // what command, shell, raw or script ran
 }
 
@@ -58,7 +59,7 @@ func Run(ctx context.Context, m *Module, call Call, host Host) (Outcome, error) 
 	} else if err != nil {
 		result = kit.AsResult(err)
 	}
-	outcome := Outcome{Warnings: r.report.Warnings, Paths: r.report.Paths, Command: r.report.Command}
+	outcome := Outcome{Warnings: r.report.Warnings, Paths: r.report.Paths, Command: r.report.Command, NotUTF8: r.report.NotUTF8}
 	outcome.Cause, _ = result[kit.CauseKey].(string)
 	outcome.Declined = result[kit.DeclinedKey] == true
 	delete(result, kit.CauseKey)
@@ -147,6 +148,7 @@ func (r *run) remote(m *Module, args kit.Args, data []byte) (kit.Result, []byte,
 	}
 	r.report.Paths = append(r.report.Paths, answer.Paths...)
 	r.report.Warnings = append(r.report.Warnings, answer.Warnings...)
+	r.report.NotUTF8 = r.report.NotUTF8 || answer.NotUTF8
 	if answer.Command != "" {
 		r.report.Command = answer.Command
 	}

@@ -174,11 +174,8 @@ func (in section) role(u use) ([]Step, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range meta.Entries() {
-		known := []string{"allow_duplicates", "argument_specs", "collections", "dependencies", "galaxy_info"}
-		if key := jinja.Str(entry.Key); !slices.Contains(known, key) && !allowed(key, OnImport) {
-			return nil, onlyKeys(meta, known, "a role's meta/main.yml")
-		}
+	if err := checkMeta(meta); err != nil {
+		return nil, err
 	}
 	role.searched = Texts(meta.Value("collections"))
 	role.AllowDuplicates = option(meta, "allow_duplicates", false)
@@ -208,6 +205,17 @@ func (in section) role(u use) ([]Step, error) {
 	more, err := in.steps(u.frame, tasks, at)
 	own.Tasks = append(own.Tasks, more...)
 	return append(steps, own), err
+}
+
+// checkMeta judges the keys of a meta/main.yml. Ansible takes most keywords there, and does nothing with them.
+func checkMeta(meta *jinja.Dict) error {
+	own := meta.Clone()
+	for _, key := range meta.Names() {
+		if allowed(key, OnImport) && key != "tags" && key != "when" {
+			own.Delete(key)
+		}
+	}
+	return onlyKeys(own, []string{"allow_duplicates", "argument_specs", "collections", "dependencies", "galaxy_info"}, "a role's meta/main.yml")
 }
 
 // roleFile finds a file or folder of a role by a name that may lack its extension, or returns "".

@@ -54,6 +54,8 @@ var (
 	RedactsVault = Behaviour{19, newest}
 	// RegistersNotices: templates give deprecations, and a task's result lists them and its warnings.
 	RegistersNotices = Behaviour{19, newest}
+	// RefusesOtherBytes: a task fails if its command prints what is not UTF-8.
+	RefusesOtherBytes = Behaviour{18, newest}
 	// RegistersEachItem: a loop's label and its next item see the registered result of an item that was skipped.
 	RegistersEachItem = Behaviour{18, newest}
 	// WrapsCachedFacts: a file of the fact cache is named s1_HOST, and holds its JSON as a string.

@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/python"
@@ -118,6 +119,7 @@ func execute(t *kit.Task, shown any, argv []string) (kit.Result, error) {
 	if err != nil {
 		return nil, kit.CouldNotRun(argv, err)
 	}
+	t.NotUTF8 = !utf8.ValidString(out.Stdout) || !utf8.ValidString(out.Stderr)
 	if t.Bool("strip_empty_ends") {
 		out.Stdout, out.Stderr = strings.TrimRight(out.Stdout, "\r\n"), strings.TrimRight(out.Stderr, "\r\n")
 	}

@@ -50,8 +50,10 @@ func openEdit(t *kit.Task) (*edit, error) {
 }
 
 // unifyLineEnds reads CRLF and CR as LF. A file that is then changed is written with LF throughout.
-func (e *edit) unifyLineEnds() {
-	e.before = strings.ReplaceAll(strings.ReplaceAll(e.before, "\r\n", "\n"), "\r", "\n")
+func (e *edit) unifyLineEnds() { e.before = withLF(e.before) }
+
+func withLF(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 // prepare makes the folder of a file that is to be created.

@@ -163,6 +163,7 @@ func (s *search) consider(path string) error {
 		if _, refused := errors.AsType[*kit.Unsupported](err); refused {
 			return err
 		}
+		text = withLF(text)
 		if s.Bool("read_whole_file") && s.contains.Find(text) == nil ||
 			!s.Bool("read_whole_file") && !slices.ContainsFunc(linesOf(text), s.contains.Starts) {
 			return nil

@@ -31,6 +31,8 @@ type Report struct {
 	Paths    []string `json:"paths,omitempty"`
 	Command  string   `json:"command,omitempty"`
 	Warnings []string `json:"warnings,omitempty"`
+	// NotUTF8 is set if the result holds other bytes, which are replaced on its way.
+	NotUTF8 bool `json:"not_utf8,omitempty"`
 }
 
 // Manage notes that the task is about a file.

@@ -47,6 +47,20 @@ func (k keyLine) String() string {
 	return strings.TrimPrefix(k.options+" "+k.kind+" "+k.key+" "+k.comment, " ")
 }
 
+// equals passes over the order of the options.
+func (k keyLine) equals(other keyLine) bool {
+	for _, line := range []*keyLine{&k, &other} {
+		inQuotes := false
+		options := strings.FieldsFunc(line.options, func(r rune) bool {
+			inQuotes = inQuotes != (r == '"')
+			return r == ',' && !inQuotes
+		})
+		slices.Sort(options)
+		line.options = strings.Join(options, ",")
+	}
+	return k == other
+}
+
 func runAuthorizedKey(t *kit.Task) (kit.Result, error) {
 	if python.MatchAny([]string{"http://*", "https://*", "file://*"}, t.Str("key")) {
 		return nil, kit.Lack("A URL as the key of authorized_key")
@@ -112,7 +126,7 @@ func editKeys(t *kit.Task, lines []keyLine) ([]keyLine, error) {
 			key.comment = t.Str("comment")
 		}
 		named = append(named, key.key)
-		if present := t.Str("state") == "present"; !present || !slices.Contains(lines, key) {
+		if present := t.Str("state") == "present"; !present || !slices.ContainsFunc(lines, key.equals) {
 			lines = slices.DeleteFunc(lines, func(line keyLine) bool { return line.key == key.key })
 			if present {
 				lines = append(lines, key)
