@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/wire"
 )
@@ -28,16 +29,16 @@ importlib.import_module("ansible.cli." + module).main()`
 
 func (r run) ansible(ctx context.Context) int {
 	program, args := onPath(r.Name), r.Args
-	python := r.mounted.Python
+	interpreter := r.mounted.Python
 	switch {
 	case program != "":
-		python, _ = interpreterOf(program)
-	case python != "" && exists(python) && exists(r.mounted.Packages+"/ansible"):
+		interpreter, _ = interpreterOf(program)
+	case interpreter != "" && python.Exists(interpreter) && python.Exists(r.mounted.Packages+"/ansible"):
 		module := strings.TrimPrefix(r.Name, "ansible-")
 		if r.Name == "ansible" {
 			module = "adhoc"
 		}
-		program, args = python, append([]string{"-c", startAnsible, r.mounted.Packages, module, wire.ShadowDir + "/" + r.Name}, args...)
+		program, args = interpreter, append([]string{"-c", startAnsible, r.mounted.Packages, module, wire.ShadowDir + "/" + r.Name}, args...)
 	default:
 		return r.missing()
 	}
@@ -53,8 +54,8 @@ func (r run) ansible(ctx context.Context) int {
 		"ANSIBLE_SSH_TRANSFER_METHOD=piped", "ANSIBLE_SSH_USETTY=0",
 	}
 	// A node of another image may not have this Python where the control node has it.
-	if python != "" && (program == python || !r.mounted.MixedImages) {
-		settings = append(settings, "ANSIBLE_PYTHON_INTERPRETER="+python)
+	if interpreter != "" && (program == interpreter || !r.mounted.MixedImages) {
+		settings = append(settings, "ANSIBLE_PYTHON_INTERPRETER="+interpreter)
 	}
 	if r.mounted.Servers { // a later setting wins
 		settings = append(settings, "ANSIBLE_TRANSPORT=ssh", "ANSIBLE_PYTHON_INTERPRETER="+wire.Python)

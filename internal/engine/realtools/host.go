@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"labctl/internal/base/message"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/protocol/wire"
 )
 
@@ -59,7 +60,7 @@ func Find(ctx context.Context) (wire.RealTools, error) {
 		shared = append(shared, ".terraform.d/plugins")
 	}
 	for _, dir := range shared {
-		if path := filepath.Join(home, dir); exists(path) {
+		if path := filepath.Join(home, dir); python.Exists(path) {
 			found.HomeLinks[dir], found.Mounts = path, append(found.Mounts, path)
 		}
 	}
@@ -82,11 +83,6 @@ func onPath(name string) string {
 	return ""
 }
 
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
 // interpreterOf returns the Python that runs a script.
 func interpreterOf(script string) (string, error) {
 	text, err := os.ReadFile(script)
@@ -95,11 +91,11 @@ func interpreterOf(script string) (string, error) {
 	}
 	// Where the path is too long for a #! line, pip and conda name it on the second.
 	lines := bytes.SplitN(text, []byte("\n"), 3)
-	python := regexp.MustCompile(`[^\s"'!]*python[\d.]*\b`).FindAll(bytes.Join(lines[:min(2, len(lines))], []byte("\n")), 1)
-	if python == nil {
+	named := regexp.MustCompile(`[^\s"'!]*python[\d.]*\b`).FindAll(bytes.Join(lines[:min(2, len(lines))], []byte("\n")), 1)
+	if named == nil {
 		return "", message.New("machine.not-real-ansible")
 	}
-	return exec.LookPath(string(python[0]))
+	return exec.LookPath(string(named[0]))
 }
 
 const describePython = `
@@ -119,21 +115,21 @@ func findAnsible(ctx context.Context, script, home string, found *wire.RealTools
 	command := exec.CommandContext(ctx, found.Python, "-c", describePython)
 	command.Dir = "/" // Python imports from the current folder, which may be a learner's
 	output, err := command.Output()
-	var python struct {
+	var installed struct {
 		Packages        string
 		Prefixes, Parts []string
 	}
 	if err == nil {
-		err = json.Unmarshal(output, &python)
+		err = json.Unmarshal(output, &installed)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", found.Python, err)
 	}
-	found.Packages, found.Mounts = python.Packages, append(found.Mounts, python.Packages, found.Python)
-	for _, prefix := range python.Prefixes {
+	found.Packages, found.Mounts = installed.Packages, append(found.Mounts, installed.Packages, found.Python)
+	for _, prefix := range installed.Prefixes {
 		// These hold much besides Python, so only its own parts are taken from them.
-		if within(home, prefix) || slices.Contains([]string{"/usr", "/usr/local", "/opt", filepath.Join(home, ".local")}, prefix) {
-			found.Mounts = append(found.Mounts, slices.DeleteFunc(slices.Clone(python.Parts), func(part string) bool { return !exists(part) })...)
+		if isUnder(home, prefix) || slices.Contains([]string{"/usr", "/usr/local", "/opt", filepath.Join(home, ".local")}, prefix) {
+			found.Mounts = append(found.Mounts, slices.DeleteFunc(slices.Clone(installed.Parts), func(part string) bool { return !python.Exists(part) })...)
 		} else {
 			found.Mounts = append(found.Mounts, prefix)
 		}
@@ -143,7 +139,7 @@ func findAnsible(ctx context.Context, script, home string, found *wire.RealTools
 
 func findCLIConfig(home string, found *wire.RealTools) error {
 	candidates := []string{os.Getenv("TF_CLI_CONFIG_FILE"), filepath.Join(home, ".tofurc"), filepath.Join(home, ".terraformrc")}
-	i := slices.IndexFunc(candidates, exists)
+	i := slices.IndexFunc(candidates, python.Exists)
 	if i < 0 {
 		return nil
 	}
@@ -160,14 +156,14 @@ func findCLIConfig(home string, found *wire.RealTools) error {
 	}
 	found.CLIConfig, found.Mounts = path, append(found.Mounts, path)
 	for _, mirror := range regexp.MustCompile(`filesystem_mirror\s*\{[^}]*?\bpath\s*=\s*"(/[^"]+)"`).FindAllSubmatch(text, -1) {
-		if exists(string(mirror[1])) {
+		if python.Exists(string(mirror[1])) {
 			found.Mounts = append(found.Mounts, filepath.Clean(string(mirror[1])))
 		}
 	}
 	return nil
 }
 
-func within(path, dir string) bool {
+func isUnder(path, dir string) bool {
 	return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 }
 
@@ -176,8 +172,8 @@ func outermost(paths []string) []string {
 	slices.Sort(paths)
 	var kept []string
 	for _, path := range paths {
-		system := within(path, "/usr") && !within(path, "/usr/local") || within(path, "/bin") || within(path, "/lib")
-		if !system && !slices.ContainsFunc(kept, func(dir string) bool { return within(path, dir) }) {
+		system := isUnder(path, "/usr") && !isUnder(path, "/usr/local") || isUnder(path, "/bin") || isUnder(path, "/lib")
+		if !system && !slices.ContainsFunc(kept, func(dir string) bool { return isUnder(path, dir) }) {
 			kept = append(kept, path)
 		}
 	}

@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"labctl/internal/base/message"
+	"labctl/internal/base/term"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/protocol/event"
 )
@@ -30,15 +32,15 @@ func (r run) tofu(ctx context.Context) int {
 	name := r.Name
 	other := map[string]string{"tofu": "terraform", "terraform": "tofu"}[name]
 	candidates := []string{onPath(name), r.mounted.Programs[name], onPath(other), r.mounted.Programs[other]}
-	i := slices.IndexFunc(candidates, exists)
+	i := slices.IndexFunc(candidates, python.Exists)
 	if i < 0 {
 		return r.missing()
 	}
-	if os.Getenv("TF_CLI_CONFIG_FILE") == "" && exists(r.mounted.CLIConfig) {
+	if os.Getenv("TF_CLI_CONFIG_FILE") == "" && python.Exists(r.mounted.CLIConfig) {
 		_ = os.Setenv("TF_CLI_CONFIG_FILE", r.mounted.CLIConfig)
 	}
 	_ = os.Setenv("CHECKPOINT_DISABLE", "1")
-	if !isTerminal(r.Stdout) {
+	if !term.IsTerminal(r.Stdout) {
 		_ = os.Setenv("TF_CLI_ARGS", strings.TrimSpace(os.Getenv("TF_CLI_ARGS")+" -no-color"))
 	}
 	t := tofuRun{r, candidates[i], line}
@@ -75,15 +77,6 @@ func (r run) tofu(ctx context.Context) int {
 		t.emitPlan(plan)
 	}
 	return code
-}
-
-func isTerminal(w io.Writer) bool {
-	file, isFile := w.(*os.File)
-	if !isFile {
-		return false
-	}
-	info, err := file.Stat()
-	return err == nil && info.Mode()&os.ModeCharDevice != 0
 }
 
 func (t tofuRun) emitPlan(plan *event.TofuPlan) {

@@ -2,6 +2,7 @@ package callback
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pmezard/go-difflib/difflib"
@@ -40,7 +41,7 @@ func (s *screen) unified(out *strings.Builder, diff modules.Diff) {
 	}
 	write(diffRemove, "--- before", header(diff.BeforeHeader))
 	write(diffAdd, "+++ after", header(diff.AfterHeader))
-	before, after := lines(diff.Before), lines(diff.After)
+	before, after := slices.Collect(strings.Lines(diff.Before)), slices.Collect(strings.Lines(diff.After))
 	for _, hunk := range difflib.NewMatcher(before, after).GetGroupedOpCodes(s.config.DiffContext) {
 		first, last := hunk[0], hunk[len(hunk)-1]
 		write(diffLines, "@@ ", fmt.Sprintf("-%s +%s @@\n", span(first.I1, last.I2), span(first.J1, last.J2)))
@@ -61,14 +62,6 @@ func header(name string) string {
 		return "\n"
 	}
 	return ": " + name + "\n"
-}
-
-func lines(text string) []string {
-	var all []string
-	for line := range strings.Lines(text) {
-		all = append(all, line)
-	}
-	return all
 }
 
 func span(from, to int) string {

@@ -13,6 +13,8 @@ import (
 
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/keyvalue"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/engine/ansible/version"
 	"labctl/internal/protocol/event"
 )
@@ -239,27 +241,22 @@ func Find(report *diag.Reporter) string {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			path = filepath.Join(path, "ansible.cfg")
 		}
-		if exists(path) {
+		if python.Exists(path) {
 			return path
 		}
 	}
-	if path := ExpandPath("ansible.cfg", ""); exists(path) {
+	if path := ExpandPath("ansible.cfg", ""); python.Exists(path) {
 		if info, err := os.Stat("."); err == nil && (info.Mode()&0o002 == 0 || runtime.GOOS == "windows") {
 			return path
 		}
 		report.Warnf("%s is ignored, because anyone may write to its folder. Run: chmod o-w %s", path, filepath.Dir(path))
 	}
 	for _, path := range []string{ExpandPath("~/.ansible.cfg", ""), "/etc/ansible/ansible.cfg"} {
-		if exists(path) {
+		if python.Exists(path) {
 			return path
 		}
 	}
 	return ""
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }
 
 func (c *Config) resolve(entries map[string]entry, getenv func(string) (string, bool)) error {
@@ -278,7 +275,7 @@ func (c *Config) resolve(entries map[string]entry, getenv func(string) (string, 
 			text = strings.Replace(text, "~/.ansible/", c.Home+"/", 1)
 		}
 		if s.kind == word {
-			text = unquote(text)
+			text = keyvalue.Unquote(text)
 		}
 		for _, name := range s.Variables() {
 			if value, ok := getenv(name); ok {

@@ -70,10 +70,3 @@ func explainFault(path string, fault *python.INIError) error {
 	}
 	return badFile(at, "This line is neither a [section] nor a setting.", "Write it as: key = value")
 }
-
-func unquote(text string) string {
-	if n := len(text); n > 1 && (text[0] == '"' || text[0] == '\'') && text[n-1] == text[0] && text[n-2] != '\\' {
-		return text[1 : n-1]
-	}
-	return text
-}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"labctl/internal/engine/ansible/keyvalue"
 	"labctl/internal/engine/ansible/plugin"
 	"labctl/internal/engine/ansible/python"
 )
@@ -127,7 +128,7 @@ func (s *Setting) split(value, base string) []string {
 	for i, item := range items {
 		items[i] = strings.TrimSpace(item)
 		if s.kind == list {
-			items[i] = unquote(items[i])
+			items[i] = keyvalue.Unquote(items[i])
 		} else {
 			items[i] = ExpandPath(items[i], base)
 		}
@@ -158,7 +159,7 @@ func (only onlyValues) refuses(v Value) string {
 		}
 		return []string{fmt.Sprint(value)}
 	}
-	byDefault, _ := v.convert(unquote(v.Default), "")
+	byDefault, _ := v.convert(keyvalue.Unquote(v.Default), "")
 	if slices.Equal(words(v.Value), words(byDefault)) {
 		return ""
 	}

@@ -68,9 +68,8 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 	a.result.check = k.boolean("check_mode", a.Check)
 	k.boolean("ignore_errors", false)
 	k.boolean("no_log", false)
-	hasUntil := len(playbook.Listed(a.task.Own("until"))) > 0
 	retries := 0
-	if hasUntil {
+	if a.hasUntil() {
 		retries = 3
 	}
 	retries = int(k.number("retries", float64(retries)))
@@ -80,6 +79,13 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 	if err := cmp.Or(a.argumentsErr, k.err); err != nil {
 		return nil, err
 	}
+	return a.repeat(retries, delay, timeout)
+}
+
+func (a *attempt) hasUntil() bool { return len(playbook.Listed(a.task.Own("until"))) > 0 }
+
+// repeat runs the task until it passes, or its until holds, or no retries are left.
+func (a *attempt) repeat(retries int, delay, timeout float64) (*jinja.Dict, error) {
 	for try := 1; ; try++ {
 		data, err := a.within(timeout)
 		if err != nil || a.task.Includes {
@@ -93,7 +99,7 @@ func (a *attempt) perform() (*jinja.Dict, error) {
 		}
 		a.judge(data)
 		again := data.Value("failed") == true
-		if hasUntil && retries > 0 {
+		if a.hasUntil() && retries > 0 {
 			_, again, err = firstFalse(a.templar, a.task.Frame, "until")
 		}
 		if err != nil || !again || retries <= 0 {

@@ -11,9 +11,9 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
-	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/pyre"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/yaml"
 	"labctl/internal/protocol/event"
@@ -104,7 +104,7 @@ func (a *attempt) variablesDir(dir string) string {
 		return dir
 	case a.task.Role != nil && first != "vars":
 		return filepath.Join(a.task.Role.Path, "vars", dir)
-	case a.task.Role != nil && kit.Exists(filepath.Join(a.task.Role.Path, dir)):
+	case a.task.Role != nil && python.Exists(filepath.Join(a.task.Role.Path, dir)):
 		return filepath.Join(a.task.Role.Path, dir)
 	case a.task.Role == nil && filepath.IsAbs(a.task.At.File):
 		return filepath.Join(filepath.Dir(a.task.At.File), dir)

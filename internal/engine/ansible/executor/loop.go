@@ -9,6 +9,7 @@ import (
 	"labctl/internal/engine/ansible/callback"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/version"
@@ -196,14 +197,7 @@ func (a *attempt) summary(items []*result) *result {
 // sleep waits, and reports whether the run may go on.
 func (r *Runner) sleep(ctx context.Context, seconds float64) bool {
 	if seconds > 0 {
-		timer := time.NewTimer(time.Duration(seconds * float64(time.Second)))
-		defer timer.Stop()
-		r.unlocked(func() {
-			select {
-			case <-timer.C:
-			case <-ctx.Done():
-			}
-		})
+		r.unlocked(func() { _ = kit.Sleep(ctx, time.Duration(seconds*float64(time.Second))) })
 	}
 	return ctx.Err() == nil
 }

@@ -101,27 +101,7 @@ func commonPath(c *call) (value, error) {
 
 // FileGlob returns the regular files that match a shell pattern, which is taken from dir as in python.Glob.
 func FileGlob(dir, pattern string) []string {
-	return slices.DeleteFunc(python.Glob(dir, pattern), func(match string) bool { return !isFile(match) })
-}
-
-func isFile(p string) bool {
-	info, err := os.Stat(p)
-	return err == nil && info.Mode().IsRegular()
-}
-
-func isDir(p string) bool {
-	info, err := os.Stat(p)
-	return err == nil && info.IsDir()
-}
-
-func exists(p string) bool {
-	_, err := os.Stat(p)
-	return err == nil
-}
-
-func isLink(p string) bool {
-	_, err := os.Readlink(p)
-	return err == nil
+	return slices.DeleteFunc(python.Glob(dir, pattern), func(match string) bool { return !python.IsFile(match) })
 }
 
 func isMount(p string) bool {

@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
+	"labctl/internal/engine/ansible/vault"
 )
 
 // Tests returns the table of tests. A row may have several names.
@@ -31,23 +33,23 @@ var Tests = sync.OnceValue(func() map[string]jinja.Func {
 		"changed change":               resultTest(isChanged),
 		"contains":                     lazy("value", func(c *call) (value, error) { return c.Holds("in", c.Arg("value"), c.Subject) }),
 		"defined":                      open("", func(c *call) (value, error) { return jinja.IsDefined(c.Subject) }),
-		"directory is_dir":             onString(isDir),
+		"directory is_dir":             onString(python.IsDir),
 		"divisibleby":                  plain("num", func(c *call) (value, error) { return leaves(c, c.Arg("num"), 0) }),
 		"escaped":                      ofType("Markup"),
 		"even":                         plain("", func(c *call) (value, error) { return leaves(c, 2, 0) }),
-		"exists":                       onString(exists),
+		"exists":                       onString(python.Exists),
 		"failed failure":               resultFlag("failed", true),
 		"false":                        lazy("", func(c *call) (value, error) { return c.Subject == false, nil }),
 		"falsy":                        truth(false),
-		"file is_file":                 onString(isFile),
+		"file is_file":                 onString(python.IsFile),
 		"filter":                       pluginExists(jinja.Filter),
 		"finished":                     resultTest(func(r *jinja.Dict) bool { return !r.Has("finished") || jinja.Truthy(r.Value("finished")) }),
 		"float":                        ofType("float"),
 		"in":                           comparison("in"),
 		"integer":                      ofType("int"),
 		"iterable sequence":            lazy("", func(c *call) (value, error) { _, ok := jinja.Len(c.Subject); return ok, nil }),
-		"link is_link":                 onString(isLink),
-		"link_exists":                  onString(func(p string) bool { return exists(p) || isLink(p) }),
+		"link is_link":                 onString(python.IsLink),
+		"link_exists":                  onString(func(p string) bool { return python.Exists(p) || python.IsLink(p) }),
 		"lower":                        jinja.OnText(jinja.IsLower),
 		"mapping":                      lazy("", func(c *call) (value, error) { return jinja.IsMapping(c.Subject), nil }),
 		"match":                        regexTest("match"),
@@ -156,11 +158,11 @@ func isChanged(result *jinja.Dict) bool {
 }
 
 func isVaultedFile(c *call) (value, error) {
-	if !isFile(c.Text()) {
+	if !python.IsFile(c.Text()) {
 		return nil, fmt.Errorf("%s is not a file", c.Text())
 	}
 	data, err := os.ReadFile(c.Text())
-	return strings.HasPrefix(string(data), "$ANSIBLE_VAULT;"), err
+	return vault.IsEncrypted(data), err
 }
 
 func isVaultEncrypted(c *call) (value, error) {

@@ -85,7 +85,7 @@ func (c *command) buildArchive(dir string) error {
 	if err != nil {
 		return err
 	}
-	if exists(archive) && !c.force {
+	if python.Exists(archive) && !c.force {
 		return errorf("The file '%s' already exists.", archive).WithCure("--force builds it anew.")
 	}
 	staged, err := stage(os.TempDir())

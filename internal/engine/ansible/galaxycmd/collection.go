@@ -12,6 +12,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules"
 	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/engine/ansible/templar"
 	"labctl/internal/engine/ansible/yaml"
 )
@@ -104,7 +105,7 @@ func (c *command) present(r requirement) bool {
 
 // installCollection adds what it installs to installed, and returns what that depends on.
 func (c *command) installCollection(r requirement, installed map[string]bool) (*jinja.Dict, error) {
-	if _, _, byName := splitCollection(r.source); byName && !exists(r.source) {
+	if _, _, byName := splitCollection(r.source); byName && !python.Exists(r.source) {
 		_, _, notSupplied := supplied("collections", r)
 		if diag.IsUnsupported(notSupplied) && slices.Contains(builtIn(), r.source) || !c.force && !c.upgrade && c.present(r) {
 			return nil, nil

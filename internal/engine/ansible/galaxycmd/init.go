@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"labctl/internal/base/atomicfile"
+	"labctl/internal/engine/ansible/python"
 )
 
 //go:embed skeleton
@@ -44,7 +45,7 @@ func splitCollection(full string) (namespace, name string, ok bool) {
 
 // lay writes a skeleton, and the empty folders that cannot be embedded with it.
 func (c *command) lay(kind, dir string, names *strings.Replacer, empty ...string) error {
-	if exists(dir) && !c.force {
+	if python.Exists(dir) && !c.force {
 		return errorf("- the directory %s already exists.", dir).WithCure("--force writes its main.yml files anew, and what you wrote in them is lost.")
 	}
 	for _, folder := range empty {
@@ -60,9 +61,4 @@ func (c *command) lay(kind, dir string, names *strings.Replacer, empty ...string
 		text, _ := fs.ReadFile(skeleton, name)
 		return atomicfile.Write(filepath.Join(dir, name), []byte(names.Replace(string(text))), 0o644)
 	})
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

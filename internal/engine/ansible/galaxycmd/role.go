@@ -10,6 +10,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/engine/ansible/yaml"
 	"labctl/internal/protocol/event"
 )
@@ -28,7 +29,7 @@ func readDict(path string) *jinja.Dict {
 // metaFile is what makes a folder a role, or "" if it has none.
 func metaFile(dir string) string {
 	for _, name := range []string{"meta/main.yml", "meta/main.yaml"} {
-		if path := filepath.Join(dir, name); exists(path) {
+		if path := filepath.Join(dir, name); python.Exists(path) {
 			return path
 		}
 	}
@@ -90,10 +91,10 @@ func (c *command) installRole(r requirement) ([]requirement, error) {
 	parent := c.rolesPath()[0]
 	dir := filepath.Join(parent, r.name)
 	switch had := roleVersion(dir); {
-	case !exists(dir):
+	case !python.Exists(dir):
 	case c.force:
 		c.say("- changing role %s from %s to %s", r.name, had, cmp.Or(r.version, "unspecified"))
-	case !exists(filepath.Join(dir, installInfo)):
+	case !python.Exists(filepath.Join(dir, installInfo)):
 		return nil, diag.Errorf(r.at, "The role %s appears to already exist, in %s.", r.name, parent).WithCure("--force replaces it.")
 	case r.version == "" || r.version == had:
 		c.say("- %s is already installed, skipping.", titled(r.name, had))
@@ -150,7 +151,7 @@ func (c *command) listRoles(args []string) error {
 			continue
 		}
 		usable = true
-		if len(args) == 0 || exists(filepath.Join(parent, args[0])) {
+		if len(args) == 0 || python.Exists(filepath.Join(parent, args[0])) {
 			c.say("# %s", parent)
 		}
 		for _, entry := range entries {

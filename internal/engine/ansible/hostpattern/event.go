@@ -51,5 +51,5 @@ func (r *reported) Members(group string) (hosts []string) {
 	if group == All { // the implicit localhost is not in all, whatever group it has joined
 		hosts = Keep(hosts, r.hosts, true)
 	}
-	return unique(hosts)
+	return Unique(hosts)
 }

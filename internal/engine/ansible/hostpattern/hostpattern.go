@@ -88,7 +88,7 @@ func (m *Matcher) Select(terms []string) ([]string, error) {
 		}
 		hosts = append(hosts, found...)
 	}
-	hosts = unique(hosts)
+	hosts = Unique(hosts)
 	for _, term := range narrowing {
 		found, err := m.term(term[1:])
 		if err != nil {
@@ -108,11 +108,12 @@ func Keep(hosts, others []string, among bool) []string {
 	return slices.DeleteFunc(hosts, func(name string) bool { return set[name] != among })
 }
 
-func unique(names []string) []string {
-	seen := make(map[string]bool, len(names))
-	return slices.DeleteFunc(names, func(name string) bool {
-		again := seen[name]
-		seen[name] = true
+// Unique drops each host that came before.
+func Unique[Host comparable](hosts []Host) []Host {
+	seen := make(map[Host]bool, len(hosts))
+	return slices.DeleteFunc(hosts, func(host Host) bool {
+		again := seen[host]
+		seen[host] = true
 		return again
 	})
 }

@@ -173,16 +173,7 @@ func (g *group) members() []*Host {
 	for _, each := range reach([]*group{g}, func(above *group) []*group { return above.children }) {
 		hosts = append(hosts, each.hosts...)
 	}
-	return slices.DeleteFunc(unique(hosts), func(h *Host) bool { return h.Implicit && g.name == All })
-}
-
-func unique(hosts []*Host) []*Host {
-	seen := make(map[*Host]bool, len(hosts))
-	return slices.DeleteFunc(hosts, func(h *Host) bool {
-		again := seen[h]
-		seen[h] = true
-		return again
-	})
+	return slices.DeleteFunc(hostpattern.Unique(hosts), func(h *Host) bool { return h.Implicit && g.name == All })
 }
 
 // groupsOf gives every group that holds a host, but all, from the weakest to the strongest.

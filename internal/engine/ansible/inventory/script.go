@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/diag"
+	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/protocol/event"
 )
@@ -32,7 +33,7 @@ func (g *graph) readScript(ctx context.Context, path string) error {
 	}
 	meta, _ := list.Value("_meta").(*jinja.Dict)
 	hostvars, listed := meta.Value("hostvars").(*jinja.Dict)
-	for _, host := range unique(hosts) {
+	for _, host := range hostpattern.Unique(hosts) {
 		vars, ok := hostvars.Value(host.Name).(*jinja.Dict)
 		if !ok && hostvars.Has(host.Name) {
 			return diag.Errorf(at, "The script's variables for the host %q must be a JSON object.", host.Name)

@@ -15,6 +15,7 @@ import (
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/hostpattern"
 	"labctl/internal/engine/ansible/pyre"
+	"labctl/internal/engine/ansible/vault"
 	"labctl/internal/engine/ansible/version"
 	"labctl/internal/engine/ansible/yaml"
 	"labctl/internal/protocol/event"
@@ -245,7 +246,7 @@ func (g *graph) loadYAML(path string, data []byte) error {
 
 func (g *graph) loadINI(path string, data []byte) (err error) {
 	text := string(data)
-	if strings.HasPrefix(text, "$ANSIBLE_VAULT;") {
+	if vault.IsEncrypted(data) {
 		if g.options.YAML.Decrypt == nil {
 			return diag.Errorf(event.Position{File: path}, "The file is encrypted, and no vault password was given.")
 		}

@@ -29,7 +29,7 @@ func Parse(text string, only []string) (pairs []Pair, rest string, err error) {
 		key, value, isPair := cut(unescape(w.text))
 		switch {
 		case isPair && (only == nil || slices.Contains(only, key)):
-			pairs = append(pairs, Pair{strings.TrimSpace(key), unquote(strings.TrimSpace(value))})
+			pairs = append(pairs, Pair{strings.TrimSpace(key), Unquote(strings.TrimSpace(value))})
 			if strings.Contains(w.after, "\n") && kept.Len() > 0 && !strings.HasSuffix(kept.String(), "\n") {
 				kept.WriteString("\n")
 			}
@@ -110,7 +110,8 @@ func cut(word string) (key, value string, found bool) {
 	return "", "", false
 }
 
-func unquote(text string) string {
+// Unquote takes off a pair of quotes that encloses the whole text.
+func Unquote(text string) string {
 	last := len(text) - 1
 	if last > 0 && text[0] == text[last] && (text[0] == '"' || text[0] == '\'') && text[last-1] != '\\' {
 		return text[1:last]

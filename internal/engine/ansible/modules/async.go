@@ -13,6 +13,7 @@ import (
 
 	"labctl/internal/engine/ansible/modules/basic"
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // JobProgram is the name by which the binary is started to run a task with poll: 0, which must outlive the playbook.
@@ -44,7 +45,7 @@ func startJob(task *kit.Task, req request) (kit.Result, error) {
 		return nil, err
 	}
 	self := "/proc/self/exe" // works even where the binary's own path is hidden
-	if !kit.Exists(self) {
+	if !python.Exists(self) {
 		self, _ = os.Executable()
 	}
 	job := &exec.Cmd{Path: self, Args: []string{JobProgram, file}}

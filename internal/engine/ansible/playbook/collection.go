@@ -7,6 +7,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/plugin"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/protocol/event"
 )
 
@@ -72,7 +73,7 @@ func (in section) findInCollection(role *Role, from *Frame) bool {
 		}
 		for _, dir := range slices.Concat([]string{filepath.Join(in.play.Dir, "collections")}, in.Config.CollectionsPath) {
 			path := filepath.Join(plugin.CollectionRoot(dir), parts[0], parts[1], "roles", strings.ReplaceAll(parts[2], ".", "/"))
-			if exists(path) {
+			if python.Exists(path) {
 				role.Name, role.Collection, role.Path = candidate, parts[0]+"."+parts[1], path
 				return true
 			}

@@ -7,6 +7,7 @@ import (
 
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/protocol/event"
 )
 
@@ -109,7 +110,7 @@ func (p *Play) TaskFile(t *Task, name string) string {
 	}
 	dirs = append(dirs, p.Dir)
 	for _, dir := range dirs {
-		if path := within(dir, name); exists(path) {
+		if path := within(dir, name); python.Exists(path) {
 			return path
 		}
 	}

@@ -242,8 +242,3 @@ func within(dir, path string) string {
 	}
 	return filepath.Join(dir, path)
 }
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}

@@ -11,6 +11,7 @@ import (
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/python"
 	"labctl/internal/protocol/event"
 )
 
@@ -138,12 +139,12 @@ func (in section) findRole(name string, from *Frame, at event.Position) (*Role, 
 	var near []string
 	for _, dir := range dirs {
 		role.Path = within(dir, name)
-		if name != "" && exists(role.Path) {
+		if name != "" && python.Exists(role.Path) {
 			return role, nil
 		}
 	}
 	role.Path, _ = filepath.Abs(name)
-	if name != "" && exists(role.Path) {
+	if name != "" && python.Exists(role.Path) {
 		role.Name = filepath.Base(name)
 		return role, nil
 	}
@@ -221,7 +222,7 @@ func checkMeta(meta *jinja.Dict) error {
 // roleFile finds a file or folder of a role by a name that may lack its extension, or returns "".
 func roleFile(role *Role, folder, name string) string {
 	for _, extension := range []string{".yml", ".yaml", ".json", ""} {
-		if path := filepath.Join(role.Path, folder, name+extension); exists(path) {
+		if path := filepath.Join(role.Path, folder, name+extension); python.Exists(path) {
 			return path
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/vault"
 	"labctl/internal/protocol/event"
 )
 
@@ -61,7 +62,7 @@ func (t Templar) read(path string) (string, error) {
 		return "", fmt.Errorf("%s is not a regular file of at most %d MB", path, maxFileSize>>20)
 	}
 	data, err := os.ReadFile(path)
-	if err != nil || !strings.HasPrefix(string(data), "$ANSIBLE_VAULT;") {
+	if err != nil || !vault.IsEncrypted(data) {
 		return string(data), err
 	}
 	if t.env().Decrypt == nil {

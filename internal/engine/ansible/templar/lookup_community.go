@@ -8,6 +8,7 @@ import (
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules/files"
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // communityLookups began in Ansible itself, so older courses call them by their short names.
@@ -49,7 +50,7 @@ func lookupFileTree(l *lookup) (results []jinja.Value) {
 			for _, folders := range []bool{true, false} {
 				for _, entry := range entries {
 					path := filepath.Join(dir, entry.Name())
-					if relative, _ := filepath.Rel(root, path); kit.IsDir(path) == folders && !seen[relative] && l.Afford(1, 1024) {
+					if relative, _ := filepath.Rel(root, path); python.IsDir(path) == folders && !seen[relative] && l.Afford(1, 1024) {
 						seen[relative], results = true, append(results, treeEntry(root, relative))
 					}
 				}

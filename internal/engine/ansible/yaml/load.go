@@ -15,6 +15,7 @@ import (
 	"labctl/internal/base/message"
 	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
+	"labctl/internal/engine/ansible/vault"
 	"labctl/internal/protocol/event"
 )
 
@@ -47,7 +48,7 @@ func LoadFile(path string, options Options) (jinja.Value, error) {
 // Load reads the one YAML or JSON document in data, which may be vaulted. A file of only comments gives nil.
 // Errors are *diag.Error.
 func Load(data []byte, file string, options Options) (jinja.Value, error) {
-	isVaulted := bytes.HasPrefix(data, []byte("$ANSIBLE_VAULT;"))
+	isVaulted := vault.IsEncrypted(data)
 	if isVaulted {
 		if options.Decrypt == nil {
 			return nil, diag.Errorf(event.Position{File: file}, "Attempting to decrypt but no vault secrets found.").

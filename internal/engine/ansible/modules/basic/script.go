@@ -61,9 +61,9 @@ func runScript(t *kit.Task) (kit.Result, error) {
 	t.Command = strings.TrimSpace(commandLine(t.Args))
 	creates, removes, dir := t.Str("creates"), t.Str("removes"), t.Str("chdir")
 	switch {
-	case creates != "" && kit.Exists(creates):
+	case creates != "" && python.Exists(creates):
 		return kit.Declined(creates + " exists, matching creates option"), nil
-	case removes != "" && !kit.Exists(removes):
+	case removes != "" && !python.Exists(removes):
 		return kit.Declined(removes + " does not exist, matching removes option"), nil
 	case dir != "" && !filepath.IsAbs(dir):
 		return nil, kit.Fail("chdir %s must be an absolute path for a Unix-aware remote node", dir)

@@ -14,6 +14,7 @@ import (
 
 	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/pyre"
+	"labctl/internal/engine/ansible/python"
 )
 
 // WaitFor waits for a file, a port or just some time.
@@ -172,7 +173,7 @@ func (w *waiter) satisfied() bool {
 	}
 	if path := w.Str("path"); path != "" {
 		if wantGone || w.pattern == nil {
-			return kit.Exists(path) != wantGone
+			return python.Exists(path) != wantGone
 		}
 		content, err := kit.ReadFile(path)
 		w.match = w.pattern.Find(string(content))

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // GetURL downloads a file to the node.
@@ -66,12 +67,12 @@ func runGetURL(t *kit.Task) (kit.Result, error) {
 		result["changed"], err = t.SetAttributes(dest, t.Args, kit.Change{})
 		return result, err
 	}
-	if scratch := t.Str("tmp_dest"); scratch != "" && !kit.Exists(scratch) {
+	if scratch := t.Str("tmp_dest"); scratch != "" && !python.Exists(scratch) {
 		return nil, kit.Result{"elapsed": 0}.Fail("%s directory does not exist.", scratch)
-	} else if scratch != "" && !kit.IsDir(scratch) {
+	} else if scratch != "" && !python.IsDir(scratch) {
 		return nil, kit.Result{"elapsed": 0}.Fail("%s is a file but should be a directory.", scratch)
 	}
-	if kit.IsDir(dest) {
+	if python.IsDir(dest) {
 		dest = kit.Within(dest, fileName(answer))
 	}
 	if have := kit.Sum(cmp.Or(algorithm, "sha1"), answer.body); want != "" && have != want && !t.Check {
@@ -95,7 +96,7 @@ func store(t *kit.Task, dest string, content []byte, result kit.Result) (err err
 	result.With(kit.Result{"dest": dest, "checksum_src": kit.Sum("sha1", content), "md5sum": kit.Sum("md5", content)})
 	if have, err := kit.SumFile("sha1", dest); err == nil {
 		result["checksum_dest"] = have
-	} else if !kit.Exists(kit.Parent(dest)) {
+	} else if !python.Exists(kit.Parent(dest)) {
 		return result.Fail("Destination %s does not exist", kit.Parent(dest))
 	}
 	result["changed"] = result["checksum_src"] != result["checksum_dest"]
@@ -103,7 +104,7 @@ func store(t *kit.Task, dest string, content []byte, result kit.Result) (err err
 		return nil
 	}
 	if result.Changed() {
-		if t.Bool("backup") && kit.Exists(dest) {
+		if t.Bool("backup") && python.Exists(dest) {
 			if result["backup_file"], err = kit.Backup(dest); err != nil {
 				return err
 			}

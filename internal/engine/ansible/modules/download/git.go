@@ -102,7 +102,7 @@ func runGit(t *kit.Task) (kit.Result, error) {
 		repo = "file://" + repo
 	}
 	c := &checkout{Task: t}
-	if dest == "" || !kit.Exists(dest+"/.git") {
+	if dest == "" || !python.Exists(dest+"/.git") {
 		return c.clone(repo, dest)
 	}
 	t.Manage(dest)
@@ -178,7 +178,7 @@ func (c *checkout) switchTo(want goal) {
 			c.err = kit.AsResult(c.err).Because(c.err).Fail("Failed to checkout %s", c.Str("version"))
 		}
 	}
-	if c.Bool("recursive") && kit.Exists(c.dir+"/.gitmodules") {
+	if c.Bool("recursive") && python.Exists(c.dir+"/.gitmodules") {
 		c.git("submodule", "sync")
 		c.git(c.Argv([]string{"submodule", "update", "--init", "--recursive"}).Switch("force", "--force").Words...)
 	}

@@ -51,9 +51,9 @@ type archive struct {
 
 func runUnarchive(t *kit.Task) (kit.Result, error) {
 	dest := t.Str("dest")
-	if creates := t.Str("creates"); creates != "" && kit.Exists(creates) {
+	if creates := t.Str("creates"); creates != "" && python.Exists(creates) {
 		return kit.Declined("skipped, since " + creates + " exists"), nil
-	} else if !kit.IsDir(dest) {
+	} else if !python.IsDir(dest) {
 		return nil, kit.Fail("dest '%s' must be an existing dir", dest)
 	}
 	t.Manage(dest)
@@ -109,7 +109,7 @@ func runUnarchive(t *kit.Task) (kit.Result, error) {
 func archiveFile(t *kit.Task) (string, func(), error) {
 	src, content := t.Str("src"), t.Data
 	if t.Bool("remote_src") && !strings.Contains(src, "://") {
-		if !kit.Exists(t.Locate(src)) {
+		if !python.Exists(t.Locate(src)) {
 			return "", nil, kit.Fail("Source '%s' does not exist", src)
 		}
 		return kit.Resolve(t.Locate(src)), func() {}, nil

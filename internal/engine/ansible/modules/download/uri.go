@@ -55,9 +55,9 @@ func sendSource(c *kit.Control) (kit.Result, error) {
 }
 
 func runURI(t *kit.Task) (kit.Result, error) {
-	if path := t.Str("creates"); path != "" && kit.Exists(path) {
+	if path := t.Str("creates"); path != "" && python.Exists(path) {
 		return kit.Result{"stdout": "skipped, since '" + path + "' exists"}, nil
-	} else if path := t.Str("removes"); path != "" && !kit.Exists(path) {
+	} else if path := t.Str("removes"); path != "" && !python.Exists(path) {
 		return kit.Result{"stdout": "skipped, since '" + path + "' does not exist"}, nil
 	}
 	header, start := http.Header{}, time.Now()
@@ -81,7 +81,7 @@ func runURI(t *kit.Task) (kit.Result, error) {
 	result["msg"] = answer.message
 	if dest == "" || answer.status == http.StatusNotModified {
 		return result, nil
-	} else if kit.IsDir(dest) {
+	} else if python.IsDir(dest) {
 		dest = kit.Within(dest, fileName(answer))
 	}
 	return result.With(kit.Result{"changed": true, "path": dest}), store(t, dest, answer.body, kit.Result{})

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // known gives Ansible's name and family for the ID in os-release.
@@ -80,7 +81,7 @@ func PackageManager() string {
 		{"/usr/bin/dnf5", "dnf5"}, {"/usr/bin/dnf", "dnf"}, {"/usr/bin/yum", "yum"}, {"/usr/bin/zypper", "zypper"},
 		{"/usr/bin/pacman", "pacman"}, {"/sbin/apk", "apk"}, {"/usr/bin/apt-get", "apt"}, {"/opt/homebrew/bin/brew", "homebrew"},
 	} {
-		if kit.Exists(row[0]) {
+		if python.Exists(row[0]) {
 			return row[1]
 		}
 	}
@@ -94,13 +95,13 @@ func ServiceManager(t *kit.Task) string {
 	switch {
 	case runtime.GOOS == "darwin":
 		return "launchd"
-	case t.Tool("systemctl") != "" && kit.Exists("/run/systemd/system"):
+	case t.Tool("systemctl") != "" && python.Exists("/run/systemd/system"):
 		return "systemd"
-	case kit.Exists("/sbin/openrc"):
+	case python.Exists("/sbin/openrc"):
 		return "openrc"
-	case init == "systemd" && kit.Exists("/etc/systemd/system") && t.Tool("systemctl") != "":
+	case init == "systemd" && python.Exists("/etc/systemd/system") && t.Tool("systemctl") != "":
 		return "systemd"
-	case kit.Exists("/etc/init.d"):
+	case python.Exists("/etc/init.d"):
 		return "sysvinit"
 	}
 	return "service"

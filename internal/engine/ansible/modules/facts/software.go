@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // interpreter is the Python that Ansible would run its modules with. Ours need none, so a node may have none.
@@ -14,7 +15,7 @@ const interpreter = "/usr/bin/python3"
 
 // pythonVersion asks with -V, which answers before the interpreter has started up.
 func pythonVersion(t *kit.Task) (major, minor, micro int, found bool) {
-	if !kit.Exists(interpreter) {
+	if !python.Exists(interpreter) {
 		return 0, 0, 0, false
 	}
 	out, _ := t.Run(interpreter, "-V")
@@ -64,7 +65,7 @@ func chroot(_ *kit.Task, facts kit.Result) {
 }
 
 func systemd(t *kit.Task, facts kit.Result) {
-	if t.Tool("systemctl") == "" || !kit.Exists("/run/systemd/system") { // it must be running
+	if t.Tool("systemctl") == "" || !python.Exists("/run/systemd/system") { // it must be running
 		return
 	}
 	out, _ := t.Run("systemctl", "--version")

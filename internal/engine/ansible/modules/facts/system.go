@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 func platform(_ *kit.Task, facts kit.Result) {
@@ -138,7 +139,7 @@ func kernelCommandLine(_ *kit.Task, facts kit.Result) {
 
 func security(_ *kit.Task, facts kit.Result) {
 	status := func(path string) kit.Result {
-		if kit.Exists(path) {
+		if python.Exists(path) {
 			return kit.Result{"status": "enabled"}
 		}
 		return kit.Result{"status": "disabled"}
@@ -165,9 +166,9 @@ func virtual(_ *kit.Task, facts kit.Result) {
 	kind, role, guest := "NA", "NA", []string{}
 	switch product := read("/sys/devices/virtual/dmi/id/product_name"); {
 	case runtime.GOOS != "linux":
-	case kit.Exists("/.dockerenv"):
+	case python.Exists("/.dockerenv"):
 		kind, guest = "docker", []string{"container"}
-	case kit.Exists("/run/.containerenv"):
+	case python.Exists("/run/.containerenv"):
 		kind, guest = "podman", []string{"container"}
 	case os.Getenv("container") != "":
 		kind = "container"

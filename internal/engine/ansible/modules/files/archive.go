@@ -42,7 +42,7 @@ func runArchive(t *kit.Task) (kit.Result, error) {
 			"path": strings.Join(t.List("path"), ", "), "expanded_paths": strings.Join(expanded, ", "), "expanded_exclude_paths": strings.Join(excluded, ", "),
 		}.Fail("Error, no source paths were found")
 	}
-	many := t.Bool("force_archive") || len(paths) > 1 || kit.IsDir(paths[0]) || slices.ContainsFunc(t.List("path"), python.HasWildcard)
+	many := t.Bool("force_archive") || len(paths) > 1 || python.IsDir(paths[0]) || slices.ContainsFunc(t.List("path"), python.HasWildcard)
 	a := archiving{Task: t, dest: t.Str("dest"), root: commonFolder(paths), packs: many || t.Str("format") == "tar" || t.Str("format") == "zip"}
 	if a.dest == "" && many {
 		return nil, kit.Result{"dest": "None", "path": strings.Join(paths, ", ")}.Fail(`Error, must specify "dest" when archiving multiple files or trees`)
@@ -53,7 +53,7 @@ func runArchive(t *kit.Task) (kit.Result, error) {
 	for _, path := range paths {
 		if t.Bool("remove") && (path == a.dest || strings.HasPrefix(kit.Resolve(a.dest), kit.Resolve(path)+"/")) {
 			return nil, kit.Result{"path": strings.Join(paths, ", ")}.Fail("Error, created archive can not be contained in source paths when remove=true")
-		} else if kit.Exists(path) || kit.IsLink(path) {
+		} else if python.Exists(path) || python.IsLink(path) {
 			a.sources = append(a.sources, path)
 		} else {
 			missing = append(missing, path)
@@ -73,7 +73,7 @@ func runArchive(t *kit.Task) (kit.Result, error) {
 		result["archived"], result["changed"] = archived, changed
 	}
 	result["dest_state"] = a.state(len(missing) > 0)
-	if !kit.Exists(a.dest) {
+	if !python.Exists(a.dest) {
 		return result, nil
 	}
 	differed, err := t.SetAttributes(a.dest, t.Args, kit.Change{})
@@ -82,7 +82,7 @@ func runArchive(t *kit.Task) (kit.Result, error) {
 
 func (a archiving) state(someMissing bool) string {
 	switch {
-	case !kit.Exists(a.dest):
+	case !python.Exists(a.dest):
 		return "absent"
 	case someMissing && a.sources != nil:
 		return "incomplete"
@@ -127,7 +127,7 @@ func (a archiving) members() ([]string, error) {
 		}
 	}
 	for _, source := range a.sources {
-		if !kit.IsDir(source) {
+		if !python.IsDir(source) {
 			add(source)
 			continue
 		}
@@ -159,7 +159,7 @@ func (a archiving) write() (archived []string, changed bool, err error) {
 	}
 	stored, _ := kit.ReadFile(a.dest)
 	old, unreadable := a.decompress(stored)
-	changed = !kit.Exists(a.dest) || unreadable != nil || a.summary(old) != a.summary(content)
+	changed = !python.Exists(a.dest) || unreadable != nil || a.summary(old) != a.summary(content)
 	if changed || !bytes.Equal(old, content) {
 		content, err = a.compress(content)
 		if err != nil {

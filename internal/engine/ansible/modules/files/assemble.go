@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Assemble joins the files of a folder into one.
@@ -80,9 +81,9 @@ func runAssemble(t *kit.Task) (kit.Result, error) {
 
 func assemble(args kit.Args, dir string, read func(string) ([]byte, error)) ([]byte, error) {
 	entries, err := os.ReadDir(dir)
-	if !kit.Exists(dir) {
+	if !python.Exists(dir) {
 		return nil, kit.Fail("Source (%s) does not exist", dir)
-	} else if !kit.IsDir(dir) {
+	} else if !python.IsDir(dir) {
 		return nil, kit.Fail("Source (%s) is not a directory", dir)
 	} else if err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Copy puts a file, a tree or some text on the node.
@@ -64,7 +65,7 @@ func sendCopy(c *kit.Control) (kit.Result, error) {
 		return nil, err
 	}
 	source = filepath.Clean(source)
-	if kit.IsDir(source) {
+	if python.IsDir(source) {
 		return sendTree(c, source, strings.HasSuffix(src, "/"))
 	}
 	content, err := c.Read(source)
@@ -101,10 +102,10 @@ func sendTree(c *kit.Control, source string, contentsOnly bool) (kit.Result, err
 			path := filepath.Join(dir, entry.Name())
 			name, _ := filepath.Rel(base, path)
 			target, err := os.Readlink(path)
-			loops := kit.IsDir(path) && strings.HasPrefix(kit.Resolve(dir)+"/", kit.Resolve(path)+"/")
-			if err == nil && (!follows || !kit.Exists(path) || loops) {
+			loops := python.IsDir(path) && strings.HasPrefix(kit.Resolve(dir)+"/", kit.Resolve(path)+"/")
+			if err == nil && (!follows || !python.Exists(path) || loops) {
 				others = append(others, args.With(argName, name).With(argLink, target))
-			} else if !kit.IsDir(path) {
+			} else if !python.IsDir(path) {
 				files = append(files, name)
 			}
 		}

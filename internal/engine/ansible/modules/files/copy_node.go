@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 func runCopy(t *kit.Task) (kit.Result, error) {
@@ -18,8 +19,8 @@ func runCopy(t *kit.Task) (kit.Result, error) {
 		return copyOnNode(t)
 	}
 	dest, name := t.Str("dest"), t.Str(argName)
-	intoFolder := strings.HasSuffix(dest, "/") || kit.IsDir(dest)
-	if kit.IsLink(dest) && !t.Bool("follow") {
+	intoFolder := strings.HasSuffix(dest, "/") || python.IsDir(dest)
+	if python.IsLink(dest) && !t.Bool("follow") {
 		// Ansible sees only the link until it writes, so content lands in a linked folder under its temporary name.
 		intoFolder = intoFolder && t.Bool("force")
 		name = cmp.Or(name, "."+randomName())
@@ -33,7 +34,7 @@ func runCopy(t *kit.Task) (kit.Result, error) {
 	if t.Has(argFolder) || t.Has(argLink) {
 		return copyEntry(t, dest)
 	}
-	if t.Bool("follow") && kit.IsLink(dest) {
+	if t.Bool("follow") && python.IsLink(dest) {
 		dest = kit.Resolve(dest)
 	}
 	old, err := kit.Lstat(dest)
@@ -123,7 +124,7 @@ func install(t *kit.Task, dest string, content []byte, write bool) (kit.Result, 
 		if err := checkParent(t, dest); err != nil {
 			return nil, err
 		}
-		if t.Bool("backup") && kit.Exists(dest) {
+		if t.Bool("backup") && python.Exists(dest) {
 			backup, err := kit.Backup(dest)
 			if err != nil {
 				return nil, err
@@ -201,9 +202,9 @@ func copyOnNode(t *kit.Task) (kit.Result, error) {
 	if source.Kind == kit.Directory {
 		return copyTreeOnNode(t, src, dest)
 	}
-	if strings.HasSuffix(dest, "/") || kit.IsDir(dest) {
+	if strings.HasSuffix(dest, "/") || python.IsDir(dest) {
 		dest = kit.Within(dest, filepath.Base(src))
-		if t.Check && !kit.IsDir(kit.Parent(dest)) {
+		if t.Check && !python.IsDir(kit.Parent(dest)) {
 			return kit.Result{"changed": true, "src": src, "msg": "dest directory " + kit.Parent(dest) + " would be created"}, nil
 		}
 		if err := makeParents(t, dest); err != nil {
@@ -211,10 +212,10 @@ func copyOnNode(t *kit.Task) (kit.Result, error) {
 		}
 	}
 	t.Manage(dest)
-	if t.Bool("follow") && kit.IsLink(dest) {
+	if t.Bool("follow") && python.IsLink(dest) {
 		dest = kit.Resolve(dest)
 	}
-	if kit.Exists(dest) && !t.Bool("force") {
+	if python.Exists(dest) && !t.Bool("force") {
 		return kit.Result{"msg": "file already exists", "src": src, "dest": dest}, nil
 	}
 	content, err := kit.ReadFile(src)
@@ -243,9 +244,9 @@ func copyTreeOnNode(t *kit.Task, src, dest string) (kit.Result, error) {
 	}
 	t.Manage(root)
 	result := kit.Result{"src": src, "dest": dest, "checksum": nil, "md5sum": nil}
-	if kit.IsDir(dest) {
+	if python.IsDir(dest) {
 		result["dest"] = root
-		if kit.Exists(root) && !t.Bool("force") {
+		if python.Exists(root) && !t.Bool("force") {
 			return result.With(kit.Result{"msg": "file already exists"}), nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 const diffOrder = "diff: before after before_header after_header"
@@ -35,11 +36,11 @@ type edit struct {
 func openEdit(t *kit.Task) (*edit, error) {
 	e := &edit{Task: t, path: t.Str("path"), target: kit.Resolve(t.Str("path"))}
 	t.Manage(e.path)
-	if kit.IsDir(e.path) {
+	if python.IsDir(e.path) {
 		return nil, kit.Result{"rc": 256}.Fail("Path %s is a directory !", e.path)
 	}
 	var err error
-	e.exists = kit.Exists(e.path)
+	e.exists = python.Exists(e.path)
 	if e.exists {
 		e.before, err = readText(e.path, t.Str("encoding"))
 	}

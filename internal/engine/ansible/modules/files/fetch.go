@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Fetch brings a file of the node to the control node.
@@ -30,9 +31,9 @@ func runFetch(t *kit.Task) (kit.Result, error) {
 	t.Reply, err = kit.ReadFile(src)
 	if err == nil {
 		return result, nil
-	} else if kit.IsDir(src) {
+	} else if python.IsDir(src) {
 		reason = "Source is a directory and must be a file: " + src + ", fetch cannot work on directories"
-	} else if kit.Exists(src) {
+	} else if python.Exists(src) {
 		reason = "File is not readable: " + src
 	}
 	if t.Bool("fail_on_missing") {
@@ -61,7 +62,7 @@ func receiveFetch(c *kit.Control) (kit.Result, error) {
 		}
 	case strings.HasSuffix(dest, "/"):
 		dest = filepath.Join(dest, filepath.Base(src))
-	case kit.IsDir(dest):
+	case python.IsDir(dest):
 		return nil, kit.Fail("dest is an existing directory, use a trailing slash if you want to fetch src into that directory")
 	}
 	dest = filepath.Clean(dest)

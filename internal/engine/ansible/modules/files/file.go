@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // File manages what is at a path, and its attributes.
@@ -45,7 +46,7 @@ type fileTask struct {
 
 func runFile(t *kit.Task) (kit.Result, error) {
 	path, state, src := t.Str("path"), t.Str("state"), t.Str("src")
-	if state != "link" && state != "absent" && src != "" && kit.IsDir(path) {
+	if state != "link" && state != "absent" && src != "" && python.IsDir(path) {
 		path = kit.Within(path, filepath.Base(src))
 	}
 	t.Manage(path)
@@ -121,7 +122,7 @@ func (f *fileTask) settle(path string, change kit.Change) error {
 
 // followed is the file whose attributes the task sets.
 func (f *fileTask) followed() string {
-	if f.Bool("follow") && kit.IsLink(f.path) {
+	if f.Bool("follow") && python.IsLink(f.path) {
 		return kit.Resolve(f.path)
 	}
 	return f.path
@@ -136,7 +137,7 @@ func (f *fileTask) remove() (kit.Result, error) {
 		directories, others := []string{}, []string{}
 		_ = Walk(f.path, false, func(dir string, entries []fs.DirEntry) error {
 			for _, entry := range entries {
-				if path := kit.Within(dir, entry.Name()); kit.IsDir(path) {
+				if path := kit.Within(dir, entry.Name()); python.IsDir(path) {
 					directories = append(directories, path)
 				} else {
 					others = append(others, path)
@@ -209,11 +210,11 @@ func (f *fileTask) settleTree(root string, seen map[string]bool) error {
 			if err := f.settle(path, kit.Change{}); err != nil {
 				return err
 			}
-			if entry.Type() != fs.ModeSymlink || !f.Bool("follow") || !kit.Exists(path) {
+			if entry.Type() != fs.ModeSymlink || !f.Bool("follow") || !python.Exists(path) {
 				continue
 			}
 			target := kit.Resolve(path)
-			if kit.IsDir(target) && !seen[target] {
+			if python.IsDir(target) && !seen[target] {
 				if err := f.settleTree(target, seen); err != nil {
 					return err
 				}
@@ -230,11 +231,11 @@ func (f *fileTask) settleTree(root string, seen map[string]bool) error {
 func makeDirectories(path string, created func(dir string) error) error {
 	for end := 1; end <= len(path); end++ {
 		dir := path[:end]
-		if end < len(path) && path[end] != '/' || strings.HasSuffix(dir, "/") || kit.Exists(dir) {
+		if end < len(path) && path[end] != '/' || strings.HasSuffix(dir, "/") || python.Exists(dir) {
 			continue
 		}
 		// Another host on the same machine may have just made it.
-		if err := os.Mkdir(dir, 0o777); err != nil && !kit.IsDir(dir) {
+		if err := os.Mkdir(dir, 0o777); err != nil && !python.IsDir(dir) {
 			return kit.Result{"path": path}.Fail("There was an issue creating %s as requested: %s", dir, kit.Describe(err))
 		}
 		if err := created(dir); err != nil {

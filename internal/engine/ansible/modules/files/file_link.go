@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 func (f *fileTask) symlink(src string) (kit.Result, error) {
@@ -21,7 +22,7 @@ func (f *fileTask) symlink(src string) (kit.Result, error) {
 	failure := kit.Result{"path": f.path}
 	entries, _ := os.ReadDir(f.path)
 	switch target := kit.Within(base, src); {
-	case given && !f.Bool("force") && !kit.Exists(target):
+	case given && !f.Bool("force") && !python.Exists(target):
 		return nil, failure.With(kit.Result{"src": src}).
 			Fail("src file does not exist, use 'force=yes' if you really want to create the link: %s", target)
 	case f.was.Kind != kit.Absent && f.was.Kind != kit.Link && !f.Bool("force"):
@@ -42,9 +43,9 @@ func (f *fileTask) symlink(src string) (kit.Result, error) {
 	}
 	result := kit.Result{"dest": f.path, "src": src}
 	switch {
-	case f.Check && !kit.Exists(f.path):
+	case f.Check && !python.Exists(f.path):
 		return result, nil
-	case f.Bool("follow") && !kit.Exists(f.path):
+	case f.Bool("follow") && !python.Exists(f.path):
 		f.Warn("Cannot set attributes on a link's target that does not exist. Set follow to false to avoid this.")
 		return result, nil
 	}
@@ -79,7 +80,7 @@ func (f *fileTask) hardLink(src string) (kit.Result, error) {
 			return nil, err
 		}
 	}
-	if f.Check && !kit.Exists(f.path) {
+	if f.Check && !python.Exists(f.path) {
 		return result, nil
 	}
 	return result, f.settle(f.followed(), f.change)

@@ -108,7 +108,7 @@ func runFind(t *kit.Task) (kit.Result, error) {
 	message, skipped := "All paths examined", kit.Result{}
 	for _, path := range t.List("paths") {
 		path = t.Expand(path)
-		if !kit.IsDir(t.Locate(path)) {
+		if !python.IsDir(t.Locate(path)) {
 			skipped[path], message = "'"+path+"' is not a directory", "Not all paths examined, check warnings for details"
 			t.Warn("Skipped '%s' path due to this access issue: %s\n", path, skipped[path])
 		} else if err := s.under(t.Locate(filepath.Clean(path))); errors.Is(err, fs.SkipAll) {

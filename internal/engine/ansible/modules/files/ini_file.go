@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // INIFile keeps one option or section of an INI file.
@@ -81,7 +82,7 @@ func runINIFile(t *kit.Task) (kit.Result, error) {
 			result["backup_file"] = backup
 		}
 	}
-	if !kit.Exists(e.path) {
+	if !python.Exists(e.path) {
 		return result, nil
 	}
 	changed, err := t.SetAttributes(e.path, t.Args, kit.Change{})

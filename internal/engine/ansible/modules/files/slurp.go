@@ -6,6 +6,7 @@ import (
 	"io/fs"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Slurp returns a file of the node in base64.
@@ -21,7 +22,7 @@ var Slurp = kit.Module{
 			return nil, failure.Because(err).Fail("File not found: %s", src)
 		case errors.Is(err, fs.ErrPermission):
 			return nil, failure.Because(err).Fail("File is not readable: %s", src)
-		case kit.IsDir(src):
+		case python.IsDir(src):
 			return nil, failure.Fail("Source is a directory and must be a file: %s", src)
 		}
 		return kit.Result{"content": base64.StdEncoding.EncodeToString(content), "encoding": "base64", "source": src}, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Walk visits a folder and those below it, each with its entries in name order. A folder that cannot
@@ -31,7 +32,7 @@ func walk(dir string, follow bool, above []kit.Info, visit func(string, []fs.Dir
 	}
 	for _, entry := range entries {
 		path := kit.Within(dir, entry.Name())
-		if entry.IsDir() || follow && entry.Type() == fs.ModeSymlink && kit.IsDir(path) {
+		if entry.IsDir() || follow && entry.Type() == fs.ModeSymlink && python.IsDir(path) {
 			if err := walk(path, follow, above, visit); err != nil {
 				return err
 			}

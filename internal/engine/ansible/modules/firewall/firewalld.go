@@ -110,7 +110,7 @@ func settingOf(t *kit.Task) (setting, error) {
 		s.values = []string{forwards[0]["port"], forwards[0]["proto"], forwards[0]["toport"], forwards[0]["toaddr"]}
 		s.text = "port=" + s.values[0] + ":proto=" + s.values[1] + ":toport=" + s.values[2] + ":toaddr=" + s.values[3]
 	case "masquerade", "forward", "icmp_block_inversion":
-		s.text, s.values, s.wanted = choose(t.Bool(s.option), "True", "False"), nil, s.wanted == t.Bool(s.option)
+		s.text, s.values, s.wanted = kit.Choose(t.Bool(s.option), "True", "False"), nil, s.wanted == t.Bool(s.option)
 	}
 	if ofZone && s.option != "zone" && s.option != "target" {
 		return s, kit.Fail("absent and present state can only be used in zone level operations")
@@ -183,7 +183,7 @@ func converge(t *kit.Task, s setting, zone, operation string, configurations ...
 	}
 	notes := []string{operation}
 	if differing != nil {
-		report := choose(s.wanted, s.added, cmp.Or(s.removed, s.added))
+		report := kit.Choose(s.wanted, s.added, cmp.Or(s.removed, s.added))
 		notes = append(notes, strings.NewReplacer("VALUE", s.text, "ZONE", zone, "STATE", t.Str("state")).Replace(report))
 	}
 	if _, stopped := configurations[0].(offline); stopped {

@@ -72,7 +72,7 @@ func (r running) set(s setting, on bool) error {
 	method, arguments := "zone.remove"+s.method, texts(append([]string{r.zone}, s.values...)...)
 	switch {
 	case s.option == "forward":
-		return call(r.Task, nil, busPath, "zone.setZoneSettings2", "sa{sv}", r.zone, "1", "forward", "b", choose(on, "true", "false"))
+		return call(r.Task, nil, busPath, "zone.setZoneSettings2", "sa{sv}", r.zone, "1", "forward", "b", kit.Choose(on, "true", "false"))
 	case on && s.option == "interface":
 		method = "zone.changeZoneOfInterface"
 	case on:
@@ -147,9 +147,9 @@ func (c saved) set(s setting, on bool) error {
 	case s.option == "zone":
 		return c.call(nil, "remove")
 	case s.option == "target":
-		return c.call(nil, "setTarget", "s", choose(on, s.values[0], "default"))
+		return c.call(nil, "setTarget", "s", kit.Choose(on, s.values[0], "default"))
 	case s.option == "forward":
-		return c.call(nil, "update2", "a{sv}", "1", "forward", "b", choose(on, "true", "false"))
+		return c.call(nil, "update2", "a{sv}", "1", "forward", "b", kit.Choose(on, "true", "false"))
 	case s.option == "interface" && on:
 		var former string
 		err := c.config(&former, "getZoneOfInterface", texts(s.values...)...)
@@ -160,7 +160,7 @@ func (c saved) set(s setting, on bool) error {
 			return err
 		}
 	}
-	err := c.call(nil, choose(on, "add", "remove")+s.method, texts(s.values...)...)
+	err := c.call(nil, kit.Choose(on, "add", "remove")+s.method, texts(s.values...)...)
 	if err != nil && strings.Contains(err.Error(), "ALREADY_ENABLED") {
 		return nil
 	}
@@ -197,12 +197,12 @@ func (c offline) has(s setting) (bool, error) {
 }
 
 func (c offline) set(s setting, on bool) error {
-	words := []string{"--zone=" + c.zone, choose(on, "--add-", "--remove-") + s.flag()}
+	words := []string{"--zone=" + c.zone, kit.Choose(on, "--add-", "--remove-") + s.flag()}
 	switch {
 	case s.option == "zone":
-		words = []string{choose(on, "--new-zone=", "--delete-zone=") + c.zone}
+		words = []string{kit.Choose(on, "--new-zone=", "--delete-zone=") + c.zone}
 	case s.option == "target":
-		words[1] = "--set-target=" + choose(on, s.values[0], "default")
+		words[1] = "--set-target=" + kit.Choose(on, s.values[0], "default")
 	case s.option == "interface" && on:
 		words[1] = "--change-" + s.flag()
 	case s.option == "service" && !on: // --remove-service is an older command's, and takes no zone
@@ -210,11 +210,4 @@ func (c offline) set(s setting, on bool) error {
 	}
 	_, err := c.run(words...)
 	return err
-}
-
-func choose(condition bool, yes, no string) string {
-	if condition {
-		return yes
-	}
-	return no
 }

@@ -1,10 +1,11 @@
 package kit
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"strings"
+
+	"labctl/internal/engine/ansible/vault"
 )
 
 // Host is what a module's control half needs from the executor, for one task on one host.
@@ -78,7 +79,7 @@ func (c *Control) Source(subfolder, name string) (string, error) {
 // Read returns a file of the control node, decrypted unless the task says decrypt: false.
 func (c *Control) Read(path string) ([]byte, error) {
 	content, err := ReadFile(path)
-	if err != nil || !c.Bool("decrypt") || !bytes.HasPrefix(content, []byte("$ANSIBLE_VAULT;")) {
+	if err != nil || !c.Bool("decrypt") || !vault.IsEncrypted(content) {
 		return content, err
 	}
 	if content, err = c.Host.Decrypt(path, content); err != nil {

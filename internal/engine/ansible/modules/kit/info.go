@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"labctl/internal/engine/ansible/python"
 )
 
 // Kind is the type of a file, as in the top bits of its mode. The zero Kind is a path that is not there.
@@ -45,24 +47,6 @@ func Stat(path string) (Info, error) { return inspect(path, true) }
 
 // Lstat describes a path without following a link at its end.
 func Lstat(path string) (Info, error) { return inspect(path, false) }
-
-// Exists reports whether a path leads to something.
-func Exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-// IsDir reports whether a path leads to a directory.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// IsLink reports whether a path is a symbolic link.
-func IsLink(path string) bool {
-	_, err := os.Readlink(path)
-	return err == nil
-}
 
 // SameFile reports whether both describe one file.
 func (i Info) SameFile(other Info) bool {
@@ -144,7 +128,7 @@ func (r Result) DescribePath() Result {
 	if !ok {
 		path, _ = r["dest"].(string)
 	}
-	if info, err := Lstat(path); err == nil && Exists(path) {
+	if info, err := Lstat(path); err == nil && python.Exists(path) {
 		r.With(Result{
 			"uid": info.UID, "gid": info.GID, "owner": UserName(info.UID), "group": GroupName(info.GID),
 			"mode": Octal(info.Mode), "state": info.State(), "size": info.Size,

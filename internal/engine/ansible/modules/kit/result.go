@@ -127,3 +127,11 @@ func Lines(text string) []string {
 	}
 	return lines
 }
+
+// Choose gives one of two words.
+func Choose(condition bool, yes, no string) string {
+	if condition {
+		return yes
+	}
+	return no
+}

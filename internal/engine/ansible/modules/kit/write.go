@@ -146,7 +146,7 @@ func Backup(path string) (string, error) {
 	}
 	// One process serves many tasks, so its id alone would not keep two backups in a second apart.
 	var name string
-	for id := os.Getpid(); name == "" || Exists(name); id++ {
+	for id := os.Getpid(); name == "" || python.Exists(name); id++ {
 		name = fmt.Sprintf("%s.%d.%s~", path, id, time.Now().Format("2006-01-02@15:04:05"))
 	}
 	if err := replace(name, content, info); err != nil {
@@ -158,7 +158,7 @@ func Backup(path string) (string, error) {
 // Remove deletes those of the files that exist, unless in check mode, and reports whether any did.
 func (t *Task) Remove(paths ...string) (existed bool, err error) {
 	for _, path := range paths {
-		if Exists(path) {
+		if python.Exists(path) {
 			existed = true
 			if !t.Check {
 				err = errors.Join(err, os.Remove(path))

@@ -10,6 +10,7 @@ import (
 
 	"labctl/internal/engine/ansible/modules/download"
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // deb822Fields are the options that become fields of the file, in its order.
@@ -83,7 +84,7 @@ func slugOf(name string) string {
 // signingKey returns the file that signed_by names, or to which it is fetched. A key or a fingerprint has none.
 func signingKey(t *kit.Task, keyring string) (path string, changed bool, err error) {
 	given := t.Str("signed_by")
-	if kit.Exists(given) {
+	if python.Exists(given) {
 		return given, false, nil
 	} else if !strings.Contains(given, "://") || strings.Contains(given, "\n") {
 		return "", false, nil
@@ -116,7 +117,7 @@ func deb822Text(args kit.Args) string {
 		value := " " + args.Str(field.Name)
 		switch {
 		case field.Type == kit.Bool:
-			value = map[bool]string{true: " yes", false: " no"}[args.Bool(field.Name)]
+			value = kit.Choose(args.Bool(field.Name), " yes", " no")
 		case field.Type == kit.List:
 			value = " " + strings.Join(args.List(field.Name), " ")
 		case strings.Contains(value, "\n"):

@@ -243,7 +243,7 @@ func (d *dnf) list() (kit.Result, error) {
 			}
 			entries = append(entries, kit.Result{
 				"name": f[0], "epoch": f[1], "version": f[2], "release": f[3], "arch": f[4], "repo": f[5], "nevra": nevra, "envra": nevra,
-				"yumstate": map[bool]string{true: "installed", false: "available"}[query[0] == "--installed"],
+				"yumstate": kit.Choose(query[0] == "--installed", "installed", "available"),
 			})
 		}
 	}

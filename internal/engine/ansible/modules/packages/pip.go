@@ -53,7 +53,7 @@ func runPip(t *kit.Task) (kit.Result, error) {
 	if p.environment != "" {
 		p.environment = t.Locate(kit.Within(t.Str("chdir"), p.environment))
 	}
-	create := p.environment != "" && !kit.Exists(p.environment+"/bin/activate")
+	create := p.environment != "" && !python.Exists(p.environment+"/bin/activate")
 	if create && t.Check {
 		return kit.Result{"changed": true}, nil
 	} else if create {

@@ -79,7 +79,7 @@ func runYumRepository(t *kit.Task) (kit.Result, error) {
 		return nil, kit.Fail("state is present but any of the following are missing: baseurl, mirrorlist, metalink")
 	case present && !t.Has("description"):
 		return nil, kit.Fail("state is present but all of the following are missing: description")
-	case !kit.IsDir(t.Str("reposdir")):
+	case !python.IsDir(t.Str("reposdir")):
 		return nil, kit.Fail("Repo directory '%s' does not exist.", t.Str("reposdir"))
 	}
 	path := kit.Within(t.Str("reposdir"), cmp.Or(t.Str("file"), name)+".repo")
@@ -100,7 +100,7 @@ func runYumRepository(t *kit.Task) (kit.Result, error) {
 	} else if changed && !t.Check {
 		err = t.Replace(path, []byte(repositoryText(sections, "\n\t")))
 	}
-	if err == nil && kit.Exists(path) {
+	if err == nil && python.Exists(path) {
 		var differed bool
 		differed, err = t.SetAttributes(path, t.Args, kit.Change{})
 		changed = changed || differed
@@ -134,7 +134,7 @@ func repositorySection(t *kit.Task) *python.Section {
 		case !t.Has(setting.Name):
 			continue
 		case setting.Type == kit.Bool:
-			value = map[bool]string{true: "1", false: "0"}[t.Bool(setting.Name)]
+			value = kit.Choose(t.Bool(setting.Name), "1", "0")
 		case setting.Name == "baseurl" || setting.Name == "gpgkey":
 			value = strings.Join(t.List(setting.Name), "\n")
 		case setting.Type == kit.List:

@@ -1,4 +1,4 @@
-// Package system holds the modules for accounts, crontabs and services. They use the node's own tools.
+// Package system holds the modules for accounts, keys, crontabs, services and the settings of a machine. They use the node's own tools.
 package system
 
 import (

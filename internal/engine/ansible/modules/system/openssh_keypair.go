@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // OpenSSHKeypair keeps a private key and its public half, with ssh-keygen.
@@ -53,9 +54,9 @@ func runKeypair(t *kit.Task) (kit.Result, error) {
 	k.size = size
 	if err != nil {
 		return nil, err
-	} else if folder := filepath.Dir(k.path); !kit.IsDir(folder) {
+	} else if folder := filepath.Dir(k.path); !python.IsDir(folder) {
 		return nil, kit.Result{"name": folder}.Fail("The directory %s does not exist or the file is not a directory", folder)
-	} else if kit.IsDir(k.path) {
+	} else if python.IsDir(k.path) {
 		return nil, kit.Fail("%s is a directory. Please specify a path to a file.", k.path)
 	} else if _, err := t.Require("ssh-keygen"); err != nil {
 		return nil, err
@@ -123,7 +124,7 @@ func (k keypair) read() (f keyFiles) {
 		return key
 	}
 	// ssh-keygen takes any passphrase for a key that has none, and Ansible does not.
-	if !kit.Exists(k.path) || k.passphrase != "" && derive("") != "" {
+	if !python.Exists(k.path) || k.passphrase != "" && derive("") != "" {
 		return f
 	}
 	f.derived = derive(k.passphrase)
@@ -164,7 +165,7 @@ func (k keypair) needsNewKey(have keyFiles) (bool, error) {
 	policy := k.Str("regenerate")
 	differs := have.kind != k.Str("type") || have.size != k.size
 	switch {
-	case !kit.Exists(k.path) || k.Bool("force") || policy == "always":
+	case !python.Exists(k.path) || k.Bool("force") || policy == "always":
 		return true, nil
 	case have.derived == "" && policy != "full_idempotence":
 		return false, kit.Fail("Unable to read the key. It is broken, open to other users, or has another passphrase. To replace it, set force: true.")
@@ -210,7 +211,7 @@ func (k keypair) mend(public string) error {
 
 // write gives a new file that mode from the start. One that was there keeps its own.
 func (k keypair) write(path string, content []byte, mode fs.FileMode) error {
-	if kit.Exists(path) {
+	if python.Exists(path) {
 		return k.Replace(path, content)
 	}
 	return os.WriteFile(path, content, mode)

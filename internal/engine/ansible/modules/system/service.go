@@ -77,7 +77,7 @@ func runInitScript(t *kit.Task) (kit.Result, error) {
 	script := kit.Within("/etc/init.d", name)
 	if !t.Has("state") && !t.Has("enabled") {
 		return nil, kit.Fail("one of the following is required: state, enabled")
-	} else if !kit.Exists(script) {
+	} else if !python.Exists(script) {
 		return nil, kit.Fail("Could not find the requested service %s: ", name)
 	}
 	status := kit.Result{}

@@ -16,7 +16,7 @@ func runServiceFacts(t *kit.Task) (kit.Result, error) {
 	scripts, _ := t.Run("service", "--status-all")
 	for _, line := range kit.Lines(scripts.Stdout) {
 		if f := strings.Fields(line); len(f) == 4 && f[0] == "[" {
-			services[f[3]] = kit.Result{"name": f[3], "source": "sysv", "state": pick(f[1] == "+", "running", "stopped")}
+			services[f[3]] = kit.Result{"name": f[3], "source": "sysv", "state": kit.Choose(f[1] == "+", "running", "stopped")}
 		}
 	}
 	if facts.ServiceManager(t) == "systemd" {
@@ -37,8 +37,8 @@ func addUnits(t *kit.Task, services map[string]kit.Result) {
 	units, _ := t.Run("systemctl", "list-units", "--type", "service", "--all", "--plain", "--no-legend")
 	for _, line := range kit.Lines(units.Stdout) {
 		if f := strings.Fields(line); len(f) > 3 {
-			status := pick(isUnusable(f[1]), f[1], f[2])
-			services[f[0]] = kit.Result{"name": f[0], "source": "systemd", "state": pick(f[3] == "running", "running", "stopped"), "status": status}
+			status := kit.Choose(isUnusable(f[1]), f[1], f[2])
+			services[f[0]] = kit.Result{"name": f[0], "source": "systemd", "state": kit.Choose(f[3] == "running", "running", "stopped"), "status": status}
 		}
 	}
 	var unloaded []string
@@ -49,7 +49,7 @@ func addUnits(t *kit.Task, services map[string]kit.Result) {
 			continue
 		}
 		if status, loaded := services[f[0]]["status"].(string); loaded {
-			services[f[0]]["status"] = pick(isUnusable(status), status, f[1])
+			services[f[0]]["status"] = kit.Choose(isUnusable(status), status, f[1])
 			continue
 		}
 		services[f[0]] = kit.Result{"name": f[0], "source": "systemd", "state": "unknown", "status": f[1]}

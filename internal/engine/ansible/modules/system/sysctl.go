@@ -29,7 +29,7 @@ func runSysctl(t *kit.Task) (kit.Result, error) {
 	name, value, path := strings.TrimSpace(t.Str("name")), strings.TrimSpace(t.Str("value")), kit.Resolve(t.Str("sysctl_file"))
 	present := t.Str("state") == "present"
 	if truth, is := jinja.Boolean(value); is {
-		value = pick(truth, "1", "0")
+		value = kit.Choose(truth, "1", "0")
 	}
 	switch {
 	case present && !t.Has("value"):
@@ -93,7 +93,7 @@ func withSetting(text, name, value string, present bool) (string, bool) {
 		}
 		key, given = strings.TrimSpace(key), strings.TrimSpace(given)
 		if _, repeated := last[key]; !repeated && (present || key != name) {
-			kept.WriteString(key + "=" + pick(key == name, value, given) + "\n")
+			kept.WriteString(key + "=" + kit.Choose(key == name, value, given) + "\n")
 		}
 		last[key] = given
 	}

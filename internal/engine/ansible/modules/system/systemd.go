@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // systemdOptions are those that service hands on where the node has systemd.
@@ -79,7 +80,7 @@ func (u unit) systemctl(words ...string) (kit.Output, error) {
 	}
 	out, err := u.RunTool(process)
 	// The real Ansible's login stays open, and so its user's manager runs. Ours does not, which is no fault of the task.
-	if _, became := u.Getenv("SUDO_USER"); u.Str("scope") == "user" && !became && strings.Contains(out.Stderr, "Failed to connect to") && kit.Exists("/run/systemd/system") {
+	if _, became := u.Getenv("SUDO_USER"); u.Str("scope") == "user" && !became && strings.Contains(out.Stderr, "Failed to connect to") && python.Exists("/run/systemd/system") {
 		return out, kit.Lack("scope: user for a login user without `loginctl enable-linger`")
 	}
 	return out, err
@@ -140,7 +141,7 @@ func (u unit) load() (bool, error) {
 			}
 		}
 	}
-	if !known && kit.Exists(kit.Within("/etc/init.d", u.name)) {
+	if !known && python.Exists(kit.Within("/etc/init.d", u.name)) {
 		u.Warn("The service (%s) is actually an init script but the system is managed by systemd", u.name)
 		return true, nil
 	}
@@ -168,7 +169,7 @@ func (u unit) setMasked(found bool) error {
 	if err != nil || u.Bool("masked") == (boot == "masked") {
 		return err
 	}
-	verb := pick(u.Bool("masked"), "mask", "unmask")
+	verb := kit.Choose(u.Bool("masked"), "mask", "unmask")
 	switch out, err := u.change(verb); {
 	case err != nil || out.Code == 0:
 		return err
@@ -185,7 +186,7 @@ func (u unit) setEnabled() error {
 	if err != nil || enabled == u.Bool("enabled") {
 		return err
 	}
-	verb := pick(enabled, "disable", "enable")
+	verb := kit.Choose(enabled, "disable", "enable")
 	out, err := u.change(verb)
 	if err == nil && out.Code != 0 {
 		return kit.Fail("Unable to %s service %s: %s", verb, u.name, out.Stdout+out.Stderr)
@@ -202,7 +203,7 @@ func (u unit) setState() error {
 	} else if active == nil {
 		return kit.Result{"status": u.status}.Fail("Service is in unknown state")
 	}
-	u.result["state"] = pick(state == "stopped", state, "started")
+	u.result["state"] = kit.Choose(state == "stopped", state, "started")
 	var verb string
 	switch running := active == "active" || active == "activating"; {
 	case state == "stopped" && (running || active == "deactivating"):
@@ -219,11 +220,4 @@ func (u unit) setState() error {
 		return kit.Fail("Unable to %s service %s: %s", verb, u.name, out.Stderr)
 	}
 	return err
-}
-
-func pick(condition bool, yes, no string) string {
-	if condition {
-		return yes
-	}
-	return no
 }

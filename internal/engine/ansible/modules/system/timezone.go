@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Timezone sets the node's time zone, and whether its hardware clock keeps local time.
@@ -32,7 +33,7 @@ func runTimezone(t *kit.Task) (kit.Result, error) {
 		option, current string
 		set             func(*kit.Task) (string, error)
 	}{
-		{"hwclock", pick(strings.Contains(string(adjustment), "LOCAL"), "local", "UTC"), setHardwareClock},
+		{"hwclock", kit.Choose(strings.Contains(string(adjustment), "LOCAL"), "local", "UTC"), setHardwareClock},
 		{"name", cmp.Or(zone, "UTC"), setZone},
 	} {
 		if !t.Has(setting.option) {
@@ -58,7 +59,7 @@ func runTimezone(t *kit.Task) (kit.Result, error) {
 	return result, nil
 }
 
-func systemdRuns() bool { return kit.Exists("/run/systemd/system") }
+func systemdRuns() bool { return python.Exists("/run/systemd/system") }
 
 func timedatectl(t *kit.Task, verb, value string) (string, error) {
 	command := t.Tool("timedatectl") + " " + verb + " " + value
@@ -73,7 +74,7 @@ func setHardwareClock(t *kit.Task) (string, error) {
 	if !systemdRuns() {
 		return "", kit.Lack("Setting the hardware clock of a node without systemd")
 	}
-	return timedatectl(t, "set-local-rtc", pick(t.Str("hwclock") == "local", "yes", "no"))
+	return timedatectl(t, "set-local-rtc", kit.Choose(t.Str("hwclock") == "local", "yes", "no"))
 }
 
 func setZone(t *kit.Task) (string, error) {
@@ -85,7 +86,7 @@ func setZone(t *kit.Task) (string, error) {
 		return "", err
 	}
 	did := "linked /etc/localtime to " + t.Str("name")
-	if !kit.Exists("/etc/timezone") {
+	if !python.Exists("/etc/timezone") {
 		return did, nil
 	}
 	return did, t.Replace("/etc/timezone", []byte(t.Str("name")+"\n"))

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // User manages an account.
@@ -107,7 +108,7 @@ func runUser(t *kit.Task) (kit.Result, error) {
 		return nil, err
 	}
 	// Older versions of useradd make no parents for a home.
-	orphan := present && !exists && t.Bool("create_home") && t.Has("home") && !kit.IsDir(kit.Parent(t.Str("home")))
+	orphan := present && !exists && t.Bool("create_home") && t.Has("home") && !python.IsDir(kit.Parent(t.Str("home")))
 	if orphan {
 		if err := makeHome(t, kit.User{Home: t.Str("home")}); err != nil {
 			return nil, err
@@ -251,7 +252,7 @@ func completeUser(t *kit.Task, result kit.Result) error {
 	if t.Has("password") {
 		result["password"] = "NOT_LOGGING_PASSWORD"
 	}
-	if t.Bool("create_home") && !kit.Exists(user.Home) {
+	if t.Bool("create_home") && !python.Exists(user.Home) {
 		result["changed"] = true
 		if !t.Check {
 			if err := makeHome(t, user); err != nil {
@@ -290,7 +291,7 @@ func makeHome(t *kit.Task, user kit.User) error {
 	if t.Has("skeleton") {
 		skeleton = t.Str("skeleton")
 	}
-	if kit.IsDir(skeleton) {
+	if python.IsDir(skeleton) {
 		if err := t.Must("cp", "-RP", "--", skeleton+"/.", user.Home); err != nil {
 			return err
 		}
@@ -305,7 +306,7 @@ func generateKey(t *kit.Task, user kit.User, result kit.Result) error {
 	}
 	file = kit.Within(user.Home, file)
 	result["ssh_key_file"] = file
-	if !kit.Exists(file) || t.Bool("force") {
+	if !python.Exists(file) || t.Bool("force") {
 		result["changed"] = true
 		if t.Check {
 			return nil
