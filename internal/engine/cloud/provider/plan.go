@@ -23,13 +23,12 @@ func (c *client) Plan(_ context.Context, change plugin.Change) (cty.Value, []cty
 	if prior.IsNull() {
 		prior = cty.NullVal(config.Type())
 	}
-	// A value that was unknown when the block was validated may be known now.
-	problems := validate(t, schema, config)
-	if t.Check != nil && config.IsWhollyKnown() && !problems.Failed() {
-		problems = problemsOf("", t.Check(attrsOf(config)))
-	}
-	if problems.Failed() {
-		return config, nil, problems
+	// The engine has validated the block as written. Here it may also hold prior values, from ignore_changes,
+	// which nobody could have written.
+	if t.Check != nil && config.IsWhollyKnown() {
+		if problems := problemsOf("", t.Check(attrsOf(config))); problems.Failed() {
+			return config, nil, problems
+		}
 	}
 	p := planner{Type: t, sdk: schema.SDK}
 	if t.Inapplicable != nil {

@@ -1,1 +1,0 @@
-cat terraform.tfstate.backup terraform.tfstate

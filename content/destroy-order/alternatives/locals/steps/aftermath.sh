@@ -1,2 +1,0 @@
-tofu show
-tofu state list -state=terraform.tfstate.backup

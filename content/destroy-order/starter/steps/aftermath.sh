@@ -1,1 +1,0 @@
-# Your commands for the step "aftermath".
