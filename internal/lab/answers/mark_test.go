@@ -40,7 +40,7 @@ func TestMark(t *testing.T) {
 			Right: {"v1.1", "version 1.1", "バージョン1.1", "１．１", "web1: 1.1", "pricer 1.1", "pricer=1.1", "1.1."}, Wrong: {"1.10", "1", "11"},
 		}},
 		{Question{Text: "Which port does the service use?"}, "2222", map[Mark][]string{
-			Right: {"Port 2222", "2222番", "2222/tcp", "2,222", ":2222", "2222 (the first Port line)", "the first one, 2222"}, Hedged: {"2222, 2200"},
+			Right: {"Port 2222", "2222番", "2222/tcp", "2,222", ":2222", "2222 (the first Port line)", "the first one, 2222", "port 2222, from 0.0.0.0/0"}, Hedged: {"2222, 2200"},
 		}},
 		{Question{Text: "Which major version of Debian does legacy run?"}, "11", map[Mark][]string{Right: {"Debian 11 (bullseye)", `"11"`, "eleven", "十一"}}},
 		{Question{Text: "Which versions do web1 and web2 have?"}, "2.0, 2.1", map[Mark][]string{
@@ -67,6 +67,12 @@ func TestMark(t *testing.T) {
 		}},
 		{Question{Text: "Which hosts?", Unordered: true}, "web1, db1", map[Mark][]string{Right: {"db1 and web1", "db1 と web1"}, Wrong: {"web1, web2, db1"}, Hedged: {"db1 or web1"}}},
 		{Question{Text: "Which of web1 and web2 restarts?"}, "web1", map[Mark][]string{Right: {"only web1"}, Wrong: {"web1 web2"}, Hedged: {"web1 and web2"}}},
+		{Question{Text: "last Of the server, the subnet and the VPC, which went last? サーバー、サブネット、VPC のうち、最後に削除されたのはどれですか。"}, "vpc", map[Mark][]string{
+			Right: {"The VPC went last.", "VPCが最後に削除された"}, Wrong: {"the subnet of the VPC", "VPCのサブネット", "the server in the VPC"},
+		}},
+		{Question{Text: "What stood in its place?"}, "known after apply", map[Mark][]string{
+			Right: {"It said known after apply", "「known after apply」と表示された", "(known after apply) と出ていました。"}, Hedged: {"known after apply と表示されなかった"},
+		}},
 		{Question{Text: "Is it red or green?"}, "red", map[Mark][]string{Right: {"it is red"}, Wrong: {"red green"}}},
 		{Question{Text: "Which task says changed? Give its name."}, "Enable it", map[Mark][]string{Right: {"TASK [Enable it]", `the "Enable it" task`, "「Enable it」です"}, Wrong: {"Disable it", "Enable"}}},
 		{Question{}, "set-fact, role-vars", map[Mark][]string{Right: {"set_fact > role vars"}}},

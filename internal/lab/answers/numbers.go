@@ -17,6 +17,9 @@ var (
 	ordinal      = pattern(`\d+\s*(?:回|行|番|つ|個|台|度)目|\b(?:the|this|that|each|every|first|last|second|other|no) one\b`)
 	nothing      = pattern(`\b(?:none|no|nothing|never|nil|empty|neither)\b|なし|無し|ない|ありません|^空`)
 
+	// A range such as 0.0.0.0/0 is no rival of a port.
+	addressRange = pattern(`\b\d+(?:\.\d+){3}/\d+`)
+
 	thousands  = pattern(`^(\D*\d{1,3}),(\d{3}\D*)$`)
 	arithmetic = pattern(`^\d+(?:\s*[-+*x×]\s*\d+)+\s*=|=\s*\d+(?:\s*[+*x×]\s*\d+)+$`)
 	// The whole of which an answer is a part, as in "1 of the 3".
@@ -162,6 +165,9 @@ func (q Question) markNumbers(given string, wanted []string) Mark {
 	if len(wanted) == 1 {
 		given = whole().ReplaceAllString(given, "$1")
 		given = thousands().ReplaceAllString(given, "$1$2")
+	}
+	if !slices.ContainsFunc(wanted, isAddress) {
+		given = addressRange().ReplaceAllString(given, " ")
 	}
 	mentions := q.numbers(given)
 	own := slices.DeleteFunc(slices.Clone(mentions), func(m mention) bool { return m.quoted })

@@ -8,9 +8,12 @@ import (
 
 var (
 	itemSeparator = pattern(`[\n,;・→⇒➡]|\s*[-=]*>\s*|\s[-–|/&+]\s|\b(?:and|then|before|followed by)\b|そして|と`)
-	wordToken     = pattern("[^\\s\"'`“”‘’「」『』【】()\\[\\]{}=。\\p{Han}\\p{Hiragana}\\p{Katakana}ー]+|\\p{Han}+|\\p{Hiragana}+|[\\p{Katakana}ー]+")
+	// A と that ends a quotation, as in "…と表示された", separates no items.
+	quotative = pattern(`と(?:表示され|出力され|書かれ|出|なっ|なり|あっ|あり)(?:てい?)?(?:ました|ます|た|る)。?$`)
+	wordToken = pattern("[^\\s\"'`“”‘’「」『』【】()\\[\\]{}=。\\p{Han}\\p{Hiragana}\\p{Katakana}ー]+|\\p{Han}+|\\p{Hiragana}+|[\\p{Katakana}ー]+")
 	// filler matches the words that make a sentence of an answer, and add nothing to it.
 	filler = pattern(`^(?:the|an?|its?|s|is|are|was|were|will|be|i|think|my|answer|in|of|on|at|under|from|to|only|just|still|flips|named|called|` +
+		`says|said|shows|showed|prints|printed|` +
 		`first|next|last|lastly|finally|order|folder|directory|dir|file|value|` +
 		`答|回答|順|順番|順序|次|最初|最後|思|ファイル|フォルダ|ディレクトリ|` +
 		`(?:の|は|が|を|に|で|です|でした|だ|え|から|へ|まま|ます|ました|います|され|てい|る|た|わ|っ|り|あり|まず)+)$`)
@@ -60,7 +63,7 @@ func hasWord(words []string, word string) bool {
 }
 
 func (q Question) markWords(given, want string) Mark {
-	wantedItems, items := itemsOf(want), itemsOf(given)
+	wantedItems, items := itemsOf(want), itemsOf(quotative().ReplaceAllString(given, ""))
 	wanted := slices.Concat(wantedItems...)
 	switch {
 	case len(wanted) == 0:
@@ -131,10 +134,10 @@ func isFiller(word string, wanted []string) bool {
 }
 
 // echoes reports whether a word only repeats the question. It does not if the question offers it as an
-// answer: in "x or y?", or as web2 beside a wanted web1.
+// answer: in "x or y?", in "of x, y and z", or as web2 beside a wanted web1.
 func (q Question) echoes(word string, wanted []string) bool {
 	stem := func(name string) string { return strings.TrimRight(name, "0123456789") }
-	if hasWord(wanted, word) || offersChoice().MatchString(q.Text) || slices.ContainsFunc(wanted, func(other string) bool { return stem(other) == stem(word) }) {
+	if hasWord(wanted, word) || q.offers(word, wanted) || slices.ContainsFunc(wanted, func(other string) bool { return stem(other) == stem(word) }) {
 		return false
 	}
 	return slices.ContainsFunc(slices.Concat(itemsOf(q.Text)...), func(asked string) bool {
@@ -143,7 +146,18 @@ func (q Question) echoes(word string, wanted []string) bool {
 	})
 }
 
-var offersChoice = pattern(`\bor\b|どちら|または`)
+var (
+	offersChoice = pattern(`\bor\b|どちら|または`)
+	enumeration  = pattern(`(?:(?:the )?\S+, )*(?:the )?\S+ and (?:the )?[^\s,?]+|(?:[^\s,。]+ ?[,と] ?)+[^\s,。]+ ?の(?:うち|中|どれ)`)
+)
+
+// offers reports whether the question puts a word forward as a rival of the wanted ones.
+func (q Question) offers(word string, wanted []string) bool {
+	return offersChoice().MatchString(q.Text) || slices.ContainsFunc(enumeration().FindAllString(q.Text, -1), func(list string) bool {
+		listed := slices.Concat(itemsOf(list)...)
+		return hasWord(listed, word) && slices.ContainsFunc(wanted, func(want string) bool { return hasWord(listed, want) })
+	})
+}
 
 // verbStem is the same for change, changes, changed and changing.
 func verbStem(word string) string {
