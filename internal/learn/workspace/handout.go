@@ -121,6 +121,9 @@ func bringIn(lab *labs.Lab, location, dir string, options Options) (f *Folder, s
 	if err := fitForFolder(lab.Name); err != nil {
 		return nil, started, err
 	}
+	if refused := outwardLinks(lab, message.New("start.outward-link-refused")); len(refused) > 0 {
+		return nil, started, refused[0]
+	}
 	var old marker
 	if err := load(dir, markerName, &old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, started, err

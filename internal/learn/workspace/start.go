@@ -197,7 +197,7 @@ func (f *Folder) Notes() (notes []message.Message) {
 	if hidden := f.Lab.HiddenMessage(); !hidden.IsZero() {
 		notes = append(notes, hidden)
 	}
-	return notes
+	return append(notes, outwardLinks(f.Lab, message.New("start.outward-link"))...)
 }
 
 // UserName is the learner's id unless they give another.
