@@ -176,7 +176,20 @@ func (c *idempotent) judgePlaybook(second *event.Transcript) Verdict {
 			return failure(ReasonWrongRunMode, message.New("check-idempotent.check-mode").With("Node", node))
 		}
 	}
-	return judgeReportedChanges(tasks)
+	return judgeReportedChanges(withoutLooks(second))
+}
+
+// withoutLooks returns a step's tasks, less ad hoc commands such as `ansible web -a "cat FILE"` beside a playbook.
+// They always say changed; if one really changes a node, the comparison of its files shows that.
+func withoutLooks(step *event.Transcript) (tasks []*event.Task) {
+	for _, run := range step.Runs {
+		for _, t := range run.Tasks() {
+			if t.Command == "" || !step.IsAside(run) {
+				tasks = append(tasks, t)
+			}
+		}
+	}
+	return tasks
 }
 
 func secondRunFailure(second *event.Transcript) Verdict {

@@ -21,14 +21,20 @@ type Transcript struct {
 	Again *Transcript
 }
 
-// LastPlaybook returns the last run that reached a recap.
+// LastPlaybook returns the last run that reached a recap. An ad hoc command counts only where no playbook
+// was run: after one, it is a look at the result.
 func (t *Transcript) LastPlaybook() (Run, *Recap) {
 	for _, run := range slices.Backward(t.Runs) {
-		if recap := run.Recap(); recap != nil {
+		if recap := run.Recap(); recap != nil && !t.IsAside(run) {
 			return run, recap
 		}
 	}
 	return Run{}, nil
+}
+
+// IsAside reports whether a run is an ad hoc command in a step that also ran a playbook to its recap.
+func (t *Transcript) IsAside(run Run) bool {
+	return run.Tool == "ansible" && slices.ContainsFunc(t.Runs, func(other Run) bool { return other.Tool == "ansible-playbook" && other.Recap() != nil })
 }
 
 // Recap is nil unless the run was a playbook's, and reached its end.
