@@ -1,1 +1,2 @@
-terraform apply -auto-approve -var 'teams=["web","api","data","@@team@@"]'
+echo 'teams = ["web", "api", "data", "@@team@@"]' > teams.auto.tfvars
+terraform apply -auto-approve
