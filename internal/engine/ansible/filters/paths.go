@@ -43,18 +43,6 @@ func absPath(p string) string {
 	return p
 }
 
-// realPath resolves the links in as much of a path as exists.
-func realPath(p string) string {
-	p = absPath(p)
-	if resolved, err := filepath.EvalSymlinks(p); err == nil {
-		return resolved
-	}
-	if dir := filepath.Dir(p); dir != p && len(p) < 4096 {
-		return filepath.Join(realPath(dir), filepath.Base(p))
-	}
-	return p
-}
-
 func relPath(c *call) (value, error) {
 	return filepath.Rel(absPath(c.String("start", ".")), absPath(c.AsString(c.Subject)))
 }

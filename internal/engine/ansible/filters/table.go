@@ -102,7 +102,7 @@ var Filters = sync.OnceValue(func() map[string]jinja.Func {
 		"product":              lazy("* **", product),
 		"quote":                lazy("", shellQuote),
 		"random":               lazy("start? step? seed?", random),
-		"realpath":             onString(realPath),
+		"realpath":             onString(python.RealPath),
 		"regex_escape":         plain("re_type?", regexEscape),
 		"regex_findall":        plain("regex multiline? ignorecase?", regexFindAll),
 		"regex_replace":        plain("pattern? replacement? ignorecase? multiline? count? mandatory_count?", regexReplace),

@@ -81,7 +81,7 @@ func (c *command) installAll(wanted []requirement) error {
 		}
 		for name, versions := range dependencies.All() {
 			if !c.noDeps && !installed[jinja.Str(name)] {
-				wanted = append(wanted, requirement{source: jinja.Str(name), version: jinja.Str(versions)})
+				wanted = append(wanted, requirement{source: jinja.Str(name), version: jinja.Str(versions), dependency: true})
 			}
 		}
 	}
@@ -107,7 +107,7 @@ func (c *command) present(r requirement) bool {
 func (c *command) installCollection(r requirement, installed map[string]bool) (*jinja.Dict, error) {
 	if _, _, byName := splitCollection(r.source); byName && !python.Exists(r.source) {
 		_, _, notSupplied := supplied("collections", r)
-		if diag.IsUnsupported(notSupplied) && slices.Contains(builtIn(), r.source) || !c.force && !c.upgrade && c.present(r) {
+		if diag.IsUnsupported(notSupplied) && slices.Contains(builtIn(), r.source) || !c.replaces(r) && !c.upgrade && c.present(r) {
 			return nil, nil
 		}
 	}
@@ -124,7 +124,7 @@ func (c *command) installCollection(r requirement, installed map[string]bool) (*
 	if !ok {
 		return nil, diag.Errorf(r.at, "%s is not a collection.", r.source).WithCure("A collection has a galaxy.yml, or a MANIFEST.json, with its namespace and name.")
 	}
-	if installed[found.name()] || !c.force && c.present(requirement{source: found.name(), version: found.version()}) {
+	if installed[found.name()] || !c.replaces(r) && c.present(requirement{source: found.name(), version: found.version()}) {
 		return nil, nil
 	}
 	if len(installed) == 0 {

@@ -29,7 +29,8 @@ type command struct {
 	paths                            []string
 	requirements, initPath, skeleton string
 	outputPath, format               string
-	force, upgrade, noDeps, goOn     bool
+	force, forceDeps                 bool
+	upgrade, noDeps, goOn            bool
 }
 
 type action func(*command, []string) error
@@ -58,7 +59,8 @@ func (c *command) parser(call tool.Call) *cmdline.Parser {
 	new(cmdline.Options).AddBase(p)
 	p.Strings(&c.paths, "-p --roles-path --collections-path", "DIR", "where to install, or to look")
 	p.String(&c.requirements, "-r --role-file --requirements-file", "FILE", "install what this file lists")
-	p.Func("-f --force --force-with-deps", "", "replace what is there", func(string) error { c.force = true; return nil })
+	p.Bool(&c.force, "-f --force", "replace what is there")
+	p.Bool(&c.forceDeps, "--force-with-deps", "replace what they depend on too")
 	p.Bool(&c.upgrade, "-U --upgrade", "install a newer version of a collection")
 	p.Bool(&c.noDeps, "-n --no-deps", "leave out what they depend on")
 	p.Bool(&c.goOn, "-i --ignore-errors", "go on after one that cannot be installed")
@@ -81,16 +83,17 @@ func (c *command) parser(call tool.Call) *cmdline.Parser {
 func optionOwners() map[string][]string {
 	installs := []string{"role install", "collection install"}
 	return map[string][]string{
-		"-p":            {"role install", "role list", "role remove", "collection install", "collection list"},
-		"-f":            {"role init", "role install", "collection init", "collection build", "collection install"},
-		"-r":            installs,
-		"-n":            installs,
-		"-i":            installs,
-		"-U":            {"collection install"},
-		"--offline":     {"role init", "collection install"},
-		"--init-path":   {"role init", "collection init"},
-		"--output-path": {"collection build"},
-		"--format":      {"collection list"},
+		"-p":                {"role install", "role list", "role remove", "collection install", "collection list"},
+		"-f":                {"role init", "role install", "collection init", "collection build", "collection install"},
+		"--force-with-deps": installs,
+		"-r":                installs,
+		"-n":                installs,
+		"-i":                installs,
+		"-U":                {"collection install"},
+		"--offline":         {"role init", "collection install"},
+		"--init-path":       {"role init", "collection init"},
+		"--output-path":     {"collection build"},
+		"--format":          {"collection list"},
 	}
 }
 

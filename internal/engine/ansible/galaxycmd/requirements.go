@@ -17,11 +17,12 @@ import (
 
 // requirement is a role or collection to install.
 type requirement struct {
-	name    string // of a role's folder
-	source  string // a name, a path or a URL
-	version string // of a collection, a range of versions
-	git     bool
-	at      event.Position
+	name       string // of a role's folder
+	source     string // a name, a path or a URL
+	version    string // of a collection, a range of versions
+	git        bool
+	dependency bool // another requirement brought it in
+	at         event.Position
 }
 
 func field(d *jinja.Dict, key string) string {
@@ -72,6 +73,9 @@ func (r requirement) withScheme() requirement {
 	}
 	return r
 }
+
+// replaces reports whether what is installed already is to be overwritten.
+func (c *command) replaces(r requirement) bool { return c.forceDeps || c.force && !r.dependency }
 
 // wanted gives what the arguments, or the requirements file, name.
 func (c *command) wanted(args []string) (roles, collections []requirement, err error) {

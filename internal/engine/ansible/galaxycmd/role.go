@@ -92,7 +92,7 @@ func (c *command) installRole(r requirement) ([]requirement, error) {
 	dir := filepath.Join(parent, r.name)
 	switch had := roleVersion(dir); {
 	case !python.Exists(dir):
-	case c.force:
+	case c.replaces(r):
 		c.say("- changing role %s from %s to %s", r.name, had, cmp.Or(r.version, "unspecified"))
 	case !python.Exists(filepath.Join(dir, installInfo)):
 		return nil, diag.Errorf(r.at, "The role %s appears to already exist, in %s.", r.name, parent).WithCure("--force replaces it.")
@@ -136,6 +136,7 @@ func (c *command) roleDependencies(dir string) (found []requirement) {
 	for _, item := range items {
 		// A plain name is a role of the project's own, which Galaxy would not know.
 		if r := roleRequirement(item, event.Position{}); !c.noDeps && strings.ContainsAny(r.source, "./") {
+			r.dependency = true
 			found = append(found, r)
 		}
 	}

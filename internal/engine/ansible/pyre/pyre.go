@@ -29,8 +29,9 @@ var ErrTooSlow = errors.New("the regular expression takes too long to match: avo
 
 // Regexp is a compiled pattern. It is safe for concurrent use.
 type Regexp struct {
-	pattern              string
-	search, match, whole func() (*regexp2.Regexp, error)
+	pattern string
+	// orNothing also matches the empty text, and so gives a match with all the groups.
+	search, match, whole, orNothing func() (*regexp2.Regexp, error)
 }
 
 type cacheKey struct {
@@ -84,7 +85,7 @@ func compile(pattern string, flags Flags) (*Regexp, error) {
 			return re, nil
 		})
 	}
-	re := &Regexp{pattern, variant("", ""), variant(`\A(?:`, ")"), variant(`\A(?:`, `)\z`)}
+	re := &Regexp{pattern, variant("", ""), variant(`\A(?:`, ")"), variant(`\A(?:`, `)\z`), variant("(?:", ")|")}
 	_, err = re.search()
 	return re, err
 }
@@ -136,6 +137,9 @@ func (re *Regexp) FindAll(s string, limit int) ([]*Match, error) {
 // Sub is re.subn: it replaces the first count matches, or all if count is 0, and says how many it replaced.
 func (re *Regexp) Sub(s, replacement string, count int) (string, int, error) {
 	matches, err := re.FindAll(s, count)
+	if err == nil && matches == nil && strings.Contains(replacement, `\`) {
+		err = re.checkReplacement(replacement)
+	}
 	if err != nil {
 		return "", 0, err
 	}
@@ -155,6 +159,15 @@ func (re *Regexp) Sub(s, replacement string, count int) (string, int, error) {
 		done = end
 	}
 	return b.String() + s[done:], len(matches), nil
+}
+
+// checkReplacement finds a bad escape or group, which Python reports even if nothing matches.
+func (re *Regexp) checkReplacement(replacement string) error {
+	m, err := find(re.orNothing, "")
+	if err == nil {
+		_, err = m.Expand(replacement)
+	}
+	return err
 }
 
 // Match is one match.

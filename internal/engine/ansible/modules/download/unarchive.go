@@ -112,7 +112,7 @@ func archiveFile(t *kit.Task) (string, func(), error) {
 		if !python.Exists(t.Locate(src)) {
 			return "", nil, kit.Fail("Source '%s' does not exist", src)
 		}
-		return kit.Resolve(t.Locate(src)), func() {}, nil
+		return python.RealPath(t.Locate(src)), func() {}, nil
 	} else if t.Bool("remote_src") {
 		answer, err := request(t, http.MethodGet, src, http.Header{}, nil)
 		if err != nil {
@@ -138,7 +138,7 @@ func inspectTar(t *kit.Task, src, dest string) (*archive, error) {
 	a := &archive{handler: "TarArchive", extract: tar("--extract")}
 	for _, member := range kit.Lines(list.Stdout) {
 		member = strings.TrimLeft(member, "/")
-		if member != "" && filepath.IsLocal(member) {
+		if member == "" || filepath.IsLocal(member) { // what --strip-components takes whole stands for dest
 			a.members = append(a.members, member)
 		}
 	}

@@ -91,7 +91,7 @@ func PackageManager() string {
 // ServiceManager returns the fact service_mgr. Ansible names the first process unless that is an init
 // or a shell; in a container it is neither a manager nor the same from one runtime to the next.
 func ServiceManager(t *kit.Task) string {
-	init := filepath.Base(kit.Resolve("/sbin/init"))
+	init := filepath.Base(python.RealPath("/sbin/init"))
 	switch {
 	case runtime.GOOS == "darwin":
 		return "launchd"

@@ -51,7 +51,7 @@ func runArchive(t *kit.Task) (kit.Result, error) {
 	}
 	missing := []string{}
 	for _, path := range paths {
-		if t.Bool("remove") && (path == a.dest || strings.HasPrefix(kit.Resolve(a.dest), kit.Resolve(path)+"/")) {
+		if t.Bool("remove") && (path == a.dest || strings.HasPrefix(python.RealPath(a.dest), python.RealPath(path)+"/")) {
 			return nil, kit.Result{"path": strings.Join(paths, ", ")}.Fail("Error, created archive can not be contained in source paths when remove=true")
 		} else if python.Exists(path) || python.IsLink(path) {
 			a.sources = append(a.sources, path)

@@ -102,7 +102,7 @@ func sendTree(c *kit.Control, source string, contentsOnly bool) (kit.Result, err
 			path := filepath.Join(dir, entry.Name())
 			name, _ := filepath.Rel(base, path)
 			target, err := os.Readlink(path)
-			loops := python.IsDir(path) && strings.HasPrefix(kit.Resolve(dir)+"/", kit.Resolve(path)+"/")
+			loops := python.IsDir(path) && strings.HasPrefix(python.RealPath(dir)+"/", python.RealPath(path)+"/")
 			if err == nil && (!follows || !python.Exists(path) || loops) {
 				others = append(others, args.With(argName, name).With(argLink, target))
 			} else if !python.IsDir(path) {

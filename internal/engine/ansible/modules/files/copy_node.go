@@ -35,7 +35,7 @@ func runCopy(t *kit.Task) (kit.Result, error) {
 		return copyEntry(t, dest)
 	}
 	if t.Bool("follow") && python.IsLink(dest) {
-		dest = kit.Resolve(dest)
+		dest = python.RealPath(dest)
 	}
 	old, err := kit.Lstat(dest)
 	if errors.Is(err, syscall.ENOTDIR) {
@@ -213,7 +213,7 @@ func copyOnNode(t *kit.Task) (kit.Result, error) {
 	}
 	t.Manage(dest)
 	if t.Bool("follow") && python.IsLink(dest) {
-		dest = kit.Resolve(dest)
+		dest = python.RealPath(dest)
 	}
 	if python.Exists(dest) && !t.Bool("force") {
 		return kit.Result{"msg": "file already exists", "src": src, "dest": dest}, nil

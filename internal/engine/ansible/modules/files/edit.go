@@ -34,7 +34,7 @@ type edit struct {
 }
 
 func openEdit(t *kit.Task) (*edit, error) {
-	e := &edit{Task: t, path: t.Str("path"), target: kit.Resolve(t.Str("path"))}
+	e := &edit{Task: t, path: t.Str("path"), target: python.RealPath(t.Str("path"))}
 	t.Manage(e.path)
 	if python.IsDir(e.path) {
 		return nil, kit.Result{"rc": 256}.Fail("Path %s is a directory !", e.path)

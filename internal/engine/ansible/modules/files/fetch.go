@@ -74,5 +74,5 @@ func receiveFetch(c *kit.Control) (kit.Result, error) {
 	if err := os.MkdirAll(filepath.Dir(dest), 0o777); err != nil {
 		return nil, err
 	}
-	return result.With(kit.Result{"changed": true, "remote_checksum": checksum, "remote_md5sum": nil}), local.Replace(kit.Resolve(dest), content)
+	return result.With(kit.Result{"changed": true, "remote_checksum": checksum, "remote_md5sum": nil}), local.Replace(python.RealPath(dest), content)
 }

@@ -68,7 +68,7 @@ func runFile(t *kit.Task) (kit.Result, error) {
 	case src != "" && state != "link" && state != "hard":
 		return nil, kit.Result{"path": path}.Fail("src option requires state to be 'link' or 'hard'")
 	case t.Bool("follow") && was.Kind == kit.Link && (state == "file" || state == "directory"):
-		path = kit.Resolve(path)
+		path = python.RealPath(path)
 		was, _ = kit.Lstat(path)
 	}
 	wanted, err := timesOf(t.Args, state == "touch")
@@ -123,7 +123,7 @@ func (f *fileTask) settle(path string, change kit.Change) error {
 // followed is the file whose attributes the task sets.
 func (f *fileTask) followed() string {
 	if f.Bool("follow") && python.IsLink(f.path) {
-		return kit.Resolve(f.path)
+		return python.RealPath(f.path)
 	}
 	return f.path
 }
@@ -203,7 +203,7 @@ func (f *fileTask) directory() (kit.Result, error) {
 }
 
 func (f *fileTask) settleTree(root string, seen map[string]bool) error {
-	seen[kit.Resolve(root)] = true
+	seen[python.RealPath(root)] = true
 	return Walk(root, false, func(dir string, entries []fs.DirEntry) error {
 		for _, entry := range entries {
 			path := kit.Within(dir, entry.Name())
@@ -213,7 +213,7 @@ func (f *fileTask) settleTree(root string, seen map[string]bool) error {
 			if entry.Type() != fs.ModeSymlink || !f.Bool("follow") || !python.Exists(path) {
 				continue
 			}
-			target := kit.Resolve(path)
+			target := python.RealPath(path)
 			if python.IsDir(target) && !seen[target] {
 				if err := f.settleTree(target, seen); err != nil {
 					return err

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // The keys that stat and find give for any file.
@@ -58,7 +59,7 @@ func runStat(t *kit.Task) (kit.Result, error) {
 		}
 	}
 	if info.Kind == kit.Link {
-		stat["lnk_source"] = kit.Resolve(path)
+		stat["lnk_source"] = python.RealPath(path)
 		stat["lnk_target"], _ = os.Readlink(path)
 	}
 	if info.Kind == kit.Regular && t.Bool("get_checksum") && kit.Permits(path, 4) {

@@ -71,26 +71,6 @@ func (i Info) State() string {
 // Octal writes a mode as results show it.
 func Octal(mode uint32) string { return fmt.Sprintf("0%03o", mode) }
 
-// Resolve follows every link in a path as far as it can, even to a file that is not there.
-func Resolve(path string) string {
-	for range 40 {
-		if resolved, err := filepath.EvalSymlinks(path); err == nil {
-			path = resolved
-			break
-		}
-		if dir, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-			path = filepath.Join(dir, filepath.Base(path))
-		}
-		target, err := os.Readlink(path)
-		if err != nil {
-			break
-		}
-		path = Within(filepath.Dir(path), target)
-	}
-	absolute, _ := filepath.Abs(path)
-	return absolute
-}
-
 // Within returns a path as seen from a folder. Nothing is tidied, since ".." may follow a link.
 func Within(dir, path string) string {
 	switch {

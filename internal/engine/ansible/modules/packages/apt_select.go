@@ -167,7 +167,7 @@ func (a apt) installFile() (kit.Result, error) {
 	}
 	words := []string{"install"}
 	for file := range strings.SplitSeq(a.Str("deb"), ",") {
-		file = kit.Resolve(a.Locate(file))
+		file = python.RealPath(a.Locate(file))
 		out, err := a.Run("dpkg-deb", "-W", "--showformat", "${Package} ${Version}", file)
 		if err != nil {
 			return nil, err

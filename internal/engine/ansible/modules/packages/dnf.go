@@ -87,7 +87,7 @@ func runDnf(t *kit.Task, backend string) (kit.Result, error) {
 		return nil, kit.Fail("Could not detect which major revision of dnf is in use, which is required to determine module backend. "+
 			"This node's package manager is %s; the package module works with any.", facts.PackageManager())
 	}
-	d.five = filepath.Base(kit.Resolve(d.program)) == "dnf5"
+	d.five = filepath.Base(python.RealPath(d.program)) == "dnf5"
 	if t.Has("list") {
 		return d.list()
 	}

@@ -76,7 +76,7 @@ func runAuthorizedKey(t *kit.Task) (kit.Result, error) {
 		path = t.Str("path")
 	}
 	if t.Bool("follow") {
-		path = kit.Resolve(path)
+		path = python.RealPath(path)
 	}
 	t.Manage(path)
 	before, err := kit.ReadFile(path)

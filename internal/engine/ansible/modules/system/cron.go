@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Cron manages a named job, or a variable, in a crontab.
@@ -205,7 +206,7 @@ func (c *crontab) save(text string, result kit.Result) error {
 		result["backup_file"] = backup.Name()
 	}
 	if c.file != "" {
-		return c.Replace(kit.Resolve(c.file), []byte(text))
+		return c.Replace(python.RealPath(c.file), []byte(text))
 	}
 	out, err := c.RunTool(kit.Process{Argv: c.command("-"), Stdin: text})
 	if err == nil && out.Code != 0 {

@@ -9,6 +9,7 @@ import (
 
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules/kit"
+	"labctl/internal/engine/ansible/python"
 )
 
 // Sysctl keeps a kernel setting in a file, and in the running kernel.
@@ -26,7 +27,7 @@ var Sysctl = kit.Module{
 }
 
 func runSysctl(t *kit.Task) (kit.Result, error) {
-	name, value, path := strings.TrimSpace(t.Str("name")), strings.TrimSpace(t.Str("value")), kit.Resolve(t.Str("sysctl_file"))
+	name, value, path := strings.TrimSpace(t.Str("name")), strings.TrimSpace(t.Str("value")), python.RealPath(t.Str("sysctl_file"))
 	present := t.Str("state") == "present"
 	if truth, is := jinja.Boolean(value); is {
 		value = kit.Choose(truth, "1", "0")
