@@ -20,7 +20,7 @@ import (
 
 // outsideALab matches the cases whose output is rightly different in a node: they need root or a
 // program that a node lacks, or they try to reach a host, which in a lab is looked up among the nodes.
-var outsideALab = regexp.MustCompile(`(?m)^# (needs|cloud):|\b(git|python3?|perl|script|zip|unzip)\b|UNREACHABLE|unreachable=[1-9]`)
+var outsideALab = regexp.MustCompile(`(?m)^# (needs|cloud):|\b(git|(ansible_)?python3?(_version)?|perl|script|zip|unzip)\b|UNREACHABLE|unreachable=[1-9]`)
 
 // TestCasesInANode runs every eighth case on one control node, one after another. There an engine's
 // process serves command after command, so this finds what one leaves behind for the next.
@@ -37,7 +37,8 @@ func TestCasesInANode(t *testing.T) {
 		archive, err := txtar.ParseFile(paths[i])
 		must(t, err)
 		c := testCase{archive}
-		if outsideALab.Match(txtar.Format(archive)) {
+		const longestWant = 16 << 10 // a grade keeps only the ends of a long output
+		if outsideALab.Match(txtar.Format(archive)) || len(c.section("want")) > longestWant {
 			continue
 		}
 		dir := fmt.Sprintf("/tmp/case-%d", len(names))
