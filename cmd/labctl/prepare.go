@@ -24,7 +24,7 @@ func prepareCommand() *cobra.Command {
 		Use:   "prepare LAB_OR_COURSE...",
 		Short: "Fetch and cache the images and packages that labs need",
 		Long: "Prepare builds what nodes with an image, packages, offers or server = true need, and keeps it in labctl's cache.\n" +
-			"It is the only time that labctl uses the network. Other commands do the same when the cache lacks something.\n" +
+			"Only this needs the network: a replay never does. Other commands do the same when the cache lacks something.\n" +
 			"For a lab in a folder it records the packages' versions in " + labs.LockFileName + ", unless the lab has that file.",
 		Example:           "  labctl prepare ./web-server\n  labctl prepare --update ./web-server\n  labctl prepare --clear",
 		ValidArgsFunction: completeLab,
