@@ -19,8 +19,9 @@ import (
 )
 
 // outsideALab matches the cases whose output is rightly different in a node: they need root or a
-// program that a node lacks, or they try to reach a host, which in a lab is looked up among the nodes.
-var outsideALab = regexp.MustCompile(`(?m)^# (needs|cloud):|\b(git|(ansible_)?python3?(_version)?|perl|script|zip|unzip)\b|UNREACHABLE|unreachable=[1-9]`)
+// program that a node lacks, or they try to reach a host, which in a lab is looked up among the nodes,
+// or they hand a folder from Terraform to OpenTofu, which in a lab are one tool.
+var outsideALab = regexp.MustCompile(`(?m)^# (needs|cloud):|\b(git|(ansible_)?python3?(_version)?|perl|script|zip|unzip)\b|UNREACHABLE|unreachable=[1-9]|^terraform init.*\ntofu init`)
 
 // TestCasesInANode runs every eighth case on one control node, one after another. There an engine's
 // process serves command after command, so this finds what one leaves behind for the next.
