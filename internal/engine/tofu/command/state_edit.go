@@ -97,18 +97,17 @@ func (s *session) stateMove() int {
 	if !ok || !toOK {
 		return 1
 	}
-	if to.IsModule() && !from.IsModule() {
-		to.Resource, to.Key = from.Resource, from.Key
-		_, taken, _ = s.matching(destination, to.String())
-	}
-	if from.Keyed() && !to.IsModule() {
+	// An address with no key means the instance that has none, if there is one, and else the whole resource.
+	isSource := func(o states.Object) bool { return o.Addr.Equal(addrs.Instance(from)) }
+	if !from.IsModule() && slices.ContainsFunc(objects, isSource) {
+		objects = slices.DeleteFunc(objects, func(o states.Object) bool { return !isSource(o) })
 		taken = slices.DeleteFunc(taken, func(o states.Object) bool { return o.Addr.Key != to.Key })
 	}
 	switch {
 	case len(objects) == 0 || from.IsModule() && !slices.ContainsFunc(objects, func(o states.Object) bool { return slices.Equal(o.Addr.Module[:len(from.Module)], from.Module) }):
 		return s.fail(diag.Error(nil, "Invalid source address", "The state has nothing at %s. Of a module with count or for_each, move one instance at a time.", from))
 	case from.IsModule() != to.IsModule():
-		return s.fail(diag.Error(nil, "Invalid target address", "A module can only move to a module's address."))
+		return s.fail(diag.Error(nil, "Invalid target address", "A module moves to a module's address, and a resource to a resource's, such as module.NAME.TYPE.NAME."))
 	case from.Resource.Type != to.Resource.Type || from.Resource.Mode != to.Resource.Mode:
 		return s.fail(diag.Error(nil, "Invalid state move request", "%s cannot become %s: a move keeps the type.", from, to))
 	case len(taken) > 0:
