@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/zclconf/go-cty/cty"
@@ -82,11 +83,13 @@ func (s *session) initBackend(root *config.Module, f initFlags) bool {
 	if _, ok := s.workspacesOf(destination); !ok { // the first that a remote backend is asked
 		return false
 	}
-	if !f.reconfigure || from.kind == "" {
-		source, ok := s.openBackend(from, nil)
-		if !ok || !s.migrate(source, destination, f.forceCopy, from.kind == "") {
-			return false
-		}
+	left := from
+	if f.reconfigure { // the earlier backend is forgotten, but a state in the working folder is still offered
+		left = backendSettings{}
+	}
+	source, ok := s.openBackend(left, nil)
+	if !ok || !s.migrate(source, destination, f.forceCopy, left.kind == "") {
+		return false
 	}
 	var record *workdir.Backend
 	done := fmt.Sprintf("Successfully unset the backend %q. %s will now operate locally.", from.kind, s.style.Product)
@@ -100,12 +103,16 @@ func (s *session) initBackend(root *config.Module, f initFlags) bool {
 	return true
 }
 
-// migrate offers to copy each workspace's state to its new place. With vacate, a file that was copied is left empty, beside its backup.
+// migrate offers to copy each workspace's state to its new place. With vacate, a file that was copied is left empty, beside its backup,
+// unless the two backends share a file.
 func (s *session) migrate(from, to backends.Backend, force, vacate bool) bool {
 	workspaces, ok := s.workspacesOf(from)
+	shared := func(workspace string) bool {
+		return s.absolute(from.Store(workspace).Path) == s.absolute(to.Store(workspace).Path)
+	}
+	vacate = vacate && !slices.ContainsFunc(workspaces, shared)
 	for _, workspace := range workspaces {
-		source, destination := from.Store(workspace), to.Store(workspace)
-		if s.absolute(source.Path) != s.absolute(destination.Path) && !s.migrateOne(source, destination, force, vacate) {
+		if !shared(workspace) && !s.migrateOne(from.Store(workspace), to.Store(workspace), force, vacate) {
 			return false
 		}
 	}
