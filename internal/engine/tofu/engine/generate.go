@@ -44,7 +44,7 @@ func (p *planner) generate(n *Node, object cty.Value, id string) (string, bool) 
 	if n.Resource.Provider != n.Resource.Addr.Provider() {
 		body.SetAttributeRaw("provider", hclwrite.TokensForIdentifier(n.Resource.Provider))
 	}
-	writeBody(body, &n.schema.Block, object, true)
+	blockWriter{emptyIsUnset: n.schema.SDK && p.Dialect.Terraform}.write(body, &n.schema.Block, object, true)
 	text := strings.TrimSpace(string(hclwrite.Format(file.Bytes())))
 	p.plan.Generated = append(p.plan.Generated, fmt.Sprintf("# __generated__ by %s from %q\n%s\n", p.Dialect.Product, id, text))
 
@@ -58,14 +58,23 @@ func (p *planner) generate(n *Node, object cty.Value, id string) (string, bool) 
 	return text, p.add(diags)
 }
 
-// writeBody writes every argument that could be set, and each nested block that the object has.
-func writeBody(body *hclwrite.Body, block *plugin.Block, object cty.Value, top bool) {
+// blockWriter writes an object as configuration.
+type blockWriter struct {
+	// emptyIsUnset takes "" for no value, as Terraform does with the older SDK, which cannot tell the two apart.
+	emptyIsUnset bool
+}
+
+// write writes every argument that could be set, and each nested block that the object has.
+func (w blockWriter) write(body *hclwrite.Body, block *plugin.Block, object cty.Value, top bool) {
 	for _, name := range block.AttributeNames() {
 		attribute, value := block.Attributes[name], object.GetAttr(name)
+		unset := w.emptyIsUnset && attribute.Optional && (value.IsNull() || value.RawEquals(cty.StringVal("")))
 		switch {
-		case !attribute.Settable() || attribute.Deprecated != "" || top && name == "id" && attribute.Computed:
+		case !attribute.Settable() || attribute.Deprecated != "" || attribute.Computed && (unset || top && name == "id"):
 		case value.ContainsMarked():
 			body.SetAttributeRaw(name, hclwrite.TokensForIdentifier("null # sensitive"))
+		case unset:
+			body.SetAttributeRaw(name, hclwrite.TokensForIdentifier("null"))
 		default:
 			body.SetAttributeRaw(name, tokensFor(value))
 		}
@@ -76,7 +85,7 @@ func writeBody(body *hclwrite.Body, block *plugin.Block, object cty.Value, top b
 			continue
 		}
 		for _, each := range nested.Each(value) {
-			writeBody(body.AppendNewBlock(name, nil).Body(), &nested.Block, each, false)
+			w.write(body.AppendNewBlock(name, nil).Body(), &nested.Block, each, false)
 		}
 	}
 }
