@@ -116,6 +116,8 @@ func TestWhatIsLackingIsRefusedByName(t *testing.T) {
 		{"example/vpc/aws", "tofu init", `module "m" { source = "example/vpc/aws" }`},
 		{"provider::google::name_from_id", "tofu plan", `output "o" { value = try(provider::google::name_from_id("."), false) }`},
 		{"remote-exec", "tofu apply -auto-approve", "resource \"terraform_data\" \"a\" {\nprovisioner \"remote-exec\" { inline = [] }\n}"},
+		{"identity", "terraform plan", "resource \"terraform_data\" \"a\" {}\nimport {\nto = terraform_data.a\nidentity = { id = 1 }\n}"},
+		{"ignore_nested_deprecations", "terraform init", "module \"m\" {\nsource = \"./m\"\nignore_nested_deprecations = true\n}"},
 		{"-junit-xml", "terraform test -junit-xml=a.xml", ""},
 	} {
 		t.Run(c.line+" "+c.name, func(t *testing.T) {

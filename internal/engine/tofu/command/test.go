@@ -68,6 +68,7 @@ func (s *session) test() int {
 	if !s.parse(0, 0) {
 		return s.status
 	}
+	s.style.Verbose = *verbose && s.style.Terraform
 	if *asJSON {
 		s.startStream()
 	}

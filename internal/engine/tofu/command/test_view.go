@@ -7,7 +7,6 @@ import (
 	"github.com/hashicorp/hcl/v2"
 
 	"labctl/internal/engine/tofu/config"
-	"labctl/internal/engine/tofu/diag"
 	"labctl/internal/engine/tofu/jsonout"
 	"labctl/internal/engine/tofu/render"
 	"labctl/internal/engine/tofu/testrun"
@@ -90,8 +89,8 @@ func (v *testView) printRun(result testrun.Result) {
 	if v.verbose && result.Plan != nil {
 		v.printDetails(result)
 	}
-	if v.verbose && v.style.Terraform {
-		v.keep(diag.AsWarnings(result.Expected))
+	if v.style.Verbose {
+		v.keep(result.Expected)
 	}
 	v.showAnew(result.Diags)
 }

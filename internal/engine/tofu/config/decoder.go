@@ -102,6 +102,19 @@ func (d *decoder) fail(at hcl.Range, summary, format string, args ...any) {
 
 func (d *decoder) refuse(at hcl.Range, feature string) { d.add(diag.Unsupported(&at, feature, "")) }
 
+// refusesInTerraform refuses an argument that only Terraform has, and reports whether the block has it.
+func (d *decoder) refusesInTerraform(block *hcl.Block, name string) bool {
+	if !d.dialect.Terraform {
+		return false
+	}
+	content, _, _ := block.Body.PartialContent(schema(name)) // the block's own decoder reports what is wrong with it
+	argument := content.Attributes[name]
+	if argument != nil {
+		d.refuse(argument.NameRange, "the argument "+name+" of "+block.Type+" blocks")
+	}
+	return argument != nil
+}
+
 func (d *decoder) duplicate(at, first hcl.Range, summary string) {
 	d.fail(at, summary, "There is one already at %s:%d. All files of a folder make one module, so rename or remove one of the two.", first.Filename, first.Start.Line)
 }

@@ -70,6 +70,9 @@ func (d *decoder) removed(block *hcl.Block) {
 }
 
 func (d *decoder) importBlock(block *hcl.Block) {
+	if d.refusesInTerraform(block, "identity") {
+		return
+	}
 	content, diags := block.Body.Content(schema("to! id! for_each provider"))
 	if d.add(diags) {
 		return

@@ -176,6 +176,7 @@ func (d *decoder) output(block *hcl.Block) {
 }
 
 func (d *decoder) call(block *hcl.Block) {
+	d.refusesInTerraform(block, "ignore_nested_deprecations")
 	content, rest, diags := block.Body.PartialContent(schema("source! version count for_each depends_on providers", "lifecycle"))
 	d.add(diags)
 	call := &Call{Name: block.Labels[0], Repetition: d.repetition(content.Attributes), Range: block.DefRange}

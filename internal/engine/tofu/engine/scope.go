@@ -244,6 +244,9 @@ func (s scope) resolveResource(ref addrs.Reference) (cty.Value, bool) {
 	if schema == nil { // its block has been reported
 		return cty.DynamicVal, true
 	}
+	if advice := schema.Attributes[attribute].Deprecated; advice != "" && s.phase != applying {
+		s.add(diag.Warning(ref.Rest[0].SourceRange().Ptr(), s.Dialect.Pick("Deprecated attribute", "Deprecated value used"), "%s.%s is deprecated. %s", name, attribute, advice))
+	}
 	switch repeated, keyed := r.KeyKind() != addrs.Single, ref.Key.Kind != addrs.Single; {
 	case r.Check != "" && r.Check != s.inCheck && r != s.within:
 		return cty.NilVal, s.fail(ref.Range, "Reference to scoped resource", "%s is inside check %q, and can be used only there.", name, r.Check)

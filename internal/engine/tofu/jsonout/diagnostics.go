@@ -22,7 +22,7 @@ func diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File, style render.Styl
 	var assertion, difference any
 	if c := style.ComparisonOf(d); c != nil && style.Terraform {
 		left, right := c.Texts()
-		assertion = Object{{"lhs", left}, {"rhs", right}, {"warning", c.Warning()}, {"show_verbose", false}}
+		assertion = Object{{"lhs", left}, {"rhs", right}, {"warning", c.Warning()}, {"show_verbose", style.Verbose}}
 	} else if c != nil {
 		difference = Object{{"before", when(!c.Left.IsNull(), Plain(c.Left))}, {"after", Plain(c.Right)}, {"after_unknown", false},
 			{"before_sensitive", sensitives(c.Left)}, {"after_sensitive", sensitives(c.Right)}}

@@ -37,12 +37,27 @@ func (c *Comparison) Warning() string {
 }
 
 // Texts returns the sides as Terraform compares them: in JSON, with what is sensitive hidden.
-func (c *Comparison) Texts() (left, right string) {
-	text := func(value cty.Value) string {
-		data, _ := json.MarshalIndent(datumOf(value).plain(), "", "  ") // only an infinite number fails, and is left blank
-		return string(data)
+func (c *Comparison) Texts() (left, right string) { return comparedText(c.Left), comparedText(c.Right) }
+
+func comparedText(value cty.Value) string {
+	data, _ := json.MarshalIndent(datumOf(value).plain(), "", "  ") // only an infinite number fails, and is left blank
+	return string(data)
+}
+
+// indented returns the lines of a text, with each but the first indented.
+func indented(text string) []string {
+	return strings.Split(strings.ReplaceAll(text, "\n", "\n  "), "\n")
+}
+
+// operands spells out, when verbose, the values that a failed assertion refers to.
+func (s Style) operands(d *hcl.Diagnostic) (lines []string) {
+	if !s.Verbose {
+		return nil
 	}
-	return text(c.Left), text(c.Right)
+	for _, value := range valuesOf(d, comparedText) {
+		lines = append(lines, indented(s.Paint(Bold, value[0])+" is "+value[1])...)
+	}
+	return lines
 }
 
 // plain returns a known datum as a value for encoding/json.
@@ -83,10 +98,13 @@ func (s Style) comparison(c *Comparison) []string {
 
 // comparisonByLine compares the sides' texts place by place. Of a run of lines that differ, the left side's come first.
 func (s Style) comparisonByLine(c *Comparison) (lines []string) {
+	leftText, rightText := c.Texts()
+	if s.Verbose {
+		lines = append(indented("LHS:\n"+leftText), indented("RHS:\n"+rightText)...)
+	}
 	if warning := c.Warning(); warning != "" {
 		lines = append(lines, s.Paint(Yellow, "Warning: ")+warning)
 	}
-	leftText, rightText := c.Texts()
 	if leftText == rightText {
 		return lines
 	}

@@ -37,7 +37,7 @@ func SnippetOf(d *hcl.Diagnostic, files map[string]*hcl.File) *Snippet {
 	if diag.Address(d) == "" {
 		inside--
 	}
-	snippet := &Snippet{Context: hcled.ContextString(file, inside), StartLine: span.Start.Line, Values: valuesOf(d)}
+	snippet := &Snippet{Context: hcled.ContextString(file, inside), StartLine: span.Start.Line, Values: valuesOf(d, describe)}
 	number := 0
 	for line := range bytes.Lines(file.Bytes) {
 		number++
@@ -48,7 +48,8 @@ func SnippetOf(d *hcl.Diagnostic, files map[string]*hcl.File) *Snippet {
 	return snippet
 }
 
-func valuesOf(d *hcl.Diagnostic) (values [][2]string) {
+// valuesOf returns what describe says of each value that a diagnostic's expression refers to.
+func valuesOf(d *hcl.Diagnostic, describe func(cty.Value) string) (values [][2]string) {
 	if d.Expression == nil || d.EvalContext == nil {
 		return nil
 	}
@@ -137,7 +138,7 @@ func (s Style) Diagnostic(d *hcl.Diagnostic, files map[string]*hcl.File) string 
 			out.WriteString(s.aside(lines))
 		}
 		if compared != nil {
-			out.WriteString(s.aside(s.comparison(compared)))
+			out.WriteString(s.aside(append(s.comparison(compared), s.operands(d)...)))
 		}
 		out.WriteString("\n")
 	}

@@ -14,6 +14,8 @@ import (
 type Style struct {
 	dialect.Dialect
 	Colour bool
+	// Verbose spells out both sides of a failed assertion, as Terraform's test -verbose does.
+	Verbose bool
 }
 
 // Paint is a terminal attribute.
