@@ -11,9 +11,11 @@ func dynamoTable() Type {
 		ForceNew: "name hash_key range_key local_secondary_index",
 		Computed: "attribute global_secondary_index global_secondary_index.key_schema global_secondary_index.warm_throughput global_table_witness " +
 			"point_in_time_recovery server_side_encryption ttl warm_throughput",
-		Kept:    "table_class",
-		Null:    "range_key restore_backup_arn restore_date_time restore_source_name restore_source_table_arn restore_to_latest_time",
-		Refused: "global_table_witness import_table replica restore_backup_arn restore_date_time restore_source_name restore_source_table_arn restore_to_latest_time",
+		Kept:      "table_class",
+		KnownBy:   map[string]Words{"attribute": "name"},
+		Unsettles: map[Words]Words{"stream_enabled stream_view_type": "stream_arn"},
+		Null:      "range_key restore_backup_arn restore_date_time restore_source_name restore_source_table_arn restore_to_latest_time",
+		Refused:   "global_table_witness import_table replica restore_backup_arn restore_date_time restore_source_name restore_source_table_arn restore_to_latest_time",
 		Rules: map[string]Rule{
 			"billing_mode": enum("PROVISIONED PAY_PER_REQUEST"), "attribute.type": enum("S N B"), "table_class": enum("STANDARD STANDARD_INFREQUENT_ACCESS"),
 			"global_secondary_index.projection_type": enum("ALL KEYS_ONLY INCLUDE"),
@@ -66,7 +68,7 @@ func writeTable(_ *Store, c *Change) error {
 			index["key_schema"] = keys
 		}
 	}
-	if attrs.Bool("stream_enabled") && attrs.Text("stream_label") == "" {
+	if attrs.Bool("stream_enabled") && attrs.Text("stream_arn") == "" {
 		attrs["stream_label"] = strings.TrimSuffix(now(), "Z") + ".000"
 		attrs["stream_arn"] = attrs.Text("arn") + "/stream/" + attrs.Text("stream_label")
 	}

@@ -42,13 +42,14 @@ func instance() Type {
 		Refused: "capacity_reservation_specification enable_primary_ipv6 get_password_data host_id host_resource_group_arn instance_market_options ipv6_address_count " +
 			"ipv6_addresses network_interface placement_group placement_group_id placement_partition_number primary_network_interface secondary_network_interface secondary_private_ips",
 		Unsettles: map[Words]Words{"instance_type user_data user_data_base64": "public_dns public_ip"},
+		KnownBy:   map[string]Words{"ebs_block_device": "device_name snapshot_id"},
 		Rules: map[string]Rule{
 			"tenancy": enum("default dedicated host"), "private_ip": ipv4Address, "user_data": length(0, 16384),
 			"root_block_device.volume_type": enum(volumeTypes), "ebs_block_device.volume_type": enum(volumeTypes),
 			"metadata_options.http_tokens": enum("optional required"), "metadata_options.http_endpoint": enum("disabled enabled"),
 			"metadata_options.http_put_response_hop_limit": between(1, 64),
 		},
-		Conflicts:  []Words{"user_data user_data_base64"},
+		Conflicts:  []Words{"user_data user_data_base64", "primary_network_interface associate_public_ip_address", "ipv6_address_count ipv6_addresses"},
 		AtLeastOne: []Words{"ami launch_template", "instance_type launch_template"},
 		Refs: []Ref{
 			{Path: "ami", Type: Image, OnDelete: Dangle}, {Path: "subnet_id", Type: Subnet}, {Path: "vpc_security_group_ids", Type: SecurityGroup},

@@ -263,6 +263,8 @@ func natGateway() Type {
 			switch {
 			case c.Old != nil:
 				return nil
+			case c.Attrs.Text("availability_mode") == "regional":
+				return Lacks("regional NAT gateways")
 			case c.Attrs.Text("subnet_id") == "" || (allocation != "") != (c.Attrs.Text("connectivity_type") == "public"):
 				return Faultf("MissingParameter", "A NAT gateway needs a subnet, and has an allocation if and only if it is public")
 			case address.Text("instance") != "" || len(s.Where(NATGateway, "allocation_id", allocation)) > 1:

@@ -2,6 +2,7 @@ package model
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -142,8 +143,8 @@ func policyJSON(key, value string) []string {
 	case value[0] != '{':
 		return refusal("%q contains an invalid JSON policy: not a JSON object", key)
 	}
-	if err := json.Unmarshal([]byte(value), new(any)); err != nil {
-		return refusal("%q contains an invalid JSON policy: %v", key, err)
+	if err, broken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(value), new(any))); broken {
+		return refusal("%q contains an invalid JSON policy: %v, at byte offset %d", key, err, err.Offset)
 	}
 	return nil
 }

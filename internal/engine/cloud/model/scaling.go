@@ -13,6 +13,9 @@ const mostInGroup = 200
 // templateData is what each version of a launch template keeps, of all that bears on an instance here.
 const templateData Words = "image_id instance_type key_name user_data vpc_security_group_ids security_group_names iam_instance_profile network_interfaces tag_specifications"
 
+// unversioned is what can change in a launch template without making a new version.
+const unversioned Words = "tags default_version latest_version update_default_version"
+
 func launchTemplate() Type {
 	return Type{
 		Noun: "EC2 Launch Template", ID: "lt-{hex17}", Called: "name",
@@ -23,10 +26,11 @@ func launchTemplate() Type {
 		Computed: "metadata_options",
 		Local:    "update_default_version",
 		Refused:  "capacity_reservation_specification instance_market_options instance_requirements license_specification secondary_interfaces network_interfaces.network_interface_id",
-		Unsettles: map[Words]Words{
-			templateData + " description block_device_mappings metadata_options monitoring placement ebs_optimized credit_specification cpu_options disable_api_stop disable_api_termination": "latest_version",
+		AlsoUnsettles: func(changed []string, planned Attrs) Words {
+			return when(len(without(changed, Words("description default_version update_default_version").All())) > 0, "latest_version ") +
+				when(planned.Bool("update_default_version") && len(without(changed, []string{"description"})) > 0, "default_version")
 		},
-		Rules:     map[string]Rule{"name": length(3, 125), "description": length(0, 255), "block_device_mappings.ebs.volume_type": enum(volumeTypes)},
+		Rules:     map[string]Rule{"name": allOf(matching(`^.{3}`, "KEY cannot be less than 3 characters"), length(0, 125)), "description": length(0, 255), "block_device_mappings.ebs.volume_type": enum(volumeTypes)},
 		Conflicts: []Words{"name name_prefix", "security_group_names vpc_security_group_ids", "default_version update_default_version"},
 		Unique:    "name",
 		Write: func(_ *Store, c *Change) error {
@@ -34,7 +38,7 @@ func launchTemplate() Type {
 				return Faultf("InvalidUserData.Malformed", "Invalid BASE64 encoding of user data.")
 			}
 			versions := c.Attrs.Blocks("versions")
-			if c.Old == nil || c.Sets("latest_version") {
+			if c.Old == nil || len(without(c.Given.Keys(), unversioned.All())) > 0 {
 				versions = append(versions, c.Attrs.Pick(templateData.All()...))
 			}
 			c.Attrs["versions"], c.Attrs["latest_version"] = versions, len(versions)
@@ -99,6 +103,9 @@ func scalingGroup() Type {
 		Defaults: Attrs{
 			"force_delete": false, "force_delete_warm_pool": false, "health_check_grace_period": 300, "ignore_failed_scaling_activities": false,
 			"metrics_granularity": "1Minute", "protect_from_scale_in": false, "wait_for_capacity_timeout": "10m",
+			"instance_refresh.preferences.max_healthy_percentage": 100, "instance_refresh.preferences.min_healthy_percentage": 90,
+			"instance_refresh.preferences.scale_in_protected_instances": "Ignore", "instance_refresh.preferences.standby_instances": "Ignore",
+			"instance_refresh.preferences.skip_matching": false,
 		},
 		Chosen: Attrs{
 			"arn":                                "arn:aws:autoscaling:{region}:{account}:autoScalingGroup:{uuid}:autoScalingGroupName/{name}",
@@ -110,7 +117,7 @@ func scalingGroup() Type {
 		ForceNew:   "name name_prefix",
 		Computed:   "availability_zone_distribution capacity_reservation_specification launch_template mixed_instances_policy traffic_source",
 		Local:      "force_delete force_delete_warm_pool ignore_failed_scaling_activities min_elb_capacity wait_for_capacity_timeout wait_for_elb_capacity",
-		Refused:    "capacity_reservation_specification initial_lifecycle_hook instance_refresh launch_configuration load_balancers mixed_instances_policy placement_group traffic_source warm_pool",
+		Refused:    "capacity_reservation_specification initial_lifecycle_hook launch_configuration load_balancers mixed_instances_policy placement_group traffic_source warm_pool",
 		Conflicts:  []Words{"name name_prefix", "availability_zones vpc_zone_identifier"},
 		ExactlyOne: []Words{"launch_configuration launch_template mixed_instances_policy"},
 		Refs: []Ref{
@@ -151,6 +158,11 @@ func writeScalingGroup(s *Store, c *Change) (err error) {
 	}
 	if _, err := s.templateVersion(template); err != nil {
 		return err
+	}
+	if refresh := attrs.Block("instance_refresh"); refresh != nil && c.Sets(append(refresh.Texts("triggers"), "launch_template")...) {
+		if err := s.scale(attrs.With(Attrs{"desired_capacity": 0})); err != nil {
+			return err
+		}
 	}
 	return s.scale(attrs)
 }

@@ -43,6 +43,8 @@ type Type struct {
 	Policies Words // JSON policies, which are equal however they are spelt
 	// Unsettles gives the results that are unknown until an update is applied, by the arguments that change them.
 	Unsettles map[Words]Words
+	// KnownBy gives the arguments by which the provider tells the blocks of a set apart. While they stay, it sees no change in the others.
+	KnownBy map[string]Words
 
 	Rules      map[string]Rule // by path
 	Conflicts  []Words         // at most one of each may be set
@@ -69,6 +71,8 @@ type Type struct {
 	Check func(config Attrs) error
 	// Replaces names further arguments whose change needs a new object.
 	Replaces func(old, planned Attrs) Words
+	// AlsoUnsettles names further results that are unknown until some changed arguments are applied.
+	AlsoUnsettles func(changed []string, planned Attrs) Words
 	// Write checks and completes an object that has just been stored, and writes the objects that are its parts.
 	Write func(s *Store, c *Change) error
 	// Read adds to a copy of an object's attributes what follows from other objects.

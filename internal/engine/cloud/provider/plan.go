@@ -35,7 +35,8 @@ func (c *client) Plan(_ context.Context, change plugin.Change) (cty.Value, []cty
 		p.inapplicable = t.Inapplicable(attrsOf(config))
 	}
 	parts := p.block(&schema.Block, "", false, prior, config)
-	if schema.Has("region") && config.GetAttr("region").IsNull() {
+	// An object stays in its region when the provider's changes. Only its own region argument moves it.
+	if schema.Has("region") && config.GetAttr("region").IsNull() && isEmpty(part(prior, "region")) {
 		parts["region"] = cty.StringVal(c.region)
 	}
 	if schema.Has("tags_all") {
@@ -48,15 +49,26 @@ func (c *client) Plan(_ context.Context, change plugin.Change) (cty.Value, []cty
 	if !slices.ContainsFunc(changed, func(name string) bool { return !schema.SDK || !isEmpty(parts[name]) || !isEmpty(prior.GetAttr(name)) }) {
 		return prior, nil, nil
 	}
-	for causes, results := range t.Unsettles {
-		for _, name := range results.All() {
-			if slices.ContainsFunc(changed, causes.Has) && isEmpty(config.GetAttr(name)) {
-				parts[name] = cty.UnknownVal(parts[name].Type())
-			}
+	for _, name := range unsettled(t, changed, cty.ObjectVal(parts)) {
+		if isEmpty(config.GetAttr(name)) {
+			parts[name] = cty.UnknownVal(parts[name].Type())
 		}
 	}
 	planned := cty.ObjectVal(parts)
 	return planned, replacing(t, schema, prior, planned), nil
+}
+
+// unsettled names the results that are unknown until an update is applied.
+func unsettled(t *model.Type, changed []string, planned cty.Value) (names []string) {
+	for causes, results := range t.Unsettles {
+		if slices.ContainsFunc(changed, causes.Has) {
+			names = append(names, results.All()...)
+		}
+	}
+	if t.AlsoUnsettles != nil {
+		names = append(names, t.AlsoUnsettles(changed, attrsOf(planned)).All()...)
+	}
+	return names
 }
 
 // differing names the parts that are not as in prior.
@@ -115,6 +127,8 @@ func (p planner) block(schema *plugin.Block, prefix string, inSet bool, prior, c
 		switch path := prefix + name; {
 		case nested.Nesting == plugin.Single || !written.IsKnown():
 			parts[name] = written
+		case !prior.IsNull() && p.KnownBy[path] != "" && sameBlocks(p.KnownBy[path], was, written):
+			parts[name] = was
 		case !isEmpty(written):
 			parts[name] = p.blocks(nested, path+".", inSet, elements(was), written)
 		case prior.IsNull() && p.Computed.Has(path):
@@ -126,6 +140,22 @@ func (p planner) block(schema *plugin.Block, prefix string, inSet bool, prior, c
 		}
 	}
 	return parts
+}
+
+// sameBlocks reports whether two sets have the same blocks, going by some arguments alone.
+func sameBlocks(by model.Words, was, written cty.Value) bool {
+	keys := func(set cty.Value) (keys []string) {
+		for _, block := range elements(set) {
+			attrs, key := attrsOf(block), ""
+			for _, name := range by.All() {
+				key += attrs.Text(name) + "\n"
+			}
+			keys = append(keys, key)
+		}
+		slices.Sort(keys)
+		return keys
+	}
+	return written.IsWhollyKnown() && slices.Equal(keys(was), keys(written))
 }
 
 // blocks plans the nested blocks of one type. In a list each goes with the one in its place, and in a set with one that it would not change.

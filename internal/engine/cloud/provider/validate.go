@@ -48,7 +48,12 @@ func validate(t *model.Type, schema *plugin.Schema, config cty.Value) plugin.Pro
 	if !config.IsKnown() {
 		return nil
 	}
-	return slices.Concat(refused(t, config), brokenRules(t, config), conflicts(t, config), badCombinations(t, schema, config))
+	// The real provider stops at a conflict too, as in a generated block, so it is a mistake whatever else is not modelled.
+	problems := conflicts(t, config)
+	if problems == nil {
+		problems = refused(t, config)
+	}
+	return slices.Concat(problems, brokenRules(t, config), badCombinations(t, schema, config))
 }
 
 func refused(t *model.Type, config cty.Value) plugin.Problems {
@@ -132,6 +137,14 @@ func badCombinations(t *model.Type, schema *plugin.Schema, config cty.Value) plu
 			problems = append(problems, plugin.Fail("Missing Attribute Configuration", "%s", detail)...)
 		default:
 			problems = append(problems, plugin.Fail("Invalid Attribute Combination", "%s", detail).About(set[0])...)
+		}
+	}
+	// An argument that stands in for several, as a launch template does, is not asked for once one of those is set.
+	for _, names := range t.AtLeastOne {
+		if set, unsure := written(config, names); len(set) > 0 || unsure {
+			for _, name := range names.All() {
+				reported[name] = true
+			}
 		}
 	}
 	for _, names := range t.AtLeastOne {
