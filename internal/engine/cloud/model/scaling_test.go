@@ -16,7 +16,9 @@ func TestOnlyAGroupWithInstanceRefreshReplacesItsInstances(t *testing.T) {
 			if err != nil {
 				return err
 			}
-			version := func(n string) Attrs { return Attrs{"launch_template": one(Attrs{"id": template.ID, "name": "web", "version": n})} }
+			version := func(n string) Attrs {
+				return Attrs{"launch_template": one(Attrs{"id": template.ID, "name": "web", "version": n})}
+			}
 			group := version("1").With(Attrs{"name": "web", "min_size": 1, "max_size": 1, "availability_zones": []string{"us-east-1a"}})
 			if refreshes {
 				group["instance_refresh"] = one(Attrs{"strategy": "Rolling"})
