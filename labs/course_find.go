@@ -148,6 +148,19 @@ func BuiltinCourseNames() []string {
 	return names
 }
 
+// BuiltinCourses loads the courses that are in the binary, in the order in which to take them.
+func BuiltinCourses(options Options) ([]*Course, error) {
+	var all []*Course
+	for _, name := range BuiltinCourseNames() {
+		course, err := FindCourse(name, options)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, course)
+	}
+	return all, nil
+}
+
 func builtinCourseFiles() []string {
 	files, _ := fs.Glob(content.Labs, "*"+builtinCourseEnding)
 	return files

@@ -101,12 +101,12 @@ func TestACourseAndItsCopy(t *testing.T) {
 }
 
 func TestEveryBuiltinLabIsInOneCourse(t *testing.T) {
+	courses, err := BuiltinCourses(Options{})
+	if err != nil {
+		t.Fatal(err)
+	}
 	var names []string
-	for _, name := range BuiltinCourseNames() {
-		course, err := FindCourse(name, Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
+	for _, course := range courses {
 		if slices.Contains(BuiltinNames(), course.Name) {
 			t.Errorf("%s names both a lab and a course", course.Name)
 		}

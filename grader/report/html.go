@@ -55,9 +55,9 @@ func writeHTML(j *job) error {
 		return err
 	}
 	if len(class.Labs) > 1 {
-		return renderPage(j, "course.html", newCoursePage(class, "", time.Now()))
+		return renderPage(j, "course.html", newCoursePage(class, j.LabPages, time.Now()))
 	}
-	return writeLabPage(j, class, j.results, "")
+	return writeLabPage(j, class, j.results, j.CoursePage)
 }
 
 // writeLabPage writes the page of a class that has results of at most one lab.

@@ -58,6 +58,9 @@ type Options struct {
 	Assignment string
 	// Notify, if set, is told whom a gradebook leaves out, and why.
 	Notify func(message string)
+	// LabPages is the folder, from a course's html report, that has each lab's own report under its PageName.
+	// CoursePage is the path from a lab's html report back to the course's. CoursePages writes both kinds in one pass.
+	LabPages, CoursePage string
 }
 
 // job is a report that is being written. Its writer keeps the first error, so formats need not check each write.
