@@ -77,6 +77,11 @@ func TestDestroyOrderInJapanese(t *testing.T) {
 			b.see("[data-picture=graph]", "何も作成・削除されていません")
 			b.view("forget-graph")
 		}
+		if step.Script == "" { // it has no commands to keep, and passes by its answers
+			b.find(fmt.Sprintf(".stop.passed[data-step=%s]", step.ID))
+			b.click("#next")
+			continue
+		}
 		b.click("#keep")
 		b.await("the choice of commands", func() bool { return strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "入力:") })
 		b.view("save-" + step.ID)
