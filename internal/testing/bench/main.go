@@ -3,7 +3,7 @@
 // Bench runs labctl and the real tools side by side, and prints the table of docs/performance.md.
 // Run it from the root of the checkout, after scripts/install-reference:
 //
-//	go run ./internal/testing/bench [grade|docker|tofu|cloud|inventory|watch|class|course|servers]...
+//	go run ./internal/testing/bench [grade|docker|tofu|cloud|inventory|servers|watch|class|course]...
 package main
 
 import (
@@ -33,10 +33,11 @@ var benchmarks = []struct {
 	{"tofu", (*bench).tofu},
 	{"cloud", (*bench).cloud},
 	{"inventory", (*bench).inventory},
+	{"servers", (*bench).servers},
 	{"watch", (*bench).watch},
+	// These come last. They make this process large, and the kernel counts that in the peak of each child.
 	{"class", (*bench).class},
 	{"course", (*bench).course},
-	{"servers", (*bench).servers},
 }
 
 func main() {
