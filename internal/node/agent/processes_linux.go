@@ -26,20 +26,20 @@ type process struct {
 // processes lists what is alive on the node, less the agent.
 func (a *agent) processes() []process {
 	self, all := os.Getpid(), a.readTable(".")
+	if self == 1 {
+		return slices.DeleteFunc(all, func(p process) bool { return p.ended })
+	}
+	// With no process namespace, the node is the agent's descendants.
 	parents := map[int]int{}
 	for _, p := range all {
 		parents[p.pid] = p.parent
 	}
 	return slices.DeleteFunc(all, func(p process) bool {
-		if p.ended {
-			return true
-		}
-		// With no process namespace, the node is the agent's descendants.
 		ancestor := p.parent
 		for hops := 0; ancestor != self && ancestor != 0 && hops < len(parents); hops++ {
 			ancestor = parents[ancestor]
 		}
-		return self != 1 && ancestor != self
+		return p.ended || ancestor != self
 	})
 }
 
