@@ -80,7 +80,7 @@ func (u unit) systemctl(words ...string) (kit.Output, error) {
 	}
 	out, err := u.RunTool(process)
 	// The real Ansible's login stays open, and so its user's manager runs. Ours does not, which is no fault of the task.
-	if _, became := u.Getenv("SUDO_USER"); u.Str("scope") == "user" && !became && strings.Contains(out.Stderr, "Failed to connect to") && python.Exists("/run/systemd/system") {
+	if _, became := u.Getenv("SUDO_USER"); u.Str("scope") == "user" && !became && strings.Contains(out.Stderr, "Failed to connect to") && systemdRuns() {
 		return out, kit.Lack("scope: user for a login user without `loginctl enable-linger`")
 	}
 	return out, err
