@@ -12,11 +12,13 @@ import (
 const completions = ".cm-tooltip-autocomplete"
 
 // complete types the start of a word, and takes the first completion once that is the one wanted.
+// The last letter comes when the list is already open, and the click straight after it.
 func (b *browser) complete(typed, want string) {
 	b.Helper()
-	b.keys(typed)
+	b.keys(typed[:len(typed)-1])
 	b.see(completions+" [aria-selected] .cm-completionLabel", want)
 	b.view("completion-" + want)
+	b.keys(typed[len(typed)-1:])
 	// The editor ignores the key for a moment after the list opens, and would then indent the line.
 	b.click(completions + " [aria-selected]")
 }
@@ -34,8 +36,8 @@ func TestTheEditorCompletesAndExplainsAPlaybook(t *testing.T) {
 	b.complete("lineinf", "ansible.builtin.lineinfile")
 	b.control(" ")
 	b.see(completions+" [aria-selected]", "path")
-	b.complete("sta", "state")
-	b.complete("ab", "absent")
+	b.complete("stat", "state")
+	b.complete("abs", "absent")
 	b.keys("\nbackup: true\nline: sta\n")
 	b.save()
 	want := head + "      ansible.builtin.lineinfile:\n        state: absent\n        backup: true\n        line: sta"

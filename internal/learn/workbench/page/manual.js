@@ -63,15 +63,16 @@ function valuesFor({ module, key }) {
   return (option?.choices ?? (option?.type === "bool" ? ["true", "false"] : [])).map((label) => ({ label }));
 }
 
-async function complete(context, path) {
-  if (!(await load())) return null;
+function complete(context, path) {
   const here = place(context.state, context.pos, path);
   const word = context.matchBefore(/[\w.]*/);
   const before = here.line.text.slice(here.column, word.from - here.line.from);
   if ((!word.text && !context.explicit) || context.pos < here.line.from + here.line.text.trimEnd().length) return null;
   const options = before === "" ? keysFor(here) : /^[\w.]+: +$/.test(before) ? valuesFor(here) : [];
   // Once a value is whole, Enter must begin the next line.
-  return before && options.some(({ label }) => label === word.text) ? null : { from: word.from, options };
+  if (before && options.some(({ label }) => label === word.text)) return null;
+  // Without update, an open list would ignore clicks and Tab for a moment after each letter.
+  return { from: word.from, options, update: (_result, _from, _to, next) => complete(next, path) };
 }
 
 async function explain(state, position, path) {
@@ -152,7 +153,7 @@ export function manualFor(path) {
   };
   return [
     EditorView.domEventHandlers({ blur: (_, view) => dismiss(view) }),
-    autocompletion({ override: [(context) => complete(context, path)], icons: false }),
+    autocompletion({ override: [async (context) => ((await load()) ? complete(context, path) : null)], icons: false }),
     help,
     keymap.of([
       { key: "Tab", run: acceptCompletion },
