@@ -26,6 +26,7 @@ require (
 	github.com/jmespath-community/go-jmespath v1.1.1
 	github.com/klauspost/compress v1.18.2
 	github.com/mattn/go-runewidth v0.0.33
+	github.com/mattn/go-shellwords v1.0.18
 	github.com/moby/go-archive v0.2.0
 	github.com/nicksnyder/go-i18n/v2 v2.7.0
 	github.com/pmezard/go-difflib v1.0.0

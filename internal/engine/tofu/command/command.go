@@ -80,8 +80,11 @@ func (s *session) dispatch() int {
 
 func (s *session) start(c command, args []string) int {
 	s.command = c
-	s.args = slices.Concat(splitWords(os.Getenv("TF_CLI_ARGS_"+strings.NewReplacer(" ", "_", "-", "_").Replace(c.name))), splitWords(os.Getenv("TF_CLI_ARGS")), args)
-	s.args = slices.DeleteFunc(s.args, func(arg string) bool {
+	args, err := withEnvironmentArgs(c.name, args)
+	if err != nil {
+		return s.complain("Error parsing extra CLI args from %v\nClose each quote in it, and put quotes around any parenthesis.", err)
+	}
+	s.args = slices.DeleteFunc(args, func(arg string) bool {
 		plain := arg == "-no-color" || arg == "--no-color"
 		s.style.Colour = s.style.Colour && !plain
 		return plain

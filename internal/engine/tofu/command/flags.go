@@ -5,11 +5,13 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/mattn/go-shellwords"
 
 	"labctl/internal/base/suggest"
 	"labctl/internal/engine/tofu/diag"
@@ -89,25 +91,14 @@ func (s *session) inputFlag() {
 	})
 }
 
-// splitWords splits at spaces outside quotes, as a shell would.
-func splitWords(text string) (words []string) {
-	var word []rune
-	quote, escaped, started := rune(0), false, false
-	for _, r := range text + " " {
-		switch {
-		case escaped:
-			word, escaped = append(word, r), false
-		case r == '\\' && quote != '\'':
-			escaped, started = true, true
-		case r == quote:
-			quote = 0
-		case quote == 0 && (r == '"' || r == '\''):
-			quote, started = r, true
-		case quote != 0 || !strings.ContainsRune(" \t\n", r):
-			word, started = append(word, r), true
-		case started:
-			words, word, started = append(words, string(word)), nil, false
+// withEnvironmentArgs puts the words of TF_CLI_ARGS_<command>, and then those of TF_CLI_ARGS, before a command's own.
+func withEnvironmentArgs(command string, args []string) ([]string, error) {
+	for _, variable := range []string{"TF_CLI_ARGS", "TF_CLI_ARGS_" + strings.NewReplacer(" ", "_", "-", "_").Replace(command)} {
+		words, err := shellwords.Parse(os.Getenv(variable))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", variable, err)
 		}
+		args = append(words, args...)
 	}
-	return words
+	return args, nil
 }

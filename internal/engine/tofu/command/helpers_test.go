@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mattn/go-shellwords"
+
 	"labctl/internal/engine/tofu/states"
 	"labctl/internal/protocol/event"
 	"labctl/internal/protocol/tool"
@@ -81,10 +83,19 @@ type outcome struct {
 	events         []event.Event
 }
 
+func wordsOf(t testing.TB, line string) []string {
+	t.Helper()
+	words, err := shellwords.Parse(line)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return words
+}
+
 // call runs a command line, which starts with the tool's name, in this process.
 func call(t testing.TB, line string) (o outcome) {
 	var stdout, stderr bytes.Buffer
-	words := splitWords(line)
+	words := wordsOf(t, line)
 	o.status = Main(t.Context(), tool.Call{Name: words[0], Args: words[1:], Stdout: &stdout, Stderr: &stderr, Emit: func(e event.Event) { o.events = append(o.events, e) }})
 	o.stdout, o.stderr = stdout.String(), stderr.String()
 	return o

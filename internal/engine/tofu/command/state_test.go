@@ -73,7 +73,7 @@ output "password" {
 
 func realTool(t testing.TB, line string) {
 	t.Helper()
-	installed, words := need.Reference(t), splitWords(line)
+	installed, words := need.Reference(t), wordsOf(t, line)
 	command := exec.Command(filepath.Join(installed, "current", "bin", words[0]), words[1:]...)
 	command.Env = append(os.Environ(), "TF_CLI_CONFIG_FILE="+filepath.Join(installed, "cli.tfrc"), "TF_CLI_ARGS=-no-color", "TF_INPUT=0")
 	if output, err := command.CombinedOutput(); err != nil {
