@@ -73,9 +73,9 @@ func (l *linter) unfilled(file, text, why string) {
 	}
 }
 
-// vaultedText warns of any encrypted text, since what it holds cannot be seen.
+// vaultedText warns of encrypted text that learners get, since what it holds cannot be seen. An answer's is proved by labctl test.
 func (l *linter) vaultedText(file, text string) {
-	if offset := strings.Index(text, "$ANSIBLE_VAULT;"); offset >= 0 {
+	if offset := strings.Index(text, "$ANSIBLE_VAULT;"); offset >= 0 && !instructorOnly(file) {
 		l.warnAt(file, lineAt(text, offset), "a parameter cannot be filled in within vaulted text. If this holds one, "+
 			"keep it as plain text and run ansible-vault encrypt in a step's before.")
 	}

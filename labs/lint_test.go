@@ -51,7 +51,7 @@ gone = "first"                    #! no file in mistakes/gone/
 	"starter/steps/first.sh", "", "solution/answers.txt", "why: a", "solution/steps/second/a", "", "mistakes/unlisted/a", "",
 	"lab.schema.json", "Write @@name@@ where one belongs.", "README.md", "@@other@@",
 	"starter/vault.yml", "$ANSIBLE_VAULT;1.1;AES256 #! warning: a parameter cannot be filled in within vaulted text\n3132\n",
-	"solution/vars.yml", "a: !vault |\n  $ANSIBLE_VAULT;1.1;AES256 #! warning: a parameter cannot be filled in\n",
+	"solution/vars.yml", "a: !vault |\n  $ANSIBLE_VAULT;1.1;AES256\n",
 	"starter/data.bin", "\x00\n@@port@@ #! warning: @@port@@ cannot be filled in, because this file is binary",
 	"notes.md", "@@port@@ #! warning: @@port@@ cannot be filled in, because a file that the guide links to",
 	"alternatives/site.yml", "#! warning: this file is never tested", "alternatives/unanswered/a", "",
