@@ -16,6 +16,7 @@ func (f *Folder) Answers() answers.Sheet {
 
 // Answer writes one answer on the sheet, and leaves the rest of it as it is.
 func (f *Folder) Answer(id, text string) error {
+	defer lockChanges(f.Dir)()
 	name, data, err := f.sheet()
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

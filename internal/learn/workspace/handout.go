@@ -35,6 +35,7 @@ func locate(dir, lab string) string {
 // KeepLabCopy puts a learner's copy of the lab in the folder, to fall back on if the lab's own is gone.
 // If the lab has changed since the last copy, its corrections are brought in.
 func (f *Folder) KeepLabCopy(started *Started) error {
+	defer lockStart(f.Dir)()
 	var before labs.Files
 	if previous, err := open(f.Dir, marker{Lab: "./" + path.Join(copyDir, f.Lab.Name), Learner: f.Learner}, f.Lang); err == nil {
 		before, _ = previous.given()
@@ -124,6 +125,11 @@ func bringIn(lab *labs.Lab, location, dir string, options Options) (f *Folder, s
 	if refused := outwardLinks(lab, message.New("start.outward-link-refused")); len(refused) > 0 {
 		return nil, started, refused[0]
 	}
+	if err := os.MkdirAll(filepath.Join(dir, OwnDir), 0o755); err != nil {
+		return nil, started, err
+	}
+	defer os.Remove(filepath.Join(dir, OwnDir)) // it is empty only if the lab was refused
+	defer lockStart(dir)()
 	var old marker
 	if err := load(dir, markerName, &old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, started, err

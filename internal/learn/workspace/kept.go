@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"labctl/internal/base/message"
@@ -39,14 +38,10 @@ type keptNames struct {
 	Names  map[string]string `json:"names"`
 }
 
-// updating is held from reading a file of OwnDir to writing it back.
-var updating sync.Mutex
-
 // Update changes a JSON file of OwnDir. One that is missing starts as the zero value, and so does one
 // that cannot be read, of which a copy is kept.
 func Update[T any](f *Folder, name string, change func(*T)) error {
-	updating.Lock()
-	defer updating.Unlock()
+	defer lockChanges(f.Dir)()
 	var value T
 	if err := Load(f, name, &value); err != nil {
 		value = *new(T)

@@ -50,6 +50,7 @@ func LangAt(dir string) string {
 // SetLang makes a started folder remember a language, and returns the folder in it. The guide is
 // rewritten too, unless the learner has written in theirs.
 func SetLang(dir, lang string) (*Folder, error) {
+	defer lockChanges(dir)()
 	var old marker
 	if err := load(dir, markerName, &old); err != nil {
 		return nil, err

@@ -119,6 +119,7 @@ func (f *Folder) Hints(step *labs.Step) []string {
 
 // NextHint shows one more of the step's hints, if one is left, and lists all that have been shown.
 func (f *Folder) NextHint(step *labs.Step) ([]string, error) {
+	defer lockChanges(f.Dir)()
 	var m marker
 	if err := Load(f, markerName, &m); err != nil {
 		return nil, err
