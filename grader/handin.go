@@ -22,6 +22,8 @@ type HandIn struct {
 
 	// Fingerprints has a hash for each file of the learner's own work: less the starter, comments and spacing.
 	Fingerprints map[string]string `json:"fingerprints,omitempty"`
+	// Unnamed has the same without the names of tasks and other free text, for the files that have any.
+	Unnamed map[string]string `json:"fingerprints_unnamed,omitempty"`
 	// ValuesOf lists the classmates whose parameter values the work holds in place of its owner's.
 	ValuesOf []string `json:"values_of,omitempty"`
 }

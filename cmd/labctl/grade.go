@@ -233,6 +233,9 @@ func (g *grading) report(outcome batch.Outcome) error {
 		options := report.Options{Verbose: g.output.Options.Verbose, ShowHidden: g.output.Options.ShowHidden, Roster: g.output.Options.Roster}
 		err = cmp.Or(err, report.Write(stdout, "terminal", results.All(), options))
 	}
+	if unlisted := g.handIns.Unlisted(); unlisted != "" {
+		notify(g.cmd, unlisted)
+	}
 	if outcome.Reused > 0 {
 		notify(g.cmd, fmt.Sprintf("Kept %d of %d results from the earlier run.", outcome.Reused, results.Len()))
 	}

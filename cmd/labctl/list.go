@@ -110,6 +110,10 @@ func listCourse(page lesson.Page, course *workspace.Course) {
 		rows = append(rows, row)
 	}
 	showListings(page, rows)
+	if strays := course.Strays(); !strays.IsZero() {
+		page.Line("")
+		page.Tell(strays, page.Colour.Yellow)
+	}
 	advice := message.New("progress.all-done").With("Command", page.Colour.Cyan("labctl pack"))
 	if next := course.Next(now); next != "" {
 		command := "labctl shell"

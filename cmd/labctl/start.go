@@ -42,6 +42,9 @@ func startCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if _, gone := os.Stat(name); len(args) == 0 && filepath.IsAbs(name) && gone != nil {
+			return message.New("start.source-gone").With("Source", name).With("Dir", shell.Quote(nearby(dir)))
+		}
 		source, err := openSource(cmd.Context(), name)
 		if err != nil {
 			return err

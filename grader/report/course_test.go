@@ -84,7 +84,7 @@ func TestWhatAnEmptyCellOrAZeroMayHide(t *testing.T) {
 	var told string
 	render(t, "csv", Options{Notify: func(m string) { told += m }}, results...)
 	const unplaced = "sam: nothing tells which lab the work in week2 is for"
-	if !strings.Contains(told, unplaced) || !strings.Contains(told, "even if not yet due: ada in db.") {
+	if !strings.Contains(told, unplaced) || !strings.Contains(told, "scored as that: ada in db.") {
 		t.Errorf("the gradebook told %q", told)
 	}
 	if got := render(t, "html", Options{}, results...); !strings.Contains(got, unplaced) {
@@ -237,5 +237,19 @@ func TestCopies(t *testing.T) {
 	}
 	if got := class.copies(); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestOlderResultsOfALabInEachLearnersFolder(t *testing.T) {
+	t.Parallel()
+	var results []grader.Result
+	for _, path := range []string{"class/ada/web", "class/bob/web", "class/ada/db"} {
+		result := wrong()
+		result.Lab = path[len("class/ada/"):]
+		result.Submission, result.Learner = path, result.Lab
+		results = append(results, result)
+	}
+	if got, want := render(t, "csv", Options{}, results...), "learner,web,db,total\nada,2,2,28.57\nbob,2,,14.29\n"; got != want {
+		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }

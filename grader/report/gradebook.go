@@ -97,7 +97,7 @@ func (b *gradebook) tellLeftOut() {
 		names []string
 	}{
 		{"Left out of the gradebook (could not be graded)", ungraded}, {"Left out of the gradebook (no submission)", absent},
-		{"Handed in late, with no penalty applied", late}, {"Handed in untouched, and scored as that, even if not yet due", untouched},
+		{"Handed in late, with no penalty applied", late}, {"Handed in untouched, and scored as that", untouched},
 	} {
 		if len(list.names) > 0 {
 			b.notifyf("%s: %s.", list.lead, strings.Join(list.names, "; "))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"path"
 	"slices"
 	"strings"
 
@@ -76,6 +77,15 @@ func ownerOf(result grader.Result) string {
 
 // seat gives each mark to its learner. With a roster, those who handed in nothing get a row too.
 func (o *overview) seat() {
+	for _, lab := range o.Labs {
+		// The first release took class/ada/LAB for the work of "LAB".
+		unnamed := slices.DeleteFunc(slices.Clone(lab.marks), func(m *mark) bool { return m.Owner != lab.Name || path.Dir(m.Submission) == "." })
+		for _, m := range unnamed {
+			if len(unnamed) > 1 || len(lab.marks) == 1 && len(o.Labs) > 1 {
+				m.Owner = path.Base(path.Dir(m.Submission))
+			}
+		}
+	}
 	if o.roster != nil {
 		var assignments, names []string
 		for _, lab := range o.Labs {

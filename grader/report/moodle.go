@@ -39,12 +39,14 @@ func writeMoodle(j *job) error {
 		}
 		for _, row := range book.rows {
 			cells := []string{key.of(row.entry)}
-			for _, m := range row.Marks {
+			for i, m := range row.Marks {
+				var score, feedback string
 				if m.Counts() {
-					cells = append(cells, strconv.Itoa(m.Score), moodleFeedback(m))
-				} else {
-					cells = append(cells, "", "")
+					score, feedback = strconv.Itoa(m.Score), moodleFeedback(m)
+				} else if book.roster != nil { // a blank would erase what Moodle has
+					score, feedback = book.roster.MoodleGrade(row.entry, book.heading(book.Labs[i]))
 				}
+				cells = append(cells, score, feedback)
 			}
 			rows = append(rows, cells)
 		}

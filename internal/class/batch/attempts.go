@@ -3,6 +3,7 @@ package batch
 import (
 	"cmp"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,6 +30,25 @@ func latestAttempts(places []*submission.Place, byDownload bool) []*submission.P
 				(stem(later) == stem(p) || later.Upload.Late && !p.Upload.Late)
 		})
 	})
+}
+
+// withoutPacks drops the zips that `labctl pack` has left beside a folder with work in it: they are its earlier states.
+func (l *LabGrader) withoutPacks(h *HandIn, places []*submission.Place) []*submission.Place {
+	for _, folder := range places {
+		started := parseMarker(folder.Marker)
+		isItsPack := func(p *submission.Place) bool {
+			packed, archive := parseMarker(p.Marker), path.Dir(p.Path)
+			return packed.Starter == "" && packed.Lab == started.labName() && packed.Learner == started.Learner &&
+				p.Upload == folder.Upload && submission.IsArchive(archive) && path.Dir(archive) == path.Dir(folder.Path)
+		}
+		if started.Starter == "" || !slices.ContainsFunc(places, isItsPack) {
+			continue
+		}
+		if own, err := l.read(h, []*submission.Place{folder}); err == nil && len(own[0].changes) > 0 {
+			return slices.DeleteFunc(slices.Clone(places), isItsPack)
+		}
+	}
+	return places
 }
 
 // latestBegun chooses among a lab's copies in the zips of several weeks. The latest counts, unless it is only the starter.

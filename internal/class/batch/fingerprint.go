@@ -20,10 +20,11 @@ const (
 	maxOwnText      = 256 << 10
 )
 
-// ownWork returns a fingerprint for each file in which the learner wrote something, and those lines.
-// A fingerprint is a hash, a colon and the length of what was hashed.
-func (l *LabGrader) ownWork(files, starter labs.Files) (fingerprints map[string]string, text string) {
+// ownWork returns a fingerprint for each file in which the learner wrote something, another without
+// its free text if it has any, and those lines.
+func (l *LabGrader) ownWork(files, starter labs.Files) (fingerprints, unnamed map[string]string, text string) {
 	var own strings.Builder
+	fingerprints, unnamed = map[string]string{}, map[string]string{}
 	for _, name := range files.Paths() {
 		top, _, _ := strings.Cut(name, "/")
 		data := files[name].Data
@@ -35,7 +36,7 @@ func (l *LabGrader) ownWork(files, starter labs.Files) (fingerprints map[string]
 		for _, line := range codeLines(name, starter[name].Data) {
 			given[line], givenMasked[l.squeeze(line)] = true, true
 		}
-		var squeezed strings.Builder
+		var squeezed, withoutNames strings.Builder
 		for _, line := range codeLines(name, data) {
 			if !given[line] {
 				own.WriteString(line + "\n")
@@ -43,16 +44,31 @@ func (l *LabGrader) ownWork(files, starter labs.Files) (fingerprints map[string]
 			if bare := l.squeeze(line); !givenMasked[bare] {
 				squeezed.WriteString(bare)
 			}
+			// A task that loses its name passes the dash on to its next line.
+			if bare := strings.TrimPrefix(l.squeeze(line), "-"); !givenMasked[bare] && !givenMasked["-"+bare] && !freeText().MatchString(line) {
+				withoutNames.WriteString(bare)
+			}
 		}
 		if squeezed.Len() > 0 {
-			if fingerprints == nil {
-				fingerprints = map[string]string{}
-			}
-			fingerprints[name] = fmt.Sprintf("%.8x:%d", sha256.Sum256([]byte(squeezed.String())), squeezed.Len())
+			fingerprints[name] = fingerprintOf(squeezed.String())
+		}
+		if squeezed.Len() > 0 && withoutNames.String() != squeezed.String() {
+			unnamed[name] = fingerprintOf(withoutNames.String())
 		}
 	}
-	return fingerprints, own.String()
+	return fingerprints, unnamed, own.String()
 }
+
+// fingerprintOf gives a hash, a colon and the length of what was hashed.
+func fingerprintOf(text string) string {
+	return fmt.Sprintf("%.8x:%d", sha256.Sum256([]byte(text)), len(text))
+}
+
+// freeText matches a line that can be reworded with no effect: the name of a play, a task or a handler, and
+// OpenTofu's description. A module's own `name` follows no dash.
+var freeText = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(-\s+name\s*:|notify\s*:|listen\s*:\s|description\s*=)`)
+})
 
 // squeeze drops a line's spacing, and any learner's values.
 func (l *LabGrader) squeeze(line string) string {

@@ -2,10 +2,14 @@ package batch
 
 import (
 	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"labctl/internal/base/suggest"
+	"labctl/internal/base/term"
 	"labctl/internal/class/roster"
 	"labctl/internal/class/submission"
 )
@@ -28,6 +32,30 @@ type HandIns struct {
 
 	files  *submission.Class
 	byPath map[string]*HandIn
+
+	mutex    sync.Mutex
+	unlisted map[string][]*HandIn // by the name of a lab that the course does not have
+}
+
+// noteUnlisted records that a hand-in lacks one of the course's labs, and has another in its place.
+func (c *HandIns) noteUnlisted(lab string, h *HandIn) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if !slices.Contains(c.unlisted[lab], h) {
+		c.unlisted[lab] = append(c.unlisted[lab], h)
+	}
+}
+
+// Unlisted tells, after grading, of work on labs that the course does not have. It is "" if there was none.
+func (c *HandIns) Unlisted() string {
+	var names []string
+	for _, lab := range slices.Sorted(maps.Keys(c.unlisted)) {
+		names = append(names, fmt.Sprintf("%q (%s)", lab, term.Plural(len(c.unlisted[lab]), "learner")))
+	}
+	if names == nil {
+		return ""
+	}
+	return "Not graded, since the course has no such lab: " + term.Truncate(strings.Join(names, ", "), 400) + ". If you have renamed one, give it its old name again."
 }
 
 // Identity says how to tell whose a hand-in is.
@@ -44,7 +72,7 @@ func Gather(paths []string, identity Identity) (*HandIns, error) {
 	if err != nil {
 		return nil, err
 	}
-	class := &HandIns{files: files, byPath: map[string]*HandIn{}}
+	class := &HandIns{files: files, byPath: map[string]*HandIn{}, unlisted: map[string][]*HandIn{}}
 	for _, stray := range files.Strays {
 		class.Remarks = append(class.Remarks, fmt.Sprintf("Left out %s: it is not named as a learner's.", stray))
 	}
@@ -52,13 +80,23 @@ func Gather(paths []string, identity Identity) (*HandIns, error) {
 	for _, h := range files.HandIns {
 		names = append(names, submission.Name(h.Path))
 	}
+	for _, assignment := range identity.Assignments {
+		if first := slices.Index(names, assignment); first < 0 || !slices.Contains(names[first+1:], assignment) {
+			continue
+		}
+		for i, h := range files.HandIns {
+			if names[i] == assignment { // as in class/*/LAB
+				names[i] = submission.Name(filepath.Dir(h.Path))
+			}
+		}
+	}
 	if identity.Roster != nil {
 		identity.Roster.ExpectClones(identity.Assignments, names)
 	}
 	prefix := sharedPrefix(names)
 	joined := map[string]*HandIn{}
-	for _, h := range files.HandIns {
-		one, certain := identity.of(h)
+	for i, h := range files.HandIns {
+		one, certain := identity.of(h, Label(names[i]))
 		if login, isClone := strings.CutPrefix(one.Owner, prefix); isClone && prefix != "" {
 			one.ids = append(one.ids, login)
 		}
@@ -112,12 +150,11 @@ func sharedPrefix(names []string) string {
 
 // of finds a hand-in's owner. It is certain if any other hand-in with that owner is from the same person,
 // which two folders that are both named "work" need not be.
-func (identity Identity) of(h *submission.HandIn) (one *HandIn, certain bool) {
+func (identity Identity) of(h *submission.HandIn, name string) (one *HandIn, certain bool) {
 	as := func(ids ...string) *HandIn { return &HandIn{HandIn: h, Owner: ids[0], ids: ids} }
 	if identity.Learner != "" {
 		return as(identity.Learner), false
 	}
-	name := Label(submission.Name(h.Path))
 	if identity.Roster != nil {
 		if learner, err := identity.Roster.Find(Label(h.Path), name); err == nil {
 			return as(append(identity.Roster.IDs(learner), name)...), true

@@ -36,7 +36,8 @@ type LabGrader struct {
 	isBuiltin bool
 	digest    string
 	starter   labs.Files
-	labsText  string // the starter and the solution, with no learner's values
+	solution  labs.Files // only what is laid over the starter
+	labsText  string     // the starter and the solution, with no learner's values
 	class     *HandIns
 	options   Options
 	query     submission.Query
@@ -61,6 +62,7 @@ func newLabReader(lab *labs.Lab, class *HandIns, options Options) (*LabGrader, e
 	if err != nil {
 		return nil, err
 	}
+	l.solution = solution
 	if l.starter, err = lab.Starter(); err != nil {
 		return nil, err
 	}
@@ -75,6 +77,11 @@ func newLabReader(lab *labs.Lab, class *HandIns, options Options) (*LabGrader, e
 	l.query = submission.Query{
 		Options: submission.Options{MaxBytes: int64(lab.Limits.Submission), MaxFiles: lab.Limits.Files, Skip: lab.Ignores},
 		Expects: normalize.TopNames(lab, l.starter, solution), Marker: workspace.MarkerPath, Lab: lab.Name, LabOf: known.of, LabOfDownload: known.ofDownload,
+	}
+	for name, file := range l.starter.Overlay(solution) {
+		if !file.Dir && path.Dir(name) != "." {
+			l.query.Nested = append(l.query.Nested, path.Base(name))
+		}
 	}
 	if len(lab.Parameters) > 0 {
 		for dir, files := range map[string]labs.Files{"starter": l.starter, "solution": solution} {
@@ -195,7 +202,7 @@ func (l *LabGrader) named(name string) prepared {
 func (l *LabGrader) prepare(name string) (prepared, error) {
 	p, h := l.named(name), l.class.At(name)
 	w, err := l.findWork(h)
-	p.facts.LeftOut = w.unused
+	p.facts.LeftOut, p.facts.Untouched = w.unused, w.untouched
 	if err != nil {
 		return p, err
 	}
@@ -212,9 +219,11 @@ func (l *LabGrader) prepare(name string) (prepared, error) {
 			return p, err
 		}
 	}
+	if w.untouched {
+		return p, nil // an earlier version of the starter is nobody's own work
+	}
 	var text string
-	p.facts.Fingerprints, text = l.ownWork(w.files, starter)
-	p.facts.Untouched = w.untouched
+	p.facts.Fingerprints, p.facts.Unnamed, text = l.ownWork(w.files, starter)
 	// The id that the instructor accepted may still be a classmate's.
 	own := h.Owner
 	if p.facts.StartedAs == "" {

@@ -19,6 +19,8 @@ type marker struct {
 	Lab     string `json:"lab"`
 	Learner string `json:"learner"`
 	Lang    string `json:"lang"`
+	// Starter is the digest of the starter that the folder was given. What `labctl pack` writes has none.
+	Starter string `json:"starter"`
 }
 
 func parseMarker(data []byte) (m marker) {

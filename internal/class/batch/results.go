@@ -35,7 +35,7 @@ type entry struct {
 }
 
 func entryOf(result grader.Result) entry {
-	result.Steps, result.Wording, result.Fingerprints = nil, grader.Wording{}, nil
+	result.Steps, result.Wording, result.Fingerprints, result.Unnamed = nil, grader.Wording{}, nil, nil
 	return entry{outline: result}
 }
 

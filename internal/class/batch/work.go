@@ -13,6 +13,7 @@ import (
 	"labctl/internal/base/message"
 	"labctl/internal/base/plaintext"
 	"labctl/internal/class/submission"
+	"labctl/internal/lab/answers"
 	"labctl/internal/learn/workspace"
 	"labctl/labs"
 )
@@ -48,6 +49,9 @@ type candidate struct {
 	*submission.Place
 	files, starter labs.Files
 	changes        map[string]string // the texts that differ from the starter's, by path
+	// pristine says that nothing at all was done: no file was changed, added or removed.
+	pristine bool
+	borrowed []string // the starter's files that stand in for those which were not uploaded
 }
 
 // findWork chooses what to grade in a hand-in. It never chooses between two versions that differ.
@@ -60,18 +64,18 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 	places, unreadable := l.ofThisLab(found)
 	onTime := slices.DeleteFunc(slices.Clone(places), func(p *submission.Place) bool { return p.Upload.Late })
 	// In a course, an upload for another assignment is no new attempt until it is known to have work in this lab.
-	places = latestAttempts(places, l.options.Course != nil)
+	places = l.withoutPacks(h, latestAttempts(places, l.options.Course != nil))
 	switch {
 	case len(places) == 0:
-		return work{unused: l.ofNoLab(found)}, l.whyNoWork(found, unreadable)
+		return work{unused: l.ofNoLab(h, found)}, l.whyNoWork(found, unreadable)
 	case len(places) > maxCandidates*downloadsOf(places):
 		return work{}, &noScore{grader.Ambiguous, l.differing(places)}
 	}
-	candidates, err := l.read(h, places)
+	all, err := l.read(h, places)
 	if err != nil {
 		return work{}, err
 	}
-	candidates = inOrderOfUpload(withoutEarlierStates(withLooseFiles(latestBegun(candidates))))
+	candidates := inOrderOfUpload(withoutEarlierStates(withLooseFiles(latestBegun(slices.Clone(all)))))
 	best := candidates[0]
 	w := work{files: best.files, place: best.Place, marker: parseMarker(best.Marker), starter: best.starter, untouched: len(best.changes) == 0}
 	if len(candidates) > 1 {
@@ -90,6 +94,13 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 			return work{}, &noScore{grader.NoWork, refused}
 		}
 		w.notes = append(w.notes, refused)
+	}
+	// A course's folder has every week's starter. Only one that was uploaded for its own assignment is an attempt.
+	if l.options.Course != nil && best.Assigned != l.lab.Name && !slices.ContainsFunc(all, func(c *candidate) bool { return !c.pristine }) {
+		return work{unused: l.ofNoLab(h, found), untouched: true}, &noScore{grader.NotHandedIn, message.New("handin.untouched").With("Lab", l.lab.Name)}
+	}
+	if best.borrowed != nil {
+		w.notes = append(w.notes, message.New("handin.from-starter").WithMessage("Names", someOf(best.borrowed)))
 	}
 	switch {
 	case best.Path == "." || path.Base(best.Path) == l.lab.Name:
@@ -144,10 +155,15 @@ func (l *LabGrader) ofThisLab(found *submission.Found) ([]*submission.Place, []s
 }
 
 // ofNoLab names the places in a course's hand-in that have this lab's files, and do not say which lab they are for.
-func (l *LabGrader) ofNoLab(found *submission.Found) (names []string) {
+// Those that were started as a lab which the course does not have are noted for the whole class.
+func (l *LabGrader) ofNoLab(h *HandIn, found *submission.Found) (names []string) {
 	for _, p := range found.Places {
-		if l.options.Course != nil && p.Lab == "" && p.Within == nil && p.Files > 0 && parseMarker(p.Marker).Lab == "" {
+		switch started := parseMarker(p.Marker).labName(); {
+		case l.options.Course == nil || p.Lab != "" || p.Within != nil || p.Files == 0:
+		case started == "":
 			names = append(names, p.Name())
+		default:
+			l.class.noteUnlisted(started, h)
 		}
 	}
 	return names
@@ -219,6 +235,11 @@ func (l *LabGrader) read(h *HandIn, places []*submission.Place) ([]*candidate, e
 		if err != nil {
 			return nil, err
 		}
+		if p.Uploaded && p.Marker == nil {
+			l.arrangeUploads(c)
+		}
+		digest := workspace.WorkDigest(l.lab, c.files)
+		c.pristine = digest == parseMarker(p.Marker).Starter || digest == workspace.WorkDigest(l.lab, c.starter)
 		c.changes = l.changes(c, places)
 		outer := slices.IndexFunc(candidates, func(o *candidate) bool { return o.Place == p.Within })
 		if outer >= 0 && !p.Beside && len(candidates[outer].changes) > 0 && p.Held() < max(p.Within.Held(), 2) {
@@ -250,7 +271,9 @@ func (l *LabGrader) changes(c *candidate, places []*submission.Place) map[string
 		inAnother := slices.ContainsFunc(places, func(p *submission.Place) bool {
 			return p.IsIn(c.Place) && strings.HasPrefix(path.Join(c.Path, name), p.Path+"/")
 		})
-		if file.Dir || !counts || inAnother {
+		// A blank sheet differs from language to language.
+		isBlank := name == answers.FileName && len(answers.Parse(file.Data).Answered()) == 0
+		if c.pristine || file.Dir || !counts || inAnother || isBlank {
 			continue
 		}
 		given, inStarter := c.starter[name]

@@ -272,7 +272,7 @@ func TestFingerprints(t *testing.T) {
 	lab := webLab()
 	reader := must(newLabReader(lab, &HandIns{All: []*HandIn{{Owner: "ada"}, {Owner: "bob"}}}, Options{}))
 	of := func(script string) string {
-		fingerprints, _ := reader.ownWork(labs.Files{"say.sh": {Data: []byte(script)}, "vars.yml": {Data: []byte("a:  1 # mine\n")}}, reader.starter)
+		fingerprints, _, _ := reader.ownWork(labs.Files{"say.sh": {Data: []byte(script)}, "vars.yml": {Data: []byte("a:  1 # mine\n")}}, reader.starter)
 		return fmt.Sprint(fingerprints)
 	}
 	adas := of("echo " + lab.ValuesFor("ada")["word"] + " '# a'\n")

@@ -94,6 +94,27 @@ func (r *Roster) Score(l Learner, a Assignment) string {
 	return r.rows[slices.Index(r.Learners, l)].cell(a.column)
 }
 
+// MoodleGrade returns what Moodle's export of a gradebook already has for a learner in one item.
+// Its columns are headed as in "Assignment: Week 1 (Real)" and "Assignment: Week 1 (Feedback)".
+func (r *Roster) MoodleGrade(l Learner, item string) (score, feedback string) {
+	own := r.rows[slices.Index(r.Learners, l)]
+	for i, heading := range r.header.headings {
+		heading = fold(heading)
+		open := max(strings.LastIndex(heading, "("), 0)
+		_, withoutKind, _ := strings.Cut(heading[:open], ":")
+		if wanted := letters(item); wanted == "" || wanted != letters(heading[:open]) && wanted != letters(withoutKind) {
+			continue
+		}
+		switch letters(heading[open:]) {
+		case "real", "実データ":
+			score = own.cell(i)
+		case "feedback", "フィードバック":
+			feedback = own.cell(i)
+		}
+	}
+	return score, feedback
+}
+
 // maximum reads points with a decimal point or comma. An empty cell gives 0.
 func (r *Roster) maximum(from row, column int) (float64, error) {
 	cell := from.cell(column)

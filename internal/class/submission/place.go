@@ -20,6 +20,8 @@ type Place struct {
 	// Upload is of the part that it came in. Loose says that it is the files that were uploaded one by one.
 	Upload Upload
 	Loose  bool
+	// Uploaded says that the files in it were uploaded one by one: it is Loose, or is one of Moodle's folders.
+	Uploaded bool
 	// Download is the LMS's download that it came in, if any. Assigned is the lab which that download is named for.
 	Download, Assigned string
 

@@ -26,6 +26,8 @@ type Query struct {
 	Options
 	// Expects reports whether a lab has a file or folder of this name at its top. It is nil if the lab names none.
 	Expects func(name string) bool
+	// Nested holds the names, without their folders, of the lab's files that are not at its top.
+	Nested []string
 	// Marker is the path of a file by which a folder says what it was started as.
 	Marker string
 	// LabOf returns the lab that a folder or an archive is for, by its name or its marker, or "" if neither tells.
@@ -103,6 +105,7 @@ func (f *Found) begin(parts []part) error {
 		if p.upload.LMS != NoLMS {
 			f.cameIn(&v, p.source())
 			v.name = Stem(p.upload.Original) // the rest is the learner's name
+			v.Uploaded = p.isDir && p.upload.LMS == Moodle && p.upload.Original == ""
 		}
 		var err error
 		switch {
@@ -165,7 +168,7 @@ func (f *Found) beginFile(p part, v visit) error {
 
 func (f *Found) beginLoose(source string, parts []part) error {
 	slices.SortStableFunc(parts, func(a, b part) int { return cmp.Compare(a.upload.Number, b.upload.Number) })
-	v := visit{Place: Place{Path: ".", Loose: true, dir: "."}, uploads: map[string]part{}}
+	v := visit{Place: Place{Path: ".", Loose: true, Uploaded: true, dir: "."}, uploads: map[string]part{}}
 	f.cameIn(&v, source)
 	var entries []entry
 	for _, p := range parts {
@@ -194,7 +197,10 @@ func (f *Found) uploadedName(name string) string {
 	ending := path.Ext(name)
 	stem := strings.TrimSuffix(name, ending)
 	i := strings.LastIndex(stem, "-")
-	if expects := f.query.Expects; expects != nil && i > 0 && isNumber(stem[i+1:]) && !expects(name) && expects(stem[:i]+ending) {
+	expects := func(name string) bool {
+		return f.query.Expects != nil && f.query.Expects(name) || slices.Contains(f.query.Nested, name)
+	}
+	if i > 0 && isNumber(stem[i+1:]) && !expects(name) && expects(stem[:i]+ending) {
 		return stem[:i] + ending
 	}
 	return name
@@ -302,6 +308,8 @@ func (f *Found) holdsWork(v *visit, entries []fs.DirEntry) bool {
 	}
 	for _, e := range entries {
 		switch {
+		case v.Uploaded && !e.IsDir() && slices.Contains(f.query.Nested, e.Name()):
+			v.Files++
 		case !f.query.Expects(e.Name()):
 		case e.IsDir():
 			v.Folders++

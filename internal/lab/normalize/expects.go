@@ -21,3 +21,6 @@ func TopNames(l *labs.Lab, starter, solution labs.Files) func(name string) bool 
 	}
 	return func(name string) bool { return names[foldName(name)] }
 }
+
+// SameName reports whether Submission would read a file of one name as the other.
+func SameName(one, other string) bool { return foldName(one) == foldName(other) }

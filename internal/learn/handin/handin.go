@@ -32,6 +32,7 @@ type Plan struct {
 
 	course  *workspace.Course // nil for a lab that is of none
 	leftOut []string
+	strays  message.Message
 }
 
 // Of plans the zip of the lab's folder at or above dir, or else of each lab that has been begun in the course's.
@@ -59,8 +60,12 @@ func Of(dir, lang string) (*Plan, error) {
 			p.Folders = append(p.Folders, folder)
 		}
 	}
-	if len(p.Folders) == 0 {
+	p.strays = course.Strays()
+	switch {
+	case len(p.Folders) == 0 && p.strays.IsZero():
 		return nil, message.New("pack.nothing")
+	case len(p.Folders) == 0:
+		return nil, p.strays
 	}
 	p.Zip = filepath.Join(course.Dir, zipName(course.Name, p.Folders[0].Learner))
 	return p, nil
@@ -81,6 +86,9 @@ func (p *Plan) Write(ctx context.Context, out io.Writer, nodes runner.Options) e
 	}
 	if len(p.leftOut) > 0 {
 		lesson.On(out, p.Folders[0]).Note(message.New("pack.left-out").With("Labs", strings.Join(p.leftOut, ", ")))
+	}
+	if page := lesson.On(out, p.Folders[0]); !p.strays.IsZero() {
+		page.Tell(p.strays, page.Colour.Yellow)
 	}
 	packed := make([]labs.Files, len(p.Folders))
 	for i, folder := range p.Folders {

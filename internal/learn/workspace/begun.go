@@ -4,6 +4,7 @@ import (
 	"maps"
 	"strings"
 
+	"labctl/internal/base/glob"
 	"labctl/internal/base/plaintext"
 	"labctl/internal/lab/answers"
 	"labctl/labs"
@@ -69,22 +70,37 @@ func Comments(script []byte) string {
 // Untouched reports whether the folder is as the lab's start left it.
 func (f *Folder) Untouched() bool {
 	work, err := f.normalised()
-	if err != nil || len(f.Answers().Answered()) > 0 {
-		return false
-	}
 	starter, _ := f.Lab.Starter()
-	for name, file := range union(starter, work.Files) {
-		if !file.Dir && isChanged(name, work.Files, starter) {
-			return false
+	return err == nil && WorkDigest(f.Lab, work.Files) == WorkDigest(f.Lab, starter)
+}
+
+// WorkDigest is the same for a starter and for any folder in which nothing has been done with it, whatever
+// its language, its line endings, and what editors and file managers have left there.
+func WorkDigest(lab *labs.Lab, files labs.Files) string {
+	work := labs.Files{}
+	for name, file := range files {
+		switch {
+		case file.Dir || name == GuideName || lab.Ignores(name) || isLitter(name):
+		case name == answers.FileName:
+			sheet := answers.Parse(file.Data)
+			for _, id := range sheet.Answered() {
+				work[name+"/"+id] = labs.File{Data: []byte(sheet[id].Text)}
+			}
+		default:
+			work[name] = labs.File{Data: []byte(plaintext.Decode(file.Data)), Link: file.Link}
 		}
 	}
-	return true
+	return work.Digest()
+}
+
+func isLitter(name string) bool {
+	return IsEditorFile(name) || glob.Any([]string{".vscode/", ".idea/", "._*", "Thumbs.db", "desktop.ini"}, name)
 }
 
 func isChanged(name string, files, starter labs.Files) bool {
 	mine, has := files[name]
 	given, had := starter[name]
-	return name != GuideName && name != answers.FileName && !IsEditorFile(name) && (!has || !had || !sameText(mine.Data, given.Data))
+	return name != GuideName && name != answers.FileName && !isLitter(name) && (!has || !had || !sameText(mine.Data, given.Data))
 }
 
 func union(a, b labs.Files) labs.Files {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -82,6 +83,37 @@ func (c *Course) Open(lab CourseLab, lang string) (*Folder, error) {
 		return nil, message.New("start.lab-folder-gone").With("Lab", lab.Name)
 	}
 	return Open(dir, lang)
+}
+
+// Strays tells of work in folders that are none of the course's, as after a lab or its folder was renamed. It is empty
+// if there is none. A copy of a lab that has been begun in its own folder is taken for a backup.
+func (c *Course) Strays() message.Message {
+	isBegun := func(name string) (lab string, begun bool) {
+		folder, err := c.Open(CourseLab{Name: name}, "")
+		if err != nil || folder.Untouched() {
+			return "", false
+		}
+		return folder.Lab.Name, true
+	}
+	isListed := func(name string) bool {
+		return slices.ContainsFunc(c.Labs, func(lab CourseLab) bool { return lab.Name == name })
+	}
+	var names []string
+	entries, _ := os.ReadDir(c.Dir)
+	for _, entry := range entries {
+		if !entry.IsDir() || isListed(entry.Name()) {
+			continue
+		}
+		if lab, begun := isBegun(entry.Name()); begun {
+			if _, hasOwn := isBegun(lab); !hasOwn || !isListed(lab) {
+				names = append(names, entry.Name())
+			}
+		}
+	}
+	if names == nil {
+		return message.Message{}
+	}
+	return message.New("progress.strays").With("Names", strings.Join(names, ", "))
 }
 
 // Next is the lab to work on: of those that are not done, the first that is due, or else the first. It is "" once all are.

@@ -61,6 +61,9 @@ type marker struct {
 	Learner string         `json:"learner"`
 	Lang    string         `json:"lang,omitempty"`  // only if it was asked for
 	Hints   map[string]int `json:"hints,omitempty"` // how many have been shown, by step
+	// Starter is the WorkDigest of the starter that the folder was last given. By it, a grade knows an untouched
+	// folder after the instructor has corrected the lab.
+	Starter string `json:"starter,omitempty"`
 }
 
 // Open finds the started folder at or above dir, and loads its lab. An empty lang is the folder's own.

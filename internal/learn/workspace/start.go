@@ -71,7 +71,8 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 func (m marker) renewed(lab string, options Options) marker {
 	// English is the default anyway. Another language of the locale is recorded, so that feedback comes in it.
 	locale := strings.TrimPrefix(LocaleLang(), message.English)
-	return marker{Format, lab, cmp.Or(options.Learner, m.Learner, UserName()), cmp.Or(options.Lang, m.Lang, locale), m.Hints}
+	m.Format, m.Lab, m.Learner, m.Lang = Format, lab, cmp.Or(options.Learner, m.Learner, UserName()), cmp.Or(options.Lang, m.Lang, locale)
+	return m
 }
 
 func holdsAnother(dir string, old marker, lab *labs.Lab) error {
@@ -106,6 +107,11 @@ func (f *Folder) writeStarter(m, old marker) (started Started, err error) {
 
 // mark makes the folder a started one. Git is to see the marker, and the copy of the lab that it may name.
 func (f *Folder) mark(m marker) error {
+	starter, err := f.Lab.Starter()
+	if err != nil {
+		return err
+	}
+	m.Starter = WorkDigest(f.Lab, starter)
 	if err := Store(f, markerName, m); err != nil {
 		return err
 	}
