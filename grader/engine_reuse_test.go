@@ -44,3 +44,38 @@ checks = [
 		nodetest.Expect(t, nodetest.Grade(t, runtime, lab, nil))
 	})
 }
+
+func TestAnEngineStartsTheSameWithoutBash(t *testing.T) {
+	// Quotes leave a command to bash.
+	lab := nodetest.Lab(t, `
+[[steps]]
+id = "bash"
+run = "ansible-playbook 'look.yml' -e to=bash"
+checks = [{type = "exit", code = 2}, {type = "command", run = "grep -c '^launchers=1$' bash", stdout = "1\n"}]
+[[steps]]
+id = "direct"
+run = "ansible-playbook look.yml -e to=direct"
+checks = [
+  {type = "exit", code = 2},
+  {type = "recap", node = "control", failed = 1},
+  {type = "output", contains = ["PLAY RECAP", "[WARNING]"]},
+  {type = "command", run = "grep -qx PWD=/workspace direct && sed s/launchers=0/launchers=1/ direct | diff bash - && ! cmp -s bash direct"},
+]
+[[steps]]
+id = "shut-out"
+before = [{run = "chmod 0 /workspace"}]
+run = "ansible-playbook look.yml"
+checks = [{type = "exit", title = "fails: permission denied"}]`)
+	files := nodetest.Files("look.yml", `
+- hosts: localhost
+  gather_facts: false
+  tasks:
+    - copy:
+        dest: "{{ to }}"
+        content: |
+          {{ lookup('pipe', 'env | sort; umask; id; pwd') }}
+          {{ lookup('env', 'SHLVL', '_', 'PWD', 'OLDPWD') }}
+          launchers={{ lookup('pipe', 'cat /proc/[0-9]*/comm 2>/dev/null | grep -c ^ansible; true') }}
+    - fail:`)
+	nodetest.Each(t, func(t *testing.T, runtime string) { nodetest.Expect(t, nodetest.Grade(t, runtime, lab, files)) })
+}

@@ -84,7 +84,7 @@ func (s *Session) Enter(ctx context.Context, step *labs.Step, submission labs.Fi
 // labCommand runs as root on a node, and as the learner on control.
 func labCommand(node, script string) wire.Command {
 	if node == wire.Control {
-		return wire.Command{Argv: []string{"bash", "-c", script}, Dir: wire.Workspace}
+		return wire.Command{Argv: []string{"bash", "-c", script}, Words: plainWords(script), Dir: wire.Workspace}
 	}
 	return wire.Command{Argv: []string{"bash", "-c", script}, User: "root", Dir: "/"}
 }
@@ -112,7 +112,7 @@ func (s *Session) Perform(ctx context.Context, step *labs.Step) (*event.Transcri
 	transcript := &event.Transcript{}
 	if text != "" {
 		var err error
-		command := wire.Command{Argv: []string{"bash", "-c", text, name}, Dir: wire.Workspace, Merge: true, Alone: true}
+		command := wire.Command{Argv: []string{"bash", "-c", text, name}, Words: plainWords(text), Dir: wire.Workspace, Merge: true, Alone: true}
 		if transcript, err = s.record(ctx, wire.Control, command, time.Duration(step.Timeout)); err != nil {
 			return nil, err
 		}

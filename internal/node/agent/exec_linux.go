@@ -30,7 +30,13 @@ func (a *agent) execAs(c *wire.Conn, user account, command wire.Command) (wire.E
 	if err != nil {
 		return wire.Exit{}, err
 	}
-	process, err := a.spawn(user, command, streams.theirs)
+	var process child
+	orders, direct := a.directOrders(user, command)
+	if direct {
+		process, err = a.startEngine(user, orders, []int{int(streams.theirs[0]), int(streams.theirs[1]), int(streams.theirs[2])})
+	} else {
+		process, err = a.spawn(user, command, streams.theirs)
+	}
 	streams.handOver()
 	if err != nil {
 		streams.close()
@@ -49,7 +55,7 @@ func (a *agent) execAs(c *wire.Conn, user account, command wire.Command) (wire.E
 	var exit wire.Exit
 	select {
 	case exit = <-process.ended:
-		if command.Alone || command.Terminal != nil {
+		if !direct && (command.Alone || command.Terminal != nil) { // an engine stays for the next command
 			a.killSession(process.pid)
 		}
 	case <-abandoned:

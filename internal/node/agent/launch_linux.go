@@ -66,43 +66,12 @@ func (a *agent) launchFor(conn *net.UnixConn) (wire.Exit, error) {
 		return wire.Exit{}, fmt.Errorf("%s has no such tool", a.Name)
 	}
 	start := wire.EngineStart{Tool: launch.Tool, Args: launch.Args, Dir: launch.Dir}
-	engine, err := a.assign(caller, wire.Orders{EngineStart: start, Env: launch.Env, Umask: launch.Umask, Files: launch.Files, Briefing: a.Briefing}, passed)
+	process, err := a.startEngine(caller, wire.Orders{EngineStart: start, Env: launch.Env, Umask: launch.Umask, Files: launch.Files}, passed)
 	if err != nil {
 		return wire.Exit{}, err
 	}
 	closePassed()
-	if launch.Tool == wire.JQ {
-		_ = engine.conn.Close()
-		return a.follow(conn, a.commandOf(engine)), nil
-	}
-	return a.relayEngine(conn, engine, start)
-}
-
-// relayEngine carries an engine's channel to the runner. It returns once the runner has every event,
-// so that a step never ends ahead of them.
-func (a *agent) relayEngine(conn *net.UnixConn, engine *toolProcess, start wire.EngineStart) (wire.Exit, error) {
-	defer engine.conn.Close()
-	runner, err := dial(a, wire.Engine, start)
-	if err != nil {
-		a.killSession(engine.pid)
-		return wire.Exit{}, err
-	}
-	defer runner.Close()
-	sent, heard := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(sent)
-		wire.Relay(runner, engine.conn)
-	}()
-	go func() {
-		defer close(heard)
-		wire.Relay(engine.conn, runner)
-		runner.Discard()
-	}()
-	exit := a.follow(conn, a.commandOf(engine))
-	<-sent
-	_ = wire.SendJSON(runner, wire.Reply, exit)
-	<-heard
-	return exit, nil
+	return a.follow(conn, process), nil
 }
 
 // follow waits for a process, passing on its launcher's signals, and kills it if the launcher dies.

@@ -122,21 +122,3 @@ func (d *toolProcess) order(orders wire.Orders, files []int) error {
 	d.conn = wire.NewConn(channel)
 	return nil
 }
-
-// commandOf returns a child that ends when the engine's command does. An engine that can serve again
-// has joined the spares by then, so the next command need not start one.
-func (a *agent) commandOf(engine *toolProcess) child {
-	ended := make(chan wire.Exit, 1)
-	go func() {
-		status := make([]byte, 1)
-		if _, err := engine.control.Read(status); err != nil {
-			_ = engine.control.Close()
-			ended <- <-engine.ended
-			return
-		}
-		a.children.setToolState(engine.pid, toolIdle)
-		a.spares.keep(&toolProcess{child: engine.child, control: engine.control, setting: engine.setting})
-		ended <- wire.Exit{Code: int(status[0])}
-	}()
-	return child{engine.pid, ended}
-}

@@ -113,6 +113,8 @@ type Command struct {
 	Dir  string   // empty means the account's home
 	User string   // empty means the node's login user
 	Env  []string
+	// Words are set if Argv is bash with a script that is only these words. An engine then starts without bash.
+	Words []string
 
 	Login    bool  // the account must be one that ssh lets in
 	Stdin    bool  // Stdin frames follow; otherwise it reads /dev/null
