@@ -35,7 +35,17 @@ func Transcript(s string) string {
 func spellOut(s, keep string) string {
 	var out strings.Builder
 	out.Grow(len(s))
-	for len(s) > 0 {
+	for {
+		// A class's transcripts are hundreds of megabytes, nearly all of it printable ASCII.
+		plain := 0
+		for plain < len(s) && s[plain] >= ' ' && s[plain] <= '~' {
+			plain++
+		}
+		out.WriteString(s[:plain])
+		s = s[plain:]
+		if s == "" {
+			return out.String()
+		}
 		r, size := utf8.DecodeRuneInString(s)
 		switch {
 		case r == utf8.RuneError && size == 1:
@@ -57,7 +67,6 @@ func spellOut(s, keep string) string {
 		}
 		s = s[size:]
 	}
-	return out.String()
 }
 
 func invisible(r rune) bool {
