@@ -3,7 +3,6 @@ package workbench
 import (
 	"fmt"
 	"regexp"
-	"strings"
 	"testing"
 
 	"labctl/internal/lab/answers"
@@ -83,7 +82,7 @@ func TestDestroyOrderInJapanese(t *testing.T) {
 			continue
 		}
 		b.click("#keep")
-		b.await("the choice of commands", func() bool { return strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "入力:") })
+		b.prompted("入力:")
 		b.view("save-" + step.ID)
 		b.keys("\n")
 	}
@@ -132,7 +131,7 @@ func TestAServersTerminalOutlastsALockOutAndAReboot(t *testing.T) {
 	b.see(terminalRows, "Press Enter")
 	b.await("a shell on the server, once it is up", func() bool {
 		b.keys("\n")
-		return strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "#") || strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "$")
+		return b.endsWith("#") || b.endsWith("$")
 	})
 	b.keys("sudo systemctl start multi-user.target; echo ssh-$(systemctl is-active ssh)\n")
 	b.see(terminalRows, "ssh-active")

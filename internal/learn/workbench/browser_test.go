@@ -16,11 +16,21 @@ import (
 
 const terminalRows = ".xterm-rows"
 
+// prompted waits until the terminal's last words are a prompt.
+func (b *browser) prompted(prompt string) {
+	b.Helper()
+	b.await("the prompt "+prompt, func() bool { return b.endsWith(prompt) })
+}
+
+func (b *browser) endsWith(prompt string) bool {
+	return strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), prompt)
+}
+
 // keepCommands makes what was typed the step's script. The step passes, so the guide moves on.
 func (b *browser) keepCommands(next string) {
 	b.Helper()
 	b.click("#keep")
-	b.await("the choice of commands", func() bool { return strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "or none:") })
+	b.prompted("or none:")
 	b.keys("\n")
 	b.arrive(next)
 }
@@ -80,6 +90,7 @@ func TestStateDriftFromStartToFullMarks(t *testing.T) {
 	b.click(`.run[aria-label$="tofu plan -refresh-only"]`)
 	b.keepCommands("two-plans")
 	b.click("[data-step=hand-edit]")
+	b.arrive("hand-edit")
 	b.click("[data-tab=pictures]")
 	b.see("[data-picture=state]", "drifted")
 	b.see("[data-picture=state]", "fix=urgent")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"github.com/chromedp/cdproto/input"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -70,8 +72,35 @@ func browseSite(s *site) *browser {
 		release()
 		<-read
 	})
-	b.do(chromedp.EmulateViewport(1366, 768), chromedp.Navigate(b.base))
+	b.do(chromedp.EmulateViewport(1366, 768))
+	b.onEveryPage("testdata/aim.js")
+	if jittery {
+		b.onEveryPage("testdata/jitter.js")
+	}
+	b.do(chromedp.Navigate(b.base))
 	return b
+}
+
+// onEveryPage has a script run before each page's own.
+func (b *browser) onEveryPage(path string) {
+	b.Helper()
+	script, err := os.ReadFile(path)
+	if err != nil {
+		b.Fatal(err)
+	}
+	b.do(chromedp.Func(func(ctx context.Context, _ *chromedp.Target) error {
+		_, err := chromedp.Call(ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: string(script)})
+		return err
+	}))
+}
+
+// A jittery run brings out races: it holds up the page, and the test too, at random.
+var jittery = os.Getenv("LABCTL_TEST_JITTER") != ""
+
+func hesitate() {
+	if jittery && rand.N(8) == 0 {
+		time.Sleep(rand.N(time.Second))
+	}
 }
 
 func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
@@ -93,6 +122,7 @@ func (b *browser) eval(format string, args ...any) string {
 
 func (b *browser) await(what string, done func() bool) {
 	b.Helper()
+	hesitate()
 	for deadline := time.Now().Add(patience); !done(); time.Sleep(40 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.Fatalf("waiting for %s; the page shows:\n%s", what, b.eval("document.body.innerText"))
@@ -114,30 +144,24 @@ func (b *browser) find(selector string) {
 	b.await(selector, func() bool { return b.eval("!!document.querySelector(%q)", selector) == "true" })
 }
 
-// click waits until an element is uncovered and no grade is about to move it, and clicks its middle.
-func (b *browser) click(selector string) {
+// click waits for a chance to click the middle of an element, and says where that was. See testdata/aim.js.
+func (b *browser) click(selector string) (x, y float64) {
 	b.Helper()
-	b.do(chromedp.MouseClickXY(b.middleOf(selector)))
+	b.await("a chance to click "+selector, func() bool {
+		if _, err := fmt.Sscanf(b.eval("aim(%q)", selector), "%g,%g", &x, &y); err != nil {
+			return false
+		}
+		hesitate()
+		b.do(chromedp.MouseClickXY(x, y))
+		return b.eval("missed") == "false"
+	})
+	return x, y
 }
 
 func (b *browser) doubleClick(selector string) {
 	b.Helper()
-	x, y := b.middleOf(selector)
-	b.do(chromedp.MouseClickXY(x, y), chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
-}
-
-func (b *browser) middleOf(selector string) (x, y float64) {
-	b.Helper()
-	b.await("a chance to click "+selector, func() bool {
-		_, err := fmt.Sscanf(b.eval(`(element => {
-			element.scrollIntoView({block: "nearest"});
-			const box = element.getBoundingClientRect(), x = box.x + box.width / 2, y = box.y + box.height / 2;
-			const ready = !element.disabled && !document.querySelector("[data-busy=true]") && element.contains(document.elementFromPoint(x, y));
-			return ready && [x, y];
-		})(document.querySelector(%q))`, selector), "%g,%g", &x, &y)
-		return err == nil
-	})
-	return x, y
+	x, y := b.click(selector)
+	b.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
 }
 
 // keys sends each key's text with its press, as a keyboard does. chromedp.KeyEvent sends the two apart,
@@ -203,6 +227,24 @@ func (b *browser) fill(text string) {
 	b.find("dialog input:focus")
 	b.control("a")
 	b.keys(text + "\n")
+}
+
+// hold keeps back the page's next GET of an address with an ending, until the test evaluates proceed().
+func (b *browser) hold(ending string) {
+	b.eval(`(() => {
+		const fetch = window.fetch;
+		window.held = false;
+		window.fetch = (url, options) => {
+			if (options.method !== "GET" || !url.endsWith(%q)) return fetch(url, options);
+			Object.assign(window, { fetch, held: true });
+			return new Promise((resolve) => (window.proceed = resolve)).then(() => fetch(url, options));
+		};
+	})()`, ending)
+}
+
+func (b *browser) awaitHeld() {
+	b.Helper()
+	b.await("the request that is to be held", func() bool { return b.eval("held") == "true" })
 }
 
 // part runs a subtest that begins where the last one ended.

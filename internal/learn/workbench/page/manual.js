@@ -151,9 +151,14 @@ export function manualFor(path) {
   const dismiss = (view) => {
     if (view.state.field(help.active).length) view.dispatch({ selection: view.state.selection });
   };
+  const source = async (context) => {
+    // What is typed while the manual is on its way must ask again, or an empty answer for the old text would stand.
+    context.addEventListener("abort", () => {}, { onDocChange: true });
+    return (await load()) ? complete(context, path) : null;
+  };
   return [
     EditorView.domEventHandlers({ blur: (_, view) => dismiss(view) }),
-    autocompletion({ override: [async (context) => ((await load()) ? complete(context, path) : null)], icons: false }),
+    autocompletion({ override: [source], icons: false }),
     help,
     keymap.of([
       { key: "Tab", run: acceptCompletion },
