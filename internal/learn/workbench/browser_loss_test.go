@@ -36,6 +36,20 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		b.arrive("water")
 	})
 
+	b.part("text typed while a step's copy is being filled stays", func(*testing.T) {
+		b.find(`.cm-content[aria-label="steps/water/can.txt"]`)
+		b.hold("/file?path=can.txt")
+		b.click(".prose button.link")
+		b.awaitHeld()
+		b.append("steps/water/can.txt", "!")
+		b.eval("proceed()")
+		b.see(".cm-activeLine", "empty")
+		b.see(".cm-content", "!")
+		b.control(kb.End)
+		b.keys(kb.Backspace)
+		b.find("#save:disabled")
+	})
+
 	b.part("text typed into a shared file goes to the step's copy", func(t *testing.T) {
 		b.click(`[data-path="can.txt"]`)
 		b.append("can.txt", "full")
@@ -76,17 +90,11 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		b.click("[data-tab=versions]")
 		b.click(`[data-version="starter/can.txt"] summary`)
 		// The step changes while the restored file is being opened, and opens its own file.
-		b.eval(`(() => {
-			const fetch = window.fetch;
-			window.fetch = (url, options) => {
-				if (!url.endsWith("/file?path=can.txt")) return fetch(url, options);
-				window.fetch = fetch;
-				location.hash = "#/garden/plant";
-				return new Promise((resolve) => (window.proceed = resolve)).then(() => fetch(url, options));
-			};
-		})()`)
+		b.hold("/file?path=can.txt")
 		b.click(`[data-version="starter/can.txt"] .restore`)
 		b.holds("garden/can.txt", "empty")
+		b.awaitHeld()
+		b.click("[data-step=plant]")
 		b.arrive("plant")
 		b.eval("proceed()")
 		b.see(".toast", "Restored can.txt")
@@ -105,8 +113,7 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 		b.view("waiting")
 		b.click("#reset")
 		b.see(".toast", "did not run")
-		b.arrive("plant")
-		b.see(terminalRows, "$")
+		b.prompted("$") // of the new shell: the old one is still busy
 		b.click(".screen")
 		b.keys("echo fresh-$?; exit\n")
 		b.see(terminalRows, "Press Enter")
@@ -117,7 +124,7 @@ func TestNothingTypedInThePageIsLost(t *testing.T) {
 
 	b.part("Reset gives a shell after exit, and one save is one save", func(t *testing.T) {
 		b.click("#reset")
-		b.await("a new prompt", func() bool { return strings.HasSuffix(strings.TrimSpace(b.text(terminalRows)), "$") })
+		b.prompted("$")
 		b.click(".run")
 		b.see(terminalRows, "planted-42")
 		b.control(kb.Enter)

@@ -129,7 +129,7 @@ export class Document {
   // seed shows another file's text in one that does not exist yet. It is made only once it is edited and saved.
   async seed(other) {
     const { text } = await call("GET", other.url);
-    this.adopt({ ...split(text), version: "" });
+    if (!this.dirty && !this.base.version) this.adopt({ ...split(text), version: "" });
   }
 
   adopt(disk) {

@@ -10,7 +10,7 @@ import { t } from "./words.js";
 export function LabView({ id, stepID }) {
   const bench = useMemo(() => Bench.of(id), [id]);
   useEffect(() => bench.attend(), [bench]);
-  useEffect(() => {
+  useLayoutEffect(() => {
     const onKey = (event) => handleKey(event, bench, bench.step(stepID));
     addEventListener("keydown", onKey, true);
     return () => removeEventListener("keydown", onKey, true);

@@ -1,5 +1,5 @@
 import "./nonce.js";
-import { html, render, useEffect, useLayoutEffect, useReducer, useState } from "./vendor.js";
+import { html, render, useLayoutEffect, useReducer, useState } from "./vendor.js";
 import { Catalogue } from "./catalogue.js";
 import { applyTheme } from "./header.js";
 import { LabView } from "./lab.js";
@@ -21,7 +21,7 @@ function App() {
   const [, draw] = useReducer((count) => count + 1, 0);
   const [{ lab, step }, setRoute] = useState(route);
   useLayoutEffect(() => void onRedraw(draw), []);
-  useEffect(() => addEventListener("hashchange", () => setRoute(route())), []);
+  useLayoutEffect(() => addEventListener("hashchange", () => setRoute(route())), []);
   const dismiss = () => {
     page.error = "";
     tell("");
