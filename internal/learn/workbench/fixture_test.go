@@ -25,6 +25,9 @@ const patience = 2 * time.Minute
 
 const garden = "api/labs/garden"
 
+// client keeps no connection: the servers of parallel tests take turns on one port.
+var client = &http.Client{Transport: &http.Transport{DisableKeepAlives: true}}
+
 // site is a running server, on a folder in which the garden lab has been started.
 type site struct {
 	*testing.T
@@ -65,7 +68,6 @@ func serveWith(t *testing.T, options Options) *site {
 		if err := <-ended; err != nil {
 			t.Error(err)
 		}
-		http.DefaultClient.CloseIdleConnections()
 	})
 	t.Cleanup(s.stop)
 	return s
@@ -109,7 +111,7 @@ func (s *site) send(method, url, body string, header ...string) (*http.Response,
 			request.Host = header[i+1]
 		}
 	}
-	response, err := http.DefaultClient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		s.Fatal(err)
 	}

@@ -172,7 +172,7 @@ func (b *bench) closeNodes() (notices []message.Message) {
 
 // startShell keeps a shell on a terminal for as long as the server runs.
 func (b *bench) startShell(node string, t *terminal) {
-	go func() {
+	b.running.Go(func() {
 		select {
 		case <-b.nodes.up:
 		case <-b.ctx.Done():
@@ -189,7 +189,7 @@ func (b *bench) startShell(node string, t *terminal) {
 			fmt.Fprintf(t, "\r\n\x1b[2m%s\x1b[0m\r\n", term.Line(farewell.In(b.folder.Load().Lang)))
 			t.awaitEnter(b.ctx, replaced)
 		}
-	}()
+	})
 }
 
 // awaitEnter returns at the Enter key, or when there are new nodes to open a shell on.

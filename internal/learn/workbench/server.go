@@ -122,8 +122,19 @@ func (s *Server) URL() string {
 func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	// Closing the server does not wait for requests, which may be writing to a folder or trying nodes.
+	var requests sync.RWMutex
+	handler := s.guard(s.routes())
 	web := &http.Server{
-		Handler:           s.guard(s.routes()),
+		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			requests.RLock()
+			defer requests.RUnlock()
+			if ctx.Err() != nil {
+				s.fail(w, refuse(http.StatusServiceUnavailable, message.New("workbench.ending")))
+				return
+			}
+			handler.ServeHTTP(w, r)
+		}),
 		ReadHeaderTimeout: 30 * time.Second,
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 	}
@@ -135,6 +146,11 @@ func (s *Server) Serve(ctx context.Context) error {
 	benches := s.benches
 	s.benches = nil
 	s.mu.Unlock()
+	for _, b := range benches {
+		b.stop()
+	}
+	requests.Lock()
+	defer requests.Unlock()
 	for id, b := range benches {
 		for _, notice := range b.close() {
 			if s.options.Notify != nil {
