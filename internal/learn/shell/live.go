@@ -233,6 +233,7 @@ func (l *Live) move(next *stage) {
 	l.stage = next
 	terminals := make([]*attached, 0, len(l.terminals))
 	for _, t := range l.terminals {
+		t.keys.hold() // or the old shell would take keys along as it ends
 		terminals = append(terminals, t)
 	}
 	l.mu.Unlock()

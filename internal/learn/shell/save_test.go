@@ -8,6 +8,7 @@ import (
 
 	"labctl/internal/learn/workspace"
 	"labctl/internal/testing/nodetest"
+	"labctl/labs"
 )
 
 func sitDownInSandbox(t *testing.T, step string) *learner {
@@ -103,4 +104,13 @@ func TestTheLanguageReachesAnOpenShell(t *testing.T) {
 	l.run("echo x > a.txt", "steps/layer/a.txt を保存しました")
 	l.run("restart layr", "もしかして「layer」ですか？")
 	l.run("save", "1 点中 0 点")
+}
+
+func TestWhatIsTypedAsTheNodesAreReplacedReachesTheNewShell(t *testing.T) {
+	l := sitDownInSandbox(t, "make")
+	l.live.moved = func(*labs.Step) { l.send("echo at $LABCTL_STEP") }
+	if err := l.live.Goto(t.Context(), "layer"); err != nil {
+		t.Fatal(err)
+	}
+	l.await("at 2/3 layer")
 }
