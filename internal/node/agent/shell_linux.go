@@ -2,6 +2,7 @@ package agent
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -50,6 +51,9 @@ func digestOf(name string, most int64) (digest string, read int64) {
 		return wire.Unread, 0
 	}
 	file, err := openRegular(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", 0
+	}
 	if err != nil {
 		return wire.Unread, 0
 	}
