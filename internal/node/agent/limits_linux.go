@@ -168,13 +168,11 @@ func (a *agent) checkDisk() {
 	if a.OwnDisk {
 		full := free == 0 || noInodes
 		over, a.diskFull = full && !a.diskFull, full
-	} else if a.freeDisk-free > a.Limits.Disk/4 || free == 0 {
-		// The disk is shared, so a fall in free space is only a reason to count.
+	} else if max(a.freeDisk-free, free-a.freeDisk) > a.Limits.Disk/4 || free == 0 {
+		// The disk is shared, so a fall in free space is only a reason to count. So is a rise, which may hide a fall.
 		written := a.written()
 		over = written > a.Limits.Disk && written > a.lastWritten
 		a.freeDisk, a.lastWritten = free, written
-	} else {
-		a.freeDisk = max(a.freeDisk, free)
 	}
 	a.tripping.Unlock()
 	if over {
