@@ -237,7 +237,7 @@ func TestServersShareNothingWithTheHostOrEachOther(t *testing.T) {
 	lab := nodetest.Lab(t, webServer+fmt.Sprintf(`
 [[steps]]
 id = "mark"
-run = "ssh web1 'ls /usr/mark /dev/shm/mark %s; sudo touch /usr/mark /dev/shm/mark; sudo systemd-run -q -u mark sleep infinity'"
+run = "ssh web1 'ls /usr/mark /dev/shm/mark %s; sudo touch /usr/mark /dev/shm/mark; sudo systemd-run -q -u mark -p Type=exec sleep infinity'"
 checks = [
   {type = "output", matches = '\A(ls: cannot access.*\n){3}\z'},
   {type = "service", node = "web1", name = "mark"},

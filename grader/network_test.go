@@ -8,6 +8,15 @@ import (
 	"labctl/internal/testing/nodetest"
 )
 
+func needTUN(t *testing.T) {
+	t.Helper()
+	device, err := os.OpenFile("/dev/net/tun", os.O_RDWR, 0)
+	if err != nil {
+		need.Missing(t, "needs /dev/net/tun: %v", err)
+	}
+	_ = device.Close()
+}
+
 func TestAPrivateNetworkJoinsTheNodesAndNothingElse(t *testing.T) {
 	// Perl is in the default image and on most hosts, though not on a sandbox's PATH.
 	lab := nodetest.Lab(t, `
@@ -29,11 +38,7 @@ checks = [
 	nodetest.Each(t, func(t *testing.T, runtime string) {
 		if runtime == "sandbox" {
 			need.Program(t, "/usr/bin/perl")
-			device, err := os.OpenFile("/dev/net/tun", os.O_RDWR, 0)
-			if err != nil {
-				need.Missing(t, "needs /dev/net/tun: %v", err)
-			}
-			_ = device.Close()
+			needTUN(t)
 		}
 		nodetest.Expect(t, nodetest.Grade(t, runtime, lab, nil))
 	})

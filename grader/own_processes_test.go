@@ -21,7 +21,7 @@ timeout = "2m"
 checks = [
   {type = "exit"},
   {type = "file", node = "web1", path = "/tmp/user20", owner = "user20"},
-  {type = "command", node = "web1", run = "sleep 0.2; test $(grep -la '__too[l]' /proc/[0-9]*/cmdline | wc -l) -le 6"},
+  {type = "command", node = "web1", run = "until test $(grep -la '__too[l]' /proc/[0-9]*/cmdline | wc -l) -le 6; do sleep 0.05; done"},
 ]`)
 	files := nodetest.Files("hosts", inventory, "site.yml", `
 - hosts: web[0]

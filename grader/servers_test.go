@@ -110,7 +110,7 @@ checks = [{type = "idempotent", title = "fails: greeter"}, {type = "service", no
 
 [[steps]]
 id = "outside-the-unit"
-run = "ssh web1 'sudo systemctl start broken dynamic; sudo systemctl stop nginx; sudo nginx'"
+run = "ssh web1 'sudo systemctl start broken dynamic; until systemctl -q is-failed broken; do sleep 0.05; done; sudo systemctl stop nginx; sudo nginx'"
 checks = [
   {type = "service", node = "web1", name = "dynamic", title = "error: DynamicUser"},
   {type = "service", node = "web1", name = "broken", title = "fails: not running"},
@@ -122,7 +122,7 @@ id = "reboot"
 run = "date +%s > rebooted; ssh web1 'echo kept > kept; sudo hostnamectl set-hostname shop; sudo reboot'"
 checks = [
   {type = "command", run = "up=$(ssh web1 cut -d. -f1 /proc/uptime) && ((up <= $(date +%s) - $(cat rebooted) + 3))"},
-  {type = "command", run = "up=$(ansible all -i web1, -m setup | sed -n 's/.*uptime_seconds.: //p' | tr -d ,) && ((up > 0 && up <= $(date +%s) - $(cat rebooted) + 3))"},
+  {type = "command", run = "sleep 1; up=$(ansible all -i web1, -m setup | sed -n 's/.*uptime_seconds.: //p' | tr -d ,) && ((up > 0 && up <= $(date +%s) - $(cat rebooted) + 3))"},
   {type = "service", node = "web1", name = "greeter", restarted = true},
   {type = "service", node = "web1", name = "hardened", running = false},
   {type = "http", url = "http://web1/"},

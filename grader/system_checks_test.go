@@ -1,7 +1,6 @@
 package grader_test
 
 import (
-	"os"
 	"strings"
 	"testing"
 
@@ -114,11 +113,7 @@ checks = [{type = "service", node = "web", name = "app", restarted = true, user 
 			need.Program(t, "/usr/bin/perl")
 		}
 		if runtime == "sandbox" && lab.Network {
-			device, err := os.OpenFile("/dev/net/tun", os.O_RDWR, 0)
-			if err != nil {
-				need.Missing(t, "needs /dev/net/tun: %v", err)
-			}
-			_ = device.Close()
+			needTUN(t)
 		}
 		result := nodetest.Grade(t, runtime, lab, nodetest.Files(files...))
 		if result.Status == grader.Error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"labctl/internal/testing/need"
 	"labctl/internal/testing/nodetest"
 )
 
@@ -14,9 +15,7 @@ import (
 func TestCourseDoc(t *testing.T) {
 	t.Parallel()
 	nodetest.Need(t, "sandbox")
-	if _, err := exec.LookPath("git"); err != nil {
-		t.Skip("needs git")
-	}
+	need.Program(t, "git")
 	page, err := os.ReadFile("../../docs/course.md")
 	if err != nil {
 		t.Fatal(err)

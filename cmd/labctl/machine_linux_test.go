@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -174,9 +176,29 @@ func descendants(pid string) []string {
 	return found
 }
 
+// followFamily returns a function that reports whether the present descendants of a process have all ended.
+// It holds on to each, because a busy machine soon gives the same ids to others.
+func followFamily(pid int) (ended func() bool) {
+	var family []*os.Process
+	for _, member := range descendants(strconv.Itoa(pid)) {
+		id, _ := strconv.Atoi(member)
+		process, _ := os.FindProcess(id) // which never fails on Linux
+		family = append(family, process)
+	}
+	return func() bool {
+		return !slices.ContainsFunc(family, func(process *os.Process) bool {
+			line, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", process.Pid)) // a zombie has none
+			return len(line) > 0 && process.Signal(syscall.Signal(0)) == nil
+		})
+	}
+}
+
+// patience is how long a test waits for any one thing. Only a failure takes that long.
+const patience = 2 * time.Minute
+
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatal("never happened: " + what)
 		}
@@ -218,7 +240,7 @@ checks = [{type = "exit"}]`, name, wait), 0o644))
 				command := exec.Command(dir+"/labctl", "grade", dir, dir+"/solved", "--runtime", runtime, "--format", "json")
 				command.Stdout = &report
 				must(t, command.Start())
-				var family []string
+				familyEnded := func() bool { return true }
 				if pid := fmt.Sprint(command.Process.Pid); ending.signal != 0 {
 					eventually(t, "the start", func() bool {
 						if ending.early {
@@ -226,18 +248,11 @@ checks = [{type = "exit"}]`, name, wait), 0o644))
 						}
 						return len(processesWith("daemon-"+name)) > 0
 					})
-					family = descendants(pid)
+					familyEnded = followFamily(command.Process.Pid)
 					must(t, command.Process.Signal(ending.signal))
 				}
 				_ = command.Wait()
-				gone := func() bool {
-					for _, pid := range family {
-						if line, _ := os.ReadFile("/proc/" + pid + "/cmdline"); len(line) > 0 {
-							return false
-						}
-					}
-					return len(processesWith("daemon-"+name)) == 0 && !containers()
-				}
+				gone := func() bool { return familyEnded() && len(processesWith("daemon-"+name)) == 0 && !containers() }
 				if ending.signal == syscall.SIGKILL {
 					eventually(t, "the end of every process and container", gone)
 					return

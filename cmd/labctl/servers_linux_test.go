@@ -207,16 +207,11 @@ func TestAServerIsCappedAndEndsWithAKilledLabctl(t *testing.T) {
 			caps.Dir = made[len(made)-1]
 			expect(t, caps, 0, fmt.Sprint((2*256+128+64)<<20))
 		}
-		family := descendants(fmt.Sprint(command.Process.Pid))
+		familyEnded := followFamily(command.Process.Pid)
 		must(t, command.Process.Kill())
 		_ = command.Wait()
 		eventually(t, "the end of every process and cgroup", func() bool {
-			for _, pid := range family {
-				if line, _ := os.ReadFile("/proc/" + pid + "/cmdline"); len(line) > 0 {
-					return false
-				}
-			}
-			return len(processesWith(marker))+len(cgroups()) == 0
+			return familyEnded() && len(processesWith(marker))+len(cgroups()) == 0
 		})
 	})
 }

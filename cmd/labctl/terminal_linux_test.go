@@ -40,17 +40,14 @@ func onTerminal(t *testing.T, env []string, args ...string) *screen {
 		t.Fatal(err)
 	}
 	s.shown = bufio.NewReader(s.tty)
-	stuck := time.AfterFunc(time.Minute+30*time.Second, func() { _ = s.process.Process.Kill() })
-	t.Cleanup(func() {
-		stuck.Stop()
-		_, _, _ = s.process.Process.Kill(), s.process.Wait(), s.tty.Close()
-	})
+	t.Cleanup(func() { _, _, _ = s.process.Process.Kill(), s.process.Wait(), s.tty.Close() })
 	return s
 }
 
 // press types keys, and reads until the terminal shows a text.
 func (s *screen) press(keys, text string) {
 	s.t.Helper()
+	defer time.AfterFunc(patience, func() { _ = s.process.Process.Kill() }).Stop()
 	_, _ = s.tty.WriteString(keys)
 	for seen := new(strings.Builder); !strings.HasSuffix(seen.String(), text); {
 		next, err := s.shown.ReadByte()

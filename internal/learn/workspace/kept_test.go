@@ -10,6 +10,7 @@ import (
 
 func startIdempotence(t *testing.T) *Folder {
 	t.Helper()
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	folder, _, err := Start("idempotence", t.TempDir(), Options{Lang: "en"})
 	if err != nil {
 		t.Fatal(err)
