@@ -34,6 +34,7 @@ func latestAttempts(places []*submission.Place, byDownload bool) []*submission.P
 
 // withoutPacks drops the zips that `labctl pack` has left beside a folder with work in it: they are its earlier states.
 func (l *LabGrader) withoutPacks(h *HandIn, places []*submission.Place) []*submission.Place {
+	kept := slices.Clone(places)
 	for _, folder := range places {
 		started := parseMarker(folder.Marker)
 		isItsPack := func(p *submission.Place) bool {
@@ -45,10 +46,10 @@ func (l *LabGrader) withoutPacks(h *HandIn, places []*submission.Place) []*submi
 			continue
 		}
 		if own, err := l.read(h, []*submission.Place{folder}); err == nil && len(own[0].changes) > 0 {
-			return slices.DeleteFunc(slices.Clone(places), isItsPack)
+			kept = slices.DeleteFunc(kept, isItsPack)
 		}
 	}
-	return places
+	return kept
 }
 
 // latestBegun chooses among a lab's copies in the zips of several weeks. The latest counts, unless it is only the starter.

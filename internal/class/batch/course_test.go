@@ -49,7 +49,10 @@ func TestAWholeCourseFolderIsHandedIn(t *testing.T) {
 		"for its assignment":    {files{"Week 1.zip": files{"a_11_1_term.zip": untouched.zip()}.zip()}, "# here"},
 		"for another":           {files{"db.zip": files{"a_LATE_11_1_term.zip": untouched.zip()}.zip()}, "not-handed-in"},
 
-		"beside its own packs":      {weeklyPacks.under("ada"), "new"},
+		"beside its own packs": {weeklyPacks.under("ada"), "new"},
+		"in two weeks' downloads": {files{
+			"1.zip": files{"a_11_1_term.zip": weeklyPacks.with(files{"web/say.sh": "old"}).zip()}.zip(), "2.zip": files{"a_11_2_term.zip": weeklyPacks.zip()}.zip(),
+		}, "new"},
 		"begun anew after its pack": {untouched.with(files{"term-ada.zip": pack}).under("ada"), "packed"},
 		"beside another's pack":     {live(starter, "new").under("web").with(files{"x.zip": started("bob", "b").under("web").zip()}).under("ada"), "ambiguous"},
 	} {
