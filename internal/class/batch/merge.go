@@ -3,10 +3,12 @@ package batch
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"labctl/grader"
+	"labctl/internal/base/term"
 )
 
 // Merge reads files of results, of any number of labs, into one list. It refuses results that do not belong in one gradebook.
@@ -47,7 +49,11 @@ func Merge(paths []string) (results *Results, gaps []string, err error) {
 		sorted = append(sorted, ofLab...)
 	}
 	results.entries = sorted
-	return results, append(gaps, missingLabs(results)...), nil
+	gaps = append(gaps, missingLabs(results)...)
+	if gaps == nil {
+		gaps = missingResults(results)
+	}
+	return results, gaps, nil
 }
 
 // missingLabs tells of a course that has results for only some of its labs, and would get a wrong total.
@@ -59,6 +65,21 @@ func missingLabs(results *Results) []string {
 		}
 	}
 	return nil
+}
+
+// missingResults tells of a run that was killed in a course's last lab. Those whom it did not reach would seem not to have handed in.
+func missingResults(results *Results) []string {
+	lacking := map[string]int{} // by submission
+	for _, e := range results.entries {
+		if place := e.outline.Course; place != nil {
+			lacking[e.outline.Submission] = cmp.Or(lacking[e.outline.Submission], place.Of) - 1
+		}
+	}
+	maps.DeleteFunc(lacking, func(_ string, labs int) bool { return labs <= 0 })
+	if len(lacking) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("Some labs have no result for %s. Finish it with labctl grade --resume.", term.Plural(len(lacking), "submission"))}
 }
 
 func isSharded(e entry) bool { return e.shard().Of > 0 }
