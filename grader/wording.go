@@ -16,6 +16,7 @@ const (
 	ReasonUnanswered  = check.ReasonUnanswered
 	ReasonBlocked     = check.ReasonBlocked
 	ReasonWorkNotDone = check.ReasonWorkNotDone
+	ReasonNoScript    = check.ReasonNoScript
 	ReasonBuiltinOnly = check.ReasonBuiltinOnly
 	ReasonStarved     = check.ReasonStarved
 	ReasonTimeLimit   = check.ReasonTimeLimit

@@ -253,3 +253,25 @@ func TestOlderResultsOfALabInEachLearnersFolder(t *testing.T) {
 		t.Errorf("got:\n%s\nwant:\n%s", got, want)
 	}
 }
+
+func TestAStepIsNotHardForAnEarlierFault(t *testing.T) {
+	t.Parallel()
+	failed := func(id, reason, message string, checks ...grader.CheckResult) grader.StepResult {
+		return grader.StepResult{ID: id, Status: grader.Failed, Reason: reason, Message: message, Checks: checks}
+	}
+	var lab labSummary
+	lab.countSteps(grader.Result{Status: grader.Failed, Steps: []grader.StepResult{
+		failed("typo", "tool-error", "No such type."), failed("again", "tool-error", "No such type."),
+		failed("needs", "", "", grader.CheckResult{Status: grader.Failed, Reason: grader.ReasonWorkNotDone}),
+		failed("wrong", "", "", grader.CheckResult{Status: grader.Failed}), failed("unwritten", grader.ReasonNoScript, "Write it."),
+	}})
+	var hard []string
+	for _, column := range lab.Steps {
+		if column.Tried > 0 {
+			hard = append(hard, column.ID)
+		}
+	}
+	if !slices.Equal(hard, []string{"typo", "wrong"}) {
+		t.Errorf("tried: %v", hard)
+	}
+}

@@ -140,12 +140,12 @@ func (o *overview) Total(row *learnerRow) string {
 type stepColumn struct {
 	ID, Title string
 	passed    int // of all that have a score
-	// Failed counts those of the Tried who did not pass. An untouched starter and a blocked step are no try.
+	// Failed counts those of the Tried who did not pass. An untouched starter and a step that was never reached are no try.
 	Tried, Failed int
 }
 
 func (lab *labSummary) countSteps(result grader.Result) {
-	for _, step := range result.Steps {
+	for k, step := range result.Steps {
 		i := slices.IndexFunc(lab.Steps, func(c *stepColumn) bool { return c.ID == step.ID })
 		if i < 0 {
 			i, lab.Steps = len(lab.Steps), append(lab.Steps, &stepColumn{ID: step.ID, Title: stepTitle(step)})
@@ -156,11 +156,21 @@ func (lab *labSummary) countSteps(result grader.Result) {
 		case step.Status == grader.Passed:
 			column.passed++
 			column.Tried++
-		case step.Status == grader.Failed && !result.Untouched && result.Message == "":
+		case step.Status == grader.Failed && !result.Untouched && result.Message == "" && isOwn(step, result.Steps[:k]):
 			column.Failed++
 			column.Tried++
 		}
 	}
+}
+
+// isOwn reports whether a step's failure says something of that step: the learner came to it, and no earlier fault is the cause.
+func isOwn(step grader.StepResult, earlier []grader.StepResult) bool {
+	if step.Message != "" {
+		return step.Reason != grader.ReasonNoScript && !slices.ContainsFunc(earlier, func(e grader.StepResult) bool { return e.Message == step.Message })
+	}
+	return slices.ContainsFunc(step.Checks, func(c grader.CheckResult) bool {
+		return c.Status == grader.Failed && c.Reason != grader.ReasonWorkNotDone
+	})
 }
 
 // PassRate is the percentage of graded submissions that passed the step.
