@@ -44,6 +44,7 @@ func TestAWholeCourseFolderIsHandedIn(t *testing.T) {
 		"a sheet in Japanese":   {untouched.with(files{"web/answers.txt": "# なぜ\nwhy:\n"}).under("ada"), "not-handed-in"},
 		"only an answer":        {untouched.with(files{"web/answers.txt": "why: so\n"}).under("ada"), "# here"},
 		"only another file":     {untouched.with(files{"web/mine.py": "x"}).under("ada"), "# here"},
+		"put there by hand":     {files{"say.sh": starter, "vars.yml": "a: 1\n"}.under("ada/web"), "# here"},
 		"only a removal":        {files{"ada/web/say.sh": starter}, "# here"},
 		"work in another place": {untouched.with(unmarked("ada", "new").under("mine")).under("ada"), "not-handed-in less 1"},
 		"for its assignment":    {files{"Week 1.zip": files{"a_11_1_term.zip": untouched.zip()}.zip()}, "# here"},

@@ -95,8 +95,10 @@ func (l *LabGrader) findWork(h *HandIn) (work, error) {
 		}
 		w.notes = append(w.notes, refused)
 	}
-	// A course's folder has every week's starter. Only one that was uploaded for its own assignment is an attempt.
-	if l.options.Course != nil && best.Assigned != l.lab.Name && !slices.ContainsFunc(all, func(c *candidate) bool { return !c.pristine }) {
+	// `labctl start` fills a course's folder with every week's starter, so those come along unasked.
+	// One that was put there in another way, or uploaded for its own assignment, is an attempt.
+	cameAlong := (best.Marker != nil || has(best.files, workspace.GuideName)) && best.Assigned != l.lab.Name
+	if l.options.Course != nil && cameAlong && !slices.ContainsFunc(all, func(c *candidate) bool { return !c.pristine }) {
 		return work{unused: l.ofNoLab(h, found), untouched: true}, &noScore{grader.NotHandedIn, message.New("handin.untouched").With("Lab", l.lab.Name)}
 	}
 	if best.borrowed != nil {
