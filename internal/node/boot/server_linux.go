@@ -34,6 +34,10 @@ func becomeServer() error {
 		_ = unix.Unmount(path, unix.MNT_DETACH)
 	}
 	_ = os.Remove("/.dockerenv")
+	// An engine on cgroup v2 has the same cgroup there, read-only, and the kernel mounts no file system straight onto itself.
+	if err := unix.Mount("tmpfs", cgroup.Mount, "tmpfs", unix.MS_RDONLY, ""); err != nil {
+		return fmt.Errorf("covering the engine's cgroups: %w", err)
+	}
 	hostname, err := os.Hostname()
 	return errors.Join(err, nameMachine(hostname), mountCgroup())
 }
