@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -40,6 +41,7 @@ type engine struct {
 // nodeImage is an image that the engine has, and the volume with a labctl that starts in it.
 type nodeImage struct {
 	name, id, arch string
+	hasHealthcheck bool
 
 	mu     sync.Mutex
 	volume string
@@ -69,10 +71,12 @@ func (*engine) Differences() []message.Message { return nil }
 func (e *engine) Uncapped(ctx context.Context) []string {
 	uncapped := []string{wire.DiskLimit}
 	info, _ := e.client.Info(ctx)
-	if !info.MemoryLimit {
+	// Rootless Podman claims caps that it cannot set without cgroup v2, or without systemd to hand it a cgroup.
+	noCgroups := slices.Contains(info.SecurityOptions, "name=rootless") && (info.CgroupVersion == "1" || info.CgroupDriver != "systemd")
+	if !info.MemoryLimit || noCgroups {
 		uncapped = append(uncapped, wire.MemoryLimit)
 	}
-	if !info.PidsLimit {
+	if !info.PidsLimit || noCgroups {
 		uncapped = append(uncapped, wire.ProcessLimit)
 	}
 	return uncapped

@@ -56,6 +56,7 @@ func (e *engine) findImage(ctx context.Context, key, name string, cached *image.
 		return nil, err
 	}
 	img := &nodeImage{name: name, id: info.ID, arch: info.Architecture}
+	img.hasHealthcheck = info.Config != nil && info.Config.Healthcheck != nil
 	img.volume, err = volumeName(img)
 	if err != nil {
 		return nil, err

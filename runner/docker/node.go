@@ -77,6 +77,8 @@ func confine(host *container.HostConfig, spec machine.Spec) {
 	host.MemorySwap = host.Memory
 	host.AutoRemove = true
 	host.SecurityOpt = []string{"no-new-privileges"}
+	// Each engine has its own values for these. As on the sandbox, only root may listen on a low port, and anybody may ping.
+	host.Sysctls = map[string]string{"net.ipv4.ip_unprivileged_port_start": "1024", "net.ipv4.ping_group_range": "0 65535"}
 	if spec.Network {
 		host.CapAdd = []string{"NET_ADMIN"} // for the agent alone: it drops this for every child
 		host.Devices = []container.DeviceMapping{{PathOnHost: "/dev/net/tun", PathInContainer: "/dev/net/tun", CgroupPermissions: "rw"}}
@@ -103,8 +105,11 @@ func (e *engine) create(ctx context.Context, img *nodeImage, entrypoint []string
 ) (string, error) {
 	config := &container.Config{
 		Image: img.id, Entrypoint: entrypoint, Labels: map[string]string{janitor.RunLabel: e.run},
-		User: "0:0", WorkingDir: "/", Healthcheck: &container.HealthConfig{Test: []string{"NONE"}},
+		User: "0:0", WorkingDir: "/",
 		NetworkDisabled: true, // even for the network none, Docker would run a copy of itself to set it up
+	}
+	if img.hasHealthcheck { // Podman 4 starts a timer on the host even for one that is switched off
+		config.Healthcheck = &container.HealthConfig{Test: []string{"NONE"}}
 	}
 	host := &container.HostConfig{
 		NetworkMode: "none",
