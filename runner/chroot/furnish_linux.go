@@ -71,6 +71,9 @@ func programsAndLibraries(host machine.Host) (map[string]string, error) {
 		addNeeds(program)
 	}
 	addLibrary("libnss_files.so.2") // an older libc loads it to read /etc/passwd
+	for _, module := range []string{"permit", "rootok", "unix"} {
+		addLibrary("security/pam_" + module + ".so") // chpasswd loads them
+	}
 	for _, locale := range []string{"/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8"} {
 		_ = filepath.WalkDir(locale, func(path string, entry fs.DirEntry, err error) error {
 			if err == nil && !entry.IsDir() {

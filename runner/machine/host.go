@@ -46,6 +46,12 @@ func ExamineHost(root string) Host {
 	if !hasAny(root, "/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8", "/etc/alpine-release") { // musl needs no files
 		host.Differences = append(host.Differences, message.New("machine.no-locale"))
 	}
+	if !hasAny(root, "/usr/share/zoneinfo/Etc/UTC") {
+		host.Differences = append(host.Differences, message.New("machine.no-zones"))
+	}
+	if options := lowLimits(); len(options) > 0 {
+		host.Differences = append(host.Differences, message.New("machine.low-limits").With("Options", strings.Join(options, " ")))
+	}
 	lacking := slices.DeleteFunc(Commands(), func(name string) bool { return host.Programs[name] != "" })
 	if len(lacking) > 0 {
 		host.Differences = append(host.Differences, message.New("machine.missing-commands").With("Commands", strings.Join(lacking, " ")))

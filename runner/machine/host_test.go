@@ -16,7 +16,7 @@ func hostWith(t *testing.T, changes string) Host {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, change := range append(append(Commands(), "../lib/locale/C.utf8"), strings.Fields(changes)...) {
+	for _, change := range append(append(Commands(), "../lib/locale/C.utf8", "../share/zoneinfo/Etc/UTC"), strings.Fields(changes)...) {
 		name, target, isLink := strings.Cut(strings.TrimPrefix(change, "-"), ">")
 		path := filepath.Join(root, "usr/bin", name)
 		_, _ = os.MkdirAll(filepath.Dir(path), 0o755), os.Remove(path)
@@ -39,6 +39,7 @@ func TestANodeGetsTheDefaultImagesProgramsOrSaysThatItCannot(t *testing.T) {
 		{"Fedora with dash and mawk", "dash mawk gawk sh>bash awk>gawk", "dash mawk ls", ""},
 		{"Fedora", "gawk sh>bash awk>gawk -which", "bash gawk ls", "other-sh other-awk missing-commands"},
 		{"Ubuntu with uutils", "dash mawk gnuls ../lib/cargo/bin/coreutils/ls ls>../lib/cargo/bin/coreutils/ls", "dash mawk gnuls", ""},
+		{"Ubuntu in a container", "dash mawk -../share/zoneinfo/Etc/UTC", "dash mawk ls", "no-zones"},
 		{"BusyBox", "dash mawk busybox ls>busybox -../lib/locale/C.utf8", "dash mawk busybox", "other-coreutils no-locale"},
 	} {
 		host := hostWith(t, c.changes)

@@ -43,6 +43,10 @@ func StartProcess(command *exec.Cmd) (*Process, error) {
 	defer runtime.UnlockOSThread()
 	agent.Slacken()
 	defer func() { _ = unix.Prctl(unix.PR_SET_TIMERSLACK, 0, 0, 0, 0) }() // 0 is the thread's default
+	// Signals that labctl's caller has blocked would stay blocked in every process of the node.
+	var blocked unix.Sigset_t
+	_ = unix.PthreadSigmask(unix.SIG_SETMASK, &unix.Sigset_t{}, &blocked)
+	defer func() { _ = unix.PthreadSigmask(unix.SIG_SETMASK, &blocked, nil) }()
 	if err := command.Start(); err != nil {
 		_ = conn.Close()
 		return nil, errors.Unwrap(err)

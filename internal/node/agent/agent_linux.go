@@ -86,6 +86,10 @@ func serve(machine Machine) error {
 	}
 	runtime.GOMAXPROCS(1) // it mostly passes messages on, and waking a second thread for each costs more than the work
 	syscall.Umask(0o022)
+	if err := keepFilesFromChildren(machine.Proc); err != nil {
+		return err
+	}
+	resetLimits()
 	go ignoreSignals()
 	children, err := newChildren()
 	if err == nil && !machine.Server { // each boot of a server has a thread of its own
@@ -144,10 +148,12 @@ func serve(machine Machine) error {
 	}
 }
 
-// ignoreSignals keeps `kill 1` from ending the node. Ignoring them outright would pass on to children.
+// ignoreSignals keeps `kill 1` from ending the node. Ignoring them outright would pass on to children,
+// as would those of job control, if whoever started labctl ignores them.
 func ignoreSignals() {
 	signal.Notify(make(chan os.Signal, 1), unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGILL, unix.SIGTRAP, unix.SIGABRT,
-		unix.SIGBUS, unix.SIGFPE, unix.SIGSEGV, unix.SIGPIPE, unix.SIGTERM, unix.SIGSYS, syscall.Signal(16))
+		unix.SIGBUS, unix.SIGFPE, unix.SIGSEGV, unix.SIGPIPE, unix.SIGTERM, unix.SIGSYS, syscall.Signal(16),
+		unix.SIGCONT, unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU)
 }
 
 // dial opens a connection for an operation that the runner serves.

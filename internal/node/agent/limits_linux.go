@@ -86,8 +86,8 @@ func (a *agent) bound(pid int) {
 func (a *agent) boundSelf() {
 	lower := func(resource int, most uint64) {
 		var now unix.Rlimit
-		if unix.Getrlimit(resource, &now) == nil && most <= now.Max {
-			_ = unix.Setrlimit(resource, &unix.Rlimit{Cur: most, Max: most})
+		if unix.Getrlimit(resource, &now) == nil {
+			_ = unix.Setrlimit(resource, &unix.Rlimit{Cur: min(most, now.Max), Max: min(most, now.Max)})
 		}
 	}
 	lower(unix.RLIMIT_CORE, 0)

@@ -184,7 +184,8 @@ func (a *agent) enterBoot(b *serverBoot) (err error) {
 		return err
 	}
 	b.held = append(b.held, b.network)
-	_ = os.WriteFile("/proc/sys/net/ipv4/ping_group_range", []byte("0 65535"), 0) // an image keeps no file capability for ping
+	_ = unix.Unmount("/proc/sys", unix.MNT_DETACH) // Docker's read-only cover. The boot gets a /proc of its own, with one
+	resetNetworkSettings()
 	if !b.off {
 		if err := a.link.plugIn(b.network); err != nil {
 			return err

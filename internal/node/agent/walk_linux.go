@@ -3,7 +3,7 @@ package agent
 import "golang.org/x/sys/unix"
 
 // OwnUnderUsr are the folders that stay writable when /usr is not.
-var OwnUnderUsr = []string{"/usr/local", "/usr/src"}
+var OwnUnderUsr = []string{"/usr/local", "/usr/share", "/usr/src"}
 
 // walk visits every path that the node can write to, except those that it is to skip, and what is under them.
 func walk(skip func(path string) bool, visit func(path string, info *unix.Stat_t)) {

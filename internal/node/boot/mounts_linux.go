@@ -58,8 +58,11 @@ func borrow(plan Plan) (base mount, others []mount, links map[string]string, err
 	paths := []string{cmp.Or(plan.Image, "/usr"), "/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty"}
 	links = map[string]string{}
 	if plan.Image == "" {
-		// Debian's awk and others are links through /etc/alternatives.
-		for _, path := range []string{"/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"} {
+		wanted := []string{"/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/ld.so.cache"}
+		if plan.AllPrograms {
+			wanted = append(wanted, "/etc/alternatives") // many of Debian's programs are links through it
+		}
+		for _, path := range wanted {
 			if target, err := os.Readlink(path); err == nil {
 				links[path] = target
 			} else if errors.Is(err, unix.EINVAL) {

@@ -58,6 +58,7 @@ func sandbox() (agent.Machine, error) {
 	}
 	if err == nil && plan.Image != "" {
 		machine.Path = cmp.Or(plan.Path, SystemPath)
+		agent.AllowPing()
 		err = errors.Join(nameMachine(plan.Name), probeSelf())
 	}
 	if err == nil && plan.Server {

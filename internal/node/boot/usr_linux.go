@@ -19,7 +19,14 @@ const (
 	systemBin = wire.OwnDir + "/system"
 	// hostDir is where those folders of the host are instead, each under its own path.
 	hostDir = wire.OwnDir + "/host"
+	// dataDir is the node's own, so that a path such as /usr/share/nginx does not tell what the host has installed.
+	dataDir = "/usr/share"
+	// localeDir holds C.utf8, and any locales that the host's users have added. The default image has none of those.
+	localeDir = "/usr/lib/locale"
 )
+
+// borrowedData is what the borrowed programs need of the host's dataDir.
+var borrowedData = []string{"perl", "perl5", "tabset", "terminfo", "zoneinfo"}
 
 // programDirs lists the host's folders of programs, less those that are links to another.
 func programDirs() []string {
@@ -50,9 +57,18 @@ func laySkeleton(plan Plan, usr mount, links map[string]string) ([]mount, error)
 		m, err := cloneTree(source, at, attributes)
 		mounts, errs = append(mounts, m), append(errs, err)
 	}
+	if !plan.AllPrograms {
+		add(dataDir, hostDir+dataDir, readOnly)
+		for _, name := range borrowedData {
+			if unix.Access(filepath.Join(dataDir, name), unix.F_OK) == nil {
+				errs = append(errs, os.Symlink(filepath.Join(hostDir, dataDir, name), filepath.Join(newRoot, dataDir, name)))
+			}
+		}
+	}
 	for _, dir := range agent.OwnUnderUsr {
 		switch target, err := filepath.EvalSymlinks(dir); {
 		case err != nil: // the host has none, so there is nowhere to put the node's
+		case dir == dataDir && plan.AllPrograms: // the host's other programs need their data
 		case strings.HasPrefix(target, "/usr/"):
 			add(newRoot+dir, target, 0)
 		default: // a link, as on Silverblue, which on the node leads to the node's own disk
@@ -76,14 +92,15 @@ func laySkeleton(plan Plan, usr mount, links map[string]string) ([]mount, error)
 		}
 	}
 	if hasOtherLocales() {
-		add(os.DevNull, localeArchive, readOnly)
+		const onlyC = newRoot + wire.OwnDir + "/locale"
+		errs = append(errs, os.MkdirAll(onlyC+"/C.utf8", 0o755))
+		add(onlyC, localeDir, readOnly)
+		add(localeDir+"/C.utf8", localeDir+"/C.utf8", readOnly)
 	}
 	return mounts, errors.Join(append(errs, usr.attach())...)
 }
 
-// localeArchive holds the locales that the host's users have added. The default image has none of them.
-const localeArchive = "/usr/lib/locale/locale-archive"
-
 func hasOtherLocales() bool {
-	return unix.Access(localeArchive, unix.F_OK) == nil && unix.Access("/usr/lib/locale/C.utf8", unix.F_OK) == nil
+	entries, _ := os.ReadDir(localeDir)
+	return len(entries) > 1 && unix.Access(localeDir+"/C.utf8", unix.F_OK) == nil
 }
