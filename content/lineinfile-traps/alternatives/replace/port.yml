@@ -1,4 +1,4 @@
 - hosts: web
   become: yes
   tasks:
-  - lineinfile: dest=/etc/server.conf regexp='^Port [0-9]+$' line='Port {{ port }}'
+  - lineinfile: dest=/etc/server.conf regexp='^#?Port [0-9]+$' line='Port {{ port }}'
