@@ -13,6 +13,7 @@ import (
 )
 
 func TestTheRealTools(t *testing.T) {
+	need.Thorough(t)
 	installed := need.Reference(t)
 	t.Setenv("PATH", filepath.Join(installed, "current", "bin")+string(os.PathListSeparator)+os.Getenv("PATH"))
 	t.Setenv("TF_CLI_CONFIG_FILE", filepath.Join(installed, "cli.tfrc"))

@@ -107,6 +107,7 @@ func TestABinaryThatOthersMayNotRun(t *testing.T) {
 }
 
 func TestDockerWithNoImageSaysWhatToDo(t *testing.T) {
+	need.Thorough(t)
 	t.Parallel()
 	nodetest.Need(t, "docker")
 	dir := sharedFolder(t)
@@ -117,6 +118,7 @@ func TestDockerWithNoImageSaysWhatToDo(t *testing.T) {
 }
 
 func TestChrootInADefaultContainer(t *testing.T) {
+	need.Thorough(t)
 	t.Parallel()
 	nodetest.Need(t, "docker")
 	need.Program(t, "docker")

@@ -35,13 +35,10 @@ var shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```")
 // TestEveryLabCanBeTakenByItsGuide types the guide's commands, makes the solution's edits in the shell,
 // and saves, step by step.
 func TestEveryLabCanBeTakenByItsGuide(t *testing.T) {
+	need.Thorough(t)
 	t.Parallel()
 	for _, name := range labs.BuiltinNames() {
 		t.Run(name, func(t *testing.T) {
-			// Taking them all costs over a minute of processor time. This one leans hard on save, and is short.
-			if name != "state-drift" {
-				need.Thorough(t)
-			}
 			t.Parallel()
 			folder, _, err := workspace.Start(name, t.TempDir(), workspace.Options{Lang: "en"})
 			if err != nil {

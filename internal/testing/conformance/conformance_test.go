@@ -48,6 +48,9 @@ func TestCases(t *testing.T) {
 		if name, ok := strings.CutSuffix(path, ".txtar"); ok {
 			found++
 			t.Run(name, func(t *testing.T) {
+				if isRepetition(name) && !*record && !*reference {
+					need.Thorough(t)
+				}
 				t.Parallel()
 				judge(t, filepath.Join(*cases, path))
 			})
@@ -57,6 +60,14 @@ func TestCases(t *testing.T) {
 	if err != nil || found == 0 {
 		t.Fatalf("found %d cases in %s: %v", found, *cases, err)
 	}
+}
+
+// isRepetition reports whether a case runs every command in one more situation, or is another's twin for Terraform.
+// Those few take a fifth of the time.
+func isRepetition(name string) bool {
+	original, isTwin := strings.CutSuffix(name, "-terraform")
+	_, err := os.Stat(filepath.Join(*cases, original+".txtar"))
+	return isTwin && err == nil || strings.Contains(name, "/tofu-commands-")
 }
 
 type testCase struct{ *txtar.Archive }

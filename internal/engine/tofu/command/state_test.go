@@ -82,6 +82,7 @@ func realTool(t testing.TB, line string) {
 }
 
 func TestStateIsSharedWithTheRealTools(t *testing.T) {
+	need.Thorough(t)
 	files := []string{"main.tf", everyType, "m/main.tf", "variable \"value\" {}\nresource \"terraform_data\" \"inner\" { input = var.value }\n"}
 	for _, name := range []string{"tofu", "terraform"} {
 		t.Run("ours to "+name, func(t *testing.T) {
