@@ -10,7 +10,7 @@ type Access struct {
 
 	// The ssh plugin's own settings. The first two beat Ansible's general ones, unless they are empty.
 	SSHHostKeyChecking     string
-	SSHTimeout             int
+	SSHTimeout, SSHRetries int
 	SSHProgram, PrivateKey string
 
 	AskPassword, AskBecomePassword   bool

@@ -60,7 +60,8 @@ type Config struct {
 	AnyErrorsFatal        bool
 	ErrorOnMissingHandler bool
 	TagsRun, TagsSkip     []string
-	TaskTimeout           int // seconds; 0 is none
+	TaskTimeout           int    // seconds; 0 is none
+	Interpreter           string // the hosts' Python
 	NoLog                 bool
 	ModuleName            string // of an ad hoc command
 	ModuleArgs            string

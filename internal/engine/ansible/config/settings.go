@@ -97,6 +97,7 @@ func Settings(c *Config) []Setting {
 		{"TAGS_RUN", list, "", "tags.run", "RUN_TAGS", &c.TagsRun},
 		{"TAGS_SKIP", list, "", "tags.skip", "SKIP_TAGS", &c.TagsSkip},
 		{"TASK_DEBUGGER_IGNORE_ERRORS", boolean, "True", "task_debugger_ignore_errors", "TASK_DEBUGGER_IGNORE_ERRORS", &c.DebuggerIgnoresErrors},
+		{"INTERPRETER_PYTHON", word, "auto", "interpreter_python", "PYTHON_INTERPRETER", &c.Interpreter},
 		{"TASK_TIMEOUT", integer, "0", "task_timeout", "TASK_TIMEOUT", &c.TaskTimeout},
 		{"TRANSFORM_INVALID_GROUP_CHARS", word, "never", "force_valid_group_names", "TRANSFORM_INVALID_GROUP_CHARS", choice{&c.InvalidGroupChars, "always ignore never silently"}},
 		{"YAML_FILENAME_EXTENSIONS", list, ".yml, .yaml, .json", "yaml_valid_extensions", "YAML_FILENAME_EXT", &c.YAMLExtensions},
@@ -150,9 +151,10 @@ func Settings(c *Config) []Setting {
 		{"ssh_executable", word, "ssh", "ssh_connection.ssh_executable", "SSH_EXECUTABLE", &c.Access.SSHProgram},
 		{"ssh_host_key_checking", word, "", "ssh_connection.host_key_checking", "SSH_HOST_KEY_CHECKING", &c.Access.SSHHostKeyChecking},
 		{"ssh_private_key", word, "", "", "PRIVATE_KEY", &c.Access.PrivateKey},
+		{"ssh_retries", integer, "0", "ssh_connection.retries connection.retries", "SSH_RETRIES", &c.Access.SSHRetries},
 		{"ssh_timeout", integer, "", "ssh_connection.timeout", "SSH_TIMEOUT", &c.Access.SSHTimeout},
 
-		// Accepted: there is no Python, Galaxy or SSH agent here for them to act on. A plugin that
+		// Accepted: there is no Python module, Galaxy or SSH agent here for them to act on. A plugin that
 		// one of the paths would supply is refused where it is used.
 		{"ACTION_WARNINGS", boolean, "True", "action_warnings", "ACTION_WARNINGS", noEffect{}},
 		{"AGNOSTIC_BECOME_PROMPT", boolean, "True", "privilege_escalation.agnostic_become_prompt", "AGNOSTIC_BECOME_PROMPT", noEffect{}},
@@ -199,7 +201,6 @@ func Settings(c *Config) []Setting {
 		{"GALAXY_IGNORE_CERTS", boolean, "", "galaxy.ignore_certs", "GALAXY_IGNORE", noEffect{}},
 		{"GALAXY_SERVER", word, "https://galaxy.ansible.com", "galaxy.server", "GALAXY_SERVER", noEffect{}},
 		{"GALAXY_SERVER_LIST", list, "", "galaxy.server_list", "GALAXY_SERVER_LIST", noEffect{}},
-		{"INTERPRETER_PYTHON", word, "auto", "interpreter_python", "PYTHON_INTERPRETER", noEffect{}},
 		{"LOG_VERBOSITY", integer, "", "log_verbosity", "LOG_VERBOSITY", noEffect{}},
 		{"OLD_PLUGIN_CACHE_CLEARING", boolean, "False", "old_plugin_cache_clear", "OLD_PLUGIN_CACHE_CLEAR", noEffect{}},
 		{"PAGER", word, "less", "pager", "PAGER $PAGER", noEffect{}},

@@ -86,12 +86,18 @@ func (a *attempt) runModule() (*jinja.Dict, error) {
 		call.Internal = a.internalArguments(call.Diff)
 	}
 
-	_, interpreterErr := a.route.variable("", "ansible_python_interpreter")
+	interpreter, interpreterErr := a.route.variable(a.Config.Interpreter, "ansible_python_interpreter")
 	shell, _ := a.route.variable(a.Config.Executable, "ansible_shell_executable")
 	if err := cmp.Or(k.err, a.connect()); err != nil {
 		return nil, err
-	} else if interpreterErr != nil && m.Invocation != kit.NoInvocation { // raw and script need no Python
-		return nil, interpreterErr
+	}
+	if needsPython(m) {
+		if interpreterErr != nil {
+			return nil, interpreterErr
+		}
+		if failed, err := a.tryInterpreter(interpreter); failed != nil || err != nil {
+			return failed, err
+		}
 	}
 	if (r.Module == "shell" || r.Module == "raw") && shell != "/bin/sh" && !r.args.Has("executable") {
 		call.Args = r.args.Clone()

@@ -29,6 +29,7 @@ type route struct {
 	local   bool
 	address string
 	account tool.Account
+	retries int // how often a server's refusal of a login is tried again
 }
 
 // unreachable is the error of a host that cannot be reached.
@@ -193,7 +194,7 @@ func (a *attempt) send(ctx context.Context, request []byte) ([]byte, error) {
 			return workAs(ctx, account.Become, request)
 		}
 	}
-	reply, err := a.Call.Lab.Work(ctx, account, request)
+	reply, err := a.workWithRetries(ctx, account, request)
 	switch {
 	case err != nil && account.Server != nil:
 		return nil, a.serverFailure(err)

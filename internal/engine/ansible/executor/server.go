@@ -2,8 +2,10 @@ package executor
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"strconv"
+	"time"
 
 	"labctl/internal/engine/ansible/config"
 	"labctl/internal/engine/ansible/diag"
@@ -53,7 +55,31 @@ func (a *attempt) serverAccess(get settingReader) (*tool.ServerAccess, error) {
 	option("ConnectTimeout", get("", strconv.Itoa(cmp.Or(cfg.SSHTimeout, a.Config.Timeout)), "ansible_ssh_timeout"))
 	written(cfg.SSHCommonArgs, "ansible_ssh_common_args")
 	written(cfg.SSHExtraArgs, "ansible_ssh_extra_args")
+
+	retries := get("", strconv.Itoa(cfg.SSHRetries), "ansible_ssh_retries")
+	count, isNumber := toNumber(retries)
+	if !isNumber {
+		failure = cmp.Or[error](failure, diag.Errorf(event.Position{}, "ansible_ssh_retries must be a whole number, not %q.", retries))
+	}
+	a.route.retries = int(count)
 	return access, failure
+}
+
+// workWithRetries tries a failed login to a server again, with Ansible's pauses: 0, 1, 3 and 7 seconds, and so on up to 30.
+func (a *attempt) workWithRetries(ctx context.Context, account tool.Account, request []byte) ([]byte, error) {
+	var pause time.Duration
+	for tried := 0; ; tried++ {
+		reply, err := a.Call.Lab.Work(ctx, account, request)
+		if tried >= a.route.retries || !errors.Is(err, tool.ErrLogin) {
+			return reply, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, err
+		case <-time.After(pause):
+		}
+		pause = min(2*pause+time.Second, 30*time.Second)
+	}
 }
 
 // serverFailure words what went wrong between Ansible and a server as the real tool does.
