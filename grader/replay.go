@@ -149,7 +149,16 @@ func (r *Replay) take(ctx context.Context, step *labs.Step) (StepResult, error) 
 	if err := r.observe(ctx, check.Moment{Step: step.ID, After: true}, step); err != nil {
 		return StepResult{}, err
 	}
-	return r.judge(ctx, step)
+	result, err := r.judge(ctx, step)
+	if err != nil || result.Status != Failed {
+		return result, err
+	}
+	// A service that only a node cannot start may be why, whatever the checks looked at.
+	refusal, err := r.session.UnitRefusal(ctx)
+	if !refusal.IsZero() {
+		result = r.currentStep(Error, check.ReasonUnsupported, refusal)
+	}
+	return result, err
 }
 
 // observe shows a moment to the checks of the later steps, and to those of own, the step that is running.

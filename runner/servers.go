@@ -10,10 +10,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"labctl/internal/base/message"
 	"labctl/internal/base/passwd"
 	"labctl/internal/protocol/remote"
 	"labctl/internal/protocol/tool"
 	"labctl/internal/protocol/wire"
+	"labctl/labs"
 )
 
 // loginKey is the learner's key, which the servers' users accept. ssh tries this name by default, and it
@@ -100,6 +102,8 @@ func unitDropIns() []wire.File {
 		// Root may make no namespaces. systemd does without most of its hardening then, but insists on these.
 		dropIn("service", "PrivateUsers=no"),
 		dropIn("haproxy.service", "BindReadOnlyPaths="),
+		// Ansible's login would keep its user's own systemd running. Ours ends at once, and ten seconds later so would that.
+		textFile("usr/lib/systemd/logind.conf.d/labctl.conf", 0o644, "[Login]\nUserStopDelaySec=infinity\n"),
 		// firewalld takes its name on the bus before it has loaded its rules, and answers only afterwards.
 		// A check made in between would find every port open.
 		dropIn("firewalld.service", "ExecStartPost=-busctl --quiet --timeout=80 call org.fedoraproject.FirewallD1 / org.freedesktop.DBus.Peer Ping"),
@@ -164,6 +168,19 @@ func (s *Session) settle(ctx context.Context) error {
 		})
 	}
 	return group.Wait()
+}
+
+// UnitRefusal names a unit on a server that could not start only because a node may make no mounts. It is zero if there is none.
+func (s *Session) UnitRefusal(ctx context.Context) (labs.Message, error) {
+	for _, name := range s.servers() {
+		unit, err := remote.Ask(ctx, s.nodes[name], wire.NeedsMounts, wire.None{})
+		if err != nil {
+			return labs.Message{}, err
+		} else if unit != "" {
+			return message.New("node.unit-needs-mounts").With("Unit", unit).With("Node", name), nil
+		}
+	}
+	return labs.Message{}, nil
 }
 
 func textFile(name string, mode uint32, text string) wire.File {

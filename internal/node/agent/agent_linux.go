@@ -124,6 +124,7 @@ func serve(machine Machine) error {
 		wire.KillAll.Handle(a.killLeftovers),
 		wire.Load.Handle(a.load),
 		wire.Mark.Handle(a.mark),
+		wire.NeedsMounts.Handle(a.needsMounts),
 		wire.Network.Handle(a.network),
 		wire.Proxy.Handle(a.proxy),
 		wire.Put.Handle(a.put),

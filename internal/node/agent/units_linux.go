@@ -22,9 +22,14 @@ const (
 	systemdPatience = 30 * time.Second
 	// jobPatience bounds the wait for other jobs, one of which may be a learner's that never ends.
 	jobPatience = 5 * time.Second
-	// exitNamespace is the status with which systemd fails a service whose mounts it could not set up.
-	exitNamespace = "226"
+	// exitProperties tell how the commands that start a service have ended.
+	exitProperties = "ExecMainStatus,ExecStartPre,ExecStart"
 )
+
+// lackedMounts reports whether exitProperties hold 226, with which systemd fails a command whose mounts it could not set up.
+func lackedMounts(properties []byte) bool {
+	return bytes.Contains(properties, []byte("ExecMainStatus=226\n")) || bytes.Contains(properties, []byte("; code=exited ; status=226"))
+}
 
 func (a *agent) systemctl(args ...string) (captured, error) {
 	root, err := a.account("root")
@@ -94,7 +99,7 @@ func (a *agent) unit(_ *wire.Conn, name string) (wire.UnitState, error) {
 	if a.server.current.Load().off {
 		return wire.UnitState{Loaded: true, Active: "inactive"}, nil
 	}
-	shown, err := a.systemctl("show", "--property=Id,LoadState,ActiveState,SubState,UnitFileState,InvocationID,MainPID,ExecMainStatus", "--", name)
+	shown, err := a.systemctl("show", "--property=Id,LoadState,ActiveState,SubState,UnitFileState,InvocationID,MainPID,"+exitProperties, "--", name)
 	if err != nil || shown.code != 0 {
 		return wire.UnitState{}, fmt.Errorf("systemd on %s does not answer: %w", a.Name, cmp.Or(err, errors.New(strings.TrimSpace(string(shown.stderr)))))
 	}
@@ -105,7 +110,7 @@ func (a *agent) unit(_ *wire.Conn, name string) (wire.UnitState, error) {
 	}
 	state := wire.UnitState{
 		Loaded: property["LoadState"] != "not-found", Active: property["ActiveState"], Sub: property["SubState"], Invocation: property["InvocationID"],
-		Enabled: property["UnitFileState"] == "enabled", NeedsMounts: property["ExecMainStatus"] == exitNamespace,
+		Enabled: property["UnitFileState"] == "enabled", NeedsMounts: lackedMounts(shown.stdout),
 	}
 	if property["UnitFileState"] == "generated" { // from a script in /etc/init.d
 		state.Enabled = slices.Contains(startedAtBoot(), strings.TrimSuffix(property["Id"], ".service"))
@@ -118,6 +123,21 @@ func (a *agent) unit(_ *wire.Conn, name string) (wire.UnitState, error) {
 		}
 	}
 	return state, nil
+}
+
+// needsMounts finds none if systemd does not answer, which the learner may have brought about.
+func (a *agent) needsMounts(*wire.Conn, wire.None) (string, error) {
+	if a.server.current.Load().off {
+		return "", nil
+	}
+	shown, _ := a.systemctl("show", "--state=failed,auto-restart", "--property=Id,"+exitProperties, "*.service")
+	for unit := range bytes.SplitAfterSeq(shown.stdout, []byte("\n\n")) {
+		if _, rest, found := strings.Cut("\n"+string(unit), "\nId="); found && lackedMounts(unit) {
+			name, _, _ := strings.Cut(rest, "\n")
+			return name, nil
+		}
+	}
+	return "", nil
 }
 
 // unitOf names the unit in whose cgroup a process is, if any.

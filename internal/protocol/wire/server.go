@@ -10,6 +10,8 @@ const (
 	Boot   Op[None, None]        = "boot"   // returns once systemd has started everything
 	Settle Op[None, None]        = "settle" // waits for systemd's queued jobs, and for a reboot that is under way
 	Unit   Op[string, UnitState] = "unit"
+	// NeedsMounts names a service of which UnitState.NeedsMounts is true, or none.
+	NeedsMounts Op[None, string] = "needs-mounts"
 )
 
 // LoggedIn is what a process that the server's sshd has started asks of the agent. The reply is a ticket,

@@ -79,11 +79,18 @@ func (u unit) systemctl(words ...string) (kit.Output, error) {
 		process.Env = []string{"XDG_RUNTIME_DIR=/run/user/" + strconv.Itoa(os.Geteuid())}
 	}
 	out, err := u.RunTool(process)
-	// The real Ansible's login stays open, and so its user's manager runs. Ours does not, which is no fault of the task.
-	if _, became := u.Getenv("SUDO_USER"); u.Str("scope") == "user" && !became && strings.Contains(out.Stderr, "Failed to connect to") && systemdRuns() {
-		return out, kit.Lack("scope: user for a login user without `loginctl enable-linger`")
+	if u.Str("scope") == "user" && strings.Contains(out.Stderr, "Failed to connect to") && systemdRuns() && !hasUserManagers() {
+		return out, &kit.Unsupported{
+			What: "scope: user on a server without libpam-systemd",
+			Cure: "A lab with users' own units lists libpam-systemd in that node's packages.",
+		}
 	}
 	return out, err
+}
+
+// hasUserManagers reports whether a login starts the user's own systemd, as it does on any real server.
+func hasUserManagers() bool {
+	return len(python.Glob("/usr/lib", "*/security/pam_systemd.so")) > 0 || python.Exists("/usr/lib64/security/pam_systemd.so")
 }
 
 func (u unit) missing() error {
