@@ -7,10 +7,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/docker/docker/client"
 	"golang.org/x/sync/singleflight"
@@ -31,7 +31,9 @@ const nodeLabel = "labctl.node"
 type engine struct {
 	client  client.APIClient
 	run     string
-	janitor io.Closer
+	janitor *janitor.Janitor
+	// mayHaveStrays is set once a request for a container has gone unanswered.
+	mayHaveStrays atomic.Bool
 
 	finding singleflight.Group
 	mu      sync.Mutex
@@ -62,7 +64,12 @@ func Open(ctx context.Context) (machine.Runtime, error) {
 	return e, nil
 }
 
-func (e *engine) Close() error { return errors.Join(e.janitor.Close(), e.client.Close()) }
+func (e *engine) Close() error {
+	if e.mayHaveStrays.Load() {
+		return errors.Join(e.janitor.Sweep(), e.client.Close())
+	}
+	return errors.Join(e.janitor.Close(), e.client.Close())
+}
 
 func (*engine) Check(context.Context, machine.Spec) error { return nil }
 

@@ -1,7 +1,10 @@
 package docker
 
 import (
+	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -9,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/client"
 )
 
@@ -57,5 +61,19 @@ func TestARefusedStartIsNotBlamedOnTheBinary(t *testing.T) {
 	err = e.fill(t.Context(), &nodeImage{name: "some", arch: "none"}, false)
 	if err == nil || !strings.Contains(err.Error(), "denied by policy") || strings.Contains(err.Error(), "built for Linux") {
 		t.Errorf("the error is %v", err)
+	}
+}
+
+func TestAnInterruptLeavesAnUnansweredContainerToTheJanitor(t *testing.T) {
+	t.Parallel()
+	ctx, interrupt := context.WithCancel(t.Context())
+	e := mockEngine(t, func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		interrupt()
+		<-r.Context().Done()
+	})
+	_, err := e.create(ctx, &nodeImage{}, nil, func(*container.Config) {}, func(*container.HostConfig) {})
+	if !errors.Is(err, context.Canceled) || !e.mayHaveStrays.Load() {
+		t.Errorf("the error is %v, and the janitor is to sweep: %t", err, e.mayHaveStrays.Load())
 	}
 }

@@ -69,14 +69,14 @@ func (e *engine) findImage(ctx context.Context, key, name string, cached *image.
 func (e *engine) byName(ctx context.Context, name string) (dockerimage.InspectResponse, error) {
 	var notPulled error
 	if !image.IsArchive(name) {
-		info, err := e.client.ImageInspect(ctx, name)
+		info, err := dockerhost.Inspect(ctx, e.client, name)
 		if !cerrdefs.IsNotFound(err) {
 			return info, err
 		}
 		if !image.IsCached(name) {
 			err := e.pull(ctx, name, os.Stderr)
 			if err == nil {
-				return e.client.ImageInspect(ctx, name)
+				return dockerhost.Inspect(ctx, e.client, name)
 			}
 			notPulled = message.New("machine.pull-failed").With("Image", name).With("Cause", err.Error())
 		}
@@ -130,7 +130,7 @@ func (e *engine) importImage(ctx context.Context, archive io.Reader, name string
 
 func (e *engine) fromCache(ctx context.Context, cached *image.Image) (dockerimage.InspectResponse, error) {
 	name := imported + ":" + cached.ID
-	info, err := e.client.ImageInspect(ctx, name)
+	info, err := dockerhost.Inspect(ctx, e.client, name)
 	if !cerrdefs.IsNotFound(err) {
 		return info, err
 	}
@@ -147,7 +147,7 @@ func (e *engine) fromCache(ctx context.Context, cached *image.Image) (dockerimag
 	if err := e.importImage(ctx, archive, name, options); err != nil {
 		return info, fmt.Errorf("bringing the image %s to Docker: %w", cached.Name, err)
 	}
-	return e.client.ImageInspect(ctx, name)
+	return dockerhost.Inspect(ctx, e.client, name)
 }
 
 // ClearImages removes the engine's copies of cached images, less those in use. It does nothing where no engine answers.

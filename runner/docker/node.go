@@ -17,6 +17,9 @@ import (
 	"labctl/runner/machine"
 )
 
+// createGrace is how long an interrupted labctl waits to hear of a container that it has asked for.
+const createGrace = 5 * time.Second
+
 // node is a container, attached to by its standard streams. Its agent exits when they close, as they
 // do if labctl dies, and Docker then removes it.
 type node struct {
@@ -122,10 +125,14 @@ func (e *engine) create(ctx context.Context, img *nodeImage, entrypoint []string
 	}
 	configure(config)
 	place(host)
-	// A cancelled request may still make a container, whose id nobody would then know.
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
+	// A cancelled request may still make a container, whose id nobody would then know. So it gets a little longer.
+	request, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Minute)
 	defer cancel()
-	created, err := e.client.ContainerCreate(ctx, config, host, nil, nil, "")
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(createGrace, cancel) })()
+	created, err := e.client.ContainerCreate(request, config, host, nil, nil, "")
+	if request.Err() != nil {
+		e.mayHaveStrays.Store(true)
+	}
 	return created.ID, err
 }
 

@@ -1,12 +1,14 @@
 package dockerhost
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"time"
 
 	"github.com/docker/cli/cli/connhelper"
+	"github.com/docker/docker/api/types/image"
 	"github.com/docker/docker/client"
 	"github.com/docker/go-connections/tlsconfig"
 
@@ -30,6 +32,28 @@ func Connect(ctx context.Context) (client.APIClient, error) {
 		return nil, message.New("machine.chosen-engine").With("Host", named.host).With("Setting", named.chosenBy).WithMessage("Cause", message.Of(err))
 	}
 	return engine, nil
+}
+
+// inspectPatience allows for an engine that is busy with another's import.
+const inspectPatience = 2 * time.Minute
+
+// Inspect asks an engine about an image. It is the first real question, at which an engine that answers only pings is given up.
+func Inspect(ctx context.Context, engine client.APIClient, name string) (image.InspectResponse, error) {
+	return inspect(ctx, engine, name, inspectPatience)
+}
+
+func inspect(ctx context.Context, engine client.APIClient, name string, patience time.Duration) (image.InspectResponse, error) {
+	limited, cancel := context.WithTimeoutCause(ctx, patience, silence(engine.DaemonHost(), patience))
+	defer cancel()
+	info, err := engine.ImageInspect(limited, name)
+	if err != nil {
+		err = cmp.Or(context.Cause(limited), err)
+	}
+	return info, err
+}
+
+func silence(host string, patience time.Duration) error {
+	return message.New("machine.engine-silent").With("Host", host).With("Time", patience.String())
 }
 
 func firstToAnswer(ctx context.Context, places []endpoint, patience time.Duration) (client.APIClient, error) {
@@ -59,7 +83,7 @@ func (e endpoint) connect(ctx context.Context, patience time.Duration) (client.A
 	if err != nil {
 		_ = engine.Close()
 		if ctx.Err() == nil && errors.Is(limited.Err(), context.DeadlineExceeded) {
-			return nil, message.New("machine.engine-silent").With("Host", e.host).With("Time", patience.String())
+			return nil, silence(e.host, patience)
 		}
 		return nil, err
 	}
@@ -80,8 +104,6 @@ func (e endpoint) options() ([]client.Opt, error) {
 		secured, err := tlsconfig.Client(*e.tls)
 		options = append(options, client.WithHTTPClient(&http.Client{Transport: &http.Transport{TLSClientConfig: secured}}))
 		return append(options, client.WithHost(e.host)), err
-	case e.chosenBy == client.EnvOverrideHost:
-		options = append(options, client.WithTLSClientConfigFromEnv())
 	}
 	return append(options, client.WithHost(e.host)), nil
 }

@@ -3,8 +3,11 @@ package dockerhost
 
 import (
 	"cmp"
+	"net"
+	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/docker/cli/cli/config"
 	dockercontext "github.com/docker/cli/cli/context"
@@ -19,18 +22,15 @@ import (
 // endpoint is where an engine may be.
 type endpoint struct {
 	host     string
-	tls      *tlsconfig.Options // nil for a plain connection, or where the environment says how
+	tls      *tlsconfig.Options // nil for a plain connection
 	chosenBy string             // the setting that names it, if one does
 }
 
 // chosen returns the engine that the user has named, or nil. No other may then be used in its place.
 func chosen() (*endpoint, error) {
-	if host := os.Getenv(client.EnvOverrideHost); host != "" {
-		return &endpoint{host: host, chosenBy: client.EnvOverrideHost}, nil
-	}
-	dir := os.Getenv(config.EnvOverrideConfigDir)
-	if dir == "" {
-		dir = filepath.Join(home(), ".docker")
+	dir := cmp.Or(os.Getenv(config.EnvOverrideConfigDir), filepath.Join(home(), ".docker"))
+	if host := strings.TrimSpace(os.Getenv(client.EnvOverrideHost)); host != "" {
+		return ofEnvironment(host, dir), nil
 	}
 	name := os.Getenv("DOCKER_CONTEXT")
 	if name == "" {
@@ -51,6 +51,28 @@ func chosen() (*endpoint, error) {
 		return found, nil
 	}
 	return nil, nil
+}
+
+// ofEnvironment reads DOCKER_HOST, which may leave out tcp:// and the port, and the variables for TLS.
+func ofEnvironment(host, configDir string) *endpoint {
+	if !strings.Contains(host, "://") {
+		host = "tcp://" + host
+	}
+	found := &endpoint{host: host, chosenBy: client.EnvOverrideHost}
+	address, err := url.Parse(host)
+	if err != nil || address.Scheme == "unix" || address.Scheme == "npipe" || address.Scheme == "ssh" {
+		return found
+	}
+	port, verify, certificates := "2375", os.Getenv(client.EnvTLSVerify), os.Getenv(client.EnvOverrideCertPath)
+	if cmp.Or(verify, certificates, os.Getenv("DOCKER_TLS")) != "" {
+		port, found.tls = "2376", certificatesIn(cmp.Or(certificates, configDir))
+		found.tls.InsecureSkipVerify = verify == ""
+	}
+	if address.Scheme == "tcp" {
+		address.Host = net.JoinHostPort(cmp.Or(address.Hostname(), "localhost"), cmp.Or(address.Port(), port))
+		found.host = address.String()
+	}
+	return found
 }
 
 // ofContext reads a context, such as those that Colima and Docker Desktop make.

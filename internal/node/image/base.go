@@ -74,7 +74,7 @@ func Base(ctx context.Context, image string, options Options) (*Image, error) {
 	// An engine's image may have been rebuilt under the same name. If the engine has gone, the copy serves.
 	if engine, err := dockerhost.Connect(ctx); err == nil {
 		defer engine.Close()
-		if info, err := engine.ImageInspect(ctx, image); err == nil {
+		if info, err := dockerhost.Inspect(ctx, engine, image); err == nil {
 			return place.get(ctx, func(cached *Image) bool { return cached.Source == info.ID }, func(to io.Writer) (Image, error) {
 				options.Tell(message.New("node.copying-image").With("Image", image))
 				return fromEngine(ctx, engine, image, info.ID, string(place)+".saved", to)

@@ -54,6 +54,12 @@ func (j *Janitor) Close() error {
 	return errors.Join(err, j.input.Close(), j.process.Wait())
 }
 
+// Sweep has the janitor do its work as if labctl had died, and does not wait for it.
+func (j *Janitor) Sweep() error {
+	go func() { _ = j.process.Wait() }()
+	return j.input.Close()
+}
+
 // dismissed waits for labctl to end, and reports whether it cleaned up itself.
 func dismissed() bool {
 	said, _ := io.ReadAll(os.Stdin)
