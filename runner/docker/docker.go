@@ -34,6 +34,8 @@ type engine struct {
 	janitor *janitor.Janitor
 	// mayHaveStrays is set once a request for a container has gone unanswered.
 	mayHaveStrays atomic.Bool
+	// noMemoryCap is set once the engine has refused a container, and has said that it cannot cap memory.
+	noMemoryCap atomic.Bool
 
 	finding singleflight.Group
 	mu      sync.Mutex
@@ -78,8 +80,8 @@ func (*engine) Differences() []message.Message { return nil }
 func (e *engine) Uncapped(ctx context.Context) []string {
 	uncapped := []string{wire.DiskLimit}
 	info, _ := e.client.Info(ctx)
-	// Rootless Podman claims caps that it cannot set without cgroup v2, or without systemd to hand it a cgroup.
-	noCgroups := slices.Contains(info.SecurityOptions, "name=rootless") && (info.CgroupVersion == "1" || info.CgroupDriver != "systemd")
+	// Rootless Podman claims caps that it cannot set without cgroup v2.
+	noCgroups := slices.Contains(info.SecurityOptions, "name=rootless") && info.CgroupVersion == "1"
 	if !info.MemoryLimit || noCgroups {
 		uncapped = append(uncapped, wire.MemoryLimit)
 	}
@@ -87,6 +89,12 @@ func (e *engine) Uncapped(ctx context.Context) []string {
 		uncapped = append(uncapped, wire.ProcessLimit)
 	}
 	return uncapped
+}
+
+// cannotCapMemory is slow, so it is asked only after a failure.
+func (e *engine) cannotCapMemory(ctx context.Context) bool {
+	info, err := e.client.Info(ctx)
+	return err == nil && !info.MemoryLimit
 }
 
 func (e *engine) Start(ctx context.Context, spec machine.Spec) (machine.Machine, error) {
@@ -98,7 +106,12 @@ func (e *engine) Start(ctx context.Context, spec machine.Spec) (machine.Machine,
 	img.mu.Lock()
 	filled := img.filled
 	img.mu.Unlock()
+	askedForCap := !e.noMemoryCap.Load()
 	n, err := e.startNode(ctx, img, spec)
+	if err != nil && askedForCap && e.cannotCapMemory(ctx) { // Docker goes on without the cap, and Podman does not
+		e.noMemoryCap.Store(true)
+		n, err = e.startNode(ctx, img, spec)
+	}
 	if err != nil && ctx.Err() == nil && (!filled || strings.Contains(err.Error(), "no such file")) {
 		if err := e.fill(ctx, img, filled); err != nil {
 			return nil, err

@@ -2,18 +2,23 @@ package docker
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/docker/docker/api/types/container"
 	"github.com/docker/docker/client"
+
+	"labctl/runner/machine"
 )
 
 func mockEngine(t *testing.T, serve http.HandlerFunc) *engine {
@@ -75,5 +80,28 @@ func TestAnInterruptLeavesAnUnansweredContainerToTheJanitor(t *testing.T) {
 	_, err := e.create(ctx, &nodeImage{}, nil, func(*container.Config) {}, func(*container.HostConfig) {})
 	if !errors.Is(err, context.Canceled) || !e.mayHaveStrays.Load() {
 		t.Errorf("the error is %v, and the janitor is to sweep: %t", err, e.mayHaveStrays.Load())
+	}
+}
+
+func TestAnEngineThatCannotCapMemoryIsAskedWithoutTheCap(t *testing.T) {
+	var capped atomic.Bool
+	e := mockEngine(t, func(w http.ResponseWriter, r *http.Request) {
+		switch path.Base(r.URL.Path) {
+		case "info":
+			fmt.Fprint(w, `{"MemoryLimit": false}`)
+		case "create":
+			var request container.CreateRequest
+			_ = json.NewDecoder(r.Body).Decode(&request)
+			capped.Store(request.HostConfig.Memory > 0)
+			fmt.Fprint(w, `{"Id": "c"}`)
+		case "attach":
+			http.Error(w, "", http.StatusInternalServerError)
+		case "start":
+			http.Error(w, fmt.Sprint("refused, and capped: ", capped.Load()), http.StatusInternalServerError)
+		}
+	})
+	e.images["some"] = &nodeImage{name: "some", filled: true}
+	if _, err := e.Start(t.Context(), machine.Spec{Image: "some"}); err == nil || !strings.Contains(err.Error(), "refused, and capped: false") {
+		t.Errorf("the error is %v", err)
 	}
 }

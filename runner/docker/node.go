@@ -1,6 +1,7 @@
 package docker
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"strings"
@@ -44,13 +45,20 @@ func (e *engine) startNode(ctx context.Context, img *nodeImage, spec machine.Spe
 	id, err := e.create(ctx, img, entrypoint, func(config *container.Config) {
 		config.Hostname, config.Labels[nodeLabel] = spec.Name, spec.Name
 		config.OpenStdin, config.StdinOnce, config.AttachStdin = true, true, true
-	}, func(host *container.HostConfig) { confine(host, spec) })
+	}, func(host *container.HostConfig) {
+		confine(host, spec)
+		if e.noMemoryCap.Load() {
+			host.Memory, host.MemorySwap = 0, 0
+		}
+	})
 	if err != nil {
 		return nil, err
 	}
 	n := &node{engine: e, id: id, origin: img.id}
 	n.attached, err = e.client.ContainerAttach(ctx, n.id, container.AttachOptions{Stream: true, Stdin: true, Stdout: true, Stderr: true})
 	if err != nil {
+		// Podman sets a container up when it is attached to, and says what went wrong only when it is started.
+		err = cmp.Or(e.client.ContainerStart(ctx, id, container.StartOptions{}), err)
 		e.remove(n.id)
 		return nil, err
 	}
