@@ -51,3 +51,30 @@ func TestAServersAgentStartsWhereTheEngineHasMountedItsCgroup(t *testing.T) {
 		t.Errorf("the agent said %q, and not that it is ready", output)
 	}
 }
+
+// asRootWith returns a command in a private mount namespace, after a script has changed the host there.
+func asRootWith(t *testing.T, dir, script string, args ...string) *exec.Cmd {
+	t.Helper()
+	if os.Geteuid() != 0 {
+		need.Missing(t, "needs root, to mount")
+	}
+	nodetest.Need(t, "sandbox")
+	command := exec.Command(need.Program(t, "unshare"), append([]string{"--mount", "sh", "-ec", script + `; exec "$@"`, "sh"}, args...)...)
+	command.Dir, command.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "DOCKER_HOST=unix://" + dir + "/no-engine.sock"}
+	return command
+}
+
+func TestAHostWhoseUsrLocalIsALinkToNothing(t *testing.T) {
+	t.Parallel()
+	dir := sharedFolder(t)
+	const script = `mkdir top; ln -s ../var/no-such-folder top/local; mount -t overlay -o lowerdir=top:/usr usr /usr`
+	expect(t, asRootWith(t, dir, script, "./labctl", "grade", "web-config", "solved", "--runtime", "sandbox"), 0, "11 of 11")
+}
+
+func TestTheSuggestedIDsLeaveOutTheUsersOwn(t *testing.T) {
+	t.Parallel()
+	dir := sharedFolder(t)
+	const script = `touch none; mount --bind none /etc/subuid; mount --bind none /etc/subgid`
+	expect(t, asRootWith(t, dir, script, need.Program(t, "setpriv"), "--reuid", "123456", "--regid", "100", "--clear-groups",
+		"./labctl", "grade", "web-config", "solved"), 3, "--add-subuids 123457-188992")
+}

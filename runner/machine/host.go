@@ -25,8 +25,9 @@ var byFullPath = []string{"dash", "mawk", "nologin", "perl", "coreutils"}
 // of a kind, it takes the one that the default image has: dash, mawk, and GNU's coreutils.
 func ExamineHost(root string) Host {
 	host := Host{Programs: map[string]string{}}
+	standIns := findStandIns(root)
 	for _, name := range append(Commands(), byFullPath...) {
-		if file := findProgram(root, name); file != "" {
+		if file := findProgram(root, name, standIns); file != "" {
 			host.Programs[name] = file
 		}
 	}
@@ -40,8 +41,11 @@ func ExamineHost(root string) Host {
 			host.Differences = append(host.Differences, kind.otherwise.With("Program", filepath.Base(has)))
 		}
 	}
-	if maker := otherThanGNU(host.Programs["ls"]); maker != "" {
-		host.Differences = append(host.Differences, message.New("machine.other-coreutils").With("Program", maker))
+	for _, name := range Commands() {
+		if maker := standIns.makerOf(name, host.Programs[name]); maker != "" && name != "sh" && name != "awk" {
+			host.Differences = append(host.Differences, message.New("machine.other-coreutils").With("Command", name).With("Program", maker))
+			break
+		}
 	}
 	if !hasAny(root, "/usr/lib/locale/C.utf8", "/usr/lib/locale/C.UTF-8", "/etc/alpine-release") { // musl needs no files
 		host.Differences = append(host.Differences, message.New("machine.no-locale"))
@@ -60,10 +64,10 @@ func ExamineHost(root string) Host {
 }
 
 // findProgram returns the file behind a command, past every link, or nothing.
-func findProgram(root, name string) string {
+func findProgram(root, name string, standIns standIns) string {
 	for _, dir := range []string{"/usr/bin", "/usr/sbin", "/bin", "/sbin"} {
 		file := resolve(root, filepath.Join(dir, name))
-		if otherThanGNU(file) != "" {
+		if standIns.makerOf(name, file) != "" {
 			// Ubuntu keeps GNU's beside those that have replaced them.
 			if gnu := resolve(root, filepath.Join(dir, "gnu"+name)); gnu != "" {
 				file = gnu
@@ -85,10 +89,33 @@ func resolve(root, path string) string {
 	return filepath.Join("/", strings.TrimPrefix(file, root))
 }
 
-func otherThanGNU(file string) string {
-	for _, maker := range []struct{ inPath, name string }{{"busybox", "BusyBox"}, {"toybox", "Toybox"}, {"/cargo/", "uutils"}, {"uutils", "uutils"}} {
-		if strings.Contains(file, maker.inPath) {
-			return maker.name
+// standIns are the programs of a machine that can take the place of GNU's.
+type standIns struct {
+	root  string
+	found []standIn
+}
+
+// standIn is one file that holds many commands, or a folder with a file or a link for each.
+type standIn struct{ maker, path string }
+
+func findStandIns(root string) standIns {
+	return standIns{root, slices.DeleteFunc([]standIn{
+		{"BusyBox", "/usr/bin/busybox"}, {"BusyBox", "/bin/busybox"}, {"BusyBox", "/usr/sbin/busybox"},
+		{"Toybox", "/usr/bin/toybox"}, {"Toybox", "/bin/toybox"},
+		{"uutils", "/usr/lib/cargo/bin/coreutils"}, {"uutils", "/usr/libexec/uutils-coreutils"},
+		{"uutils", "/usr/bin/uu-coreutils"}, {"uutils", "/usr/bin/uutils"},
+	}, func(s standIn) bool { return !hasAny(root, s.path) })}
+}
+
+// makerOf names the stand-in behind a command's file, if one is. Names do not tell: the link may be a hard one,
+// and both uutils and GNU have a file called coreutils.
+func (s standIns) makerOf(command, file string) string {
+	for _, standIn := range s.found {
+		has, _ := os.Stat(filepath.Join(s.root, file))
+		for _, path := range []string{standIn.path, standIn.path + "/" + command} {
+			if other, err := os.Stat(filepath.Join(s.root, path)); err == nil && os.SameFile(has, other) {
+				return standIn.maker
+			}
 		}
 	}
 	return ""

@@ -40,6 +40,9 @@ func TestANodeGetsTheDefaultImagesProgramsOrSaysThatItCannot(t *testing.T) {
 		{"Fedora", "gawk sh>bash awk>gawk -which", "bash gawk ls", "other-sh other-awk missing-commands"},
 		{"Ubuntu with uutils", "dash mawk gnuls ../lib/cargo/bin/coreutils/ls ls>../lib/cargo/bin/coreutils/ls", "dash mawk gnuls", ""},
 		{"Ubuntu in a container", "dash mawk -../share/zoneinfo/Etc/UTC", "dash mawk ls", "no-zones"},
+		{"uutils in one file", "dash mawk coreutils ../lib/cargo/bin/coreutils/ls>../../../../bin/coreutils ls>coreutils", "dash mawk coreutils", "other-coreutils"},
+		{"GNU's in one file", "dash mawk busybox coreutils ls>coreutils", "dash mawk coreutils", ""},
+		{"BusyBox's sed", "dash mawk busybox sed>busybox", "dash mawk ls", "other-coreutils"},
 		{"BusyBox", "dash mawk busybox ls>busybox -../lib/locale/C.utf8", "dash mawk busybox", "other-coreutils no-locale"},
 	} {
 		host := hostWith(t, c.changes)

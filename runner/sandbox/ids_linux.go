@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"labctl/internal/base/message"
+	"labctl/internal/base/passwd"
 )
 
 const (
@@ -47,7 +48,7 @@ func findIDs() (idRange, error) {
 		cures = append(cures, message.New("machine.install-newuidmap"))
 	}
 	if ids.uid == 0 || ids.gid == 0 {
-		first := firstFree(slices.Concat(users, groups))
+		first := firstFree(slices.Concat(users, groups, accountIDs()))
 		command := fmt.Sprintf("sudo usermod --add-subuids %[1]d-%[2]d --add-subgids %[1]d-%[2]d %[3]s", first, first+idCount-1, name)
 		cures = append(cures, message.New("machine.add-ids").With("Command", command))
 	}
@@ -74,6 +75,16 @@ func readDelegations(file string) []delegation {
 		}
 	}
 	return all
+}
+
+// accountIDs are the ids of the machine's own accounts, and the caller's, which a directory service may have given.
+func accountIDs() []delegation {
+	taken := []delegation{{start: os.Geteuid(), count: 1}, {start: os.Getegid(), count: 1}}
+	users, _ := os.ReadFile("/etc/passwd")
+	for _, account := range passwd.ParseUsers(users) {
+		taken = append(taken, delegation{start: account.UID, count: 1}, delegation{start: account.GID, count: 1})
+	}
+	return taken
 }
 
 // subordinate returns the start of the user's first range that is large enough, or 0.

@@ -66,13 +66,12 @@ func laySkeleton(plan Plan, usr mount, links map[string]string) ([]mount, error)
 		}
 	}
 	for _, dir := range agent.OwnUnderUsr {
-		switch target, err := filepath.EvalSymlinks(dir); {
-		case err != nil: // the host has none, so there is nowhere to put the node's
+		switch target := followLink(dir); {
 		case dir == dataDir && plan.AllPrograms: // the host's other programs need their data
-		case strings.HasPrefix(target, "/usr/"):
-			add(newRoot+dir, target, 0)
-		default: // a link, as on Silverblue, which on the node leads to the node's own disk
+		case !strings.HasPrefix(target, "/usr/"): // as on Silverblue. On the node the link leads to the node's own disk
 			errs = append(errs, os.MkdirAll(filepath.Dir(newRoot+target), 0o755), unix.Rename(newRoot+dir, newRoot+target))
+		case unix.Access(target, unix.F_OK) == nil: // if the host has none, there is nowhere to put the node's
+			add(newRoot+dir, target, 0)
 		}
 	}
 	for _, dir := range dirs {
@@ -98,6 +97,17 @@ func laySkeleton(plan Plan, usr mount, links map[string]string) ([]mount, error)
 		add(localeDir+"/C.utf8", localeDir+"/C.utf8", readOnly)
 	}
 	return mounts, errors.Join(append(errs, usr.attach())...)
+}
+
+// followLink returns where a link points, whether or not the host has anything there, and any other path as it is.
+func followLink(path string) string {
+	target, err := os.Readlink(path)
+	if err != nil {
+		return path
+	} else if filepath.IsAbs(target) {
+		return filepath.Clean(target)
+	}
+	return filepath.Join(filepath.Dir(path), target)
 }
 
 func hasOtherLocales() bool {
