@@ -169,6 +169,7 @@ func (b *browser) doubleClick(selector string) {
 func (b *browser) keys(text string) {
 	b.Helper()
 	for _, key := range text {
+		hesitate()
 		events := kb.Encode(key)
 		if len(events) == 3 {
 			events[0].Text = events[1].Text
