@@ -42,7 +42,7 @@ run = '''
 ansible web1 -m ping -e ansible_python_interpreter=/usr/bin/python
 ANSIBLE_PYTHON_INTERPRETER=/bin/false ansible web1 -m copy -a 'dest=made content=x'
 ansible web1 -m raw -a 'echo raw ran' -e ansible_python_interpreter=/usr/bin/python
-ssh web1 ln -s /usr/bin/python3 mine; ansible web1 -m ping -e ansible_python_interpreter=/home/deploy/mine
+ansible web1 -m ping -e ansible_python_interpreter=$(ssh web1 readlink -f /usr/bin/python3)
 '''
 checks = [
   {type = "output", contains = ["The module interpreter '/usr/bin/python' was not found.", '"rc": 127', "No start of json char found", "raw ran", "pong"]},
@@ -66,17 +66,13 @@ run = "ssh web1 'cd /proc/sys/net/ipv4; cat ip_forward conf/all/rp_filter ping_g
 checks = [{type = "output", contains = "0 0 0 65535"}]`)
 }
 
-func TestANodeWithNoPythonRefusesAnUnusualInterpreter(t *testing.T) {
+func TestANodeThatIsNoServerTakesAnyInterpreter(t *testing.T) {
 	t.Parallel()
 	nodetest.Need(t, "sandbox")
 	nodetest.Expect(t, nodetest.Grade(t, "sandbox", nodetest.Lab(t, `
 [nodes.web1]
 [[steps]]
-id = "usual"
-run = "ansible all -i web1, -m ping -e ansible_python_interpreter=/usr/bin/python3 && ansible localhost -m ping"
-checks = [{type = "exit"}]
-[[steps]]
-id = "unusual"
-run = "ansible all -i web1, -m ping -e ansible_python_interpreter=/usr/bin/python2"
-checks = [{type = "exit", title = "error: /usr/bin/python2"}]`), nil))
+id = "ping"
+run = "ansible web1,localhost -i web1, -m ping -e ansible_python_interpreter=/usr/bin/python3.11"
+checks = [{type = "exit"}]`), nil))
 }

@@ -25,8 +25,8 @@ const (
 	localeDir = "/usr/lib/locale"
 )
 
-// borrowedData is what the borrowed programs need of the host's dataDir.
-var borrowedData = []string{"perl", "perl5", "tabset", "terminfo", "zoneinfo"}
+// borrowedData is what the default image has too of the host's dataDir, and programs or labs read.
+var borrowedData = []string{"common-licenses", "perl", "perl5", "tabset", "terminfo", "zoneinfo"}
 
 // programDirs lists the host's folders of programs, less those that are links to another.
 func programDirs() []string {

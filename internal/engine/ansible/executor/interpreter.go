@@ -4,16 +4,14 @@ import (
 	"slices"
 	"strings"
 
-	"labctl/internal/engine/ansible/diag"
 	"labctl/internal/engine/ansible/jinja"
 	"labctl/internal/engine/ansible/modules"
 	"labctl/internal/engine/ansible/modules/kit"
 	"labctl/internal/engine/ansible/playbook"
 	"labctl/internal/engine/ansible/python"
-	"labctl/internal/protocol/event"
 )
 
-// usualInterpreters have Ansible find a Python, or name the one that a node stands in for, although it may have none.
+// usualInterpreters have Ansible find a Python, or name the one that every server has.
 var usualInterpreters = []string{"", "auto", "auto_silent", "auto_legacy", "auto_legacy_silent", "python3", "/bin/python3", "/usr/bin/python3"}
 
 // needsPython reports whether Ansible runs a module with the host's interpreter. A learner's own module names its own.
@@ -21,10 +19,10 @@ func needsPython(m *modules.Module) bool {
 	return m.Invocation != kit.NoInvocation || m.Name == "fetch"
 }
 
-// tryInterpreter gives the result of a task on a host whose interpreter is no Python 3, or nil if it is one.
-// Our modules would run all the same, but the work would fail on a real machine.
+// tryInterpreter gives the result of a task on a server whose interpreter is no Python 3, or else nil.
+// Our modules would run all the same, but the work would fail on a real machine. Other nodes need have no Python to try.
 func (a *attempt) tryInterpreter(interpreter string) (*jinja.Dict, error) {
-	if a.Call.Lab == nil || slices.Contains(usualInterpreters, interpreter) {
+	if a.route.account.Server == nil || slices.Contains(usualInterpreters, interpreter) {
 		return nil, nil
 	}
 	call := modules.Call{Args: jinja.DictOf(playbook.RawParams, python.Join(interpreter, "-V"))}
@@ -33,10 +31,6 @@ func (a *attempt) tryInterpreter(interpreter string) (*jinja.Dict, error) {
 	a.unlocked(func() { tried, err = modules.Run(a.ctx, modules.Find("raw"), call, moduleHost{a}) })
 	if err != nil || strings.HasPrefix(jinja.Str(tried.Result.Value("stdout")), "Python 3.") {
 		return nil, err
-	}
-	if a.route.account.Server == nil { // the machine that the node stands for might have it
-		return nil, diag.Unsupportedf(event.Position{}, "The Python interpreter %q, which %s does not have,", interpreter, a.route.target).
-			WithCure("Leave out ansible_python_interpreter and interpreter_python, or name /usr/bin/python3.")
 	}
 	code, why := tried.Result.Value("rc"), "Module result deserialization failed: No start of json char found"
 	if jinja.Str(code) == "127" {
