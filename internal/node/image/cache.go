@@ -14,7 +14,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/klauspost/compress/zstd"
 
@@ -135,19 +134,11 @@ func Lock(ctx context.Context, path string) (unlock func(), err error) {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return nil, message.New("node.no-cache").With("Cause", err.Error())
 	}
-	for {
-		file, err := filelock.Lock(path)
-		if err == nil {
-			return func() { filelock.Unlock(file) }, nil
-		} else if !errors.Is(err, filelock.ErrLocked) {
-			return nil, err
-		}
-		select {
-		case <-time.After(50 * time.Millisecond):
-		case <-ctx.Done():
-			return nil, context.Cause(ctx)
-		}
+	file, err := filelock.Await(ctx, path)
+	if err != nil {
+		return nil, err
 	}
+	return func() { filelock.Unlock(file) }, nil
 }
 
 // WriteTo writes the image as a tar archive. A damaged one is dropped, so that the next run makes it again.
