@@ -62,6 +62,22 @@ checks = [
   {type = "command", run = "grep -qx PWD=/workspace direct && sed s/launchers=0/launchers=1/ direct | diff bash - && ! cmp -s bash direct"},
 ]
 [[steps]]
+id = "lines"
+run = "ansible-playbook look.yml -e to=first\nansible-playbook look.yml -e to=second\nansible-inventory --graph"
+checks = [
+  {type = "exit", code = 0},
+  {type = "output", matches = '(?s)PLAY RECAP.*PLAY RECAP.*@all'},
+  {type = "command", run = "cmp direct first && cmp direct second"},
+]
+[[steps]]
+id = "slow-lines"
+timeout = "1s"
+run = "ansible localhost -m wait_for -a timeout=600\nansible-playbook look.yml -e to=late"
+checks = [{type = "exit", title = "fails: time limit"}]
+[[steps]]
+id = "after-the-limit"
+checks = [{type = "command", run = "test ! -e late"}]
+[[steps]]
 id = "shut-out"
 before = [{run = "chmod 0 /workspace"}]
 run = "ansible-playbook look.yml"

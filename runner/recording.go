@@ -70,8 +70,8 @@ func (r *recording) note(cost int, change func()) {
 	change()
 }
 
-// record runs a command within the lab's limits.
-func (s *Session) record(ctx context.Context, node string, command wire.Command, timeout time.Duration) (*event.Transcript, error) {
+// record runs a script within the lab's limits.
+func (s *Session) record(ctx context.Context, node string, script bashScript, timeout time.Duration) (*event.Transcript, error) {
 	if s.briefing.Real != nil {
 		timeout *= realSlowness
 	}
@@ -84,7 +84,7 @@ func (s *Session) record(ctx context.Context, node string, command wire.Command,
 		overflow: limitError{check.ReasonOutputLimit, message.New("replay.output-limit").With("Limit", s.lab.Limits.Output.String())},
 	}
 	s.setRecording(r)
-	exit, err := s.nodes[node].Exec(limited, command, remote.Streams{Stdout: r.writer(&r.stdout), Stderr: r.writer(&r.stderr)})
+	exit, err := script.run(limited, s.nodes[node], remote.Streams{Stdout: r.writer(&r.stdout), Stderr: r.writer(&r.stderr)})
 	s.setRecording(nil)
 
 	r.mu.Lock()

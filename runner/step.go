@@ -82,11 +82,11 @@ func (s *Session) Enter(ctx context.Context, step *labs.Step, submission labs.Fi
 }
 
 // labCommand runs as root on a node, and as the learner on control.
-func labCommand(node, script string) wire.Command {
+func labCommand(node, text string) bashScript {
 	if node == wire.Control {
-		return wire.Command{Argv: []string{"bash", "-c", script}, Words: plainWords(script), Dir: wire.Workspace}
+		return bashScript{text, "bash", wire.Command{Dir: wire.Workspace}}
 	}
-	return wire.Command{Argv: []string{"bash", "-c", script}, User: "root", Dir: "/"}
+	return bashScript{text, "bash", wire.Command{User: "root", Dir: "/"}}
 }
 
 // Probe runs a check's command: as root on a node, or as the learner on control.
@@ -112,7 +112,7 @@ func (s *Session) Perform(ctx context.Context, step *labs.Step) (*event.Transcri
 	transcript := &event.Transcript{}
 	if text != "" {
 		var err error
-		command := wire.Command{Argv: []string{"bash", "-c", text, name}, Words: plainWords(text), Dir: wire.Workspace, Merge: true, Alone: true}
+		command := bashScript{text, name, wire.Command{Dir: wire.Workspace, Merge: true, Alone: true}}
 		if transcript, err = s.record(ctx, wire.Control, command, time.Duration(step.Timeout)); err != nil {
 			return nil, err
 		}
