@@ -5,10 +5,14 @@
 package passwd
 
 import (
+	"iter"
 	"slices"
 	"strconv"
 	"strings"
 )
+
+// A fresh node has slightly fewer entries than these.
+const usualUsers, usualGroups = 24, 48
 
 // User is an entry of /etc/passwd.
 type User struct {
@@ -31,20 +35,30 @@ type (
 )
 
 // Records splits colon-separated lines, and keeps those that have at least that many fields.
-func Records(text []byte, fields int) [][]string {
-	var records [][]string
-	for line := range strings.SplitSeq(string(text), "\n") {
-		if record := strings.Split(line, ":"); len(record) >= fields && !strings.HasPrefix(line, "#") {
-			records = append(records, record)
+func Records(text []byte, fields int) (all [][]string) {
+	for record := range records(text, fields) {
+		all = append(all, slices.Clone(record))
+	}
+	return all
+}
+
+// records reuses one slice for every line: a replay reads these files about a hundred times.
+func records(text []byte, fields int) iter.Seq[[]string] {
+	return func(yield func([]string) bool) {
+		var record []string
+		for line := range strings.SplitSeq(string(text), "\n") {
+			record = slices.AppendSeq(record[:0], strings.SplitSeq(line, ":"))
+			if len(record) >= fields && !strings.HasPrefix(line, "#") && !yield(record) {
+				return
+			}
 		}
 	}
-	return records
 }
 
 // ParseUsers reads the text of /etc/passwd.
 func ParseUsers(text []byte) Users {
-	var users Users
-	for _, f := range Records(text, 7) {
+	users := make(Users, 0, usualUsers)
+	for f := range records(text, 7) {
 		uid, badUID := strconv.Atoi(f[2])
 		gid, badGID := strconv.Atoi(f[3])
 		if badUID == nil && badGID == nil {
@@ -56,8 +70,8 @@ func ParseUsers(text []byte) Users {
 
 // ParseGroups reads the text of /etc/group.
 func ParseGroups(text []byte) Groups {
-	var groups Groups
-	for _, f := range Records(text, 4) {
+	groups := make(Groups, 0, usualGroups)
+	for f := range records(text, 4) {
 		if gid, err := strconv.Atoi(f[2]); err == nil {
 			groups = append(groups, Group{f[0], gid, strings.FieldsFunc(f[3], func(r rune) bool { return r == ',' })})
 		}
