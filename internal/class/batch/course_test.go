@@ -39,7 +39,7 @@ func TestAWholeCourseFolderIsHandedIn(t *testing.T) {
 		want string
 	}{
 		"untouched":             {untouched.under("ada"), "not-handed-in"},
-		"through Windows":       {unmarked("ada", "# here\r\n").with(files{"Thumbs.db": "", ".vscode/settings.json": "{}", "say.sh~": ""}).under("ada/web"), "not-handed-in"},
+		"through Windows":       {unmarked("ada", "# here\r\n").with(files{"Thumbs.db": "", "Desktop.ini": "", ".vscode/settings.json": "{}", "say.sh~": ""}).under("ada/web"), "not-handed-in"},
 		"an earlier starter":    {live("# old\n", "# old\n").under("ada/web"), "not-handed-in"},
 		"a sheet in Japanese":   {untouched.with(files{"web/answers.txt": "# なぜ\nwhy:\n"}).under("ada"), "not-handed-in"},
 		"only an answer":        {untouched.with(files{"web/answers.txt": "why: so\n"}).under("ada"), "# here"},

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/unicode/norm"
 
+	"labctl/internal/base/litter"
 	"labctl/internal/base/message"
 	"labctl/internal/base/plaintext"
 )
@@ -132,7 +133,7 @@ func localName(name string) (string, error) {
 func (n *node) add(e entry) (*node, error) {
 	parts := strings.Split(e.name, "/")
 	special := e.mode.Type()&^(fs.ModeDir|fs.ModeSymlink) != 0
-	if e.name == "." || e.name == "" || special || slices.ContainsFunc(parts, isLitter) {
+	if e.name == "." || e.name == "" || special || litter.Is(e.name) {
 		return nil, nil
 	}
 	folders, dir := parts, n

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"labctl/internal/base/litter"
 )
 
 // HandIn is all that one learner handed in.
@@ -186,7 +188,7 @@ func zipParts(name string, file content) []part {
 	byPath := map[string]int{}
 	for _, e := range entries {
 		names := strings.Split(e.name, "/")
-		if e.mode.IsDir() || slices.ContainsFunc(names, isLitter) {
+		if e.mode.IsDir() || litter.Is(e.name) {
 			continue
 		}
 		// The download may have been unpacked and packed again, with a folder around it.

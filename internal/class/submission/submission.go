@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"labctl/internal/base/litter"
 	"labctl/internal/base/message"
 )
 
@@ -90,10 +91,4 @@ func visible(fsys fs.FS, dir string) []fs.DirEntry {
 	return slices.DeleteFunc(entries, isHidden)
 }
 
-func isHidden(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") || isLitter(e.Name()) }
-
-// isLitter reports whether a name is one that macOS or Windows puts among people's files.
-func isLitter(name string) bool {
-	return name == "__MACOSX" || name == ".DS_Store" || strings.HasPrefix(name, "._") ||
-		strings.EqualFold(name, "Thumbs.db") || strings.EqualFold(name, "desktop.ini")
-}
+func isHidden(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") || litter.Is(e.Name()) }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"labctl/internal/base/glob"
+	"labctl/internal/base/litter"
 	"labctl/internal/base/plaintext"
 	"labctl/internal/lab/answers"
 	"labctl/labs"
@@ -80,7 +81,7 @@ func WorkDigest(lab *labs.Lab, files labs.Files) string {
 	work := labs.Files{}
 	for name, file := range files {
 		switch {
-		case file.Dir || name == GuideName || lab.Ignores(name) || isLitter(name):
+		case file.Dir || name == GuideName || lab.Ignores(name) || isNoWork(name):
 		case name == answers.FileName:
 			sheet := answers.Parse(file.Data)
 			for _, id := range sheet.Answered() {
@@ -93,14 +94,15 @@ func WorkDigest(lab *labs.Lab, files labs.Files) string {
 	return work.Digest()
 }
 
-func isLitter(name string) bool {
-	return IsEditorFile(name) || glob.Any([]string{".vscode/", ".idea/", "._*", "Thumbs.db", "desktop.ini"}, name)
+// isNoWork reports whether an editor or a file manager has left a file.
+func isNoWork(name string) bool {
+	return litter.Is(name) || IsEditorFile(name) || glob.Any([]string{".vscode/", ".idea/"}, name)
 }
 
 func isChanged(name string, files, starter labs.Files) bool {
 	mine, has := files[name]
 	given, had := starter[name]
-	return name != GuideName && name != answers.FileName && !isLitter(name) && (!has || !had || !sameText(mine.Data, given.Data))
+	return name != GuideName && name != answers.FileName && !isNoWork(name) && (!has || !had || !sameText(mine.Data, given.Data))
 }
 
 func union(a, b labs.Files) labs.Files {
