@@ -124,3 +124,28 @@ func TestFingerprintsWithoutNames(t *testing.T) {
 	expect(t, of("- package:\n    name: nginx\n"), first)
 	expect(t, of("- name: Install it\n  package:\n    name: apache2\n") == first, false)
 }
+
+func TestAnotherLabOfACourseIsNotGradedAsThisOne(t *testing.T) {
+	t.Parallel()
+	packed := func(lab string) files {
+		marker := fmt.Sprintf(`{"format":1,"lab":%q,"learner":"ada","course":"term"}`, lab)
+		return unmarked("ada", lab).with(files{workspace.MarkerPath: marker, "part/say.sh": "a part"}).under(lab)
+	}
+	for name, c := range map[string]struct {
+		in              files
+		alone, inCourse string
+	}{
+		"only another":           {packed("db").under("ada"), "no-work", "not-handed-in"},
+		"one with a longer name": {packed("web-advanced").under("ada"), "no-work", "not-handed-in"},
+		"beside that":            {packed("web-advanced").with(packed("web")).under("ada"), "web", "web"},
+		"beside a dropped lab":   {files{"Week 1.zip": files{"a_11_1_term.zip": packed("intro").with(packed("web")).zip()}.zip()}, "web", "web"},
+		"beside the course's":    {packed("web").with(packed("db")).under("ada/old"), "web", "web"},
+	} {
+		if got := findings(t, c.in, canvasRoster, Options{}); got != "ada: "+c.alone {
+			t.Errorf("%s, graded alone: got %q, want %q", name, got, c.alone)
+		}
+		if got := findings(t, c.in, canvasRoster, twoWeeks()); got != "ada: "+c.inCourse {
+			t.Errorf("%s: got %q, want %q", name, got, c.inCourse)
+		}
+	}
+}

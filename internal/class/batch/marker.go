@@ -21,6 +21,8 @@ type marker struct {
 	Lang    string `json:"lang"`
 	// Starter is the digest of the starter that the folder was given. What `labctl pack` writes has none.
 	Starter string `json:"starter"`
+	// Course is set if the lab came with a course, whose labs have the same names for everyone.
+	Course string `json:"course"`
 }
 
 func parseMarker(data []byte) (m marker) {
@@ -73,16 +75,17 @@ func (known labNames) ofDownload(name string) string {
 }
 
 // of goes by a name that is just the lab's, then by the marker, and then by the longest lab's name
-// within the name, as in "03 web_config (1)".
+// within the name, as in "03 web_config (1)". A marker from a course may name a lab that is not among these.
 func (known labNames) of(name string, data []byte) string {
-	words, started := wordsOf(name), parseMarker(data).labName()
+	words, m := wordsOf(name), parseMarker(data)
+	started := m.labName()
 	if i := slices.Index(known.names, name); i >= 0 {
 		return name
 	}
 	if i := slices.Index(known.words, words); i >= 0 {
 		return known.names[i]
 	}
-	if slices.Contains(known.names, started) {
+	if slices.Contains(known.names, started) || m.Course != "" {
 		return started
 	}
 	best := ""

@@ -134,9 +134,7 @@ func (l *LabGrader) ofThisLab(found *submission.Found) ([]*submission.Place, []s
 			// What was handed in for this lab counts, and not its copy in another week's zip.
 			return p.Lab != l.lab.Name || assigned && p.Assigned != "" && p.Assigned != p.Lab
 		}
-		// The instructor's folder for a lab may have another name than the learners' copy. A built-in lab cannot.
-		startedAsAnother := l.isBuiltin && p.Lab != l.lab.Name && slices.Contains(labs.BuiltinNames(), parseMarker(p.Marker).labName())
-		return startedAsAnother || named && p.Lab != "" && p.Lab != l.lab.Name
+		return l.startedAsAnother(p) || named && p.Lab != "" && p.Lab != l.lab.Name
 	})
 	all := slices.Clone(places)
 	someHaveFiles := slices.ContainsFunc(all, func(p *submission.Place) bool { return p.Files > 0 })
@@ -156,12 +154,22 @@ func (l *LabGrader) ofThisLab(found *submission.Found) ([]*submission.Place, []s
 	return places, unreadable
 }
 
+// startedAsAnother reports whether a place, or the folder that it is a part of, was surely started as another lab.
+// The instructor's folder for a lab may have another name than the learners' copy, unless it is built in or of a course.
+func (l *LabGrader) startedAsAnother(p *submission.Place) bool {
+	for p.Marker == nil && p.Within != nil {
+		p = p.Within
+	}
+	started := parseMarker(p.Marker)
+	return p.Lab != l.lab.Name && (started.Course != "" || l.isBuiltin && slices.Contains(labs.BuiltinNames(), started.labName()))
+}
+
 // ofNoLab names the places in a course's hand-in that have this lab's files, and do not say which lab they are for.
 // Those that were started as a lab which the course does not have are noted for the whole class.
 func (l *LabGrader) ofNoLab(h *HandIn, found *submission.Found) (names []string) {
 	for _, p := range found.Places {
 		switch started := parseMarker(p.Marker).labName(); {
-		case l.options.Course == nil || p.Lab != "" || p.Within != nil || p.Files == 0:
+		case l.options.Course == nil || l.options.Course.Lab(p.Lab) != nil || p.Within != nil || p.Files == 0:
 		case started == "":
 			names = append(names, p.Name())
 		default:

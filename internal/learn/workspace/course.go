@@ -183,7 +183,7 @@ func StartCourse(handout Handout, dir string, options Options) (*Course, []LabSt
 	case labs.IsCourse(dir):
 		return nil, nil, message.New("start.is-the-course").With("Dir", dir)
 	}
-	options = Options{Learner: cmp.Or(options.Learner, old.Learner), Lang: cmp.Or(options.Lang, old.ChosenLang())}
+	options = Options{Learner: cmp.Or(options.Learner, old.Learner), Lang: cmp.Or(options.Lang, old.ChosenLang()), course: handout.Name}
 	course := &Course{Dir: dir, Format: Format, Name: handout.Name, Titles: handout.Titles, Source: handout.Source, Learner: options.Learner}
 	for _, entry := range handout.Labs {
 		var m marker

@@ -46,6 +46,8 @@ type Folder struct {
 	Lab     *labs.Lab
 	Learner string
 	Lang    string
+
+	course string // as in its marker
 }
 
 // Options say who takes a lab, and in which language. What is empty is as the folder remembers it,
@@ -53,6 +55,8 @@ type Folder struct {
 type Options struct {
 	Learner string
 	Lang    string
+
+	course string // the name of the course that the lab comes with
 }
 
 type marker struct {
@@ -64,6 +68,8 @@ type marker struct {
 	// Starter is the WorkDigest of the starter that the folder was last given. By it, a grade knows an untouched
 	// folder after the instructor has corrected the lab.
 	Starter string `json:"starter,omitempty"`
+	// Course is the course that the lab came with, if any. The instructor's copy then has the same name as Lab.
+	Course string `json:"course,omitempty"`
 }
 
 // Open finds the started folder at or above dir, and loads its lab. An empty lang is the folder's own.
@@ -100,7 +106,7 @@ func open(dir string, m marker, lang string) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Folder{Dir: dir, Lab: lab, Learner: m.Learner, Lang: lang}, nil
+	return &Folder{Dir: dir, Lab: lab, Learner: m.Learner, Lang: lang, course: m.Course}, nil
 }
 
 // Load reads a JSON file of OwnDir, which has a format field. One that is not there gives fs.ErrNotExist.
@@ -135,7 +141,7 @@ func Store[T any](f *Folder, name string, value T) error {
 
 // MarkerToHandIn is the file at MarkerPath, less the lab's path on this machine and the hints that were shown.
 func (f *Folder) MarkerToHandIn() ([]byte, error) {
-	data, err := json.MarshalIndent(marker{Format: Format, Lab: f.Lab.Name, Learner: f.Learner, Lang: f.Lang}, "", "  ")
+	data, err := json.MarshalIndent(marker{Format: Format, Lab: f.Lab.Name, Learner: f.Learner, Lang: f.Lang, Course: f.course}, "", "  ")
 	return append(data, '\n'), err
 }
 

@@ -72,6 +72,7 @@ func (m marker) renewed(lab string, options Options) marker {
 	// English is the default anyway. Another language of the locale is recorded, so that feedback comes in it.
 	locale := strings.TrimPrefix(LocaleLang(), message.English)
 	m.Format, m.Lab, m.Learner, m.Lang = Format, lab, cmp.Or(options.Learner, m.Learner, UserName()), cmp.Or(options.Lang, m.Lang, locale)
+	m.Course = cmp.Or(options.course, m.Course)
 	return m
 }
 
