@@ -78,9 +78,17 @@ func (c *Course) ChosenLang() string {
 
 // Open opens the folder of one of the course's labs.
 func (c *Course) Open(lab CourseLab, lang string) (*Folder, error) {
-	dir := filepath.Join(c.Dir, lab.Name)
+	folder, err := c.open(lab.Name, lang)
+	if err == nil && folder.Lab.Name != lab.Name { // its score and its zip would be the other lab's
+		return nil, message.New("start.lab-folder-renamed").With("Lab", lab.Name).With("Other", folder.Lab.Name)
+	}
+	return folder, err
+}
+
+func (c *Course) open(name, lang string) (*Folder, error) {
+	dir := filepath.Join(c.Dir, name)
 	if !IsStarted(dir) {
-		return nil, message.New("start.lab-folder-gone").With("Lab", lab.Name)
+		return nil, message.New("start.lab-folder-gone").With("Lab", name)
 	}
 	return Open(dir, lang)
 }
@@ -89,7 +97,7 @@ func (c *Course) Open(lab CourseLab, lang string) (*Folder, error) {
 // if there is none. A copy of a lab that has been begun in its own folder is taken for a backup.
 func (c *Course) Strays() message.Message {
 	isBegun := func(name string) (lab string, begun bool) {
-		folder, err := c.Open(CourseLab{Name: name}, "")
+		folder, err := c.open(name, "")
 		if err != nil || folder.Untouched() {
 			return "", false
 		}
