@@ -32,18 +32,19 @@ type LabGrader struct {
 	// Unavailable is why nodes cannot be started, if so. Every result is then an error, and there is still a report.
 	Unavailable error
 
-	lab       *labs.Lab
-	isBuiltin bool
-	digest    string
-	starter   labs.Files
-	solution  labs.Files // only what is laid over the starter
-	labsText  string     // the starter and the solution, with no learner's values
-	class     *HandIns
-	options   Options
-	query     submission.Query
-	values    *classValues
-	grader    *grader.Grader
-	replays   replays
+	lab           *labs.Lab
+	isBuiltin     bool
+	digest        string
+	starter       labs.Files
+	starterDigest string     // its WorkDigest
+	solution      labs.Files // only what is laid over the starter
+	labsText      string     // the starter and the solution, with no learner's values
+	class         *HandIns
+	options       Options
+	query         submission.Query
+	values        *classValues
+	grader        *grader.Grader
+	replays       replays
 }
 
 // NewLabGrader chooses a runtime.
@@ -69,6 +70,7 @@ func newLabReader(lab *labs.Lab, class *HandIns, options Options) (*LabGrader, e
 	if l.digest, err = lab.Digest(); err != nil {
 		return nil, err
 	}
+	l.starterDigest = workspace.WorkDigest(lab, l.starter)
 	l.isBuiltin = slices.Contains(labs.BuiltinNames(), lab.Name)
 	known := newLabNames(append([]string{lab.Name}, labs.BuiltinNames()...), true)
 	if options.Course != nil {
@@ -215,9 +217,11 @@ func (l *LabGrader) prepare(name string) (prepared, error) {
 	}
 	starter := w.starter
 	if len(l.lab.Parameters) > 0 && !l.values.same(p.Learner, cmp.Or(w.marker.Learner, h.Owner)) {
-		if starter, err = l.starterFor(p.Learner); err != nil {
+		given, err := l.starterFor(p.Learner)
+		if err != nil {
 			return p, err
 		}
+		starter = given.files
 	}
 	if w.untouched {
 		return p, nil // an earlier version of the starter is nobody's own work

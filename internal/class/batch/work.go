@@ -227,6 +227,7 @@ func someOf(names []string) message.Message {
 // read reads each place, and drops those within another that are a part of its work.
 func (l *LabGrader) read(h *HandIn, places []*submission.Place) ([]*candidate, error) {
 	var candidates []*candidate
+	starters := map[string]givenStarter{} // by learner's id
 	for _, p := range places {
 		c := &candidate{Place: p}
 		folder, err := p.Open()
@@ -241,15 +242,19 @@ func (l *LabGrader) read(h *HandIn, places []*submission.Place) ([]*candidate, e
 		} else if err != nil {
 			return nil, err
 		}
-		c.starter, err = l.starterFor(cmp.Or(parseMarker(p.Marker).Learner, h.Owner))
-		if err != nil {
-			return nil, err
+		started := parseMarker(p.Marker)
+		id := cmp.Or(started.Learner, h.Owner)
+		if _, known := starters[id]; !known {
+			if starters[id], err = l.starterFor(id); err != nil {
+				return nil, err
+			}
 		}
+		c.starter = starters[id].files
 		if p.Uploaded && p.Marker == nil {
 			l.arrangeUploads(c)
 		}
 		digest := workspace.WorkDigest(l.lab, c.files)
-		c.pristine = digest == parseMarker(p.Marker).Starter || digest == workspace.WorkDigest(l.lab, c.starter)
+		c.pristine = digest == started.Starter || digest == starters[id].digest
 		c.changes = l.changes(c, places)
 		outer := slices.IndexFunc(candidates, func(o *candidate) bool { return o.Place == p.Within })
 		if outer >= 0 && !p.Beside && len(candidates[outer].changes) > 0 && p.Held() < max(p.Within.Held(), 2) {
@@ -294,16 +299,22 @@ func (l *LabGrader) changes(c *candidate, places []*submission.Place) map[string
 	return changed
 }
 
-// starterFor is the starter as one learner got it. The caller must not change it.
-func (l *LabGrader) starterFor(learner string) (labs.Files, error) {
+// givenStarter is the starter as one learner got it. It may be shared, and must not be changed.
+type givenStarter struct {
+	files  labs.Files
+	digest string // its WorkDigest
+}
+
+func (l *LabGrader) starterFor(learner string) (givenStarter, error) {
 	if len(l.lab.Parameters) == 0 {
-		return l.starter, nil
+		return givenStarter{l.starter, l.starterDigest}, nil
 	}
 	own, err := l.lab.For(learner)
 	if err != nil {
-		return nil, err
+		return givenStarter{}, err
 	}
-	return own.Starter()
+	files, err := own.Starter()
+	return givenStarter{files, workspace.WorkDigest(l.lab, files)}, err
 }
 
 // rawFile reads one of the lab's own files, with its parameters not yet filled in.
