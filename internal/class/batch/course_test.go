@@ -149,3 +149,12 @@ func TestAnotherLabOfACourseIsNotGradedAsThisOne(t *testing.T) {
 		}
 	}
 }
+
+func TestNoWorkTellsWhatWasHandedInForThatLab(t *testing.T) {
+	t.Parallel()
+	dir := files{"Week 1.zip": files{"a_11_1_essay.pdf": ""}.zip(), "db.zip": files{"a_11_2_say.sh": "", "a_11_3_vars.yml": ""}.zip()}.save(t)
+	class := must(Gather([]string{filepath.Join(dir, "db.zip"), filepath.Join(dir, "Week 1.zip")}, Identity{}))
+	defer class.Close()
+	_, err := must(newLabReader(webLab(), class, twoWeeks())).findWork(class.All[0])
+	expect(t, fmt.Sprint(err), "Nothing in this hand-in looks like the lab web. The hand-in holds essay.pdf.")
+}

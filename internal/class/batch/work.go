@@ -181,7 +181,9 @@ func (l *LabGrader) ofNoLab(h *HandIn, found *submission.Found) (names []string)
 
 func (l *LabGrader) whyNoWork(found *submission.Found, unreadable []submission.Unreadable) error {
 	holds := message.New("handin.empty")
-	if len(found.Seen) > 0 {
+	if l.options.Course != nil && found.InNamed != nil { // the rest is for other labs
+		holds = message.New("handin.holds").WithMessage("Names", someOf(found.InNamed))
+	} else if len(found.Seen) > 0 {
 		holds = message.New("handin.holds").WithMessage("Names", someOf(found.Seen))
 	}
 	switch {
@@ -191,7 +193,7 @@ func (l *LabGrader) whyNoWork(found *submission.Found, unreadable []submission.U
 		return &noScore{grader.NoWork, message.New("handin.unreadable").With("Name", unreadable[0].Path).WithMessage("Reason", unreadable[0].Refusal.Reason)}
 	case found.CutShort:
 		return &noScore{grader.NoWork, message.New("handin.too-much")}
-	case l.options.Course != nil && found.Named == "":
+	case l.options.Course != nil && found.InNamed == nil:
 		return &noScore{grader.NotHandedIn, message.Sentences(message.New("handin.not-handed-in").With("Lab", l.lab.Name), holds)}
 	case len(found.Seen) == 0 && l.options.Course == nil:
 		return labs.Refusal(holds)

@@ -53,8 +53,8 @@ type Found struct {
 	// Seen names what lies at the top of the hand-in, or of the one folder or archive that wraps it.
 	Seen   []string
 	SeenIn string
-	// Named is the first folder or archive that is named for the lab and is not empty, if any.
-	Named string
+	// InNamed names what lies in the first folder, archive or download that is named for the lab and is not empty, if any.
+	InNamed []string
 	// HoldsLab says that the hand-in has a lab's own folder, with its lab.toml.
 	HoldsLab bool
 	// CutShort says that the hand-in was too large to search to its end.
@@ -247,10 +247,7 @@ func (f *Found) search(v visit) error {
 		v.Lab = cmp.Or(f.query.LabOf(v.name, v.Marker), v.Lab)
 	}
 	if len(f.Seen) == 0 && !isWrapper(entries) {
-		f.SeenIn = v.Path
-		for _, e := range entries {
-			f.Seen = append(f.Seen, e.Name())
-		}
+		f.SeenIn, f.Seen = v.Path, namesOf(entries)
 	}
 	labs, within := f.labsOf(entries), v.Within
 	if f.holdsWork(&v, entries) {
@@ -261,10 +258,17 @@ func (f *Found) search(v visit) error {
 	} else if within == nil && slices.ContainsFunc(labs, func(lab string) bool { return lab != "" && lab != v.Lab }) {
 		v.Lab = "" // a course's folder, though a lab's name may be part of its own
 	}
-	if v.Lab == f.query.Lab && f.Named == "" && len(entries) > 0 {
-		f.Named = v.Path
+	if v.Lab == f.query.Lab && f.InNamed == nil {
+		f.InNamed = namesOf(entries)
 	}
 	return f.descend(v, entries, labs, within)
+}
+
+func namesOf(entries []fs.DirEntry) (names []string) {
+	for _, e := range entries {
+		names = append(names, e.Name())
+	}
+	return names
 }
 
 // labsOf gives, for each of a folder's entries, the lab that it is named for, or "".
