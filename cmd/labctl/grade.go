@@ -135,8 +135,8 @@ func (g *grading) gather(args []string) error {
 			return err
 		}
 	}
-	g.handIns, err = batch.Gather(paths, identity)
-	return err
+	g.handIns = batch.Gather(paths, identity)
+	return nil
 }
 
 // check finds whatever else is wrong with the call before anything is graded or written.

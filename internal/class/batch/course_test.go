@@ -88,7 +88,7 @@ func TestUploadsAreLaidOverTheStarter(t *testing.T) {
 		"all.tf=mine say.sh=mine steps/go.sh vars.yml":   {moodle + "all.tf": "mine", moodle + "say.sh": "mine"},
 		"say.sh=mine": {moodle + "lab.zip": files{"say.sh": "mine"}.zip()},
 	} {
-		class := must(Gather([]string{filepath.Join(files{"all.zip": in.zip()}.save(t), "all.zip")}, Identity{}))
+		class := Gather([]string{filepath.Join(files{"all.zip": in.zip()}.save(t), "all.zip")}, Identity{})
 		found := must(must(newLabReader(lab, class, Options{})).findWork(class.All[0]))
 		var got []string
 		for _, name := range found.files.Paths() {
@@ -107,7 +107,7 @@ func TestOneLabOfEachLearnersFolder(t *testing.T) {
 	t.Parallel()
 	dir := files{"ada/web/say.sh": "", "bob/web/say.sh": ""}.save(t)
 	for pattern, want := range map[string]string{"*/web": "[ada bob]", "ada/web": "[web]"} {
-		class := must(Gather(must(filepath.Glob(filepath.Join(dir, pattern))), Identity{Assignments: []string{"web"}}))
+		class := Gather(must(filepath.Glob(filepath.Join(dir, pattern))), Identity{Assignments: []string{"web"}})
 		expect(t, fmt.Sprint(class.Owners()), want)
 	}
 }
@@ -153,8 +153,15 @@ func TestAnotherLabOfACourseIsNotGradedAsThisOne(t *testing.T) {
 func TestNoWorkTellsWhatWasHandedInForThatLab(t *testing.T) {
 	t.Parallel()
 	dir := files{"Week 1.zip": files{"a_11_1_essay.pdf": ""}.zip(), "db.zip": files{"a_11_2_say.sh": "", "a_11_3_vars.yml": ""}.zip()}.save(t)
-	class := must(Gather([]string{filepath.Join(dir, "db.zip"), filepath.Join(dir, "Week 1.zip")}, Identity{}))
+	class := Gather([]string{filepath.Join(dir, "db.zip"), filepath.Join(dir, "Week 1.zip")}, Identity{})
 	defer class.Close()
 	_, err := must(newLabReader(webLab(), class, twoWeeks())).findWork(class.All[0])
 	expect(t, fmt.Sprint(err), "Nothing in this hand-in looks like the lab web. The hand-in holds essay.pdf.")
+}
+
+func TestAnUnpackedDownloadMayHaveOneLearner(t *testing.T) {
+	t.Parallel()
+	early := files{"Week 1/a_11_3_say.sh": "early"}
+	expect(t, findings(t, early.with(files{"db/a_11_1_say.sh": "", "db/b_12_2_say.sh": ""}), canvasRoster, twoWeeks()), "ada: early; bob: not-handed-in")
+	expect(t, findings(t, files{"bob/a_11_3_web.zip": started("bob", "bobs").zip()}, canvasRoster, twoWeeks()), "bob: bobs")
 }

@@ -67,14 +67,16 @@ type Identity struct {
 }
 
 // Gather finds the hand-ins that paths name, and joins those of one learner.
-func Gather(paths []string, identity Identity) (*HandIns, error) {
-	files, err := submission.Collect(paths)
-	if err != nil {
-		return nil, err
-	}
+func Gather(paths []string, identity Identity) *HandIns {
+	files := submission.Collect(paths)
 	class := &HandIns{files: files, byPath: map[string]*HandIn{}, unlisted: map[string][]*HandIn{}}
 	for _, stray := range files.Strays {
 		class.Remarks = append(class.Remarks, fmt.Sprintf("Left out %s: it is not named as a learner's.", stray))
+	}
+	if files.Unopened != nil {
+		class.Remarks = append(class.Remarks, fmt.Sprintf("Took each of these for one learner's work, though it looks like a class's download: %s. "+
+			"Downloads are opened only if nothing else is named. Name them alone, or unpack them and name what they hold, as in FOLDER/*.",
+			term.Truncate(strings.Join(files.Unopened, ", "), 400)))
 	}
 	var names []string
 	for _, h := range files.HandIns {
@@ -114,7 +116,7 @@ func Gather(paths []string, identity Identity) (*HandIns, error) {
 		class.byPath[h.Path] = h
 	}
 	class.Remarks = append(class.Remarks, doubtsOf(class, len(paths), identity)...)
-	return class, nil
+	return class
 }
 
 // doubtsOf tells of names that may have made one learner of several, or several of one.

@@ -87,7 +87,7 @@ func findings(t *testing.T, handedIn files, rosterText string, options Options) 
 	if rosterText != "" {
 		identity.Roster = must(roster.Read(filepath.Join(dir, "roster.csv")))
 	}
-	class := must(Gather(must(filepath.Glob(dir+"/class/*")), identity))
+	class := Gather(must(filepath.Glob(dir+"/class/*")), identity)
 	defer class.Close()
 	reader := must(newLabReader(webLab(), class, options))
 	reader.Unavailable = errors.New("no nodes are needed")
@@ -257,9 +257,10 @@ func TestNamesThatMayMisleadAreRemarkedOn(t *testing.T) {
 		"Give --roster to join them.": {
 			"1.zip": files{"Ada Okafor_5_assignsubmission_file/say.sh": ""}.zip(), "2.zip": files{"Ada Okafor_9_assignsubmission_file/say.sh": ""}.zip(),
 		},
-		"": {"1.zip": files{"Sam Lee_5_assignsubmission_file/say.sh": "", "Sam Lee_9_assignsubmission_file/say.sh": ""}.zip()},
+		"looks like a class's download": {"1.zip": files{"a_11_1_say.sh": ""}.zip(), "by-mail.zip": files{"say.sh": ""}.zip()},
+		"":                              {"1.zip": files{"Sam Lee_5_assignsubmission_file/say.sh": "", "Sam Lee_9_assignsubmission_file/say.sh": ""}.zip()},
 	} {
-		class := must(Gather(must(filepath.Glob(in.save(t)+"/*")), Identity{}))
+		class := Gather(must(filepath.Glob(in.save(t)+"/*")), Identity{})
 		if got := strings.Join(class.Remarks, " "); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("got %q, want %q", got, want)
 		}

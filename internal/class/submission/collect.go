@@ -3,7 +3,6 @@ package submission
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -66,6 +65,8 @@ type Class struct {
 	HandIns []*HandIn
 	// Strays are the entries of a download that are not named as anybody's.
 	Strays []string
+	// Unopened are the paths that look like downloads, and were taken for hand-ins since others do not.
+	Unopened []string
 
 	byUser map[string]*HandIn
 	open   []io.Closer
@@ -74,33 +75,34 @@ type Class struct {
 // Collect makes a hand-in of each path, and joins those that an LMS has named as one learner's. If every
 // path is an LMS's download of a class, as a zip or a folder, it takes what they hold. It looks for no
 // download among hand-ins, since a learner could then hand in files under a classmate's name.
-func Collect(paths []string) (*Class, error) {
+func Collect(paths []string) *Class {
 	c := &Class{byUser: map[string]*HandIn{}}
 	var parts []part
+	var downloads []string
+	doubtful := 0
 	for _, name := range paths {
-		held, err := c.openDownload(name)
-		if err != nil {
-			return nil, errors.Join(fmt.Errorf("%s: %w", name, err), c.Close())
+		held, sure := c.openDownload(name)
+		if parts = append(parts, held...); sure {
+			downloads = append(downloads, name)
+		} else if held != nil {
+			doubtful++
 		}
-		if held == nil {
-			parts, c.Strays = nil, nil
-			for _, name := range paths {
-				parts = append(parts, partOnDisk(name))
-			}
-			break
+	}
+	if downloads == nil || len(downloads)+doubtful < len(paths) {
+		c.Unopened = downloads
+		for _, name := range paths {
+			c.add(partOnDisk(name))
 		}
-		for _, p := range held {
-			if p.upload.LMS == NoLMS {
-				c.Strays = append(c.Strays, p.path)
-			} else {
-				parts = append(parts, p)
-			}
-		}
+		return c
 	}
 	for _, p := range parts {
-		c.add(p)
+		if p.upload.LMS == NoLMS {
+			c.Strays = append(c.Strays, p.path)
+		} else {
+			c.add(p)
+		}
 	}
-	return c, nil
+	return c
 }
 
 // Close releases the downloads.
@@ -136,34 +138,34 @@ func partOnDisk(name string) part {
 	return p
 }
 
-// openDownload returns the parts in an LMS's download, or nil if this is none.
-func (c *Class) openDownload(name string) ([]part, error) {
+// openDownload returns the parts in an LMS's download, or nil if this is none. A folder with one learner's
+// uploads is not sure to be one: a learner's own folder may hold a file that has kept the LMS's name.
+func (c *Class) openDownload(name string) (parts []part, sure bool) {
 	whole := partOnDisk(name)
 	if whole.upload.LMS != NoLMS {
-		return nil, nil
+		return nil, false
 	}
-	var parts []part
 	if whole.isDir {
 		for _, child := range visible(os.DirFS(name), ".") {
 			parts = append(parts, partOnDisk(filepath.Join(name, child.Name())))
 		}
-		// A learner's own folder may hold one file that has kept the LMS's name.
-		if !isDownload(parts, 2) {
-			return nil, nil
+		if !isDownload(parts, 1) {
+			return nil, false
 		}
-		return parts, nil
+		return parts, isDownload(parts, 2)
 	}
 	// What cannot be read here is taken for a hand-in, and its fault is told when it is graded.
 	file, err := contentOf(openRegular(name))
 	if err != nil {
-		return nil, nil
+		return nil, false
 	}
 	parts = zipParts(name, file)
 	if !isDownload(parts, 1) {
-		return nil, file.Close()
+		_ = file.Close() // it was only read
+		return nil, false
 	}
 	c.open = append(c.open, file)
-	return parts, nil
+	return parts, true
 }
 
 // isDownload reports whether most parts are named by an LMS, for at least so many learners.

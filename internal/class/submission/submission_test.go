@@ -76,7 +76,7 @@ func save(t testing.TB, dir, name string, data []byte) string {
 // firstPlace opens the topmost folder that has one of the lab's names, or else the submission as it is.
 func firstPlace(t *testing.T, path string) (fs.FS, error) {
 	t.Helper()
-	class := must(Collect([]string{path}))
+	class := Collect([]string{path})
 	found := must(class.HandIns[0].Search(Query{
 		Options: lab, Lab: "web", LabOf: func(string, []byte) string { return "" },
 		Expects: func(name string) bool { return name == "site.yml" || name == "steps" },
