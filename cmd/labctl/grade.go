@@ -183,6 +183,12 @@ func (g *grading) run() (err error) {
 	for _, remark := range g.handIns.Remarks {
 		notify(g.cmd, remark)
 	}
+	for _, lab := range g.labs {
+		if lab.HiddenPoints > 0 && len(g.handIns.All) > 1 { // a class's report does not show each result's note of it
+			notify(g.cmd, fmt.Sprintf("This is a learner's copy of %s, which lacks hidden checks worth %s. Grade the class with the copy that it was exported from.",
+				lab.Name, term.Plural(lab.HiddenPoints, "point")))
+		}
+	}
 	outcome, unavailable, err := g.grade()
 	if err == nil {
 		err = g.report(outcome)
