@@ -11,6 +11,10 @@ import (
 // A lab whose nodes cannot be started gets errors for results, and unavailable is the first such cause.
 func (c Class) RunLabs(ctx context.Context, all []*labs.Lab, class *HandIns, options Options) (whole Outcome, unavailable, err error) {
 	whole = Outcome{Results: &Results{}, Dropped: len(c.Journal.earlier)}
+	c.Owners = map[string]string{}
+	for _, h := range class.All {
+		c.Owners[h.Path] = h.Owner
+	}
 	for _, lab := range all {
 		labGrader, err := NewLabGrader(ctx, lab, class, options)
 		if err != nil {

@@ -22,11 +22,13 @@ type Journal struct {
 	size    int64
 	scratch bool
 	earlier map[journalKey]entry // the last one counts
+	// byOwner has a course's results again, with the owner for the submission.
+	byOwner map[journalKey]entry
 }
 
 // OpenJournal starts the journal at path anew, or with resume goes on with what is there.
 func OpenJournal(path string, resume bool) (*Journal, error) {
-	j := &Journal{path: path, earlier: map[journalKey]entry{}}
+	j := &Journal{path: path, earlier: map[journalKey]entry{}, byOwner: map[journalKey]entry{}}
 	var kept []entry
 	if resume {
 		old, err := readFile(path)
@@ -44,6 +46,9 @@ func OpenJournal(path string, resume bool) (*Journal, error) {
 	}
 	for _, e := range kept {
 		j.earlier[e.key()] = e
+		if e.outline.Course != nil {
+			j.byOwner[journalKey{e.outline.Lab, e.outline.Owner}] = e
+		}
 	}
 	var err error
 	if j.file, err = os.OpenFile(path, os.O_WRONLY, 0); err != nil || !inPlace {

@@ -24,7 +24,9 @@ type Grader interface {
 // Class is a run over many submissions.
 type Class struct {
 	// Lab is set if the journal holds the results of a whole course.
-	Lab     string
+	Lab string
+	// Owners, by path, finds a course's earlier results too: a learner's path changes with each week's download.
+	Owners  map[string]string
 	Paths   []string
 	Grader  Grader
 	Journal *Journal
@@ -59,6 +61,9 @@ func (c Class) Run(ctx context.Context) (Outcome, error) {
 	for i, path := range c.Paths {
 		group.Go(func() (err error) {
 			e, known := c.Journal.earlier[journalKey{c.Lab, Label(path)}]
+			if !known {
+				e, known = c.Journal.byOwner[journalKey{c.Lab, c.Owners[path]}]
+			}
 			result, reused := c.reuse(path, e)
 			if !reused {
 				result = c.gradeFairly(ctx, path, &machine)
