@@ -175,7 +175,7 @@ func TestMerge(t *testing.T) {
 	shard("lone2", "2/2", class[:1])
 	for name, text := range map[string]string{
 		"torn": one[:len(one)-5], "bom": "\ufeff" + strings.ReplaceAll(two, "\n", "\r\n"), "pretty": strings.ReplaceAll(two, ",", ",\n  "),
-		"newer": `{"format":2,"score":"A"}`, "lab": strings.ReplaceAll(two, "web", "db"), "junk": one[:20] + "\n" + one,
+		"newer": `{"format":2,"score":"A"}`, "lab": strings.ReplaceAll(two, "web", "db"), "junk": one[:20] + "\n" + one, "regraded": one + one,
 		"edited": strings.ReplaceAll(two, `"lab"`, `"lab_digest":"x","lab"`), "moved": strings.ReplaceAll(two, `"submission":"`, `"submission":"x/`),
 	} {
 		must(0, os.WriteFile(name, []byte(text), 0o644))
@@ -194,6 +194,7 @@ func TestMerge(t *testing.T) {
 		"1 other":     "different lists of submissions",
 		"1 lab":       "web: Shard 2/2 is missing",
 		"1 edited":    "different copies of the lab",
+		"regraded 2":  "finish it with labctl grade --resume",
 		"newer":       "upgrade labctl",
 		"junk":        "entry 1 is not a result",
 	} {

@@ -111,6 +111,8 @@ func doubled(all []entry) error {
 	for _, e := range all {
 		other, twice := seen[e.outline.Submission]
 		switch {
+		case twice && e.path == other.path && e.offset != other.offset:
+			return fmt.Errorf("%s has two results for %q. If grading was cut short, finish it with labctl grade --resume. If not, take one out.", e.path, e.outline.Submission)
 		case twice && isSharded(e) && e.shard() == other.shard():
 			return fmt.Errorf("Shard %d/%d is doubled: %q is in %s, and again in %s. Give each shard once.", e.shard().Index, e.shard().Of, e.outline.Submission, other.path, e.path)
 		case twice:
