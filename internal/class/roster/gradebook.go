@@ -91,7 +91,16 @@ func (r *Roster) Assignment(titles ...string) (found Assignment, ok bool, err er
 
 // Score returns what the export already has for a learner.
 func (r *Roster) Score(l Learner, a Assignment) string {
-	return r.rows[slices.Index(r.Learners, l)].cell(a.column)
+	return withPoint(r.rows[slices.Index(r.Learners, l)].cell(a.column))
+}
+
+// withPoint turns a decimal comma into a point, since the score goes back beside those that labctl writes.
+func withPoint(score string) string {
+	whole, decimals, _ := strings.Cut(score, ",")
+	if decimals == "" || len(decimals) > 2 || strings.Trim(strings.TrimPrefix(whole, "-"), "0123456789.")+strings.Trim(decimals, "0123456789") != "" {
+		return score
+	}
+	return strings.ReplaceAll(whole, ".", "") + "." + decimals
 }
 
 // MoodleGrade returns what Moodle's export of a gradebook already has for a learner in one item.
@@ -107,7 +116,7 @@ func (r *Roster) MoodleGrade(l Learner, item string) (score, feedback string) {
 		}
 		switch letters(heading[open:]) {
 		case "real", "実データ":
-			score = own.cell(i)
+			score = withPoint(own.cell(i))
 		case "feedback", "フィードバック":
 			feedback = own.cell(i)
 		}

@@ -108,3 +108,17 @@ Sam Lee,14,slee2,,class/late/
 		}
 	}
 }
+
+func TestScoresGoBackWithADecimalPoint(t *testing.T) {
+	for cell, want := range map[string]string{"5,00": "5.00", "1.200,5": "1200.5", "5.25": "5.25", "1,200.50": "1,200.50", "EX": "EX", "A,B": "A,B", "-": "-"} {
+		roster, err := read(t, "Student;ID;Web (7);Assignment: Web (Real)\nAda;1;"+cell+";"+cell+"\n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		column, _, _ := roster.Assignment("Web")
+		inMoodle, _ := roster.MoodleGrade(roster.Learners[0], "Web")
+		if inCanvas := roster.Score(roster.Learners[0], column); inCanvas != want || inMoodle != want {
+			t.Errorf("%s: got %q and %q, want %q", cell, inCanvas, inMoodle, want)
+		}
+	}
+}
