@@ -42,7 +42,7 @@ func Feedback(w io.Writer, learner Learner, results iter.Seq[grader.Result], lan
 	}
 	page := feedbackPage{Lang: cmp.Or(lang, message.English), Who: term.Line(strings.TrimSpace(learner.Name + " " + learner.ID))}
 	for _, result := range own {
-		page.Labs = append(page.Labs, feedbackOn(Conceal(withoutPassedWording(result).In(page.Lang))))
+		page.Labs = append(page.Labs, feedbackOn(withoutUnshownWording(Conceal(result)).In(page.Lang)))
 	}
 	for _, title := range learner.Absent {
 		absent := grader.Result{Title: title, Status: grader.Error, Lang: page.Lang, HandIn: grader.HandIn{Withheld: grader.NotHandedIn}}
@@ -59,13 +59,13 @@ func Feedback(w io.Writer, learner Learner, results iter.Seq[grader.Result], lan
 	return renderPage(w, "feedback.html", page)
 }
 
-// withoutPassedWording spares the translation of what no page shows, which is most of a result.
-func withoutPassedWording(result grader.Result) grader.Result {
+// withoutUnshownWording spares the translation of what no page shows, which is most of a result.
+func withoutUnshownWording(result grader.Result) grader.Result {
 	result.Steps = slices.Clone(result.Steps)
 	for i := range result.Steps {
 		checks := slices.Clone(result.Steps[i].Checks)
 		for k := range checks {
-			if checks[k].Status == grader.Passed {
+			if checks[k].Status == grader.Passed || result.Steps[i].Message != "" { // a step's one cause stands for its checks
 				checks[k].Wording = grader.Wording{}
 			}
 		}
