@@ -182,11 +182,12 @@ func StartCourse(handout Handout, dir string, options Options) (*Course, []LabSt
 	if err := load(dir, courseName, old); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil, err
 	}
-	sharesALab := slices.ContainsFunc(old.Labs, func(lab CourseLab) bool { return handout.Lab(lab.Name) != nil })
+	// A course's zip or repository may be renamed. A built-in course cannot be.
+	mayBeRenamed := handout.FS != nil && slices.ContainsFunc(old.Labs, func(lab CourseLab) bool { return handout.Lab(lab.Name) != nil })
 	switch {
 	case IsStarted(dir):
 		return nil, nil, message.New("start.course-in-lab").With("Dir", dir)
-	case old.Name != "" && old.Name != handout.Name && !sharesALab:
+	case old.Name != "" && old.Name != handout.Name && !mayBeRenamed:
 		return nil, nil, message.New("start.another-course").With("Dir", dir).With("Other", old.Name).With("Course", handout.Name)
 	case labs.IsCourse(dir):
 		return nil, nil, message.New("start.is-the-course").With("Dir", dir)

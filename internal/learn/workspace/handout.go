@@ -136,6 +136,8 @@ func bringIn(lab *labs.Lab, location, dir string, options Options) (f *Folder, s
 	}
 	m := old.renewed(location, options)
 	switch {
+	case isCourse(dir):
+		return nil, started, message.New("folder.is-a-course").With("Dir", dir)
 	case old.Lab != "" && filepath.Base(old.Lab) != lab.Name:
 		return nil, started, holdsAnother(dir, old, lab)
 	case old.Lab != "" && !SameValues(lab, old.Learner, m.Learner):

@@ -62,6 +62,8 @@ func Start(nameOrDir, dir string, options Options) (*Folder, Started, error) {
 		return nil, Started{}, anotherLearners(dir, old, m)
 	case m.Lab == dir:
 		return nil, Started{}, message.New("folder.is-the-lab").With("Dir", dir)
+	case isCourse(dir):
+		return nil, Started{}, message.New("folder.is-a-course").With("Dir", dir)
 	}
 	started, err := f.writeStarter(m, old)
 	return f, started, err
