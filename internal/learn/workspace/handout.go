@@ -205,7 +205,7 @@ func (f *Folder) merge(before labs.Files, started *Started) error {
 		case has && absent == nil && bytes.Equal(mine, file.Data):
 		case !had:
 			added[name] = file
-		case all[name].Dir || all[name].Link != "" || has && bytes.Equal(old.Data, file.Data):
+		case all[name].Dir || all[name].Link != "" || has && sameText(old.Data, file.Data): // git on Windows rewrites the copy too
 		case absent != nil || !sameText(mine, old.Data):
 			if has {
 				started.Outdated = append(started.Outdated, name)
