@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -99,6 +100,7 @@ func (p *Plan) Write(ctx context.Context, out io.Writer, nodes runner.Options) e
 		if own, err := filepath.Rel(folder.Dir, target); err == nil {
 			delete(submission.Files, filepath.ToSlash(own))
 		}
+		maps.DeleteFunc(submission.Files, isEarlierPack)
 		packed[i] = submission.Files
 		result := folder.GradeOnce(ctx, submission, nodes)
 		if err := ctx.Err(); err != nil {
