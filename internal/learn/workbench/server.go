@@ -123,16 +123,15 @@ func (s *Server) Serve(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	// Closing the server does not wait for requests, which may be writing to a folder or trying nodes.
-	var requests sync.RWMutex
+	var requests sync.WaitGroup
 	handler := s.guard(s.routes())
 	web := &http.Server{
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			requests.RLock()
-			defer requests.RUnlock()
-			if ctx.Err() != nil {
-				s.fail(w, refuse(http.StatusServiceUnavailable, message.New("workbench.ending")))
+			if !s.admit(&requests) {
+				s.fail(w, ending())
 				return
 			}
+			defer requests.Done()
 			handler.ServeHTTP(w, r)
 		}),
 		ReadHeaderTimeout: 30 * time.Second,
@@ -149,8 +148,7 @@ func (s *Server) Serve(ctx context.Context) error {
 	for _, b := range benches {
 		b.stop()
 	}
-	requests.Lock()
-	defer requests.Unlock()
+	requests.Wait()
 	for id, b := range benches {
 		for _, notice := range b.close() {
 			if s.options.Notify != nil {
@@ -164,13 +162,25 @@ func (s *Server) Serve(ctx context.Context) error {
 	return err
 }
 
+// admit counts a request in, unless the server has ended.
+func (s *Server) admit(requests *sync.WaitGroup) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.benches != nil {
+		requests.Add(1)
+	}
+	return s.benches != nil
+}
+
+func ending() error { return refuse(http.StatusServiceUnavailable, message.New("workbench.ending")) }
+
 // bench returns the open lab that a request names, opening it if need be.
 func (s *Server) bench(r *http.Request) (*bench, error) {
 	id := r.PathValue("lab")
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.benches == nil {
-		return nil, refuse(http.StatusServiceUnavailable, message.New("workbench.ending"))
+		return nil, ending()
 	}
 	if s.benches[id] == nil {
 		dir, started := s.started()[id]
