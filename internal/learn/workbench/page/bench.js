@@ -283,8 +283,10 @@ export class Bench {
     this.#moves++;
     this.#wantedStep = step.id;
     const url = `${this.api}/steps/${step.id}/nodes${fresh ? "?fresh" : ""}`;
+    const wanted = () => this.#wantedStep === step.id;
     const done = this.#lastMove
-      .then(() => (this.#wantedStep === step.id ? call("POST", url) : null))
+      .then(() => wanted() && call("POST", url))
+      .then((nodes) => (wanted() && nodes) || null)
       .finally(() => this.#moves--);
     this.#lastMove = done.catch(() => {});
     return done;

@@ -16,7 +16,10 @@ export class Drafts {
 
   async load(dir) {
     this.#storageKey = `drafts:${dir}`;
-    const stored = await call("GET", this.url);
+    // Nothing is sent meanwhile: a draft that overtook this answer would be neither in it nor unsent.
+    const loading = call("GET", this.url);
+    this.#turn = loading.catch(() => {});
+    const stored = await loading;
     this.#unsent = { ...preferences.get(this.#storageKey, {}), ...this.#unsent };
     this.all = { ...stored, ...this.#unsent };
     this.send();
