@@ -3,8 +3,10 @@ package workbench
 import (
 	"fmt"
 	"regexp"
+	"strings"
 	"testing"
 
+	"labctl/internal/base/message"
 	"labctl/internal/lab/answers"
 	"labctl/internal/testing/need"
 	"labctl/internal/testing/nodetest"
@@ -84,7 +86,7 @@ func TestDestroyOrderInJapanese(t *testing.T) {
 		b.click("#keep")
 		b.prompted("入力:")
 		b.view("save-" + step.ID)
-		b.keys("\n")
+		b.enterAt("入力:")
 	}
 	b.see(".guide h1", "満点")
 	b.view("summary")
@@ -128,12 +130,19 @@ func TestAServersTerminalOutlastsALockOutAndAReboot(t *testing.T) {
 	b.see(terminalRows, "stopped-0")
 	b.click(".screen")
 	b.keys("sudo reboot; sleep 60\n")
-	b.see(terminalRows, "Press Enter")
-	b.await("a shell on the server, once it is up", func() bool {
-		b.keys("\n")
-		return b.endsWith("#") || b.endsWith("$")
+	pressEnter := message.New("workbench.press-enter").String()
+	b.prompted(pressEnter)
+	// A shell that is opened while the server is still going down ends again, with what was typed into it.
+	b.await("sshd, from a shell on the server once it is up", func() bool {
+		switch {
+		case strings.Contains(b.text(terminalRows), "ssh-active"):
+			return true
+		case b.endsWith("#") || b.endsWith("$"):
+			b.keys("until systemctl -q is-active ssh; do sleep 0.1; done; echo ssh-$(systemctl is-active ssh)\n")
+		case b.endsWith(pressEnter):
+			b.keys("\n")
+		}
+		return false
 	})
-	b.keys("sudo systemctl start multi-user.target; echo ssh-$(systemctl is-active ssh)\n")
-	b.see(terminalRows, "ssh-active")
 	b.view("server")
 }

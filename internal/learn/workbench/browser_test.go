@@ -30,9 +30,16 @@ func (b *browser) endsWith(prompt string) bool {
 func (b *browser) keepCommands(next string) {
 	b.Helper()
 	b.click("#keep")
-	b.prompted("or none:")
-	b.keys("\n")
+	b.enterAt("or none:")
 	b.arrive(next)
+}
+
+// enterAt presses Enter at a question, and waits for the screen to move on: the next one may be worded the same.
+func (b *browser) enterAt(question string) {
+	b.Helper()
+	b.prompted(question)
+	b.keys("\n")
+	b.await("the answer to "+question, func() bool { return !b.endsWith(question) })
 }
 
 func (b *browser) arrive(step string) {
