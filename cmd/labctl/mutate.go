@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -11,6 +13,7 @@ import (
 	"labctl/grader"
 	"labctl/internal/author/labtest"
 	"labctl/internal/author/mutate"
+	"labctl/internal/base/term"
 	"labctl/labs"
 )
 
@@ -26,8 +29,12 @@ func (t *labTest) mutants(lab *labs.Lab) (breaks, rewrites []mutate.Mutant, err 
 	if err != nil || t.only == "" {
 		return breaks, rewrites, err
 	}
-	only := strings.TrimSuffix(strings.TrimPrefix(t.only, "solution/"), "/")
-	elsewhere := func(m mutate.Mutant) bool { return !strings.HasPrefix(m.File+"/", only+"/") }
+	// A shell completes the path from the current folder, with solution/ in it.
+	only := path.Clean("/"+filepath.ToSlash(t.only)) + "/"
+	if _, within, found := strings.Cut(only, "/solution/"); found {
+		only = "/" + within
+	}
+	elsewhere := func(m mutate.Mutant) bool { return !strings.HasPrefix("/"+m.File+"/", only) }
 	breaks, rewrites = slices.DeleteFunc(breaks, elsewhere), slices.DeleteFunc(rewrites, elsewhere)
 	if len(breaks)+len(rewrites) == 0 {
 		return nil, nil, fmt.Errorf("the solution of %s has nothing to break in %q: give --only a path within solution/.", lab.Name, t.only)
@@ -36,7 +43,7 @@ func (t *labTest) mutants(lab *labs.Lab) (breaks, rewrites []mutate.Mutant, err 
 }
 
 func (t *labTest) tryBreaks(ctx context.Context, g *grader.Grader, solution grader.Submission, mutants []mutate.Mutant) {
-	fmt.Fprintf(t.out, "\n  Breaking the solution in %s\n", ways(len(mutants)))
+	fmt.Fprintf(t.out, "\n  Breaking the solution in %s\n", term.Plural(len(mutants), "way"))
 	count := map[grader.Status]int{}
 	for fate := range labtest.Hunt(ctx, g, solution, mutants) {
 		if ctx.Err() != nil {
@@ -64,7 +71,7 @@ func (t *labTest) tryRewrites(ctx context.Context, g *grader.Grader, solution gr
 	if len(rewrites) == 0 || ctx.Err() != nil {
 		return
 	}
-	fmt.Fprintf(t.out, "\n  Rewriting the solution with the same meaning, in %s\n", ways(len(rewrites)))
+	fmt.Fprintf(t.out, "\n  Rewriting the solution with the same meaning, in %s\n", term.Plural(len(rewrites), "way"))
 	count := map[grader.Status]int{}
 	for fate := range labtest.Hunt(ctx, g, solution, rewrites) {
 		if ctx.Err() != nil {
@@ -89,13 +96,6 @@ func (t *labTest) tryRewrites(ctx context.Context, g *grader.Grader, solution gr
 	if count[grader.Failed] > 0 {
 		fmt.Fprintln(t.out, "  For each ✗, check the result and not its spelling, or say in the guide what you require.")
 	}
-}
-
-func ways(n int) string {
-	if n == 1 {
-		return "one way"
-	}
-	return fmt.Sprintf("%d ways", n)
 }
 
 func (t *labTest) diff(before, after string) {

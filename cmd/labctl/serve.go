@@ -17,7 +17,7 @@ func serveCommand() *cobra.Command {
 		Long: "Serve opens the workbench, a page for this machine only, which needs no internet.\n\n" +
 			"If DIR is a started lab or course, the page shows that. Otherwise it shows the catalogue, and each lab\n" +
 			"that you start gets a folder in DIR.",
-		Example:           "  labctl serve\n  labctl serve ~/labs --lang ja\n  labctl serve state-drift --port 8000",
+		Example:           "  labctl serve\n  labctl serve ~/labs --lang ja\n  labctl serve my-lab --port 8000",
 		Args:              arguments(0, 1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
