@@ -135,7 +135,7 @@ func cloneSource(ctx context.Context, address string) (source, error) {
 	}
 	defer os.RemoveAll(dir)
 	clone, archive := filepath.Join(dir, "clone"), filepath.Join(dir, "handout.zip")
-	fetch := []string{"clone", "--quiet", "--bare", "--depth=1"}
+	fetch := []string{"clone", "--quiet", "--bare", "--single-branch"} // a plain web server cannot serve --depth
 	if branch != "" {
 		fetch = append(fetch, "--branch="+branch)
 	}

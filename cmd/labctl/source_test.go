@@ -3,6 +3,8 @@ package main
 import (
 	"archive/zip"
 	"io/fs"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -92,14 +94,19 @@ func TestACourseStartsFromGit(t *testing.T) {
 	if err := os.CopyFS(repository, archive); err != nil {
 		t.Fatal(err)
 	}
-	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.test commit -qm first"} {
+	for _, args := range []string{"init -q", "add .", "-c user.name=test -c user.email=test@example.test commit -qm first", "tag week1", "update-server-info"} {
 		if said, err := exec.Command(git, append([]string{"-C", repository}, strings.Fields(args)...)...).CombinedOutput(); err != nil {
 			t.Fatalf("%v: %s", err, said)
 		}
 	}
-	dir, err := startFrom(t, "file://"+repository)
-	if data, _ := os.ReadFile(filepath.Join(dir, "tiny", "a.txt")); err != nil || string(data) != "a" {
-		t.Errorf("got %q, %v", data, err)
+	plainServer := httptest.NewServer(http.FileServer(http.Dir(filepath.Dir(repository))))
+	defer plainServer.Close()
+	t.Setenv("no_proxy", "*")
+	for _, address := range []string{"file://" + repository, "file://" + repository + "#week1", plainServer.URL + "/term/.git"} {
+		dir, err := startFrom(t, address)
+		if data, _ := os.ReadFile(filepath.Join(dir, "tiny", "a.txt")); err != nil || string(data) != "a" {
+			t.Errorf("%s: got %q, %v", address, data, err)
+		}
 	}
 	if _, err := startFrom(t, "file://"+repository+"#no-such-branch"); err == nil || !strings.Contains(err.Error(), "git could not fetch") {
 		t.Errorf("got %v", err)
