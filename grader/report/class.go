@@ -78,6 +78,9 @@ func (j *job) course(class *overview) {
 	rows[0], grid.Right = append(rows[0], "total"), append(grid.Right, len(class.Labs)+1)
 	var ungraded []string
 	for _, row := range class.Learners {
+		if len(class.shards) == 1 && cmp.Or(row.Marks...) == nil {
+			continue // their work may be in another shard
+		}
 		cells := []string{term.Truncate(term.Line(row.ID), 48)}
 		for i, m := range row.Marks {
 			cells = append(cells, m.Cell())

@@ -18,6 +18,7 @@ type overview struct {
 	Labs     []*labSummary
 	Learners []*learnerRow
 	roster   *roster.Roster // may be nil
+	shards   map[grader.Shard]bool
 }
 
 // labSummary is how a class did in one lab.
@@ -59,7 +60,7 @@ func (m *mark) share() float64 {
 
 // survey reads the results once. The causes of failures and the cells of steps take time, and only html shows them.
 func survey(results iter.Seq[grader.Result], rosterPath string, withCauses bool) (*overview, error) {
-	o := &overview{}
+	o := &overview{shards: map[grader.Shard]bool{}}
 	if rosterPath != "" {
 		var err error
 		if o.roster, err = roster.Read(rosterPath); err != nil {
@@ -68,6 +69,9 @@ func survey(results iter.Seq[grader.Result], rosterPath string, withCauses bool)
 	}
 	position := 0
 	for result := range results {
+		if result.Shard != nil {
+			o.shards[*result.Shard] = true
+		}
 		lab := o.lab(result)
 		m := &mark{Number: len(lab.marks) + 1, Headline: term.Truncate(headline(result), 500), position: position}
 		m.Result = grader.Result{Submission: result.Submission, Status: result.Status, Score: result.Score, MaxScore: result.MaxScore, HandIn: result.HandIn}
