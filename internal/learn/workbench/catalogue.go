@@ -104,6 +104,10 @@ func (c *catalogue) arrange(course *workspace.Course, lang string) {
 		c.Labs[i].Course, c.Labs[i].order = "", math.MaxInt
 	}
 	for order, entry := range course.Labs {
+		// A folder that holds another lab must not pass for this one.
+		c.Labs = slices.DeleteFunc(c.Labs, func(other card) bool {
+			return other.ID == entry.Name && other.lab != nil && other.lab.Name != entry.Name
+		})
 		i := slices.IndexFunc(c.Labs, func(other card) bool { return other.ID == entry.Name })
 		if i < 0 {
 			_, err := course.Open(entry, lang)

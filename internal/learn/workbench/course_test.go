@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -62,6 +63,18 @@ func TestACoursesFolderShowsThatCourseInOrder(t *testing.T) {
 	}
 	if last := all.Labs[2]; last.ID != "garden" || last.Due != "" {
 		t.Errorf("the third is %+v", last)
+	}
+}
+
+func TestAFolderThatHoldsAnotherLabIsNotShownAsThatLab(t *testing.T) {
+	t.Parallel()
+	s := serveCourse(t, "en")
+	if err := errors.Join(os.RemoveAll(s.path("state-drift")), os.Rename(s.path("garden"), s.path("state-drift"))); err != nil {
+		t.Fatal(err)
+	}
+	all := decode[catalogue](t, s.call(200, "GET", "api/labs", ""))
+	if first := all.Labs[0]; len(all.Labs) != 3 || first.Started || !strings.Contains(first.Problem, "was started as the lab garden") {
+		t.Errorf("got %+v", all)
 	}
 }
 
