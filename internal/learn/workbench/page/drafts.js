@@ -17,7 +17,7 @@ export class Drafts {
   async load(dir) {
     this.#storageKey = `drafts:${dir}`;
     // Nothing is sent meanwhile: a draft that overtook this answer would be neither in it nor unsent.
-    const loading = call("GET", this.url);
+    const loading = this.#turn.then(() => call("GET", this.url));
     this.#turn = loading.catch(() => {});
     const stored = await loading;
     this.#unsent = { ...preferences.get(this.#storageKey, {}), ...this.#unsent };
