@@ -242,5 +242,6 @@ func TestAnOrdinaryUsersServerNeedsADelegatedCgroup(t *testing.T) {
 	must(t, exec.Command("sh", "-ec", `mkdir "$2"; cp -R "$1" "$2"; chown -R 65534 "$2"`, "sh", archives, l.dir+"/cache").Run())
 	grade := []string{"grade", ".", "empty", "--runtime", "sandbox"}
 	expect(t, asNobody("", append(grade, "--format", "json")...), 3, "systemd-run --user --scope -p Delegate=yes", `"status":"error"`)
+	expect(t, asNobody("chmod 600 /dev/net/tun", append(grade, "--lang", "ja")...), 3, "/dev/net/tun が必要です")
 	expect(t, asNobody(`chown -R 65534 "$CGROUP"; echo $$ > "$CGROUP/cgroup.procs"`, grade...), 0, "1 of 1")
 }

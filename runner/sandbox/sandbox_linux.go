@@ -66,6 +66,11 @@ func (s *sandbox) Check(_ context.Context, spec machine.Spec) error {
 	if _, noRange := s.ids(); noRange != nil && (spec.SecondUser || os.Geteuid() == 0) {
 		return noRange
 	}
+	if spec.Network {
+		if err := unix.Access(agent.TunnelDevice, unix.R_OK|unix.W_OK); err != nil {
+			return message.New("machine.no-tunnel").With("Cause", err.Error())
+		}
+	}
 	if spec.Image != "" {
 		if err := canOverlay(); err != nil {
 			return err

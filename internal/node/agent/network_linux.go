@@ -95,9 +95,12 @@ func (l *link) unplug() error {
 	return changeInterface(unix.RTM_DELLINK, request.Name(), nil)
 }
 
-// OpenTunnel opens the device from which an interface is made, in the current network namespace.
+// TunnelDevice is the device from which an interface is made.
+const TunnelDevice = "/dev/net/tun"
+
+// OpenTunnel opens TunnelDevice, in the current network namespace.
 func OpenTunnel() (int, error) {
-	fd, err := unix.Open("/dev/net/tun", unix.O_RDWR|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	fd, err := unix.Open(TunnelDevice, unix.O_RDWR|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return 0, fmt.Errorf("the lab's network needs /dev/net/tun (%w): run `sudo modprobe tun; sudo chmod 666 /dev/net/tun`", err)
 	}
