@@ -20,7 +20,7 @@ type variable struct {
 	Name  string  `toml:"name,required" doc:"The variable."`
 	Host  string  `toml:"host,required" doc:"The inventory name of the host."`
 	Task  string  `toml:"task" doc:"The task at which to look, by name. The default is the last task, or the inventory if the step's last run was ansible-inventory."`
-	Value *Value  `toml:"value" doc:"The value that must win, after templating. A failure never shows it."`
+	Value *Value  `toml:"value" doc:"The value that must win: after templating, unless the last run is ansible-inventory. A failure never shows it."`
 	Place string  `toml:"place" doc:"The place that must win, such as role-defaults or group-vars. docs/ansible.md lists the names."`
 	Scope string  `toml:"scope" doc:"The group, host or role whose setting must win."`
 	File  string  `toml:"file" doc:"The file whose setting must win."`
