@@ -30,6 +30,8 @@ type Machine struct {
 	OwnDisk bool
 	// Overlay is nil unless the root file system is an overlay that the agent's own process made.
 	Overlay *Overlay
+	// ContainerRoot is nil unless the root file system is an overlay that a container engine made.
+	ContainerRoot *ContainerRoot
 	// Tunnel is what OpenTunnel gave while the device was in reach; 0 means to open it when needed.
 	Tunnel int
 	// SharedNetwork is set when the network is the host's, so that children must be kept from it.

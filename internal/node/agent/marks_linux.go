@@ -30,6 +30,16 @@ type markedFile struct {
 	sum     [sha256.Size]byte
 	// inImage stands for all the rest, where the path and what is under it were still as the image has them.
 	inImage bool
+	// holdsMount is set for a folder under which a file can change while the folder stays the image's.
+	holdsMount bool
+}
+
+// foldersAbove leaves out the root.
+func foldersAbove(path string) (folders []string) {
+	for end := strings.LastIndexByte(path, '/'); end > 0; end = strings.LastIndexByte(path[:end], '/') {
+		folders = append(folders, path[:end])
+	}
+	return folders
 }
 
 // recall takes a path out of a mark. If it has to be looked up in the image, what it held there is put
@@ -72,6 +82,13 @@ func (a *agent) mark(_ *wire.Conn, name string) (wire.None, error) {
 			file.sum = a.checksum(path, file.Size)
 		}
 		files[path] = file
+		if a.ContainerRoot.isMountedOver(info) {
+			for _, above := range foldersAbove(path) {
+				folder := files[above]
+				folder.holdsMount = true
+				files[above] = folder
+			}
+		}
 	})
 	a.marks.mu.Lock()
 	defer a.marks.mu.Unlock()
@@ -91,10 +108,13 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 		return nil, fmt.Errorf("no mark %q", name)
 	}
 	var changes []wire.Change
+	passedOver := map[string]bool{}
 	skip := func(path string) bool {
-		untouched := files[path].inImage && a.Overlay.untouched(path)
+		file := files[path]
+		untouched := file.inImage && a.Overlay.untouched(path) || a.ContainerRoot.untouched(file)
 		if untouched {
 			delete(files, path)
+			passedOver[path] = true
 		}
 		return untouched || slices.Contains(unwatched, path)
 	}
@@ -116,6 +136,9 @@ func (a *agent) changes(_ *wire.Conn, name string) ([]wire.Change, error) {
 			was.Modified != is.Modified && is.Kind != wire.Directory {
 			changes = append(changes, change)
 		}
+	})
+	maps.DeleteFunc(files, func(path string, _ markedFile) bool {
+		return slices.ContainsFunc(foldersAbove(path), func(folder string) bool { return passedOver[folder] })
 	})
 	for gone := slices.Collect(maps.Keys(files)); len(gone) > 0; gone = gone[1:] {
 		before, held := a.recall(files, gone[0])

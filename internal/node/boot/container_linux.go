@@ -25,5 +25,5 @@ func container(server bool) (agent.Machine, error) {
 	if err == nil && server {
 		err = becomeServer()
 	}
-	return agent.Machine{Path: cmp.Or(os.Getenv("PATH"), SystemPath), Proc: proc, Server: server}, err
+	return agent.Machine{Path: cmp.Or(os.Getenv("PATH"), SystemPath), Proc: proc, Server: server, ContainerRoot: agent.FindContainerRoot()}, err
 }
